@@ -1,0 +1,19 @@
+// NumPy's .npy format.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/files.h"
+#include "core/tensor.h"
+
+namespace kcheck {
+
+// Either byte order, C or Fortran order; bool becomes uchar. Throws InputError, without a place.
+Tensor ParseNpy(std::string_view bytes);
+Tensor ReadNpy(const Path& path);
+
+// Version 1.0, little-endian, C order.
+std::string FormatNpy(const Tensor& tensor);
+
+}  // namespace kcheck

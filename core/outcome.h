@@ -1,0 +1,85 @@
+// An outcome: what happened to a job, with no judgement of what that means.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/tensor.h"
+
+namespace kcheck {
+
+// In the order of KcPhase.
+enum class Phase { kSetup, kBuild, kLaunch, kReadBack, kTeardown };
+constexpr auto NamesOf(Phase /*tag*/) {
+  return NameTable("set-up", "build", "launch", "read-back", "teardown");
+}
+
+// "CL_OUT_OF_RESOURCES (-5)".
+std::string ErrorName(int code);
+
+struct LocalArray {
+  std::string declaration;  // "stage[16][2049] of float"
+  int64_t bytes = 0;
+  int line = 0;
+};
+
+// What a driver's queries or a compiler say of one kernel.
+struct KernelFigures {
+  std::string kernel;
+  std::optional<int64_t> local_bytes;  // Declared in the source; `local` arguments come on top.
+  std::optional<int64_t> private_bytes;
+  std::optional<int64_t> max_work_group_size;
+  Shape required_local;  // reqd_work_group_size
+  std::optional<int64_t> registers;
+  bool registers_estimated = false;
+  std::optional<int64_t> spill_bytes;
+  std::optional<int64_t> parameter_bytes;
+  std::optional<int64_t> constant_bytes;  // Of `constant` variables in the source.
+  std::vector<int> constant_args;         // Positions of `constant` pointer arguments.
+  std::vector<LocalArray> local_arrays;
+};
+
+// What the checks found in one buffer after a round.
+struct BufferFault {
+  int buffer = 0;
+  int64_t margin_elements = 0;  // Changed outside the buffer.
+  int64_t margin_index = 0;     // The first of those, counted from the buffer's start; may be negative.
+  int64_t changed = 0;          // Elements of an `in` buffer.
+  int64_t first_changed = 0;
+  int64_t unwritten = 0;
+  int64_t first_unwritten = 0;
+  int64_t wrong = 0;
+  int64_t worst = 0;
+};
+
+struct Outcome {
+  enum class End {
+    kCompleted,  // Every call succeeded; `faults` says whether the numbers are right.
+    kRefused,    // `call` returned `code`.
+    kDied,       // The process ended by `signal`, or with `exit_code`.
+    kTimedOut,
+    kLost,  // The device or the link failed, for the reason in `log`; this says nothing of the kernel.
+  };
+
+  End end = End::kCompleted;
+  Phase phase = Phase::kSetup;
+  std::string call;
+  int code = 0;
+  int signal = 0;
+  int exit_code = 0;
+  int launch = -1;    // The launch under way, as an index into Job::launches.
+  int argument = -1;  // For clSetKernelArg.
+  int buffer = -1;    // For calls that make, write or read a buffer.
+  int round = 0;      // The round under way: the job stops at the first with a fault.
+  std::string build_log;
+  std::string log;  // What the driver and the kernel printed.
+  std::vector<KernelFigures> kernels;
+  std::vector<BufferFault> faults;
+  // By buffer: what the outputs held after that round, where they were asked for or are at fault.
+  std::vector<Blob> outputs;
+
+  bool clean() const { return end == End::kCompleted && faults.empty(); }
+};
+
+}  // namespace kcheck

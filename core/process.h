@@ -1,0 +1,83 @@
+// Child processes with deadlines. Each has a process group of its own, which dies with its Child.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/descriptor.h"
+#include "core/files.h"
+
+namespace kcheck {
+
+using Clock = std::chrono::steady_clock;
+using Deadline = Clock::time_point;
+Deadline After(double seconds);
+double SecondsSince(Clock::time_point start);
+
+// From here on, SIGINT, SIGTERM and SIGHUP make every wait on a child throw Interrupted.
+void CatchInterrupts();
+void ThrowIfInterrupted();
+
+struct Command {
+  std::vector<std::string> argv;                   // No shell; argv[0] is looked for on PATH.
+  Path folder;                                     // Empty for ours.
+  std::map<std::string, std::string> environment;  // Added to ours.
+};
+
+struct Exit {
+  int code = 0;
+  int signal = 0;
+  bool timed_out = false;
+
+  bool ok() const { return code == 0 && signal == 0 && !timed_out; }
+};
+// "exited with status 1", "died of SIGSEGV", "did not finish in time".
+std::string Describe(const Exit& exit);
+
+class Child {
+ public:
+  enum class Io { kDone, kClosed, kTimedOut };
+
+  // Throws ToolError where the program cannot be started.
+  explicit Child(const Command& command);
+  ~Child();
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  Io Write(std::string_view bytes, Deadline deadline);
+  void CloseInput() { input_.Close(); }
+  // Exactly `size` bytes of standard output.
+  Io Read(char* into, size_t size, Deadline deadline);
+  // Kills it at the deadline.
+  Exit Wait(Deadline deadline);
+
+  // What has arrived and was not taken yet. Of long errors, the start and the end are kept.
+  std::string TakeOutput();
+  std::string TakeErrors();
+
+ private:
+  bool Pump(Deadline deadline, bool until_writable);
+  void Drain();
+  void Reap(bool timed_out);
+
+  int pid_ = -1;
+  Descriptor input_, output_, errors_;
+  std::string output_text_, error_text_;
+  size_t output_taken_ = 0;
+  std::optional<Exit> exit_;
+};
+
+struct Finished {
+  Exit exit;
+  std::string output;
+  std::string errors;
+};
+Finished RunToEnd(const Command& command, double timeout_seconds, std::string_view input = {});
+
+std::optional<Path> FindOnPath(std::string_view program);
+
+}  // namespace kcheck

@@ -1,0 +1,85 @@
+// What a device says of itself, or what a profile says of a board. Names are the CL_DEVICE_* queries'.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kcheck {
+
+struct Profile {
+  std::string name;
+  std::string platform;
+  std::string vendor;
+  std::string version;  // "OpenCL 1.2 ..."
+  std::string driver_version;
+  std::string opencl_c_version;  // "OpenCL C 1.2 ..."
+  std::string profile;           // FULL_PROFILE or EMBEDDED_PROFILE
+
+  // A figure that is left out is unknown, not unlimited.
+  std::optional<int64_t> type;
+  std::optional<int64_t> address_bits;
+  std::optional<int64_t> max_compute_units;
+  std::optional<int64_t> max_work_group_size;
+  std::optional<int64_t> local_mem_size;
+  std::optional<int64_t> global_mem_size;
+  std::optional<int64_t> max_mem_alloc_size;
+  std::optional<int64_t> max_constant_buffer_size;
+  std::optional<int64_t> max_constant_args;
+  std::optional<int64_t> max_parameter_size;
+  std::optional<int64_t> image_support;
+  std::optional<int64_t> image2d_max_width;
+  std::optional<int64_t> image2d_max_height;
+  std::optional<int64_t> image3d_max_width;
+  std::optional<int64_t> image3d_max_height;
+  std::optional<int64_t> image3d_max_depth;
+  std::optional<int64_t> single_fp_config;
+  std::optional<int64_t> half_fp_config;
+  std::vector<int64_t> max_work_item_sizes;
+  std::optional<std::vector<std::string>> extensions;
+
+  bool is_cpu() const { return (type.value_or(0) & 2) != 0; }  // CL_DEVICE_TYPE_CPU
+  bool is_gpu() const { return (type.value_or(0) & 4) != 0; }  // CL_DEVICE_TYPE_GPU
+};
+
+template <typename Field>
+struct DeviceQuery {
+  std::string_view key;
+  uint32_t code;  // cl_device_info
+  Field Profile::*field;
+};
+
+inline constexpr auto kTextQueries = std::to_array<DeviceQuery<std::string>>({
+    {"name", 0x102B, &Profile::name},
+    {"vendor", 0x102C, &Profile::vendor},
+    {"version", 0x102F, &Profile::version},
+    {"driver_version", 0x102D, &Profile::driver_version},
+    {"opencl_c_version", 0x103D, &Profile::opencl_c_version},
+    {"profile", 0x102E, &Profile::profile},
+});
+
+inline constexpr auto kNumberQueries = std::to_array<DeviceQuery<std::optional<int64_t>>>({
+    {"type", 0x1000, &Profile::type},
+    {"address_bits", 0x100D, &Profile::address_bits},
+    {"max_compute_units", 0x1002, &Profile::max_compute_units},
+    {"max_work_group_size", 0x1004, &Profile::max_work_group_size},
+    {"local_mem_size", 0x1023, &Profile::local_mem_size},
+    {"global_mem_size", 0x101F, &Profile::global_mem_size},
+    {"max_mem_alloc_size", 0x1010, &Profile::max_mem_alloc_size},
+    {"max_constant_buffer_size", 0x1020, &Profile::max_constant_buffer_size},
+    {"max_constant_args", 0x1021, &Profile::max_constant_args},
+    {"max_parameter_size", 0x1017, &Profile::max_parameter_size},
+    {"image_support", 0x1016, &Profile::image_support},
+    {"image2d_max_width", 0x1011, &Profile::image2d_max_width},
+    {"image2d_max_height", 0x1012, &Profile::image2d_max_height},
+    {"image3d_max_width", 0x1013, &Profile::image3d_max_width},
+    {"image3d_max_height", 0x1014, &Profile::image3d_max_height},
+    {"image3d_max_depth", 0x1015, &Profile::image3d_max_depth},
+    {"single_fp_config", 0x101B, &Profile::single_fp_config},
+    {"half_fp_config", 0x1033, &Profile::half_fp_config},
+});
+
+}  // namespace kcheck

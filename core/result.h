@@ -1,0 +1,148 @@
+// A result: what an outcome means, for one test, variant and device.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/names.h"
+#include "core/schedule.h"
+#include "core/tensor.h"
+
+namespace kcheck {
+
+enum class Status { kPass, kBuilt, kFail, kFlaky, kRisk, kSkip, kError };
+constexpr auto NamesOf(Status /*tag*/) {
+  return NameTable("pass", "built", "fail", "flaky", "risk", "skip", "error");
+}
+
+enum class Cause {
+  kLocalMemory,
+  kWorkGroupSize,
+  kRegisters,
+  kConstantMemory,
+  kAllocation,
+  kImageSize,
+  kArguments,
+  kOutOfResources,
+  kBuildError,
+  kMissingFeature,
+  kCompilerCrash,
+  kCompilerTimeout,
+  kCrash,
+  kTimeout,
+  kWrongResult,
+  kUnwrittenOutput,
+  kOutOfBounds,
+  kDataRace,
+  kBarrierDivergence,
+  kUninitializedRead,
+};
+constexpr auto NamesOf(Cause /*tag*/) {
+  return NameTable("local-memory", "work-group-size", "registers", "constant-memory", "allocation",
+                   "image-size", "arguments", "out-of-resources", "build-error", "missing-feature",
+                   "compiler-crash", "compiler-timeout", "crash", "timeout", "wrong-result",
+                   "unwritten-output", "out-of-bounds", "data-race", "barrier-divergence",
+                   "uninitialized-read");
+}
+
+enum class Evidence { kObserved, kPredicted };
+constexpr auto NamesOf(Evidence /*tag*/) { return NameTable("observed", "predicted"); }
+
+enum class Numerics { kUnchecked, kChecked };
+constexpr auto NamesOf(Numerics /*tag*/) { return NameTable("unchecked", "checked"); }
+
+// How much of one resource a variant takes, whether or not it fits.
+struct Usage {
+  Cause resource = Cause::kLocalMemory;
+  int64_t needed = 0;
+  std::optional<int64_t> limit;
+};
+
+// Where an output is wrong, shrunk to a picture.
+struct MismatchMap {
+  std::string buffer;
+  Shape shape;
+  int width = 0;
+  int height = 0;
+  std::string cells;  // Row by row: '0' where all is right, up to '9' where all is wrong.
+};
+
+// The meaning of one run of one variant. Probes give these too.
+struct Verdict {
+  Status status = Status::kPass;
+  std::optional<Cause> cause;
+  Evidence evidence = Evidence::kObserved;
+  Numerics numerics = Numerics::kUnchecked;
+  std::optional<int64_t> needed;
+  std::optional<int64_t> limit;
+  std::string kernel;
+  std::string message;               // One line: "local memory, 131,136 bytes needed, 32,768 available".
+  std::vector<std::string> details;  // A line each: "stage[16][2049] of float, line 2".
+  // Tells failures of one cause apart. It holds no figure that moves with a knob, no path and no address.
+  std::string signature;
+  std::string log;
+  std::vector<Usage> usage;
+  std::optional<MismatchMap> mismatch;
+
+  bool failed() const { return status == Status::kFail || status == Status::kFlaky; }
+  bool succeeded() const { return status == Status::kPass || status == Status::kBuilt; }
+};
+
+struct Fix {
+  KnobValues changes;
+  Numerics numerics = Numerics::kUnchecked;
+  std::optional<int64_t> needed;  // Of the resource that had run out.
+};
+
+struct Diagnosis {
+  std::vector<std::string> responsible;
+  std::vector<Fix> fixes;
+  int probes = 0;
+  bool complete = true;
+};
+
+// How a result stands against `expect:` or a baseline.
+enum class Standing {
+  kPlain,  // Nothing was said of it: a failure is new.
+  kKnown,  // It failed as expected.
+  kFixed,  // A failure was expected and did not come.
+};
+constexpr auto NamesOf(Standing /*tag*/) { return NameTable("plain", "known", "fixed"); }
+
+struct Result {
+  std::string case_file;
+  std::string test;
+  std::string device;
+  std::string driver;  // The name and version of what built and ran it.
+  KnobValues knobs;
+  Verdict verdict;
+  Standing standing = Standing::kPlain;
+  std::string tolerance;  // Where the case overrides the bound.
+  std::optional<Diagnosis> diagnosis;
+  std::string dump;         // Relative to the output folder.
+  std::string fingerprint;  // Changes with the job, its reference and the driver.
+  double seconds = 0;
+};
+
+// The failures of one test on one device that share a signature.
+struct FailureGroup {
+  std::string case_file;
+  std::string test;
+  std::string device;
+  std::vector<size_t> members;  // Indices into the run's results.
+  // A `where` rule that keeps the variants that passed and leaves these out; empty where none was found.
+  std::string where;
+};
+
+// One `kcheck run`, or several merged.
+struct Run {
+  std::vector<Result> results;
+  std::vector<FailureGroup> groups;
+  bool complete = false;
+  int shard = 1;
+  int shards = 1;
+  std::vector<std::string> notes;  // What was and was not covered, and other facts about the whole run.
+};
+
+}  // namespace kcheck

@@ -1,0 +1,70 @@
+#include "core/tensor.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace kcheck {
+
+int64_t ElementCount(const Shape& shape) {
+  int64_t count = 1;
+  for (const int64_t size : shape) {
+    if (size < 0) throw InputError(fmt::format("the shape {} has a negative size", ToString(shape)));
+    if (__builtin_mul_overflow(count, size, &count) || count > kMaxTensorBytes) {
+      throw InputError(fmt::format("the shape {} is too large: the limit is {} elements", ToString(shape),
+                                   WithCommas(kMaxTensorBytes)));
+    }
+  }
+  return count;
+}
+
+Shape Coordinates(const Shape& shape, int64_t index) {
+  Shape coordinates(shape.size());
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    coordinates[axis] = index % shape[axis];
+    index /= shape[axis];
+  }
+  return coordinates;
+}
+
+std::string ToString(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
+
+std::vector<double> ToDoubles(const Tensor& tensor) {
+  const int64_t count = tensor.type.count();
+  if (tensor.type.element == ElementType::kFloat) {
+    const auto* floats = reinterpret_cast<const float*>(tensor.data->data());
+    return {floats, floats + count};
+  }
+  std::vector<double> values(count);
+  for (int64_t i = 0; i < count; ++i) values[i] = tensor.at(i);
+  return values;
+}
+
+Tensor FromDoubles(const TensorType& type, std::span<const double> values) {
+  if (std::ssize(values) != type.count()) throw std::logic_error("the values do not fill the tensor");
+  std::string bytes(type.bytes(), '\0');
+  for (size_t i = 0; i < values.size(); ++i) KcStore(ToPortable(type.element), bytes.data(), i, values[i]);
+  return {type, MakeBlob(std::move(bytes))};
+}
+
+Fill DefaultFill(ElementType type) {
+  if (IsFloat(type)) return {};
+  return {.low = IsUnsigned(type) ? 0.0 : -100.0, .high = 100};
+}
+
+Tensor Materialize(const TensorType& type, const Fill& fill) {
+  if (fill.data && std::ssize(*fill.data) == type.bytes()) return {type, fill.data};
+  std::string bytes(type.bytes(), '\0');
+  if (fill.data) {
+    for (size_t at = 0; at < bytes.size();) at += fill.data->copy(bytes.data() + at, bytes.size() - at);
+  } else {
+    KcFillUniform(ToPortable(type.element), bytes.data(), type.count(), fill.low, fill.high, fill.step,
+                  fill.seed);
+  }
+  return {type, MakeBlob(std::move(bytes))};
+}
+
+}  // namespace kcheck

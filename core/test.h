@@ -1,0 +1,132 @@
+// A test as a case file or an importer states it: sizes are still expressions over params and knobs.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/files.h"
+#include "core/job.h"
+#include "core/operation.h"
+#include "core/result.h"
+#include "core/schedule.h"
+
+namespace kcheck {
+
+struct BufferSpec {
+  Location where;
+  std::string name;
+  Role role = Role::kIn;
+  ElementType element = ElementType::kFloat;
+  std::vector<Expression> shape;  // Empty, with a `file`, for the file's.
+  // Without either, the default for its type or operator. A seed of 0 stands for one from the buffer's name.
+  std::optional<Fill> fill;
+  Path file;  // .npy, read only when the test runs.
+  std::optional<ImageFormat> image;
+};
+
+struct ArgumentSpec {
+  Location where;
+  // Complete but for what follows.
+  Argument argument;
+  // kLocal: factors of its bytes. kBuffer: none, or a sub-buffer's offset and size.
+  std::vector<Expression> sizes;
+  // kScalar without bytes: one for each lane, of type `argument.element`.
+  std::vector<std::variant<Expression, double>> lanes;
+};
+
+struct LaunchSpec {
+  Location where;
+  std::string kernel;
+  std::vector<Expression> global;
+  std::vector<Expression> local;  // All zeros, like none, leaves it to the driver.
+  std::vector<Expression> offset;
+  std::vector<ArgumentSpec> args;
+};
+
+// `code:` or `source:`, as written: its #include lines are not followed yet.
+struct SourceText {
+  Location where;
+  std::string text;
+  Path folder;  // Where its #include lines look first.
+};
+// `generator:`: prints the source.
+struct SourceGenerator {
+  std::vector<std::string> argv;
+};
+// `op:`. The test's buffers are the operator's inputs; Operation::inputs is left empty.
+struct BuiltInOperator {
+  Operation operation;
+};
+// `command:`: a whole program.
+struct WholeProgram {
+  std::vector<std::string> argv;
+};
+using Subject = std::variant<SourceText, SourceGenerator, BuiltInOperator, WholeProgram>;
+
+struct NoReference {};
+struct OperatorReference {
+  Operation operation;  // Operation::inputs is left empty.
+};
+struct KernelReference {
+  SourceText source;
+  std::string kernel;
+  std::vector<Expression> global;
+};
+struct FileReference {
+  std::map<std::string, Path> files;  // By output.
+};
+// Each output's accepted range, as in a dump.
+struct RangeReference {
+  std::map<std::string, std::pair<Path, Path>> files;
+};
+struct CommandReference {
+  std::vector<std::string> argv;
+};
+using Reference = std::variant<NoReference, OperatorReference, KernelReference, FileReference, RangeReference,
+                               CommandReference>;
+
+struct Tolerance {
+  double absolute = 0;
+  double relative = 0;
+};
+
+// A known failure. The first one that applies to a variant and a device counts.
+struct Expectation {
+  Status status = Status::kFail;
+  std::optional<Cause> cause;
+  std::string device;              // Empty for every device.
+  std::optional<Expression> when;  // Over params and knobs; without it, every variant.
+};
+
+struct Test {
+  Location where;  // `where.file` is the case file as the user named it.
+  Path folder;     // Paths start, and commands run, here.
+  std::string name;
+  Subject subject;
+  std::string options;
+  // With a built-in operator, `knobs` holds only those that the case lists.
+  Space space;
+  KnobValues schedule;  // May leave knobs out: those are swept.
+  Location schedule_where;
+  std::vector<std::string> required_extensions;
+  double timeout = 60;
+  std::vector<Expectation> expectations;
+  std::vector<BufferSpec> buffers;
+  std::vector<LaunchSpec> launches;  // As in a Job, there may be none, or they may lack sizes.
+  Reference reference;
+  Location reference_where;
+  std::optional<Tolerance> tolerance;
+  // Why it cannot be run at all, such as an operator that is not supported. It is reported, and the exit
+  // is 3.
+  std::string unsupported;
+};
+
+struct CaseFile {
+  std::vector<std::string> devices;  // Paths of profiles are already resolved.
+  std::vector<Test> tests;
+};
+
+}  // namespace kcheck

@@ -1,0 +1,39 @@
+// Small text helpers for messages, file names and commands.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kcheck {
+
+std::string_view Trim(std::string_view text);
+std::string Lowercase(std::string_view text);
+// Without their LF or CRLF.
+std::vector<std::string_view> SplitLines(std::string_view text);
+std::vector<std::string> SplitWords(std::string_view text);
+std::string Join(const std::vector<std::string>& parts, std::string_view separator);
+std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to);
+bool Contains(std::string_view text, std::string_view part);
+bool IsIdentifier(std::string_view text);
+
+// 131136 gives "131,136".
+std::string WithCommas(int64_t number);
+// "1 test", "2 tests".
+std::string Counted(int64_t count, std::string_view noun);
+// "unknown key 'referense'; did you mean 'reference'?", or the choices where none is near.
+std::string UnknownName(std::string_view kind, std::string_view name, const std::vector<std::string>& known);
+
+// One word for a POSIX shell.
+std::string ShellQuote(std::string_view text);
+// Letters, digits, '-' and '_' only; short and never empty.
+std::string SafeFileName(std::string_view text);
+// Control characters other than tab and newline become '?', so that a log cannot steer a terminal.
+std::string Printable(std::string_view text);
+
+// 32 hex digits that identify the bytes. Not for secrets.
+std::string Hash(std::string_view bytes);
+uint64_t HashNumber(std::string_view bytes);
+
+}  // namespace kcheck

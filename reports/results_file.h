@@ -1,0 +1,20 @@
+// results.json, and the journal results.jsonl that is appended to as results come.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/files.h"
+#include "core/result.h"
+
+namespace kcheck {
+
+// One line of the journal, without its newline.
+std::string FormatRecord(const Result& result);
+// A last line that was cut short is left out.
+std::vector<Result> ReadJournal(const Path& path);
+
+// Writes results.json and every report that stands beside it.
+void WriteRun(const Run& run, const Path& folder);
+
+}  // namespace kcheck
