@@ -11,10 +11,16 @@ namespace kcheck {
 
 // One line of the journal, without its newline.
 std::string FormatRecord(const Result& result);
-// A last line that was cut short is left out.
+// A last line that was cut short is left out. Throws InputError for any other damage.
 std::vector<Result> ReadJournal(const Path& path);
 
-// Writes results.json and every report that stands beside it.
+// The text of results.json.
+std::string FormatResults(const Run& run);
+// Throws InputError.
+Run ReadResults(const Path& path);
+
+// Writes results.json and every report that stands beside it. Dumps come first: report.html shows their
+// source.
 void WriteRun(const Run& run, const Path& folder);
 
 }  // namespace kcheck

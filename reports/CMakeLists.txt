@@ -1,0 +1,2 @@
+find_package(pugixml REQUIRED)
+kcheck_library(kcheck_reports USES kcheck_core PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp)

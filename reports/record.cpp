@@ -1,0 +1,185 @@
+// A result as JSON, both ways. docs/results.md lists the keys.
+#include "reports/record.h"
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace kcheck {
+namespace {
+
+template <typename Container>
+void PutUnlessEmpty(Json& object, const char* key, const Container& value) {
+  if (!value.empty()) object[key] = value;
+}
+
+void PutIfSet(Json& object, const char* key, const std::optional<int64_t>& value) {
+  if (value) object[key] = *value;
+}
+
+template <typename Field>
+void TakeIfPresent(const Json& object, const char* key, Field& field) {
+  if (const auto found = object.find(key); found != object.end()) found->get_to(field);
+}
+
+void TakeIfPresent(const Json& object, const char* key, std::optional<int64_t>& field) {
+  if (const auto found = object.find(key); found != object.end()) field = found->get<int64_t>();
+}
+
+template <typename Enum>
+Enum EnumAt(const Json& object, const char* key) {
+  const auto& name = object.at(key).get_ref<const std::string&>();
+  if (const auto value = FromName<Enum>(name)) return *value;
+  constexpr auto kNames = NamesOf(Enum{});
+  throw InputError(UnknownName(key, name, {kNames.begin(), kNames.end()}));
+}
+
+KnobValues KnobsFromJson(const Json& object) {
+  KnobValues knobs;
+  for (const auto& [name, value] : object.get_ref<const Json::object_t&>()) {
+    knobs.emplace_back(name, value.is_string() ? Value(value.get<std::string>()) : value.get<int64_t>());
+  }
+  return knobs;
+}
+
+Json DiagnosisToJson(const Diagnosis& diagnosis) {
+  Json fixes = Json::array();
+  Json checks = Json::array();
+  for (const Fix& fix : diagnosis.fixes) {
+    fixes.push_back(ToJson(fix.changes));
+    checks.push_back({{"numerics", Name(fix.numerics)}});
+    PutIfSet(checks.back(), "needed", fix.needed);
+  }
+  return {{"responsible", diagnosis.responsible},
+          {"fixes", std::move(fixes)},
+          {"fix_results", std::move(checks)},
+          {"probes", diagnosis.probes},
+          {"complete", diagnosis.complete}};
+}
+
+Diagnosis DiagnosisFromJson(const Json& object) {
+  Diagnosis diagnosis;
+  object.at("responsible").get_to(diagnosis.responsible);
+  object.at("probes").get_to(diagnosis.probes);
+  object.at("complete").get_to(diagnosis.complete);
+  for (const Json& changes : object.at("fixes")) {
+    const Json& check = object.at("fix_results").at(diagnosis.fixes.size());
+    Fix& fix = diagnosis.fixes.emplace_back(Fix{KnobsFromJson(changes), EnumAt<Numerics>(check, "numerics")});
+    TakeIfPresent(check, "needed", fix.needed);
+  }
+  return diagnosis;
+}
+
+void PutVerdict(Json& record, const Verdict& verdict) {
+  record["status"] = Name(verdict.status);
+  if (verdict.cause) record["cause"] = Name(*verdict.cause);
+  record["evidence"] = Name(verdict.evidence);
+  record["numerics"] = Name(verdict.numerics);
+  PutIfSet(record, "needed", verdict.needed);
+  PutIfSet(record, "limit", verdict.limit);
+  PutUnlessEmpty(record, "kernel", verdict.kernel);
+  PutUnlessEmpty(record, "message", verdict.message);
+  PutUnlessEmpty(record, "details", verdict.details);
+  PutUnlessEmpty(record, "signature", verdict.signature);
+  PutUnlessEmpty(record, "log", verdict.log);
+  for (const Usage& usage : verdict.usage) {
+    Json& entry = record["usage"].emplace_back(Json::object());
+    entry["resource"] = Name(usage.resource);
+    entry["needed"] = usage.needed;
+    PutIfSet(entry, "limit", usage.limit);
+  }
+  if (const auto& map = verdict.mismatch) {
+    record["mismatch"] = {{"buffer", map->buffer},
+                          {"shape", map->shape},
+                          {"width", map->width},
+                          {"height", map->height},
+                          {"cells", map->cells}};
+  }
+}
+
+Verdict VerdictFromJson(const Json& record) {
+  Verdict verdict;
+  verdict.status = EnumAt<Status>(record, "status");
+  if (record.contains("cause")) verdict.cause = EnumAt<Cause>(record, "cause");
+  verdict.evidence = EnumAt<Evidence>(record, "evidence");
+  verdict.numerics = EnumAt<Numerics>(record, "numerics");
+  TakeIfPresent(record, "needed", verdict.needed);
+  TakeIfPresent(record, "limit", verdict.limit);
+  TakeIfPresent(record, "kernel", verdict.kernel);
+  TakeIfPresent(record, "message", verdict.message);
+  TakeIfPresent(record, "details", verdict.details);
+  TakeIfPresent(record, "signature", verdict.signature);
+  TakeIfPresent(record, "log", verdict.log);
+  if (const auto entries = record.find("usage"); entries != record.end()) {
+    for (const Json& entry : *entries) {
+      verdict.usage.push_back({EnumAt<Cause>(entry, "resource"), entry.at("needed").get<int64_t>()});
+      TakeIfPresent(entry, "limit", verdict.usage.back().limit);
+    }
+  }
+  if (const auto map = record.find("mismatch"); map != record.end()) {
+    verdict.mismatch = MismatchMap{map->at("buffer"), map->at("shape").get<Shape>(), map->at("width"),
+                                   map->at("height"), map->at("cells")};
+  }
+  return verdict;
+}
+
+}  // namespace
+
+std::string JsonText(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Json ToJson(const KnobValues& knobs) {
+  Json object = Json::object();
+  for (const auto& knob : knobs)
+    std::visit([&](const auto& value) { object[knob.first] = value; }, knob.second);
+  return object;
+}
+
+Json ToJson(const Result& result) {
+  Json record = Json::object();
+  // The object is a vector whose keys are const, so growing it would copy every value.
+  record.get_ref<Json::object_t&>().reserve(26);
+  record["case"] = result.case_file;
+  record["test"] = result.test;
+  record["device"] = result.device;
+  record["knobs"] = ToJson(result.knobs);
+  PutVerdict(record, result.verdict);
+  if (result.standing != Standing::kPlain) record["standing"] = Name(result.standing);
+  PutUnlessEmpty(record, "tolerance", result.tolerance);
+  if (result.diagnosis) record["diagnosis"] = DiagnosisToJson(*result.diagnosis);
+  PutUnlessEmpty(record, "dump", result.dump);
+  PutUnlessEmpty(record, "driver", result.driver);
+  PutUnlessEmpty(record, "fingerprint", result.fingerprint);
+  record["seconds"] = std::round(result.seconds * 1e3) / 1e3;
+  return record;
+}
+
+Result ResultFromJson(const Json& record) {
+  Result result;
+  record.at("case").get_to(result.case_file);
+  record.at("test").get_to(result.test);
+  record.at("device").get_to(result.device);
+  result.knobs = KnobsFromJson(record.at("knobs"));
+  result.verdict = VerdictFromJson(record);
+  if (record.contains("standing")) result.standing = EnumAt<Standing>(record, "standing");
+  TakeIfPresent(record, "tolerance", result.tolerance);
+  if (record.contains("diagnosis")) result.diagnosis = DiagnosisFromJson(record["diagnosis"]);
+  TakeIfPresent(record, "dump", result.dump);
+  TakeIfPresent(record, "driver", result.driver);
+  TakeIfPresent(record, "fingerprint", result.fingerprint);
+  TakeIfPresent(record, "seconds", result.seconds);
+  return result;
+}
+
+Json ToJson(const FailureGroup& group) {
+  return {{"case", group.case_file},
+          {"test", group.test},
+          {"device", group.device},
+          {"members", group.members},
+          {"where", group.where}};
+}
+
+FailureGroup GroupFromJson(const Json& group) {
+  return {group.at("case"), group.at("test"), group.at("device"),
+          group.at("members").get<std::vector<size_t>>(), group.at("where")};
+}
+
+}  // namespace kcheck
