@@ -10,6 +10,23 @@
 
 namespace kcheck {
 
+// A kernel of up to `registers` registers runs in work-groups of up to `work_items`.
+struct RegisterStep {
+  int64_t registers = 0;
+  int64_t work_items = 0;
+};
+
+// A vendor's compiler that runs without the device.
+struct OfflineCompiler {
+  std::string tool;    // ptxas, amdgcn or ocloc; empty for `command`.
+  std::string target;  // sm_90, gfx900, tgllp.
+  std::vector<std::string> command;
+  std::string folder;   // Where the command runs.
+  std::string install;  // What to tell a user who lacks it.
+  // It only adds to the prediction where it is installed, and tests still run on the CPU.
+  bool optional = false;
+};
+
 struct Profile {
   std::string name;
   std::string platform;
@@ -38,11 +55,28 @@ struct Profile {
   std::optional<int64_t> image3d_max_depth;
   std::optional<int64_t> single_fp_config;
   std::optional<int64_t> half_fp_config;
+  std::optional<int64_t> image_max_array_size;
+  std::optional<int64_t> max_read_image_args;
+  std::optional<int64_t> max_write_image_args;
+  std::optional<int64_t> max_samplers;
+  std::optional<int64_t> mem_base_addr_align;  // In bits.
+  std::optional<int64_t> registers_per_block_nv;
   std::vector<int64_t> max_work_item_sizes;
   std::optional<std::vector<std::string>> extensions;
 
+  // What follows comes from profile files only.
+  // With this list, `extensions` is partial: those in neither are unknown.
+  std::optional<std::vector<std::string>> lacks;
+  std::string description;
+  std::vector<std::string> sources;
+  std::vector<std::string> assumed;  // Keys whose figures are not from this very device.
+  int64_t register_bytes = 4;
+  std::vector<RegisterStep> register_steps;  // By rising registers. Past the last, the compiler spills.
+  std::optional<OfflineCompiler> compiler;
+
   bool is_cpu() const { return (type.value_or(0) & 2) != 0; }  // CL_DEVICE_TYPE_CPU
   bool is_gpu() const { return (type.value_or(0) & 4) != 0; }  // CL_DEVICE_TYPE_GPU
+  bool is_embedded() const { return profile == "EMBEDDED_PROFILE"; }
 };
 
 template <typename Field>
@@ -80,6 +114,12 @@ inline constexpr auto kNumberQueries = std::to_array<DeviceQuery<std::optional<i
     {"image3d_max_depth", 0x1015, &Profile::image3d_max_depth},
     {"single_fp_config", 0x101B, &Profile::single_fp_config},
     {"half_fp_config", 0x1033, &Profile::half_fp_config},
+    {"image_max_array_size", 0x1041, &Profile::image_max_array_size},
+    {"max_read_image_args", 0x100E, &Profile::max_read_image_args},
+    {"max_write_image_args", 0x100F, &Profile::max_write_image_args},
+    {"max_samplers", 0x1018, &Profile::max_samplers},
+    {"mem_base_addr_align", 0x1019, &Profile::mem_base_addr_align},
+    {"registers_per_block_nv", 0x4002, &Profile::registers_per_block_nv},
 });
 
 }  // namespace kcheck
