@@ -1,0 +1,1 @@
+kcheck_test(causes_test kcheck_diagnosis)
