@@ -93,6 +93,7 @@ struct Fix {
   KnobValues changes;
   Numerics numerics = Numerics::kUnchecked;
   std::optional<int64_t> needed;  // Of the resource that had run out.
+  std::optional<Cause> risk;      // It ran and matched, but an estimate says it may fail this other way.
 };
 
 struct Diagnosis {
@@ -100,6 +101,7 @@ struct Diagnosis {
   std::vector<Fix> fixes;
   int probes = 0;
   bool complete = true;
+  bool inferred = false;  // Measured resource figures ruled out some schedules, which were not run.
 };
 
 // How a result stands against `expect:` or a baseline.

@@ -48,12 +48,11 @@ Json DiagnosisToJson(const Diagnosis& diagnosis) {
     fixes.push_back(ToJson(fix.changes));
     checks.push_back({{"numerics", Name(fix.numerics)}});
     PutIfSet(checks.back(), "needed", fix.needed);
+    if (fix.risk) checks.back()["risk"] = Name(*fix.risk);
   }
-  return {{"responsible", diagnosis.responsible},
-          {"fixes", std::move(fixes)},
-          {"fix_results", std::move(checks)},
-          {"probes", diagnosis.probes},
-          {"complete", diagnosis.complete}};
+  return {{"responsible", diagnosis.responsible}, {"fixes", std::move(fixes)},
+          {"fix_results", std::move(checks)},     {"probes", diagnosis.probes},
+          {"complete", diagnosis.complete},       {"inferred", diagnosis.inferred}};
 }
 
 Diagnosis DiagnosisFromJson(const Json& object) {
@@ -61,10 +60,12 @@ Diagnosis DiagnosisFromJson(const Json& object) {
   object.at("responsible").get_to(diagnosis.responsible);
   object.at("probes").get_to(diagnosis.probes);
   object.at("complete").get_to(diagnosis.complete);
+  object.at("inferred").get_to(diagnosis.inferred);
   for (const Json& changes : object.at("fixes")) {
     const Json& check = object.at("fix_results").at(diagnosis.fixes.size());
     Fix& fix = diagnosis.fixes.emplace_back(Fix{KnobsFromJson(changes), EnumAt<Numerics>(check, "numerics")});
     TakeIfPresent(check, "needed", fix.needed);
+    if (check.contains("risk")) fix.risk = EnumAt<Cause>(check, "risk");
   }
   return diagnosis;
 }
