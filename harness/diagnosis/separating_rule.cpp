@@ -180,21 +180,22 @@ class RuleFinder {
     return std::nullopt;
   }
 
-  std::optional<std::string> Related(size_t a, size_t b) const {
-    if (Bound([&](const KnobValues& variant) { return Number(variant, a) > Number(variant, b); })) {
-      return fmt::format("{} <= {}", NameOf(a), NameOf(b));
-    }
-    if (!values_[b].contains(int64_t{0}) &&
-        Bound([&](const KnobValues& variant) { return Number(variant, a) % Number(variant, b) != 0; })) {
-      return fmt::format("{} % {} == 0", NameOf(a), NameOf(b));
-    }
-    return std::nullopt;
+  std::optional<std::string> Related(size_t a, size_t b, bool by_division) const {
+    if (by_division && values_[b].contains(int64_t{0})) return std::nullopt;
+    const auto broken = [&](const KnobValues& variant) {
+      return by_division ? Number(variant, a) % Number(variant, b) != 0
+                         : Number(variant, a) > Number(variant, b);
+    };
+    if (!Bound(broken)) return std::nullopt;
+    return NameOf(a) + (by_division ? " % " + NameOf(b) + " == 0" : " <= " + NameOf(b));
   }
 
   std::optional<std::string> Arithmetic() const {
-    for (const size_t a : numeric_) {
-      for (const size_t b : numeric_) {
-        if (auto rule = Related(a, b)) return rule;
+    for (const bool by_division : {false, true}) {
+      for (const size_t a : numeric_) {
+        for (const size_t b : numeric_) {
+          if (auto rule = Related(a, b, by_division)) return rule;
+        }
       }
     }
     for (size_t terms = 2; terms <= kMostFactorsInRule; ++terms) {

@@ -1,0 +1,55 @@
+"""Runs piglit's own cl-program-tester on its program files, and keeps its verdicts."""
+
+import json
+import os
+import random
+import re
+import subprocess
+from pathlib import Path
+
+DEADLINE_S = 1800
+
+
+def piglit_root() -> Path:
+    roots = sorted(Path("/usr/lib").glob("*/piglit"))
+    if not roots:
+        subprocess.run(["apt-get", "install", "-y", "--no-install-recommends", "piglit"], check=True)
+        return piglit_root()
+    return roots[0]
+
+
+def program_files(root: Path) -> list[Path]:
+    """In a fixed shuffled order, so that any first part is a fair sample."""
+    files = sorted([*root.rglob("*.cl"), *root.rglob("*.program_test")])
+    random.Random(1).shuffle(files)
+    return files
+
+
+def label(root: Path, file: Path) -> str:
+    return str(file.relative_to(root)).replace("/", "@")
+
+
+def piglit_verdict(root: Path, file: Path, work: Path) -> str:
+    """pass, fail, skip, warn, crash or timeout."""
+    saved = work / "piglit" / f"{label(root, file)}.json"
+    if not saved.exists():
+        environment = os.environ | {"POCL_CACHE_DIR": str(work / "pocl")}
+        try:
+            done = subprocess.run(
+                [root / "bin/cl-program-tester", file],
+                cwd=root,
+                env=environment,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=DEADLINE_S,
+                check=False,
+            )
+            log = done.stdout + done.stderr
+            results = re.findall(r'PIGLIT: {"result": "(\w+)"', log)
+            verdict = results[-1] if results else "crash"
+        except subprocess.TimeoutExpired:
+            verdict, log = "timeout", ""
+        saved.parent.mkdir(parents=True, exist_ok=True)
+        saved.write_text(json.dumps({"verdict": verdict, "log": log[-20000:]}))
+    return str(json.loads(saved.read_text())["verdict"])
