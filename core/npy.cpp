@@ -1,9 +1,12 @@
 #include "core/npy.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
+#include "core/descriptor.h"
 #include "core/error.h"
 #include "core/expression.h"
 #include "core/text.h"
@@ -12,6 +15,7 @@ namespace kcheck {
 namespace {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
+constexpr size_t kLongestNpyHeader = 16 << 10;
 // In the order of ElementType.
 constexpr auto kNpyTypes = NameTable("i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8");
 
@@ -50,9 +54,14 @@ std::string FromFortranOrder(const TensorType& type, std::string_view data) {
   return ordered;
 }
 
-}  // namespace
+struct NpyHeader {
+  TensorType type;
+  bool big_endian = false;
+  bool fortran_order = false;
+};
 
-Tensor ParseNpy(std::string_view bytes) {
+// `bytes` may be only the start of a file of `file_size` bytes.
+NpyHeader ParseNpyHeader(std::string_view bytes, int64_t file_size) {
   if (bytes.size() < 12 || !bytes.starts_with(kNpyMagic)) {
     throw InputError(bytes.starts_with("PK") ? "it is an .npz archive; save one array with numpy.save"
                                              : "it is not an .npy file");
@@ -72,16 +81,30 @@ Tensor ParseNpy(std::string_view bytes) {
   }
   const TensorType type{static_cast<ElementType>(known - kNpyTypes.begin()),
                         NpyShape(NpyField(header, "shape", ")"))};
-
-  const std::string_view stored = bytes.substr(start + length);
-  if (std::ssize(stored) != type.bytes()) {
-    throw InputError(fmt::format("it holds {} bytes of data, but its shape {} needs {}",
-                                 WithCommas(std::ssize(stored)), ToString(type.shape),
-                                 WithCommas(type.bytes())));
+  const int64_t stored = file_size - static_cast<int64_t>(start + length);
+  if (stored != type.bytes()) {
+    throw InputError(fmt::format("it holds {} bytes of data, but its shape {} needs {}", WithCommas(stored),
+                                 ToString(type.shape), WithCommas(type.bytes())));
   }
-  std::string data = NpyField(header, "fortran_order", ",}") == "True" ? FromFortranOrder(type, stored)
-                                                                       : std::string(stored);
-  if (descr.starts_with('>')) {
+  return {type, descr.starts_with('>'), NpyField(header, "fortran_order", ",}") == "True"};
+}
+
+template <typename Parse>
+auto NamingFile(const Path& path, const Parse& parse) {
+  try {
+    return parse();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace
+
+Tensor ParseNpy(std::string_view bytes) {
+  const auto [type, big_endian, fortran_order] = ParseNpyHeader(bytes, std::ssize(bytes));
+  const std::string_view stored = bytes.substr(bytes.size() - type.bytes());
+  std::string data = fortran_order ? FromFortranOrder(type, stored) : std::string(stored);
+  if (big_endian) {
     const int64_t size = SizeOf(type.element);
     for (auto element = data.begin(); element != data.end(); element += size)
       std::reverse(element, element + size);
@@ -91,11 +114,17 @@ Tensor ParseNpy(std::string_view bytes) {
 
 Tensor ReadNpy(const Path& path) {
   const std::string bytes = ReadFile(path, kMaxTensorBytes);
-  try {
-    return ParseNpy(bytes);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
-  }
+  return NamingFile(path, [&] { return ParseNpy(bytes); });
+}
+
+TensorType ReadNpyType(const Path& path) {
+  return NamingFile(path, [&] {
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    std::string start(kLongestNpyHeader, '\0');
+    const ssize_t got = file.is_open() ? read(file.get(), start.data(), start.size()) : -1;
+    if (got < 0) throw InputError(std::strerror(errno));
+    return ParseNpyHeader(start.substr(0, got), lseek(file.get(), 0, SEEK_END)).type;
+  });
 }
 
 std::string FormatNpy(const Tensor& tensor) {

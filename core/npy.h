@@ -12,6 +12,8 @@ namespace kcheck {
 // Either byte order, C or Fortran order; bool becomes uchar. Throws InputError, without a place.
 Tensor ParseNpy(std::string_view bytes);
 Tensor ReadNpy(const Path& path);
+// Checks the file without reading its data.
+TensorType ReadNpyType(const Path& path);
 
 // Version 1.0, little-endian, C order.
 std::string FormatNpy(const Tensor& tensor);

@@ -1,0 +1,44 @@
+// Built programs, kept between runs. A verdict is never kept.
+//
+// pocl compiles again at launch, which a program binary does not cover, so it is given a folder of its own in
+// here and keeps its builds there itself, under a hash of the preprocessed source, options, device and
+// version.
+#pragma once
+
+#include <string>
+
+#include "core/files.h"
+#include "core/job.h"
+#include "core/profile.h"
+
+namespace kcheck {
+
+class BuildCache {
+ public:
+  static constexpr int64_t kDefaultLimitBytes = int64_t{1} << 30;
+
+  // $XDG_CACHE_HOME/kcheck, else ~/.cache/kcheck.
+  static Path DefaultFolder();
+
+  // Where the folder cannot be made, a temporary one serves for this run.
+  explicit BuildCache(Path folder);
+
+  Path PoclFolder() const { return folder_ / "pocl"; }
+
+  // Null where there is none, or it is damaged.
+  Blob Find(const Job& job, const Profile& device) const;
+  void Store(const Job& job, const Profile& device, const std::string& binary) const;
+
+  // Removes the builds that were used longest ago until the rest fit.
+  void Trim(int64_t limit_bytes) const;
+  // The same, unless that was done in the last few minutes: it has to visit every file.
+  void TrimNowAndThen() const;
+
+ private:
+  Path EntryPath(const Job& job, const Profile& device) const;
+
+  std::optional<TemporaryFolder> substitute_;
+  Path folder_;
+};
+
+}  // namespace kcheck

@@ -1,0 +1,36 @@
+// Something that runs jobs: a local driver, a simulator, a pool of boards.
+#pragma once
+
+#include <memory>
+
+#include "core/job.h"
+#include "core/outcome.h"
+#include "core/profile.h"
+
+namespace kcheck {
+
+struct RunOptions {
+  bool fresh = false;          // In a worker that has run nothing else, built from source.
+  bool keep_program = false;   // The next job is likely to have the same source and options.
+  bool wants_outputs = false;  // Those of the last round, even where they are right.
+  double build_timeout = 120;  // Seconds, for every call but a launch.
+};
+
+// Runs one job at a time. Whatever a driver does is an outcome, never an exception.
+class Session {
+ public:
+  virtual ~Session() = default;
+  virtual Outcome Run(const Job& job, const RunOptions& options) = 0;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual const Profile& profile() const = 0;
+  // Safe to call from many threads. The device outlives its sessions.
+  virtual std::unique_ptr<Session> Open() = 0;
+};
+
+inline bool IsPocl(const Profile& device) { return device.platform == "Portable Computing Language"; }
+
+}  // namespace kcheck

@@ -1,0 +1,48 @@
+// Runs the host's jobs on one device, through the same C code as repro.c.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "frames.h"
+#include "launch.h"
+
+namespace kcheck::worker {
+
+class JobServer {
+ public:
+  explicit JobServer(cl_device_id device);
+  JobServer(const JobServer&) = delete;
+  JobServer& operator=(const JobServer&) = delete;
+
+  // Answers with "built" and "done". False after any failure: the driver is not to be trusted again.
+  bool Serve(Frame request);
+
+ private:
+  void TakeBlobs(Frame& request);
+  const std::string* Held(const nlohmann::json& id) const;
+  const void* Input(const KcBuffer& buffer, const nlohmann::json& fill);
+  void ReadJob();
+  bool Build();
+  bool RunRounds();
+  void OnStep(const KcStep& step) const;
+  void OnChecked(int buffer, const void* data, const KcFindings& findings);
+
+  KcRun run_{};
+  std::map<int64_t, std::string> blobs_;
+  // Inputs made for this job and for the one before, by recipe: a sweep makes each once.
+  std::map<std::string, std::string> inputs_, earlier_inputs_;
+
+  nlohmann::json job_;
+  double launch_seconds_ = 0;
+  double build_seconds_ = 0;
+  std::vector<KcBuffer> buffers_;
+  std::vector<KcLaunch> launches_;
+  std::vector<std::vector<KcArgument>> arguments_;
+  int round_ = 0;
+  nlohmann::json faults_;
+  std::vector<std::string> outputs_;
+};
+
+}  // namespace kcheck::worker

@@ -1,0 +1,19 @@
+// Opens the OpenCL library, and asks it about devices and kernels.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "opencl_library.h"
+
+namespace kcheck::worker {
+
+// The devices of the first library that has any; with `library` set, of that one alone.
+std::vector<cl_device_id> FindDevices(const std::string& library);
+
+nlohmann::json DescribeDevice(cl_device_id device);
+nlohmann::json DescribeKernel(cl_kernel kernel, cl_device_id device);
+std::string ProgramBinary(cl_program program);
+
+}  // namespace kcheck::worker

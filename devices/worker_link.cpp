@@ -1,0 +1,169 @@
+#include "devices/worker_link.h"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "devices/worker/frames.h"
+#include "devices/worker_replies.h"
+
+namespace kcheck {
+namespace {
+
+using nlohmann::json;
+
+// A busy worker sends a heartbeat every second, so silence means that the link or the machine is gone.
+constexpr double kSilenceSeconds = 60;
+constexpr size_t kTransferPiece = 256 << 10;
+constexpr size_t kLoginNoiseBytes = 64 << 10;
+
+using BlobNumber = std::function<json(const Blob&)>;
+
+void RequireMoved(Child::Io io) {
+  if (io == Child::Io::kClosed) throw BrokenStream("the link to the worker closed");
+  if (io == Child::Io::kTimedOut)
+    throw BrokenStream(fmt::format("the worker was silent for {} s", kSilenceSeconds));
+}
+
+json BufferToWire(const Buffer& buffer) {
+  json wire = {{"role", buffer.role}, {"type", buffer.type.element}, {"count", buffer.type.count()}};
+  if (const auto& image = buffer.image) {
+    wire["image"] = {{"shape", buffer.type.shape},
+                     {"normalized", image->normalized},
+                     {"array", image->array},
+                     {"bgra", image->bgra}};
+  }
+  return wire;
+}
+
+json LaunchToWire(const Launch& launch, const BlobNumber& number) {
+  json args = json::array();
+  for (const Argument& argument : launch.args) {
+    const bool scalar = argument.kind == Argument::Kind::kScalar;
+    args.push_back({{"kind", argument.kind},
+                    {"buffer", argument.buffer},
+                    {"offset", argument.offset},
+                    {"size", scalar ? std::ssize(argument.bytes) : argument.size},
+                    {"bytes", number(scalar ? MakeBlob(argument.bytes) : nullptr)},
+                    {"normalized", argument.sampler.normalized},
+                    {"addressing", argument.sampler.addressing},
+                    {"linear", argument.sampler.linear}});
+  }
+  return {{"kernel", launch.kernel},
+          {"global", launch.global},
+          {"local", launch.local},
+          {"offset", launch.offset},
+          {"args", args}};
+}
+
+json RoundToWire(const Job& job, const Round& round, const BlobNumber& number) {
+  json contents = json::array();
+  for (size_t i = 0; i < job.buffers.size(); ++i) {
+    const Fill& fill = round.fills[i];
+    const json input = {{"data", number(fill.data)},
+                        {"low", fill.low},
+                        {"high", fill.high},
+                        {"step", fill.step},
+                        {"seed", fill.seed}};
+    contents.push_back({{"fill", IsInput(job.buffers[i].role) ? input : json()},
+                        {"low", number(round.accepted[i].low)},
+                        {"high", number(round.accepted[i].high)}});
+  }
+  return {{"poison", round.poison}, {"contents", contents}};
+}
+
+}  // namespace
+
+void WorkerLink::Read(char* into, size_t size) {
+  for (size_t at = 0; at < size; at += kTransferPiece) {
+    RequireMoved(child_.Read(into + at, std::min(size - at, kTransferPiece), After(kSilenceSeconds)));
+  }
+}
+
+void WorkerLink::Write(std::string_view bytes) {
+  for (size_t at = 0; at < bytes.size(); at += kTransferPiece) {
+    RequireMoved(child_.Write(bytes.substr(at, kTransferPiece), After(kSilenceSeconds)));
+  }
+}
+
+const std::vector<Profile>& WorkerLink::Devices() {
+  try {
+    if (!devices_) devices_ = ReadDevices(std::bind_front(&WorkerLink::Read, this), kLoginNoiseBytes);
+    return *devices_;
+  } catch (const BrokenStream& error) {
+    child_.Wait(After(1));
+    const std::string printed = child_.TakeErrors();
+    throw ToolError(fmt::format("the worker did not start: {}{}{}", error.what(), printed.empty() ? "" : "\n",
+                                Printable(Trim(printed))));
+  }
+}
+
+void WorkerLink::SendJob(const Job& job, const WorkerRequest& request) {
+  std::map<Blob, int64_t> needed;
+  std::vector<std::string_view> new_blobs;
+  json new_ids = json::array();
+  const BlobNumber number = [&](const Blob& blob) -> json {
+    if (!blob) return nullptr;
+    needed.insert(sent_.extract(blob));
+    const auto [entry, is_new] = needed.try_emplace(blob, next_blob_);
+    if (is_new) {
+      new_ids.push_back(next_blob_++);
+      new_blobs.emplace_back(*blob);
+    }
+    return entry->second;
+  };
+
+  json header = {{"device", request.device},
+                 {"program", number(Holds(job)       ? nullptr
+                                    : request.binary ? request.binary
+                                                     : MakeBlob(job.source))},
+                 {"is_binary", request.binary != nullptr},
+                 {"options", job.options},
+                 {"launch_seconds", job.timeout},
+                 {"build_seconds", std::max(request.options.build_timeout, job.timeout)},
+                 {"exact_buffers", request.exact_buffers},
+                 {"keeps_program", request.options.keep_program},
+                 {"wants_outputs", request.options.wants_outputs},
+                 {"wants_binary", request.wants_binary}};
+  for (const char* list : {"buffers", "launches", "rounds", "forget"}) header[list] = json::array();
+  for (const Buffer& buffer : job.buffers) header["buffers"].push_back(BufferToWire(buffer));
+  for (const Launch& launch : job.launches) header["launches"].push_back(LaunchToWire(launch, number));
+  for (const Round& round : job.rounds) header["rounds"].push_back(RoundToWire(job, round, number));
+  for (const auto& unneeded : sent_) header["forget"].push_back(unneeded.second);
+  header["ids"] = new_ids;
+  sent_ = std::move(needed);
+  WriteFrame(std::bind_front(&WorkerLink::Write, this), std::move(header), new_blobs);
+}
+
+WorkerReply WorkerLink::Run(const Job& job, const WorkerRequest& request) {
+  WorkerReply reply;
+  std::string lost_because;
+  try {
+    Devices();
+    used_ = true;
+    SendJob(job, request);
+    ReadReply(std::bind_front(&WorkerLink::Read, this), job, reply);
+    // Only the system or a person sends this one; a kernel or a driver cannot.
+    if (reply.outcome.signal == SIGKILL)
+      lost_because = "the worker was killed from outside, perhaps for want of memory";
+  } catch (const BrokenStream& error) {
+    lost_because = error.what();
+  } catch (const ToolError& error) {
+    lost_because = error.what();
+  }
+  reply.outcome.log = child_.TakeErrors();
+  if (!lost_because.empty()) {
+    reply.outcome.end = Outcome::End::kLost;
+    reply.outcome.log.insert(0, lost_because + "\n");
+  }
+  if (!request.options.keep_program) {
+    kept_.reset();
+  } else if (!Holds(job)) {
+    kept_.emplace(job.source, job.options);
+  }
+  return reply;
+}
+
+}  // namespace kcheck

@@ -1,0 +1,56 @@
+// The host's end of one kcheck-worker, whether it is a local child or behind ssh or adb.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/process.h"
+#include "devices/device.h"
+
+namespace kcheck {
+
+struct WorkerRequest {
+  int device = 0;  // An index into WorkerLink::Devices().
+  RunOptions options;
+  bool exact_buffers = false;
+  Blob binary;  // Built instead of the source.
+  bool wants_binary = false;
+};
+
+struct WorkerReply {
+  Outcome outcome;
+  std::string binary;
+};
+
+class WorkerLink {
+ public:
+  // Returns at once; the driver loads in the background.
+  explicit WorkerLink(const Command& command) : child_(command) {}
+
+  // Throws ToolError where the worker does not get as far as listing them.
+  const std::vector<Profile>& Devices();
+
+  // After any outcome that is not clean, the link is spent.
+  WorkerReply Run(const Job& job, const WorkerRequest& request);
+
+  bool Holds(const Job& job) const {
+    return kept_ && kept_->first == job.source && kept_->second == job.options;
+  }
+  bool used() const { return used_; }
+
+ private:
+  void Read(char* into, size_t size);
+  void Write(std::string_view bytes);
+  void SendJob(const Job& job, const WorkerRequest& request);
+
+  Child child_;
+  std::optional<std::vector<Profile>> devices_;
+  std::map<Blob, int64_t> sent_;  // The blobs that the worker has, and its numbers for them.
+  int64_t next_blob_ = 0;
+  std::optional<std::pair<std::string, std::string>> kept_;  // The source and options of the program it kept.
+  bool used_ = false;
+};
+
+}  // namespace kcheck
