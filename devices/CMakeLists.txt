@@ -6,3 +6,4 @@ kcheck_library(kcheck_devices EXCLUDE "^(${apart})/" USES kcheck_core PRIVATE nl
 foreach(program IN LISTS programs)
   add_subdirectory(${program})
 endforeach()
+add_dependencies(kcheck_devices kcheck-inspect)

@@ -106,6 +106,7 @@ std::vector<KernelFigures> FiguresInLog(std::string_view log) {
                                          {"private", &KernelFigures::private_bytes}}) {
         if (const auto number = GroupNumber(*groups, group)) kernels[current].*field = number;
       }
+      if (const auto words = GroupNumber(*groups, "spilled_words")) kernels[current].spill_bytes = *words * 4;
     }
   }
   return kernels;

@@ -7,19 +7,17 @@
 #include "core/job.h"
 #include "core/profile.h"
 #include "core/result.h"
+#include "harness/loading/profile_file.h"  // FindProfile and ShippedProfiles.
 
 namespace kcheck {
-
-// A shipped profile's name, or the path of a profile or of saved clinfo output; nothing where it is neither.
-std::optional<Profile> FindProfile(const std::string& name);
-std::vector<Profile> ShippedProfiles();
 
 // Whether jobs are only compiled for it. Throws ToolError, saying how to install it, where a compiler that it
 // cannot do without is missing.
 bool IsCompileOnly(const Profile& board);
 
 // Gives fail, risk, error, or else pass (built, on a compile-only device), with `evidence` and `usage`.
-// Launches nothing. Safe to call from many threads.
+// Gives skip where a compile-only device's compiler cannot be asked. Launches nothing. Safe to call from many
+// threads.
 Verdict Predict(const Job& job, const Profile& board);
 
 // The failure that follows from the job's sizes alone, if any. Calls no compiler.

@@ -1,0 +1,152 @@
+#include "devices/compilers/clang.h"
+
+#include <CL/cl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "core/version.h"
+#include "devices/compilers/features.h"
+
+namespace kcheck {
+namespace {
+
+// Vendors' own options mean nothing to clang, and warnings differ from one compiler to the next.
+std::vector<std::string> StandardOptions(std::string_view options) {
+  static const std::vector<std::string> kStandard = SplitWords(
+      "-cl-single-precision-constant -cl-denorms-are-zero -cl-fp32-correctly-rounded-divide-sqrt "
+      "-cl-opt-disable "
+      "-cl-mad-enable -cl-no-signed-zeros -cl-unsafe-math-optimizations -cl-finite-math-only "
+      "-cl-fast-relaxed-math -cl-uniform-work-group-size");
+  std::vector<std::string> kept;
+  std::string prefix;
+  for (const std::string& word : SplitOptions(options)) {
+    const std::string option = std::exchange(prefix, "") + word;
+    const bool takes_value = option.starts_with("-D") || option.starts_with("-U") || option.starts_with("-I");
+    if (takes_value && option.size() == 2) {
+      prefix = option;
+    } else if (takes_value || option.starts_with("-cl-std=") ||
+               std::count(kStandard.begin(), kStandard.end(), option) > 0) {
+      kept.push_back(option);
+    }
+  }
+  return kept;
+}
+
+std::string ExtensionSwitches(const Profile& board, Features features) {
+  if (features == Features::kAll) return "-cl-ext=+all";
+  const bool open = features == Features::kPossible && !HasExtension(board, "").has_value();
+  std::string switches = open ? "-cl-ext=+all" : "-cl-ext=-all";
+  if (features == Features::kPossible) {  // No list of extensions tells of OpenCL C 3.0's optional features.
+    switches +=
+        ",+__opencl_c_generic_address_space,+__opencl_c_program_scope_global_variables,+__opencl_c_subgroups"
+        ",+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,+__opencl_c_read_write_images";
+  }
+  const auto& names = open ? board.lacks : board.extensions;
+  for (const std::string& name : names.value_or(std::vector<std::string>{})) {
+    if (IsIdentifier(name)) switches += (open ? ",-" : ",+") + name;
+  }
+  // Clang insists that these features agree with their extensions.
+  for (const std::string name : {"fp64", "3d_image_writes"}) {
+    switches += (HasExtension(board, "cl_khr_" + name).value_or(open) ? ",+" : ",-") + ("__opencl_c_" + name);
+  }
+  return switches + ",+__opencl_c_images";
+}
+
+// Clang's header defines these for SPIR whatever -cl-ext says.
+const std::vector<std::string>& ExtensionsOfClangsHeader() {
+  static const std::vector<std::string> kNames = SplitWords(
+      "cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_ballot "
+      "cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative "
+      "cl_khr_subgroup_clustered_reduce cl_khr_subgroup_rotate cl_khr_extended_bit_ops "
+      "cl_khr_integer_dot_product cl_ext_float_atomics");
+  return kNames;
+}
+
+KernelFigures FiguresFromJson(const nlohmann::json& needs, const Profile& board) {
+  KernelFigures figures{
+      .kernel = needs.at("name"),
+      .local_bytes = needs.at("local").get<int64_t>(),
+      .required_local = needs.at("required").get<Shape>(),
+      .registers = (needs.at("live").get<int64_t>() + board.register_bytes - 1) / board.register_bytes,
+      .registers_estimated = true,
+      .parameter_bytes = needs.at("parameters").get<int64_t>(),
+      .constant_bytes = needs.at("constant").get<int64_t>(),
+      .constant_args = needs.at("constant_args").get<std::vector<int>>()};
+  for (const nlohmann::json& array : needs.at("arrays")) {
+    figures.local_arrays.push_back({array.at("text"), array.at("bytes"), array.at("line")});
+  }
+  std::stable_sort(figures.local_arrays.begin(), figures.local_arrays.end(),
+                   [](const LocalArray& a, const LocalArray& b) { return a.bytes > b.bytes; });
+  return figures;
+}
+
+}  // namespace
+
+Path FindClang() {
+  static const std::optional<Path> kClang = FindOnPath("clang-15");
+  if (!kClang) throw ToolError("profiles need clang-15 to find what a kernel needs: apt install clang-15");
+  return *kClang;
+}
+
+Finished RunClang(const Job& job, const Profile& board, Features features,
+                  const std::vector<std::string>& target) {
+  const bool old = features != Features::kAll && VersionNumber(board.opencl_c_version) / 10 == 11;
+  Command command{
+      .argv = {FindClang(), "-x", "cl", old ? "-cl-std=CL1.1" : "-cl-std=CL1.2", "-O2", "-w",
+               "-fno-crash-diagnostics", "-Xclang", ExtensionSwitches(board, features), "-o", "-"},
+      .environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}}};
+  for (const std::vector<std::string>& more : {target, StandardOptions(job.options), {"-"}}) {
+    command.argv.insert(command.argv.end(), more.begin(), more.end());
+  }
+  const std::vector<std::string> none;
+  const std::string macros = FeatureMacros(features == Features::kAll ? Profile{} : board,
+                                           features == Features::kKnown ? ExtensionsOfClangsHeader() : none);
+  Finished finished = RunToEnd(command, kOfflineBuildSeconds, macros + job.source);
+  // The driver catches its front end's death, and exits as a shell would.
+  if (finished.exit.code > 1)
+    finished.exit = {.signal = finished.exit.code > 128 ? finished.exit.code - 128 : SIGABRT};
+  return finished;
+}
+
+Outcome AsBuildOutcome(const std::string& compiler, const Exit& exit, std::string log) {
+  using End = Outcome::End;
+  Outcome outcome{
+      .phase = Phase::kBuild, .call = compiler, .signal = exit.signal, .build_log = std::move(log)};
+  if (!exit.ok())
+    outcome.end = exit.timed_out ? End::kTimedOut : exit.signal != 0 ? End::kDied : End::kRefused;
+  if (outcome.end == End::kRefused) outcome.code = CL_BUILD_PROGRAM_FAILURE;
+  return outcome;
+}
+
+Inspection InspectSource(const Job& job, const Profile& board, Features features) {
+  // With 32-bit addresses, every 64-bit integer is the source's own.
+  const bool narrow = board.address_bits == 32 || HasLong(board) != true;
+  const Finished built = RunClang(
+      job, board, features,
+      {"-target", narrow ? "spir" : "spir64", "-g", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
+  Inspection inspection{.outcome = AsBuildOutcome("clang", built.exit, built.errors)};
+  if (!built.exit.ok()) return inspection;
+
+  const Finished read =
+      RunToEnd({.argv = {CompanionPath("kcheck-inspect")}}, kOfflineBuildSeconds, built.output);
+  if (!read.exit.ok()) {
+    inspection.outcome.end = Outcome::End::kLost;
+    inspection.outcome.log = fmt::format("kcheck-inspect {}: {}", Describe(read.exit), read.errors);
+    return inspection;
+  }
+  const nlohmann::json report = nlohmann::json::parse(read.output);
+  for (const nlohmann::json& needs : report.at("kernels")) {
+    inspection.outcome.kernels.push_back(FiguresFromJson(needs, board));
+  }
+  if (HasLong(board) != true && !report.at("first_long").is_null()) {
+    inspection.first_long = report.at("first_long").get<int>();
+  }
+  return inspection;
+}
+
+}  // namespace kcheck

@@ -1,0 +1,76 @@
+#include "devices/compilers/features.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/text.h"
+
+namespace kcheck {
+
+std::optional<bool> HasExtension(const Profile& board, std::string_view extension) {
+  const auto listed = [&](const std::optional<std::vector<std::string>>& names) {
+    return names && std::count(names->begin(), names->end(), extension) > 0;
+  };
+  if (listed(board.extensions)) return true;
+  if (board.lacks ? listed(board.lacks) : board.extensions.has_value()) return false;
+  return std::nullopt;
+}
+
+std::optional<bool> HasLong(const Profile& board) {
+  if (HasExtension(board, "cles_khr_int64") == true || board.address_bits == 64) return true;
+  return board.is_embedded() ? HasExtension(board, "cles_khr_int64") : true;
+}
+
+int VersionNumber(std::string_view text) {
+  const size_t dot = text.find('.');
+  const auto digit = [&](size_t at) { return at < text.size() && std::isdigit(text[at] & 0xff) != 0; };
+  if (dot == std::string_view::npos || !digit(dot - 1) || !digit(dot + 1)) return 0;
+  return (text[dot - 1] - '0') * 100 + (text[dot + 1] - '0') * 10;
+}
+
+int RequestedLanguage(std::string_view options) {
+  int version = 0;
+  for (const std::string& option : SplitOptions(options)) {
+    if (option.starts_with("-cl-std=")) version = VersionNumber(option);
+  }
+  return version;
+}
+
+std::vector<std::string> SplitOptions(std::string_view options) {
+  std::vector<std::string> words(1);
+  bool quoted = false;
+  for (const char c : options) {
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (quoted || std::isspace(c & 0xff) == 0) {
+      words.back() += c;
+    } else {
+      words.emplace_back();
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+std::string FeatureMacros(const Profile& board, const std::vector<std::string>& others) {
+  std::string lines;
+  const auto set = [&](std::string_view name, int value) {
+    if (!IsIdentifier(name)) return;
+    lines += fmt::format("#undef {}\n", name);
+    if (value != 0) lines += fmt::format("#define {} {}\n", name, value);
+  };
+  for (const std::string& name : others) {
+    if (HasExtension(board, name) != true) set(name, 0);
+  }
+  for (const std::string& name : board.extensions.value_or(std::vector<std::string>{})) set(name, 1);
+  if (HasExtension(board, "cl_khr_fp64") != true) set("__opencl_c_fp64", 0);
+  if (HasLong(board) != true) set("__opencl_c_int64", 0);
+  set("__OPENCL_VERSION__", VersionNumber(board.version) != 0 ? VersionNumber(board.version) : 120);
+  set("__IMAGE_SUPPORT__", board.image_support == 0 ? 0 : 1);
+  set("__EMBEDDED_PROFILE__", board.is_embedded() ? 1 : 0);
+  return lines + "#line 1 \"kernel.cl\"\n";
+}
+
+}  // namespace kcheck

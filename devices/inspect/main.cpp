@@ -1,0 +1,217 @@
+// kcheck-inspect: reads SPIR bitcode with debug information, not yet optimised, and prints each kernel's
+// needs as JSON. It is a program of its own so that kcheck never loads LLVM.
+#include <llvm-c/BitReader.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#include <cstdio>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "devices/inspect/live_values.h"
+#include "devices/inspect/module.h"
+
+namespace kcheck::inspect {
+namespace {
+
+using nlohmann::json;
+
+struct Declaration {
+  std::string text;
+  unsigned line = 0;
+};
+
+LLVMMetadataRef Attachment(LLVMValueRef global, std::string_view kind) {
+  size_t count = 0;
+  LLVMValueMetadataEntry* entries = LLVMGlobalCopyAllMetadata(global, &count);
+  LLVMMetadataRef found = nullptr;
+  for (unsigned i = 0; i < count; ++i) {
+    if (LLVMValueMetadataEntriesGetKind(entries, i) == LLVMGetMDKindID(kind.data(), kind.size())) {
+      found = LLVMValueMetadataEntriesGetMetadata(entries, i);
+    }
+  }
+  LLVMDisposeValueMetadataEntries(entries);
+  return found;
+}
+
+std::vector<LLVMValueRef> PartsOf(LLVMMetadataRef node) {
+  return OperandsOf(LLVMMetadataAsValue(LLVMGetGlobalContext(), node));
+}
+
+// Debug information keeps a variable's type, and a type's base type, as its fourth operand.
+std::string ElementTypeName(LLVMMetadataRef node) {
+  for (auto parts = PartsOf(node); parts.size() > 3 && parts[3] != nullptr; parts = PartsOf(node)) {
+    node = LLVMValueAsMetadata(parts[3]);
+    size_t length = 0;
+    const char* name = LLVMDITypeGetName(node, &length);
+    if (length > 0) return {name, length};
+  }
+  return "struct";
+}
+
+// By the variable's symbol. Optimising drops or splits what this is read from, so it comes first.
+std::map<std::string, Declaration> DeclarationsIn(LLVMModuleRef module) {
+  std::map<std::string, Declaration> declarations;
+  for (LLVMValueRef global : Chain(LLVMGetFirstGlobal(module), LLVMGetNextGlobal)) {
+    LLVMMetadataRef attached = Attachment(global, "dbg");
+    if (attached == nullptr || LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != kLocalSpace) continue;
+    LLVMMetadataRef variable = LLVMDIGlobalVariableExpressionGetVariable(attached);
+    unsigned length = 0;
+    const char* name = LLVMGetMDString(PartsOf(variable)[1], &length);
+    std::string text(name, length);
+    for (LLVMTypeRef type = LLVMGlobalGetValueType(global); LLVMGetTypeKind(type) == LLVMArrayTypeKind;
+         type = LLVMGetElementType(type)) {
+      text += "[" + std::to_string(LLVMGetArrayLength(type)) + "]";
+    }
+    text += " of " + ElementTypeName(variable);
+    const char* path = LLVMDIFileGetFilename(LLVMDIVariableGetFile(variable), &length);
+    std::string file(path, length);
+    file.erase(0, file.rfind('/') + 1);
+    if (file != "kernel.cl") text += " in " + file;
+    declarations[NameOf(global)] = {text, LLVMDIVariableGetLine(variable)};
+  }
+  return declarations;
+}
+
+// The line of the first 64-bit integer, which embedded devices may lack; null where there is none.
+json FirstLong(LLVMModuleRef module) {
+  const auto is_long = [](LLVMValueRef value) {
+    LLVMTypeRef type = LLVMTypeOf(value);
+    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) type = LLVMGetElementType(type);
+    return type == LLVMInt64Type();
+  };
+  for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
+    for (LLVMValueRef at : InstructionsOf(function)) {
+      const bool stored = LLVMIsAStoreInst(at) != nullptr && is_long(LLVMGetOperand(at, 0));
+      if ((stored || is_long(at)) && LLVMGetDebugLocLine(at) > 0) return LLVMGetDebugLocLine(at);
+    }
+  }
+  return nullptr;
+}
+
+// As GPU compilers do: every call is inlined, and loops are unrolled readily so that arrays become registers.
+bool Optimize(LLVMModuleRef module) {
+  const auto kind = [](std::string_view name) {
+    return LLVMGetEnumAttributeKindForName(name.data(), name.size());
+  };
+  LLVMStripModuleDebugInfo(module);
+  for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
+    if (LLVMIsDeclaration(function) != 0) continue;
+    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind("noinline"));
+    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind("optnone"));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(LLVMGetGlobalContext(), kind("alwaysinline"), 0));
+  }
+  const std::array arguments = {"kcheck-inspect", "-unroll-threshold=600"};
+  LLVMParseCommandLineOptions(arguments.size(), arguments.data(), nullptr);
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMPassBuilderOptionsSetLoopVectorization(options, 0);
+  LLVMPassBuilderOptionsSetSLPVectorization(options, 0);
+  LLVMErrorRef error = LLVMRunPasses(module, "default<O2>", nullptr, options);
+  LLVMDisposePassBuilderOptions(options);
+  return error == nullptr;
+}
+
+// The functions, variables and constant expressions that a kernel can reach.
+std::set<LLVMValueRef> Reached(LLVMValueRef kernel) {
+  std::set<LLVMValueRef> reached = {kernel};
+  std::vector<LLVMValueRef> pending = {kernel};
+  while (!pending.empty()) {
+    LLVMValueRef value = pending.back();
+    pending.pop_back();
+    for (LLVMValueRef user : LLVMIsAFunction(value) != nullptr ? InstructionsOf(value) : std::vector{value}) {
+      for (LLVMValueRef operand : OperandsOf(user)) {
+        if (LLVMIsAConstant(operand) != nullptr && reached.insert(operand).second) pending.push_back(operand);
+      }
+    }
+  }
+  return reached;
+}
+
+void AddVariables(LLVMValueRef kernel, LLVMTargetDataRef layout,
+                  const std::map<std::string, Declaration>& declarations, json& needs) {
+  const std::set<LLVMValueRef> reached = Reached(kernel);
+  uint64_t local = 0;
+  uint64_t constant = 0;
+  for (LLVMValueRef global : Chain(LLVMGetFirstGlobal(LLVMGetGlobalParent(kernel)), LLVMGetNextGlobal)) {
+    if (!reached.contains(global)) continue;
+    const unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(global));
+    const uint64_t bytes = LLVMABISizeOfType(layout, LLVMGlobalGetValueType(global));
+    if (space == kConstantSpace) constant += bytes;
+    if (space != kLocalSpace) continue;
+    local += bytes;  // With no padding: a compiler is free to order the arrays so that they need none.
+    const std::string symbol = NameOf(global);
+    auto found = declarations.find(symbol);
+    if (found == declarations.end()) found = declarations.find(symbol.substr(0, symbol.rfind('.')));
+    const Declaration declaration = found != declarations.end() ? found->second : Declaration{symbol};
+    needs["arrays"].push_back({{"text", declaration.text}, {"bytes", bytes}, {"line", declaration.line}});
+  }
+  needs["local"] = local;
+  needs["constant"] = constant;
+}
+
+void AddParameters(LLVMValueRef kernel, LLVMTargetDataRef layout, json& needs) {
+  const unsigned by_value = LLVMGetEnumAttributeKindForName("byval", 5);
+  uint64_t bytes = 0;
+  for (unsigned i = 0; i < LLVMCountParams(kernel); ++i) {
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel, i));
+    if (LLVMAttributeRef copied = LLVMGetEnumAttributeAtIndex(kernel, i + 1, by_value)) {
+      type = LLVMGetTypeAttributeValue(copied);
+    }
+    bytes += LLVMABISizeOfType(layout, type);
+  }
+  needs["parameters"] = bytes;
+  // A sampler is a pointer into constant memory too, so the types do not tell.
+  if (LLVMMetadataRef spaces = Attachment(kernel, "kernel_arg_addr_space")) {
+    const std::vector<LLVMValueRef> parts = PartsOf(spaces);
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (LLVMConstIntGetZExtValue(parts[i]) == kConstantSpace) needs["constant_args"].push_back(i);
+    }
+  }
+}
+
+json NeedsOfKernel(LLVMValueRef kernel, LLVMTargetDataRef layout,
+                   const std::map<std::string, Declaration>& declarations) {
+  json needs = {{"name", NameOf(kernel)},
+                {"live", PeakLiveBytes(kernel, layout)},
+                {"arrays", json::array()},
+                {"constant_args", json::array()},
+                {"required", json::array()}};
+  AddVariables(kernel, layout, declarations, needs);
+  AddParameters(kernel, layout, needs);
+  if (LLVMMetadataRef required = Attachment(kernel, "reqd_work_group_size")) {
+    for (LLVMValueRef size : PartsOf(required)) needs["required"].push_back(LLVMConstIntGetZExtValue(size));
+  }
+  return needs;
+}
+
+int Inspect() {
+  LLVMMemoryBufferRef input = nullptr;
+  char* message = nullptr;
+  LLVMModuleRef module = nullptr;
+  if (LLVMCreateMemoryBufferWithSTDIN(&input, &message) != 0 || LLVMParseBitcode2(input, &module) != 0)
+    return 1;
+  const std::map<std::string, Declaration> declarations = DeclarationsIn(module);
+  json report = {{"first_long", FirstLong(module)}, {"kernels", json::array()}};
+  if (!Optimize(module)) return 1;
+  for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
+    if (LLVMIsDeclaration(function) != 0 || LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv)
+      continue;
+    report["kernels"].push_back(NeedsOfKernel(function, LLVMGetModuleDataLayout(module), declarations));
+  }
+  return std::puts(report.dump(-1, ' ', false, json::error_handler_t::replace).c_str()) < 0 ? 1 : 0;
+}
+
+}  // namespace
+}  // namespace kcheck::inspect
+
+int main() {
+  try {
+    return kcheck::inspect::Inspect();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}

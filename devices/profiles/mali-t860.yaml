@@ -1,0 +1,52 @@
+description: Arm Mali-T860 (RK3399), driver r14p0
+sources:
+  - https://github.com/plaidml/plaidml/issues/182
+  - https://github.com/plaidml/plaidml/issues/39
+  - Mesa's Panfrost driver, for the register rule
+type: gpu
+vendor: ARM
+version: OpenCL 1.2
+opencl_c_version: OpenCL C 1.2
+profile: FULL_PROFILE
+max_work_group_size: 256
+max_work_item_sizes: [256, 256, 256]
+local_mem_size: 32768
+max_constant_buffer_size: 65536
+max_constant_args: 8
+max_parameter_size: 1024
+image_support: true
+image2d_max_width: 65536
+image2d_max_height: 65536
+image3d_max_width: 65536
+image3d_max_height: 65536
+image3d_max_depth: 65536
+image_max_array_size: 2048
+max_read_image_args: 128
+max_write_image_args: 8
+max_samplers: 16
+register_bytes: 16
+register_steps:
+  - {registers: 4, work_items: 256}
+  - {registers: 8, work_items: 128}
+  - {registers: 16, work_items: 64}
+extensions:
+  - cl_khr_byte_addressable_store
+  - cl_khr_global_int32_base_atomics
+  - cl_khr_global_int32_extended_atomics
+  - cl_khr_local_int32_base_atomics
+  - cl_khr_local_int32_extended_atomics
+  - cl_khr_3d_image_writes
+  - cl_khr_fp16
+  - cl_khr_fp64
+  - cl_khr_int64_base_atomics
+  - cl_khr_int64_extended_atomics
+  - cl_khr_gl_sharing
+  - cl_khr_icd
+  - cl_khr_egl_event
+  - cl_khr_egl_image
+  - cl_khr_image2d_from_buffer
+  - cl_arm_core_id
+  - cl_arm_printf
+  - cl_arm_thread_limit_hint
+  - cl_arm_non_uniform_work_group_size
+  - cl_arm_import_memory

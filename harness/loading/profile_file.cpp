@@ -1,0 +1,236 @@
+#include "harness/loading/profile_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/embedded.h"
+#include "core/text.h"
+#include "harness/loading/clinfo.h"
+#include "harness/loading/yaml.h"
+
+namespace kcheck {
+
+EmbeddedFiles ShippedProfileFiles();
+
+namespace {
+
+std::vector<std::string> ProfileKeys() {
+  // The second group are queries that limit no job. They may stand in a profile, and are not read.
+  std::vector<std::string> keys = SplitWords(
+      "format like platform description sources assumed max_work_item_sizes extensions lacks "
+      "double_fp_config "
+      "register_bytes register_steps compiler "
+      "vendor_id max_work_item_dimensions max_clock_frequency global_mem_cache_type "
+      "global_mem_cacheline_size "
+      "global_mem_cache_size local_mem_type error_correction_support host_unified_memory endian_little "
+      "available "
+      "compiler_available linker_available min_data_type_align_size printf_buffer_size image_max_buffer_size "
+      "profiling_timer_resolution execution_capabilities queue_properties built_in_kernels");
+  for (const char* type : {"char", "short", "int", "long", "half", "float", "double"}) {
+    for (const char* kind : {"preferred", "native"})
+      keys.push_back(fmt::format("{}_vector_width_{}", kind, type));
+  }
+  for (const auto& query : kTextQueries) keys.emplace_back(query.key);
+  for (const auto& query : kNumberQueries) keys.emplace_back(query.key);
+  return keys;
+}
+
+int64_t ProfileFigure(const Yaml& value, int64_t least) {
+  const int64_t number = value.Integer();
+  if (number < least) value.FailAsNot(fmt::format("{} or more", least));
+  return number;
+}
+
+int64_t ProfileNumber(std::string_view key, const Yaml& value) {
+  if (key == "image_support") return value.Boolean() ? 1 : 0;
+  if (key == "type" && !value.TryInteger()) {
+    return int64_t{2} << value.OneOf("device type", {"cpu", "gpu", "accelerator"});
+  }
+  return ProfileFigure(value, key == "max_work_group_size" ? 1 : 0);
+}
+
+// A list, or one text with spaces between the names, as the query gives it.
+std::vector<std::string> ExtensionNames(const Yaml& value) {
+  std::vector<std::string> names = SplitWords(ReplaceAll(Join(value.Texts(), " "), ",", " "));
+  for (const std::string& name : names) {
+    if (!IsIdentifier(name)) value.Fail(fmt::format("'{}' is not the name of an extension", Printable(name)));
+  }
+  return names;
+}
+
+void ReadProfileExtensions(const Yaml& file, Profile& profile) {
+  if (const auto value = file.Find("extensions")) profile.extensions = ExtensionNames(*value);
+  if (const auto value = file.Find("lacks")) profile.lacks = ExtensionNames(*value);
+  for (const auto& [key, name] :
+       {std::pair{"half_fp_config", "cl_khr_fp16"}, {"double_fp_config", "cl_khr_fp64"}}) {
+    if (const auto value = file.Find(key)) NoteExtension(profile, name, ProfileFigure(*value, 0) != 0);
+  }
+}
+
+OfflineCompiler ReadOfflineCompiler(const Yaml& map, const Path& folder) {
+  map.AllowKeys({"tool", "target", "command", "install", "optional"});
+  if (map.Has("tool") == map.Has("command")) map.Fail("a compiler needs either 'tool' or 'command'");
+  OfflineCompiler compiler{.folder = folder};
+  if (const auto tool = map.Find("tool")) {
+    const std::vector<std::string> tools = {"ptxas", "amdgcn", "ocloc"};
+    compiler.tool = tools[tool->OneOf("tool", tools)];
+    compiler.target = map.Get("target").Text();
+  } else {
+    const Yaml command = map.Get("command");
+    if (!command.IsList()) command.FailAsNot("a list, such as [malioc, \"${SOURCE}\"]");
+    compiler.command = command.Texts();
+    if (!Contains(Join(compiler.command, " "), "${SOURCE}")) {
+      command.Fail("the command must hold ${SOURCE}, the path of the source to compile");
+    }
+  }
+  if (const auto install = map.Find("install")) compiler.install = install->Text();
+  if (const auto optional = map.Find("optional")) compiler.optional = optional->Boolean();
+  return compiler;
+}
+
+std::vector<RegisterStep> ReadRegisterSteps(const Yaml& list) {
+  std::vector<RegisterStep> steps;
+  for (const Yaml& item : list.Items()) {
+    item.AllowKeys({"registers", "work_items"});
+    const RegisterStep step{ProfileFigure(item.Get("registers"), 1),
+                            ProfileFigure(item.Get("work_items"), 1)};
+    if (!steps.empty() &&
+        (step.registers <= steps.back().registers || step.work_items > steps.back().work_items)) {
+      item.Fail("each step must have more registers, and no more work-items, than the one before");
+    }
+    steps.push_back(step);
+  }
+  return steps;
+}
+
+Profile ReadProfile(const Yaml& file, const Path& path);
+
+std::vector<std::string> ShippedProfileNames() {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : ShippedProfileFiles()) names.push_back(Path(file.name).stem());
+  return names;
+}
+
+Profile ShippedProfile(size_t index) {
+  const EmbeddedFile& file = ShippedProfileFiles()[index];
+  return ReadProfile(Yaml::Parse(std::string(file.text), std::string(file.name)), file.name);
+}
+
+Profile ReadProfile(const Yaml& file, const Path& path) {
+  if (!file.IsMap())
+    file.Fail("this is neither a profile, with keys such as 'local_mem_size', nor clinfo output");
+  const std::vector<std::string> keys = ProfileKeys();
+  file.AllowKeys(keys);
+  if (const auto format = file.Find("format"); format && format->Integer() != 1) format->FailAsNot("1");
+  Profile profile;
+  if (const auto like = file.Find("like"))
+    profile = ShippedProfile(like->OneOf("profile", ShippedProfileNames()));
+  std::erase_if(profile.assumed, [&](const std::string& key) { return file.Has(key); });
+  profile.name = path.stem();
+  for (const auto& query : kTextQueries) {
+    if (const auto value = file.Find(query.key)) profile.*query.field = value->Text();
+  }
+  for (const auto& query : kNumberQueries) {
+    if (const auto value = file.Find(query.key)) profile.*query.field = ProfileNumber(query.key, *value);
+  }
+  if (const auto value = file.Find("profile")) {
+    const std::vector<std::string> kinds = {"FULL_PROFILE", "EMBEDDED_PROFILE"};
+    profile.profile = kinds[value->OneOf("profile", kinds)];
+  }
+  if (const auto sizes = file.Find("max_work_item_sizes")) {
+    if (sizes->Items().size() < 3) sizes->FailAsNot("a list of three sizes");
+    profile.max_work_item_sizes.clear();
+    for (const Yaml& size : sizes->Items()) profile.max_work_item_sizes.push_back(ProfileFigure(size, 1));
+  }
+  ReadProfileExtensions(file, profile);
+  if (const auto value = file.Find("platform")) profile.platform = value->Text();
+  if (const auto value = file.Find("description")) profile.description = value->Text();
+  if (const auto value = file.Find("sources")) profile.sources = value->Texts();
+  if (const auto value = file.Find("assumed")) {
+    for (const Yaml& key : value->Items()) profile.assumed.push_back(keys[key.OneOf("key", keys)]);
+  }
+  if (const auto value = file.Find("register_bytes")) profile.register_bytes = ProfileFigure(*value, 1);
+  if (const auto value = file.Find("register_steps")) profile.register_steps = ReadRegisterSteps(*value);
+  if (const auto value = file.Find("compiler")) {
+    profile.compiler = ReadOfflineCompiler(*value, std::filesystem::absolute(path).parent_path());
+  }
+  return profile;
+}
+
+Profile ChooseListedDevice(const std::vector<Profile>& devices, const std::string& path,
+                           const std::string& choice) {
+  std::vector<const Profile*> fitting;
+  std::string choices;
+  for (size_t i = 0; i < devices.size(); ++i) {
+    const Profile& device = devices[i];
+    choices += fmt::format("\n  {}#{}  {}", path, i + 1, Printable(device.name));
+    const bool fits = choice.empty() ? devices.size() == 1 || (device.is_gpu() && !device.is_cpu())
+                                     : choice == std::to_string(i + 1);
+    if (fits && (fitting.empty() || ProfileYaml(*fitting[0]) != ProfileYaml(device)))
+      fitting.push_back(&device);
+  }
+  if (fitting.size() == 1) return *fitting[0];
+  const std::string fault = choice.empty() ? fmt::format("it lists {}", Counted(std::ssize(fitting), "GPU"))
+                                           : fmt::format("it has no device '{}'", Printable(choice));
+  throw InputError({path}, fmt::format("{}; choose with --device and one of:{}", fault, choices));
+}
+
+}  // namespace
+
+std::vector<Profile> ShippedProfiles() {
+  std::vector<Profile> profiles;
+  for (size_t i = 0; i < ShippedProfileFiles().size(); ++i) profiles.push_back(ShippedProfile(i));
+  return profiles;
+}
+
+std::optional<Profile> FindProfile(const std::string& name) {
+  const std::vector<std::string> shipped = ShippedProfileNames();
+  if (const auto found = std::find(shipped.begin(), shipped.end(), Lowercase(name)); found != shipped.end()) {
+    return ShippedProfile(found - shipped.begin());
+  }
+  const auto is_file = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::exists(path, ignored) && !std::filesystem::is_directory(path, ignored);
+  };
+  const std::string path = is_file(name) ? name : name.substr(0, name.rfind('#'));
+  if (!is_file(path)) return std::nullopt;
+  const std::string text = At({path}, [&] { return ReadTextFile(path); });
+  if (text.find('\0') != std::string::npos)
+    throw InputError({path}, "this is not UTF-8 text; save it as UTF-8");
+  std::vector<Profile> devices = ParseClinfo(text);
+  for (Profile& device : devices) {
+    if (device.name.empty()) device.name = Path(path).stem();
+  }
+  const std::string extension = Lowercase(Path(path).extension().string());
+  if (devices.empty() && !extension.ends_with("ml") && !Contains(text, "_size:") &&
+      !Contains(text, "_size\":")) {
+    throw InputError({path}, "this is neither a profile nor clinfo output that shows a device's limits");
+  }
+  if (devices.empty()) devices = {ReadProfile(Yaml::Parse(text, path), path)};
+  return ChooseListedDevice(devices, path, name.substr(std::min(path.size() + 1, name.size())));
+}
+
+std::string ProfileYaml(const Profile& profile) {
+  std::string text = "format: 1\n";
+  for (const auto& query : kTextQueries) {
+    const std::string& value = profile.*query.field;
+    if (!value.empty()) text += fmt::format("{}: {}\n", query.key, QuoteYaml(Trim(value)));
+  }
+  for (const auto& query : kNumberQueries) {
+    if (const auto& value = profile.*query.field) text += fmt::format("{}: {}\n", query.key, *value);
+  }
+  if (!profile.max_work_item_sizes.empty()) {
+    text += fmt::format("max_work_item_sizes: [{}]\n", fmt::join(profile.max_work_item_sizes, ", "));
+  }
+  for (const auto& [key, names] : {std::pair{"extensions", profile.extensions}, {"lacks", profile.lacks}}) {
+    if (!names) continue;
+    text += fmt::format("{}:{}\n", key, names->empty() ? " []" : "");
+    for (const std::string& name : *names) {
+      if (IsIdentifier(name)) text += fmt::format("  - {}\n", name);
+    }
+  }
+  return text;
+}
+
+}  // namespace kcheck

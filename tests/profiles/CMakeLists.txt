@@ -1,0 +1,1 @@
+kcheck_test(profiles_test kcheck_running)

@@ -1,0 +1,191 @@
+// Profile files and saved clinfo output, clean and as people paste them.
+#include "harness/loading/profile_file.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "core/text.h"
+#include "devices/compilers/features.h"
+#include "harness/loading/clinfo.h"
+
+namespace kcheck {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::string_view kPlainListing = R"(Number of platforms                               1
+  Platform Name                                   Example
+Number of devices                                 2
+  Device Name                                     Host
+  Device Type                                     CPU
+  Max work group size                             4096
+  Device Name                                     Tiny
+  Device Vendor                                   Example
+  Device Vendor ID                                0x1234
+  Device Version                                  OpenCL 1.2
+  Device Type                                     GPU
+  Max work item sizes                             128x64x32
+  Max work group size                             128
+  Max work group size (AMD)                       1024
+  Half-precision Floating-point support           (cl_khr_fp16)
+  Double-precision Floating-point support         (n/a)
+  Address bits                                    32, Little-Endian
+  Image support                                   Yes
+    Max 2D image size                             4096x2048 pixels
+  Local memory size                               16384 (16KiB)
+  Local memory size per CU (AMD)                  65536 (64KiB)
+  Device Extensions                               cl_khr_byte_addressable_store cl_khr_icd cl_khr_fp16
+
+NULL platform behavior
+    Device Name                                   Host
+)";
+
+constexpr std::string_view kRawListing = R"([EX/*]  #DEVICES   1
+[EX/0]    CL_DEVICE_NAME                    Tiny
+[EX/0]    CL_DEVICE_VENDOR                  Example
+[EX/0]    CL_DEVICE_VERSION                 OpenCL 1.2
+[EX/0]    CL_DEVICE_TYPE                    CL_DEVICE_TYPE_GPU
+[EX/0]    CL_DEVICE_MAX_WORK_ITEM_SIZES     128 64 32
+[EX/0]    CL_DEVICE_MAX_WORK_GROUP_SIZE     128
+[EX/0]    CL_DEVICE_ADDRESS_BITS            32
+[EX/0]    CL_DEVICE_IMAGE_SUPPORT           CL_TRUE
+[EX/0]    CL_DEVICE_IMAGE2D_MAX_HEIGHT      2048
+[EX/0]    CL_DEVICE_IMAGE2D_MAX_WIDTH       4096
+[EX/0]    CL_DEVICE_MAX_SAMPLERS            <printDeviceInfo:1: get CL_DEVICE_MAX_SAMPLERS : error -30>
+[EX/0]    CL_DEVICE_LOCAL_MEM_SIZE          16384
+[EX/0]    CL_DEVICE_EXTENSIONS              cl_khr_byte_addressable_store cl_khr_icd cl_khr_fp16
+)";
+
+constexpr std::string_view kJsonListing =
+    R"({"platforms": [{"CL_PLATFORM_NAME": "Example"}], "devices": [{"online": [
+{"CL_DEVICE_NAME": "Tiny", "CL_DEVICE_VENDOR": "Example", "CL_DEVICE_VERSION": "OpenCL 1.2",
+ "CL_DEVICE_TYPE": {"raw": 4, "type": ["CL_DEVICE_TYPE_GPU"]}, "CL_DEVICE_MAX_WORK_ITEM_SIZES": [128, 64, 32],
+ "CL_DEVICE_MAX_WORK_GROUP_SIZE": 128, "CL_DEVICE_ADDRESS_BITS": 32, "CL_DEVICE_IMAGE_SUPPORT": true,
+ "CL_DEVICE_IMAGE2D_MAX_HEIGHT": 2048, "CL_DEVICE_IMAGE2D_MAX_WIDTH": 4096, "CL_DEVICE_LOCAL_MEM_SIZE": 16384,
+ "CL_DEVICE_EXTENSIONS": "cl_khr_byte_addressable_store cl_khr_icd cl_khr_fp16"}]}]})";
+
+constexpr std::string_view kAmdListing = R"(Number of devices:		1
+  Device Type:			CL_DEVICE_TYPE_GPU
+  Vendor ID:			1002h
+    Max work items[0]:		128
+    Max work items[1]:		64
+    Max work items[2]:		32
+  Max work group size:		128
+  Address bits:			32
+  Image support:		Yes
+  Max image 2D width:		4096
+  Max image 2D height:		2048
+  Local memory size:		16384
+  Name:				Tiny
+  Vendor:			Example
+  Version:			OpenCL 1.2
+  Extensions:			cl_khr_byte_addressable_store cl_khr_icd cl_khr_fp16
+)";
+
+constexpr std::string_view kTinyProfile = R"(format: 1
+name: "Tiny"
+vendor: "Example"
+version: "OpenCL 1.2"
+type: 4
+address_bits: 32
+max_work_group_size: 128
+local_mem_size: 16384
+image_support: 1
+image2d_max_width: 4096
+image2d_max_height: 2048
+max_work_item_sizes: [128, 64, 32]
+extensions:
+  - cl_khr_byte_addressable_store
+  - cl_khr_icd
+  - cl_khr_fp16
+)";
+
+Profile Saved(std::string_view text, const std::string& name = "board.txt", const std::string& choice = "") {
+  const TemporaryFolder folder;
+  WriteFile(folder.path() / name, text);
+  return FindProfile((folder.path() / name).string() + choice).value_or(Profile{});
+}
+
+auto Refused(const std::string& part) { return testing::ThrowsMessage<InputError>(HasSubstr(part)); }
+
+TEST(Clinfo, EveryFormGivesOneProfileHoweverItIsPasted) {
+  for (const std::string_view form : {kPlainListing, kRawListing, kJsonListing, kAmdListing}) {
+    const std::string text(form);
+    for (const std::string& pasted :
+         {text, "\xEF\xBB\xBF" + ReplaceAll(text, "\n", "\r\n"),
+          "It fails {sometimes}.\nVersion: 0.5\n```\n$ clinfo\n" + text + "\n```\nThanks"}) {
+      EXPECT_EQ(ProfileYaml(Saved(pasted)), kTinyProfile) << pasted;
+    }
+  }
+  EXPECT_EQ(ProfileYaml(Saved("> " + ReplaceAll(ReplaceAll(kPlainListing, "  ", " "), "\n", "\n> "))),
+            kTinyProfile);
+  EXPECT_EQ(ProfileYaml(Saved(ReplaceAll(kPlainListing, "store ", "store\n"))), kTinyProfile);
+  EXPECT_EQ(ProfileYaml(Saved(kTinyProfile, "tiny.yaml")), kTinyProfile);
+}
+
+TEST(Clinfo, WhatIsCutOffIsUnknownNotAbsent) {
+  EXPECT_EQ(HasExtension(Saved(kPlainListing), "cl_khr_int64_base_atomics"), false);
+  for (const char* cut : {"cl_khr_i", "cl_khr_icd ...", "cl_khr_icd"}) {
+    const Profile board = Saved(ReplaceAll(kPlainListing, "cl_khr_icd cl_khr_fp16", cut));
+    EXPECT_EQ(HasExtension(board, "cl_khr_int64_base_atomics"), std::nullopt) << cut;
+    EXPECT_EQ(HasExtension(board, "cl_khr_fp16"), true);
+    EXPECT_EQ(HasExtension(board, "cl_khr_fp64"), false);
+  }
+  EXPECT_EQ(Saved(ReplaceAll(kPlainListing, "16384 (16KiB)", "163...")).local_mem_size, std::nullopt);
+  EXPECT_EQ(Saved(kJsonListing.substr(0, kJsonListing.find("cl_khr_icd"))).local_mem_size, 16384);
+}
+
+TEST(Clinfo, SeveralGpusNeedAChoice) {
+  const std::string two = ReplaceAll(kPlainListing, " CPU", " GPU");
+  EXPECT_THAT([&] { Saved(two); }, Refused("board.txt#2  Tiny"));
+  EXPECT_EQ(Saved(two, "board.txt", "#1").name, "Host");
+  EXPECT_THAT([&] { Saved(two, "board.txt", "#3"); }, Refused("no device '3'"));
+  EXPECT_THAT([&] { Saved("Number of platforms 0\n"); }, Refused("board.txt:1: this is neither"));
+}
+
+TEST(Clinfo, LosingLinesNeverInventsAFigure) {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string text;
+    for (const std::string_view line : SplitLines(trial % 2 == 0 ? kPlainListing : kAmdListing)) {
+      if (random() % 4 != 0) text.append(line).push_back('\n');
+    }
+    for (const Profile& device : ParseClinfo(text)) {
+      EXPECT_EQ(device.local_mem_size.value_or(16384), 16384) << text;
+      if (device.name == "Tiny") {
+        EXPECT_EQ(device.max_work_group_size.value_or(128), 128) << text;
+      }
+    }
+  }
+}
+
+TEST(ProfileFile, SaysWhereItIsWrong) {
+  EXPECT_THAT([] { Saved("name: x\nlocal_mem_sise: 1\n", "b.yaml"); },
+              Refused("b.yaml:2: unknown key 'local_mem_sise'; did you mean 'local_mem_size'?"));
+  EXPECT_THAT([] { Saved("local_mem_size: -1\n", "b.yaml"); }, Refused("0 or more"));
+  EXPECT_THAT([] { Saved("compiler: {command: [cc]}\n", "b.yaml"); }, Refused("${SOURCE}"));
+  EXPECT_EQ(FindProfile("no-such-board"), std::nullopt);
+}
+
+TEST(ProfileFile, MayStartFromAShippedOne) {
+  const Profile board = Saved("like: powervr-g6230\nlocal_mem_size: 8192\nhalf_fp_config: 6\n", "mine.yaml");
+  EXPECT_EQ(board.name, "mine");
+  EXPECT_EQ(board.local_mem_size, 8192);
+  EXPECT_EQ(board.max_work_group_size, 512);
+  EXPECT_EQ(HasExtension(board, "cl_khr_fp16"), true);
+  EXPECT_THAT(board.assumed, testing::Not(testing::Contains("local_mem_size")));
+}
+
+TEST(ProfileFile, EveryShippedOneHasItsSources) {
+  ASSERT_GE(ShippedProfiles().size(), 8);
+  for (const Profile& board : ShippedProfiles()) {
+    EXPECT_FALSE(board.sources.empty() || board.description.empty()) << board.name;
+    EXPECT_EQ(FindProfile(board.name).value_or(Profile{}).name, board.name);
+  }
+}
+
+}  // namespace
+}  // namespace kcheck
