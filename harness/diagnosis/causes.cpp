@@ -11,6 +11,7 @@
 #include "harness/diagnosis/experiments.h"
 #include "harness/diagnosis/limits.h"
 #include "harness/diagnosis/messages.h"
+#include "harness/diagnosis/simulation.h"
 
 namespace kcheck {
 namespace {
@@ -258,7 +259,9 @@ Verdict JudgeUnlaunched(const Needs& needs, const Profile& device) {
 Verdict Judge(const Job& job, const Outcome& outcome, const Profile& device, const Experiment& experiment) {
   const Needs needs = NeedsOf(job, outcome.kernels, device);
   Verdict verdict;
-  if (!outcome.clean()) {
+  if (std::optional<Verdict> simulated = JudgeSimulation(job, outcome, device)) {
+    verdict = std::move(*simulated);
+  } else if (!outcome.clean()) {
     verdict = JudgeFailure(job, outcome, device, experiment);
     const bool whole_program = outcome.phase == Phase::kBuild && outcome.launch < 0;
     if (verdict.kernel.empty() && !whole_program) verdict.kernel = KernelUnderWay(job, outcome);
