@@ -1,0 +1,3 @@
+add_library(stand-in-driver MODULE driver/stand_in.cpp)
+target_compile_options(stand-in-driver PRIVATE -O0)
+target_link_libraries(stand-in-driver PRIVATE ${CMAKE_DL_LIBS})
