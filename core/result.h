@@ -125,6 +125,7 @@ struct Result {
   std::string dump;         // Relative to the output folder.
   std::string fingerprint;  // Changes with the job, its reference and the driver.
   double seconds = 0;
+  bool from_baseline = false;  // `standing` is a baseline's word, not that of `expect:`.
 };
 
 // The failures of one test on one device that share a signature.
@@ -145,6 +146,7 @@ struct Run {
   int shard = 1;
   int shards = 1;
   std::vector<std::string> notes;  // What was and was not covered, and other facts about the whole run.
+  std::string plan;                // The same for every shard of one run.
 };
 
 }  // namespace kcheck

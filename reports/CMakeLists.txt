@@ -1,2 +1,3 @@
 find_package(pugixml REQUIRED)
-kcheck_library(kcheck_reports USES kcheck_core PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp)
+kcheck_library(kcheck_reports USES kcheck_core PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
+kcheck_embed(kcheck_reports ReportPageFiles page/*)

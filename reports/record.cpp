@@ -127,6 +127,8 @@ Verdict VerdictFromJson(const Json& record) {
 
 std::string JsonText(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
+std::string ValidUtf8(std::string_view text) { return Json::parse(JsonText(text)); }
+
 Json ToJson(const KnobValues& knobs) {
   Json object = Json::object();
   for (const auto& knob : knobs)
@@ -144,6 +146,7 @@ Json ToJson(const Result& result) {
   record["knobs"] = ToJson(result.knobs);
   PutVerdict(record, result.verdict);
   if (result.standing != Standing::kPlain) record["standing"] = Name(result.standing);
+  if (result.from_baseline) record["from_baseline"] = true;
   PutUnlessEmpty(record, "tolerance", result.tolerance);
   if (result.diagnosis) record["diagnosis"] = DiagnosisToJson(*result.diagnosis);
   PutUnlessEmpty(record, "dump", result.dump);
@@ -161,6 +164,7 @@ Result ResultFromJson(const Json& record) {
   result.knobs = KnobsFromJson(record.at("knobs"));
   result.verdict = VerdictFromJson(record);
   if (record.contains("standing")) result.standing = EnumAt<Standing>(record, "standing");
+  TakeIfPresent(record, "from_baseline", result.from_baseline);
   TakeIfPresent(record, "tolerance", result.tolerance);
   if (record.contains("diagnosis")) result.diagnosis = DiagnosisFromJson(record["diagnosis"]);
   TakeIfPresent(record, "dump", result.dump);

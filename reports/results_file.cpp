@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "core/version.h"
+#include "reports/formats.h"
 #include "reports/record.h"
 
 namespace kcheck {
@@ -79,6 +80,7 @@ std::string FormatResults(const Run& run) {
                                {"complete", run.complete},
                                {"shard", run.shard},
                                {"shards", run.shards},
+                               {"plan", run.plan},
                                {"notes", run.notes}});
   text.pop_back();
   const auto append_lines = [&](std::string_view key, const auto& items) {
@@ -113,7 +115,13 @@ Run ReadResults(const Path& path) {
     rest.at("complete").get_to(run.complete);
     rest.at("shard").get_to(run.shard);
     rest.at("shards").get_to(run.shards);
+    rest.at("plan").get_to(run.plan);
     rest.at("notes").get_to(run.notes);
+    for (const FailureGroup& group : run.groups) {
+      for (const size_t member : group.members) {
+        if (member >= run.results.size()) throw InputError("a group names a result that is not there");
+      }
+    }
     if (run.shard < 1 || run.shard > run.shards) {
       throw InputError(fmt::format("there is no shard {} of {}", run.shard, run.shards));
     }
@@ -121,6 +129,11 @@ Run ReadResults(const Path& path) {
   return run;
 }
 
-void WriteRun(const Run& run, const Path& folder) { WriteFile(folder / "results.json", FormatResults(run)); }
+void WriteRun(const Run& run, const Path& folder) {
+  WriteFile(folder / "results.json", FormatResults(run));
+  WriteFile(folder / "junit.xml", FormatJunit(run));
+  WriteFile(folder / "summary.md", FormatMarkdown(run));
+  WriteFile(folder / "report.html", FormatHtml(run, folder));
+}
 
 }  // namespace kcheck

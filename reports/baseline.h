@@ -1,0 +1,42 @@
+// A baseline: the failures that are already known, and the drivers that they were seen on.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "core/result.h"
+
+namespace kcheck {
+
+// Names a variant on a device, however the case file's path was spelt and its knobs were ordered.
+struct VariantKey {
+  std::string device;
+  std::string case_file;
+  std::string test;
+  std::map<std::string, Value> knobs;
+
+  auto operator<=>(const VariantKey&) const = default;
+};
+VariantKey KeyOf(const Result& result);
+
+struct Baseline {
+  struct Failure {
+    std::optional<Cause> cause;  // Without one, any.
+    bool flaky = false;
+    std::string note;  // The user's, kept through updates.
+
+    bool operator==(const Failure&) const = default;
+  };
+
+  std::map<std::string, std::set<std::string>> drivers;  // By device.
+  std::map<VariantKey, Failure> failures;
+};
+
+// Sets each result's standing, where `expect:` has not, and notes the drivers that changed.
+void ApplyBaseline(const Baseline& baseline, Run& run);
+// Takes in the run's failures and drivers, and drops what passed. Flakes, and what did not run, stay.
+void UpdateBaseline(const Run& run, Baseline& baseline);
+
+}  // namespace kcheck

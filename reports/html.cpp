@@ -1,0 +1,117 @@
+// report.html: the files in page/, with the results as data that the page's script shows.
+#include <unordered_map>
+
+#include "core/embedded.h"
+#include "core/error.h"
+#include "core/text.h"
+#include "core/version.h"
+#include "reports/formats.h"
+#include "reports/record.h"
+#include "reports/summary.h"
+
+namespace kcheck {
+
+EmbeddedFiles ReportPageFiles();
+
+namespace {
+
+constexpr size_t kMostPageLogBytes = 16 << 10;
+constexpr int64_t kMostPageSourceBytes = 256 << 10;
+// Past this, sources and logs are left to the dumps, so that the page opens quickly.
+constexpr size_t kMostPageLongTextBytes = 16 << 20;
+
+// The results of a sweep repeat most of their values, so each key and value is stored once, and a result is
+// a list of their numbers.
+class PageData {
+ public:
+  PageData(const Run& run, const Path& folder) : rows_(run.results.size()) {
+    // New failures have the first claim on the room for long texts.
+    for (const bool urgent : {true, false}) {
+      for (size_t i = 0; i < rows_.size(); ++i) {
+        const Result& result = run.results[i];
+        if ((CategoryOf(result) <= Category::kNewFlake) == urgent) Add(result, folder, rows_[i]);
+      }
+    }
+    for (const FailureGroup& group : run.groups) {
+      if (group.where.empty()) continue;
+      for (const size_t member : group.members) Put("where", group.where, rows_.at(member));
+    }
+  }
+
+  std::string Text(const Json& head) const {
+    std::string text = "{\"run\":" + JsonText(head) + ",\n\"fields\":[" + fields_ + "],\n\"rows\":[";
+    for (const std::string& row : rows_) text.append(&row == rows_.data() ? "[" : ",[").append(row) += ']';
+    // Nothing inside may close the script element.
+    return ReplaceAll(text + "]}", "<", "\\u003c");
+  }
+
+ private:
+  bool Put(const std::string& key, const Json& value, std::string& row) {
+    const auto [field, is_new] =
+        numbers_.try_emplace("[\"" + key + "\"," + JsonText(value) + "]", numbers_.size());
+    if (is_new) fields_.append(fields_.empty() ? "" : ",\n") += field->first;
+    row.append(row.empty() ? "" : ",") += std::to_string(field->second);
+    return is_new;
+  }
+
+  void PutLong(const std::string& key, const std::string& text, std::string& row) {
+    if (long_text_bytes_ > kMostPageLongTextBytes) {
+      Put("shortened", true, row);
+    } else if (Put(key, text, row)) {
+      long_text_bytes_ += text.size();
+    }
+  }
+
+  void Add(const Result& result, const Path& folder, std::string& row) {
+    Json record = ToJson(result);
+    for (const char* key :
+         {"log", "fingerprint", "seconds", "signature", "message", "dump", "knobs", "diagnosis"}) {
+      record.erase(key);
+    }
+    for (const auto& field : record.items()) Put(field.key(), field.value(), row);
+    // As text, since JavaScript would round a 64-bit value.
+    Json knobs = Json::object();
+    for (const auto& [name, value] : result.knobs) knobs[name] = ToString(value);
+    Put("knobs", knobs, row);
+    Put("category", Name(CategoryOf(result)), row);
+    Put("line", VerdictLine(result.verdict), row);
+    if (result.diagnosis) {
+      Put("advice", DiagnosisLines(result), row);
+      Put("responsible", result.diagnosis->responsible, row);
+    }
+    if (!result.verdict.log.empty()) PutLong("log", Excerpt(result.verdict.log, kMostPageLogBytes), row);
+    const std::optional<Path> dump = DumpFolder(result, folder);
+    if (!dump) return;
+    Put("dump", result.dump, row);
+    if (!std::filesystem::is_regular_file(std::filesystem::symlink_status(*dump / "kernel.cl"))) return;
+    try {
+      PutLong("source", ReadFile(*dump / "kernel.cl", kMostPageSourceBytes), row);
+    } catch (const InputError&) {
+      Put("shortened", true, row);
+    }
+  }
+
+  std::vector<std::string> rows_;
+  std::unordered_map<std::string, size_t> numbers_;
+  std::string fields_;
+  size_t long_text_bytes_ = 0;
+};
+
+}  // namespace
+
+std::string FormatHtml(const Run& run, const Path& folder) {
+  std::string page(EmbeddedText(ReportPageFiles(), "report.html"));
+  for (const EmbeddedFile& file : ReportPageFiles()) {
+    page = ReplaceAll(page, "/*" + std::string(file.name) + "*/", file.text);
+  }
+  // The data goes in last, so that nothing in it is taken for a place to fill.
+  return ReplaceAll(page, "/*data*/",
+                    PageData(run, folder)
+                        .Text({{"headline", Headline(run.results)},
+                               {"complete", run.complete},
+                               {"notes", run.notes},
+                               {"version", Version()},
+                               {"categories", NamesOf(Category{})}}));
+}
+
+}  // namespace kcheck

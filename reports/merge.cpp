@@ -1,0 +1,181 @@
+// Merges runs and shards so that no result is lost or doubled.
+#include "reports/merge.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "reports/baseline.h"
+#include "reports/results_file.h"
+#include "reports/summary.h"
+
+namespace kcheck {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMostShardsNamed = 12;
+
+// A run that was killed has its results in the journal alone.
+Run ReadRunFolder(const Path& folder) {
+  const Path results = folder / "results.json";
+  const Path journal = folder / "results.jsonl";
+  std::error_code ignored;
+  const bool has_results = fs::exists(results, ignored);
+  const bool has_journal = fs::exists(journal, ignored);
+  if (!has_results && !has_journal) {
+    throw InputError({folder.string()}, "no results.json here; name folders that 'kcheck run --out' wrote");
+  }
+  Run run = has_results ? ReadResults(results) : Run{};
+  if (!run.complete && has_journal) {
+    std::vector<Result> logged = ReadJournal(journal);
+    if (logged.size() > run.results.size()) run.results = std::move(logged);
+  }
+  return run;
+}
+
+// Of two records of one variant, the one that says more is kept, so a pass never hides a failure.
+int WeightOf(const Verdict& verdict) {
+  if (verdict.failed()) return verdict.status == Status::kFlaky ? 5 : 4;
+  if (verdict.status == Status::kRisk) return 3;
+  return verdict.succeeded() ? 2 : verdict.status == Status::kError ? 1 : 0;
+}
+
+class RunMerger {
+ public:
+  void Add(const Path& folder) {
+    Run run = ReadRunFolder(folder);
+    if (!run.complete) Incomplete(fmt::format("the run in {} is incomplete", folder.string()));
+    for (const std::string& note : run.notes) Note(note);
+    Shards& shards = shards_[{run.plan, run.shards}];
+    if (shards.example.empty()) shards.example = folder;
+    const auto [earlier, is_new] = shards.folders.try_emplace(run.shard, folder);
+    if (!is_new && run.shards > 1) {
+      Note(fmt::format("shard {}/{} is doubled: it is in both {} and {}", run.shard, run.shards,
+                       earlier->second.string(), folder.string()));
+    }
+    folders_.push_back(folder);
+    for (Result& result : run.results) Add(std::move(result));
+  }
+
+  Run Finish(const Path& out) {
+    for (const auto& [plan, shards] : shards_) NoteMissing(plan.second, shards);
+    if (doubled_ > 0) {
+      Note(fmt::format("{} came more than once; each counts once, and a failure outweighs a pass",
+                       Counted(doubled_, "result")));
+    }
+    CarryDumps(out);
+    return std::move(merged_);
+  }
+
+ private:
+  struct Shards {
+    Path example;
+    std::map<int, Path> folders;
+  };
+
+  void Note(const std::string& note) {
+    if (notes_.insert(note).second) merged_.notes.push_back(note);
+  }
+
+  void Incomplete(const std::string& note) {
+    merged_.complete = false;
+    Note(note);
+  }
+
+  void NoteMissing(int count, const Shards& shards) {
+    std::vector<std::string> missing;
+    for (int64_t shard = 1; shard <= count && missing.size() < kMostShardsNamed; ++shard) {
+      if (!shards.folders.contains(shard)) missing.push_back(fmt::format("{}/{}", shard, count));
+    }
+    if (missing.empty()) return;
+    const int64_t others = count - std::ssize(shards.folders) - std::ssize(missing);
+    Incomplete(fmt::format("missing from the run that {} is a part of: shard {}{}", shards.example.string(),
+                           Join(missing, ", "), others > 0 ? fmt::format(" and {} more", others) : ""));
+  }
+
+  void Add(Result result) {
+    const auto [place, is_new] = places_.try_emplace(KeyOf(result), merged_.results.size());
+    if (is_new) {
+      merged_.results.push_back(std::move(result));
+      origins_.push_back(folders_.size() - 1);
+      return;
+    }
+    ++doubled_;
+    Result& kept = merged_.results[place->second];
+    if (WeightOf(result.verdict) > WeightOf(kept.verdict)) {
+      std::swap(kept, result);
+      origins_[place->second] = folders_.size() - 1;
+    }
+    if (kept.verdict.status == Status::kFail && result.verdict.succeeded()) {
+      const bool same_job = !kept.fingerprint.empty() && kept.fingerprint == result.fingerprint;
+      if (same_job) kept.verdict.status = Status::kFlaky;
+      kept.verdict.details.emplace_back(same_job ? "the same job passed in another run"
+                                                 : "it passed in another run, with another kernel or driver");
+    }
+  }
+
+  static void CopyDump(const Path& from, const Path& to) {
+    try {
+      fs::create_directories(to);
+      fs::copy(from, to,
+               fs::copy_options::recursive | fs::copy_options::overwrite_existing |
+                   fs::copy_options::skip_symlinks);
+    } catch (const fs::filesystem_error& error) {
+      throw ToolError(
+          fmt::format("cannot copy {} to {}: {}", from.string(), to.string(), error.code().message()));
+    }
+  }
+
+  void CarryDumps(const Path& out) {
+    std::map<Path, std::string> carried;
+    std::set<std::string> taken;
+    int64_t lost = 0;
+    // Where `out` is one of the runs, its dumps stay put, and so choose their names first.
+    for (const bool in_place : {true, false}) {
+      for (size_t i = 0; i < merged_.results.size(); ++i) {
+        std::string& name = merged_.results[i].dump;
+        std::error_code absent;
+        if (name.empty() || fs::equivalent(folders_[origins_[i]], out, absent) != in_place) continue;
+        const std::optional<Path> dump = DumpFolder(merged_.results[i], folders_[origins_[i]]);
+        if (!dump) {
+          name.clear();
+          ++lost;
+        } else if (in_place) {
+          taken.insert(name);
+        } else if (const auto found = carried.find(*dump); found != carried.end()) {
+          name = found->second;
+        } else {
+          const std::string base = "dumps/" + dump->filename().string();
+          name = base;
+          for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{}-{}", base, copy);
+          CopyDump(*dump, out / name);
+          carried.emplace(*dump, name);
+        }
+      }
+    }
+    if (lost > 0) Note(fmt::format("no dump was found for {}", Counted(lost, "failure")));
+  }
+
+  Run merged_{.complete = true};
+  std::vector<Path> folders_;
+  std::vector<size_t> origins_;  // For each merged result, an index into `folders_`.
+  std::map<VariantKey, size_t> places_;
+  std::map<std::pair<std::string, int>, Shards> shards_;  // By plan and number of shards.
+  std::set<std::string> notes_;
+  int64_t doubled_ = 0;
+};
+
+}  // namespace
+
+Run MergeRuns(const std::vector<Path>& folders, const Path& out) {
+  RunMerger merger;
+  for (const Path& folder : folders) merger.Add(folder);
+  return merger.Finish(out);
+}
+
+}  // namespace kcheck

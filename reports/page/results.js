@@ -1,0 +1,64 @@
+// The results as objects, and the helpers that every view uses. Users' text only ever becomes text nodes.
+const { run, fields, rows } = JSON.parse(document.getElementById("data").textContent);
+
+const results = rows.map((row, index) => {
+  const result = { index, row };
+  for (const field of row) result[fields[field][0]] = fields[field][1];
+  result.urgency = run.categories.indexOf(result.category);
+  return result;
+});
+
+const byId = (id) => document.getElementById(id);
+const withCommas = (number) => number.toLocaleString("en-US");
+const inOrder = new Intl.Collator("en", { numeric: true }).compare;
+
+function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  for (const child of children.flat(2)) if (child) node.append(child);
+  return node;
+}
+
+const quiet = (text) => element("p", { className: "quiet" }, text);
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (groups.has(key)) groups.get(key).push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+const mostUrgent = (some) => some.reduce((a, b) => (b.urgency < a.urgency ? b : a));
+const isUnchecked = (result) => ["pass", "built"].includes(result.status) && result.numerics === "unchecked";
+
+for (const ofCase of groupBy(results, (result) => result.case).values()) {
+  for (const ofTest of groupBy(ofCase, (result) => result.test).values()) {
+    for (const result of ofTest) result.ofTest = ofTest;
+  }
+}
+
+// Stands for several results by the most urgent of them, which a click shows.
+function badge(some, pressed) {
+  const first = mostUrgent(some);
+  const alike = some.filter((result) => result.category === first.category);
+  const count = alike.length === some.length ? `×${some.length}` : `${alike.length}/${some.length}`;
+  const label = first.category + (alike.some(isUnchecked) ? "*" : "") + (some.length > 1 ? ` ${count}` : "");
+  const className = `badge ${first.category} ${first.evidence}`;
+  const onclick = () => choose(first);
+  return element("button", { className, title: first.line, ariaPressed: String(pressed), onclick }, label);
+}
+
+// Adds a page of items to `parent` at a time, so that a long list costs nothing until it is asked for.
+function paged(parent, items, size, render) {
+  let shown = 0;
+  const more = element("button", { className: "more" });
+  more.onclick = () => {
+    parent.append(...items.slice(shown, (shown += size)).map(render));
+    more.hidden = shown >= items.length;
+    more.textContent = `Show more (${withCommas(items.length - shown)} left)`;
+  };
+  more.onclick();
+  return more;
+}

@@ -1,0 +1,119 @@
+// The categories and the wording that the reports share.
+#include "reports/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+
+namespace kcheck {
+namespace {
+
+std::string FixLine(const Result& result, const Fix& fix) {
+  std::vector<std::string> changes;
+  for (const auto& change : fix.changes) {
+    const auto before = std::find_if(result.knobs.begin(), result.knobs.end(),
+                                     [&](const auto& knob) { return knob.first == change.first; });
+    changes.push_back(fmt::format("{} {}→ {}", change.first,
+                                  before == result.knobs.end() ? "" : ToString(before->second) + " ",
+                                  ToString(change.second)));
+  }
+  std::string line = "fix: " + Join(changes, " and ");
+  if (fix.needed) line += fmt::format(" (needs {})", WithCommas(*fix.needed));
+  line += fix.numerics == Numerics::kChecked ? "; its numbers match" : "; its numbers were not checked";
+  if (fix.risk) line += fmt::format(", but there is a risk of {}", Name(*fix.risk));
+  return line;
+}
+
+}  // namespace
+
+Category CategoryOf(const Result& result) {
+  const Status status = result.verdict.status;
+  if (result.standing == Standing::kKnown) {
+    return status == Status::kFlaky ? Category::kKnownFlake : Category::kKnown;
+  }
+  if (status == Status::kFail) return Category::kNew;
+  if (status == Status::kFlaky) return Category::kNewFlake;
+  if (status == Status::kError) return Category::kError;
+  if (status == Status::kSkip) return Category::kSkip;
+  if (result.standing == Standing::kFixed) return Category::kFixed;
+  if (status == Status::kRisk) return Category::kRisk;
+  return status == Status::kBuilt ? Category::kBuilt : Category::kPass;
+}
+
+CategoryCounts CountCategories(const std::vector<Result>& results) {
+  CategoryCounts counts{};
+  for (const Result& result : results) ++counts[static_cast<size_t>(CategoryOf(result))];
+  return counts;
+}
+
+std::string Headline(const std::vector<Result>& results) {
+  constexpr auto kWords = NameTable("new failure", "new flake", "error", "risk", "fixed", "known failure",
+                                    "known flake", "skipped", "compiled", "passed");
+  const CategoryCounts counts = CountCategories(results);
+  std::vector<std::string> parts;
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] == 0) continue;
+    parts.push_back(kWords[i].ends_with("ed") ? fmt::format("{} {}", WithCommas(counts[i]), kWords[i])
+                                              : Counted(counts[i], kWords[i]));
+  }
+  return parts.empty() ? "nothing ran" : Join(parts, ", ");
+}
+
+std::string VariantName(const Result& result) {
+  return result.knobs.empty() ? result.test : result.test + " " + ToString(result.knobs);
+}
+
+std::string VerdictLine(const Verdict& verdict) {
+  std::string line = verdict.message;
+  if (line.empty()) line = verdict.cause ? Name(*verdict.cause) : Name(verdict.status);
+  if (verdict.evidence == Evidence::kPredicted && verdict.status != Status::kSkip) line += " (predicted)";
+  if (verdict.succeeded() && verdict.numerics == Numerics::kUnchecked) line += " (numbers not checked)";
+  return line;
+}
+
+std::vector<std::string> DiagnosisLines(const Result& result) {
+  if (!result.diagnosis) return {};
+  const Diagnosis& diagnosis = *result.diagnosis;
+  std::vector<std::string> lines;
+  lines.reserve(diagnosis.fixes.size() + 2);
+  for (const Fix& fix : diagnosis.fixes) lines.push_back(FixLine(result, fix));
+  if (!diagnosis.complete) {
+    lines.push_back(fmt::format("the search stopped early, after {}: there may be {}",
+                                Counted(diagnosis.probes, "probe"),
+                                diagnosis.fixes.empty() ? "a fix" : "other or nearer fixes"));
+    return lines;
+  }
+  std::vector<std::string> idle;
+  for (const auto& knob : result.knobs) {
+    if (std::count(diagnosis.responsible.begin(), diagnosis.responsible.end(), knob.first) == 0) {
+      idle.push_back(knob.first);
+    }
+  }
+  if (diagnosis.fixes.empty()) {
+    lines.emplace_back("no knob cures it");
+  } else if (!idle.empty()) {
+    lines.push_back("not involved: " + Join(idle, ", "));
+  }
+  if (diagnosis.inferred) lines.emplace_back("some schedules were ruled out by measured figures, not run");
+  return lines;
+}
+
+std::string Excerpt(std::string_view text, size_t most_bytes) {
+  if (text.size() <= most_bytes) return std::string(text);
+  const size_t half = most_bytes / 2;
+  return fmt::format("{} […] {}", text.substr(0, half), text.substr(text.size() - half));
+}
+
+std::optional<Path> DumpFolder(const Result& result, const Path& folder) {
+  if (result.dump.empty()) return std::nullopt;
+  std::error_code error;
+  const Path dump = std::filesystem::canonical(folder / result.dump, error);
+  if (error || !std::filesystem::is_directory(dump, error)) return std::nullopt;
+  const Path inside = dump.lexically_relative(std::filesystem::canonical(folder, error));
+  if (inside.empty() || inside == "." || *inside.begin() == "..") return std::nullopt;
+  return dump;
+}
+
+}  // namespace kcheck

@@ -1,0 +1,38 @@
+// What the reports share: how much attention a result needs, and the words for it.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/files.h"
+#include "core/result.h"
+
+namespace kcheck {
+
+// The most urgent first.
+enum class Category { kNew, kNewFlake, kError, kRisk, kFixed, kKnown, kKnownFlake, kSkip, kBuilt, kPass };
+constexpr auto NamesOf(Category /*tag*/) {
+  return NameTable("new", "flaky", "error", "risk", "fixed", "known", "known-flaky", "skip", "built", "pass");
+}
+Category CategoryOf(const Result& result);
+
+using CategoryCounts = std::array<int64_t, NamesOf(Category{}).size()>;
+CategoryCounts CountCategories(const std::vector<Result>& results);
+// "2 new failures, 1 known failure, 45 passed".
+std::string Headline(const std::vector<Result>& results);
+
+// "gemm WG=16 TILE=4".
+std::string VariantName(const Result& result);
+// The verdict's message, marked where it is a prediction or compared nothing.
+std::string VerdictLine(const Verdict& verdict);
+// The fixes, the knobs not involved and how far the search got; none without a diagnosis.
+std::vector<std::string> DiagnosisLines(const Result& result);
+
+// The start and the end of a long text.
+std::string Excerpt(std::string_view text, size_t most_bytes);
+// The result's dump, where it names a folder that is inside `folder`.
+std::optional<Path> DumpFolder(const Result& result, const Path& folder);
+
+}  // namespace kcheck
