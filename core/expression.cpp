@@ -57,6 +57,7 @@ std::optional<int64_t> ParseWholeNumber(std::string_view spelling) {
   if (spelling.empty() || std::isdigit(static_cast<unsigned char>(spelling[0])) == 0) return std::nullopt;
   std::string text = ReplaceAll(Lowercase(spelling), "_", "");
   const int base = text.starts_with("0x") ? 16 : text.starts_with("0b") ? 2 : text.starts_with("0o") ? 8 : 10;
+  if (base != 10 && Contains(text, "-")) return std::nullopt;
   text.replace(0, base == 10 ? 0 : 2, negative ? "-" : "");
   const char* end = text.data() + text.size();
   int64_t whole = 0;

@@ -179,6 +179,9 @@ class YamlBuilder : public YAML::EventHandler {
     if (error.msg.starts_with(YAML::ErrorMsg::INVALID_ESCAPE)) {
       Fail(line, "a backslash in \"...\" starts an escape; use '...' instead");
     }
+    if (Contains(line_text(line), ": !") || Contains(line_text(line), "- !")) {
+      Fail(line, "text that starts with '!' needs quotes");
+    }
     if (!open_.empty() && open_.back().flow) {
       const bool list = open_.back().node.kind == YamlKind::kList;
       if (Contains(line_text(line), "${") || Contains(line_text(line), "?")) {

@@ -1,0 +1,1 @@
+kcheck_test(case_files_test kcheck_loading nlohmann_json::nlohmann_json)

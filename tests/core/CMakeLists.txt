@@ -1,0 +1,1 @@
+kcheck_test(core_test kcheck_core)
