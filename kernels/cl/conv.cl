@@ -9,6 +9,8 @@
 #define PATCH_H ((WG_Y - 1) * STRIDE_H + (KERNEL_H - 1) * DILATION_H + 1)
 #define PATCH_W ((WG_X * COLUMNS - 1) * STRIDE_W + (KERNEL_W - 1) * DILATION_W + 1)
 #define GROUP_OF(filter) (min(filter, OUT_C - 1) / GROUP_FILTERS)
+// Filters of one group share their input.
+#define SEPARATE_INPUTS (GROUPS == 1 ? 1 : GROUP_FILTERS % FILTERS == 0 ? 1 : FILTERS)
 #define ROW_INSIDE(iz, iy) (iz >= 0 && iz < IN_D && iy >= 0 && iy < IN_H)
 
 #if !STAGE_INPUT
@@ -90,8 +92,7 @@ __kernel void ${KERNEL}(${PARAMETERS}) {
           realv values[TILE_X];
 #pragma unroll
           for (int f = 0; f < FILTERS; ++f) {
-            // Filters of one group share their input.
-            if (f == 0 || (GROUPS > 1 && GROUP_FILTERS % FILTERS != 0)) {
+            if (f < SEPARATE_INPUTS) {
               const int group = GROUP_OF(first + f);
 #pragma unroll
               for (int t = 0; t < TILE_X; ++t) {

@@ -76,9 +76,9 @@ static ${SIGNATURE} {
 //== div_integers
   return y == 0 ? 0 : x / y;
 //== max
-  return x > y || x != x ? x : y;
+  return x > y || IS_NAN(x) ? x : y;
 //== min
-  return x < y || x != x ? x : y;
+  return x < y || IS_NAN(x) ? x : y;
 //== pow
   return pow(x, y);
 //== pow_integers

@@ -67,8 +67,8 @@ static bool beats(${INPUT_PARAMETERS}, int row, int k, int best) {
   if (k < 0 || best < 0) return best < 0;
   const real value = X_LOAD(ELEMENT(row, k));
   const real other = X_LOAD(ELEMENT(row, best));
-  if (value == other || (value != value && other != other)) return LAST_INDEX ? k > best : k < best;
-  return value != value || (SMALLEST ? value < other : value > other);
+  if (value == other || (IS_NAN(value) && IS_NAN(other))) return LAST_INDEX ? k > best : k < best;
+  return IS_NAN(value) || (SMALLEST ? value < other : value > other);
 }
 
 __kernel void ${KERNEL}(${PARAMETERS}) {

@@ -5,8 +5,8 @@
 
 // A total order: a NaN is the largest key, and the lower position goes first on a tie.
 static bool precedes(real key, int position, real other_key, int other_position) {
-  if (key == other_key || (key != key && other_key != other_key)) return position < other_position;
-  const bool smaller = key < other_key || other_key != other_key;
+  if (key == other_key || (IS_NAN(key) && IS_NAN(other_key))) return position < other_position;
+  const bool smaller = key < other_key || IS_NAN(other_key);
   return DESCENDING ? !smaller : smaller;
 }
 

@@ -18,7 +18,7 @@ static real element(${INPUT_PARAMETERS}, int i) {
     if (COUNT_PADDING ? iz < IN_D + AFTER_D && iy < IN_H + AFTER_H && ix < IN_W + AFTER_W : inside) ++count;
     if (!inside) continue;
     const real value = X_AT(plane / CHANNELS, plane % CHANNELS, (iz * IN_H + iy) * IN_W + ix);
-    result = AVERAGE ? result + value : value > result || value != value ? value : result;
+    result = AVERAGE ? result + value : value > result || IS_NAN(value) ? value : result;
   }
   return AVERAGE ? result / count : result;
 }

@@ -81,7 +81,7 @@ void DefineResult(Program& program, const Product& product) {
   std::string result = scaled("alpha", "sum");
   if (operation.inputs.size() > 2) {
     const std::string index = BroadcastIndex(operation, "i", operation.inputs[2].shape, product.output);
-    result += " + " + scaled("beta", "C_LOAD(" + index + ")");
+    result += " + " + scaled("beta", "BIAS_LOAD(" + index + ")");
   }
   program.Define("RESULT(sum, i)", "activate(" + result + ")");
 }
@@ -101,7 +101,7 @@ void Multiply(Program& program) {
                  "(" + BroadcastIndex(operation, "batch", product.b_batch, product.batch) + ")");
   DefineVectors(program);
   DefineResult(program, product);
-  Names reads = {"a", "b", "c"};
+  Names reads = {"a", "b", "bias"};
   reads.resize(operation.inputs.size());
   for (const std::string& name : reads) StoredInput(program, name);
   StoredOutput(program, "y", {operation.inputs[0].element, product.output});
