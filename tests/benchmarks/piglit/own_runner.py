@@ -10,12 +10,15 @@ from pathlib import Path
 DEADLINE_S = 1800
 
 
+def install(package: str) -> None:
+    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    subprocess.run([*sudo, "apt-get", "install", "-y", "--no-install-recommends", package], check=True)
+
+
 def piglit_root() -> Path:
-    roots = sorted(Path("/usr/lib").glob("*/piglit"))
-    if not roots:
-        subprocess.run(["apt-get", "install", "-y", "--no-install-recommends", "piglit"], check=True)
-        return piglit_root()
-    return roots[0]
+    if not any(Path("/usr/lib").glob("*/piglit")):
+        install("piglit")
+    return next(Path("/usr/lib").glob("*/piglit"))
 
 
 def program_files(root: Path) -> list[Path]:
