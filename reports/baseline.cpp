@@ -5,6 +5,7 @@
 
 #include "core/files.h"
 #include "core/text.h"
+#include "reports/record.h"
 
 namespace kcheck {
 namespace {
@@ -23,7 +24,7 @@ bool SettledByExpect(const Result& result) {
 std::map<std::string, std::set<std::string>> DriversOf(const Run& run) {
   std::map<std::string, std::set<std::string>> drivers;
   for (const Result& result : run.results) {
-    if (!result.driver.empty()) drivers[result.device].insert(result.driver);
+    if (!result.driver.empty()) drivers[ValidUtf8(result.device)].insert(ValidUtf8(result.driver));
   }
   return drivers;
 }
@@ -55,7 +56,11 @@ VariantKey KeyOf(const Result& result) {
     const Path inside = path.lexically_relative(kHere);
     if (!inside.empty() && *inside.begin() != "..") path = inside;
   }
-  return {result.device, path, result.test, {result.knobs.begin(), result.knobs.end()}};
+  // As they are once stored.
+  return {ValidUtf8(result.device),
+          ValidUtf8(path.string()),
+          ValidUtf8(result.test),
+          {result.knobs.begin(), result.knobs.end()}};
 }
 
 void ApplyBaseline(const Baseline& baseline, Run& run) {

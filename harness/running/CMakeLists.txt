@@ -1,1 +1,1 @@
-kcheck_library(kcheck_running USES kcheck_core kcheck_devices kcheck_diagnosis kcheck_loading)
+kcheck_library(kcheck_running USES kcheck_core kcheck_devices kcheck_diagnosis kcheck_loading kcheck_reports)

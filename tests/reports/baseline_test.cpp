@@ -1,0 +1,71 @@
+// Baselines: the file, what it makes of a run, and how a run updates it.
+#include "core/text.h"
+#include "harness/running/baseline_file.h"
+#include "reports/summary.h"
+#include "tests/reports/sample.h"
+
+namespace kcheck {
+namespace {
+
+Baseline SampleBaseline() { return ReadBaseline(ReportSample("baseline.yaml")); }
+
+Baseline BaselineFrom(const std::string& text) {
+  const TemporaryFolder folder;
+  WriteFile(folder.path() / "b.yaml", text);
+  return ReadBaseline(folder.path() / "b.yaml");
+}
+
+TEST(Baseline, TheStoredSampleComesBackByteForByte) {
+  EXPECT_EQ(FormatBaseline(SampleBaseline()), ReadTextFile(ReportSample("baseline.yaml")));
+}
+
+TEST(Baseline, SortsResultsAndShowsAChangedDriver) {
+  auto run = SampleRun();
+  run.results[0].case_file = "./cases//sum.yaml";
+  run.results.push_back(ResultWith("other", Status::kFail));
+  ApplyBaseline(SampleBaseline(), run);
+  EXPECT_EQ(Headline(run.results), "1 new failure, 1 fixed, 1 known failure, 1 known flake");
+  EXPECT_THAT(run.notes,
+              testing::ElementsAre("a note", "baseline: the driver of board changed from r13 to r14"));
+
+  ApplyBaseline({}, run);
+  EXPECT_EQ(Headline(run.results), "2 new failures, 1 new flake, 1 passed");
+  EXPECT_THAT(run.notes, testing::ElementsAre("a note"));
+}
+
+TEST(Baseline, AnotherCauseIsNewAndNeitherAnErrorNorALuckyFlakeIsAFix) {
+  auto run = SampleRun();
+  run.results[0].verdict.cause = Cause::kWrongResult;
+  run.results[1].verdict = {.status = Status::kError};
+  run.results[2].verdict = {.status = Status::kPass};
+  Baseline baseline = SampleBaseline();
+  ApplyBaseline(baseline, run);
+  EXPECT_EQ(Headline(run.results), "1 new failure, 1 error, 1 passed");
+  UpdateBaseline(run, baseline);
+  EXPECT_EQ(baseline.failures.size(), 3);
+}
+
+TEST(Baseline, AnUpdateMakesEveryFailureKnownAndKeepsNotes) {
+  auto run = SampleRun();
+  run.results.push_back(ResultWith("größe: \"#{\n\xFF", Status::kFail));
+  run.results.back().knobs = {{"N", "007"}, {"Y", -3}};
+  run.results.push_back(ResultWith("expected by its case", Status::kFail));
+  run.results.back().standing = Standing::kKnown;
+  Baseline baseline = SampleBaseline();
+  UpdateBaseline(run, baseline);
+  const std::string text = FormatBaseline(baseline);
+  EXPECT_THAT(text, testing::AllOf(testing::HasSubstr("too big"), Not(testing::HasSubstr("expected by"))));
+  ApplyBaseline(BaselineFrom(text), run);
+  EXPECT_EQ(Headline(run.results), "3 known failures, 1 known flake, 1 passed");
+  EXPECT_THAT(run.notes, testing::ElementsAre("a note"));
+}
+
+TEST(Baseline, NamesTheLineOfAFault) {
+  const std::string line = "  - {device: d, case: c, test: t}\n";
+  EXPECT_THAT([&] { BaselineFrom("failures:\n" + line + line); }, ThrowsInputError("b.yaml:3: this variant"));
+  EXPECT_THAT([&] { BaselineFrom("format: 2\n"); }, ThrowsInputError("b.yaml:1: this kcheck reads"));
+  EXPECT_THAT([&] { BaselineFrom("format: 1\nfailure:\n"); }, ThrowsInputError("did you mean 'failures'"));
+}
+
+}  // namespace
+}  // namespace kcheck
