@@ -1,5 +1,7 @@
 #include "devices/oclgrind.h"
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "core/text.h"
 #include "core/version.h"
@@ -41,6 +43,10 @@ class OclgrindSession : public Session {
       : all_checks_(all_checks), fewer_checks_(fewer_checks) {}
 
   Outcome Run(const Job& job, const RunOptions& options) override {
+    // Oclgrind does not track what an image holds, and calls texels uninitialised that the host has written.
+    if (std::ranges::any_of(job.buffers, [](const Buffer& buffer) { return buffer.image.has_value(); })) {
+      return fewer_checks_.Open()->Run(job, options);
+    }
     if (!session_) session_ = all_checks_.Open();
     Outcome outcome = session_->Run(job, options);
     if (outcome.log.empty() && outcome.end != Outcome::End::kDied) return outcome;
