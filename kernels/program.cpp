@@ -193,7 +193,7 @@ std::string Program::Preamble() const {
   for (const auto& [name, value] : schedule_) text += fmt::format("#define {} {}\n", name, ToString(value));
   text += fmt::format("\n// The problem.\n#define real {}\n", Name(real_));
   if (Contains(body_, "IS_NAN"))
-    text += fmt::format("#define IS_NAN(x) {}\n", IsFloat(real_) ? "isnan(x)" : "false");
+    text += fmt::format("#define IS_NAN(x) {}\n", IsFloat(real_) ? "isnan(x)" : "((x) != (x))");
   if (holds(ElementType::kHalf)) {
     text += fmt::format("#define WIDE {}\n", real_ == ElementType::kDouble ? "double" : "float");
   }
