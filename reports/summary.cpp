@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text.h"
 
@@ -98,6 +99,14 @@ std::vector<std::string> DiagnosisLines(const Result& result) {
   }
   if (diagnosis.inferred) lines.emplace_back("some schedules were ruled out by measured figures, not run");
   return lines;
+}
+
+std::string Duration(double seconds) {
+  const int64_t whole = std::llround(seconds);
+  if (seconds < 10) return fmt::format("{:.1f} s", seconds);
+  if (whole < 60) return fmt::format("{} s", whole);
+  return whole < 3600 ? fmt::format("{} min {:02} s", whole / 60, whole % 60)
+                      : fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
 }
 
 std::string Excerpt(std::string_view text, size_t most_bytes) {

@@ -30,6 +30,8 @@ std::string VerdictLine(const Verdict& verdict);
 // The fixes, the knobs not involved and how far the search got; none without a diagnosis.
 std::vector<std::string> DiagnosisLines(const Result& result);
 
+// "0.4 s", "12 s", "3 min 05 s".
+std::string Duration(double seconds);
 // The start and the end of a long text.
 std::string Excerpt(std::string_view text, size_t most_bytes);
 // The result's dump, where it names a folder that is inside `folder`.

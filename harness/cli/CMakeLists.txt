@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(kcheck ${sources})
+target_include_directories(kcheck PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(kcheck PRIVATE kcheck_running CLI11::CLI11)
+add_dependencies(kcheck kcheck-worker)

@@ -1,0 +1,58 @@
+// Declares subcommands and their options, without showing the parser's heavy header.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/expression.h"
+
+namespace CLI {
+class App;
+}
+
+namespace kcheck {
+
+// Values must outlive the parsing.
+class Subcommand {
+ public:
+  explicit Subcommand(CLI::App& app) : app_(app) {}
+
+  // A name without dashes is a positional argument, and is required. A list option may be repeated.
+  // `value` is a string, a list of strings, an int, an int64_t or a double.
+  template <typename T>
+  Subcommand& Option(const std::string& name, const std::string& placeholder, T& value,
+                     const std::string& help);
+  Subcommand& Flag(const std::string& name, bool& value, const std::string& help);
+  Subcommand& Require(const std::string& name);
+
+ private:
+  CLI::App& app_;
+};
+
+class CommandLine {
+ public:
+  CommandLine();
+  ~CommandLine();
+
+  // `action` gives the exit status.
+  Subcommand Add(const std::string& name, const std::string& purpose, const std::string& examples,
+                 std::function<int()> action);
+  int Dispatch(int argc, char** argv);
+
+  // A script for bash, or for zsh after bashcompinit.
+  std::string CompletionScript() const;
+
+ private:
+  std::unique_ptr<CLI::App> app_;
+  int status_ = 0;
+};
+
+// From the NAME=VALUE words of --set.
+Bindings ParseSettings(const std::vector<std::string>& words);
+
+// Each subcommand is one file.
+void AddRunCommand(CommandLine& line);
+
+}  // namespace kcheck

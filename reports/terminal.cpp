@@ -1,0 +1,149 @@
+#include "reports/terminal.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "core/process.h"
+#include "core/text.h"
+#include "reports/summary.h"
+
+namespace kcheck {
+namespace {
+
+constexpr size_t kShownLogLines = 6;
+constexpr size_t kLongestShownLine = 400;
+
+bool IsInteractive() {
+  const char* term = std::getenv("TERM");
+  return isatty(STDOUT_FILENO) != 0 && term != nullptr && std::string_view(term) != "dumb";
+}
+
+std::string Label(const Result& result, bool colored) {
+  const Verdict& verdict = result.verdict;
+  std::string word(Name(verdict.status));
+  if (result.standing != Standing::kPlain) word = Name(result.standing);
+  const bool is_new =
+      result.standing != Standing::kKnown && (verdict.failed() || verdict.status == Status::kError);
+  if (is_new || result.standing == Standing::kFixed) {
+    for (char& c : word) c = static_cast<char>(std::toupper(c));
+  }
+  word.resize(6, ' ');
+  return colored ? fmt::format("\033[{}m{}\033[0m",
+                               is_new                ? "1;31"
+                               : verdict.succeeded() ? "32"
+                                                     : "33",
+                               word)
+                 : word;
+}
+
+std::string FirstLine(const Result& result) {
+  const Verdict& verdict = result.verdict;
+  std::vector<std::string> remarks;
+  if (verdict.evidence == Evidence::kPredicted) remarks.emplace_back("predicted");
+  if (verdict.status == Status::kBuilt) remarks.emplace_back("not launched");
+  if (verdict.status == Status::kPass && verdict.numerics == Numerics::kUnchecked)
+    remarks.emplace_back("numbers unchecked");
+  if (!result.tolerance.empty()) remarks.push_back("tolerance " + result.tolerance);
+  if (result.standing == Standing::kFixed) remarks.emplace_back("it was expected to fail");
+
+  std::string line = VariantName(result) + " on " + result.device;
+  const std::string cause = verdict.cause ? ReplaceAll(Name(*verdict.cause), "-", " ") : "";
+  if (!cause.empty() && !ReplaceAll(verdict.message, "-", " ").starts_with(cause)) line += ": " + cause;
+  if (!verdict.message.empty()) line += ": " + verdict.message;
+  return remarks.empty() ? line : fmt::format("{} ({})", line, Join(remarks, "; "));
+}
+
+std::vector<std::string> Explanation(const Result& result, const Path& out) {
+  const Verdict& verdict = result.verdict;
+  std::vector<std::string> lines;
+  if (!verdict.kernel.empty() && !Contains(verdict.message, verdict.kernel))
+    lines.push_back("kernel " + verdict.kernel);
+  lines.insert(lines.end(), verdict.details.begin(), verdict.details.end());
+  // Other causes have said all that their log does.
+  if (verdict.cause == Cause::kBuildError || verdict.cause == Cause::kCrash ||
+      verdict.status == Status::kError) {
+    size_t shown = 0;
+    for (const std::string_view line : SplitLines(verdict.log)) {
+      if (!Trim(line).empty() && !Contains(verdict.message, Trim(line)) && shown++ < kShownLogLines)
+        lines.push_back("| " + std::string(line));
+    }
+  }
+  for (std::string& line : DiagnosisLines(result)) lines.push_back(std::move(line));
+  if (!result.dump.empty()) lines.push_back("dump  " + (out / result.dump).string());
+  return lines;
+}
+
+}  // namespace
+
+Terminal::Terminal(size_t total, Path out)
+    : total_(total),
+      out_(std::move(out)),
+      interactive_(IsInteractive()),
+      colored_(interactive_ && std::getenv("NO_COLOR") == nullptr),
+      ticker_(&Terminal::Tick, this) {}
+
+Terminal::~Terminal() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+    Print("");
+  }
+  closed_.notify_all();
+  ticker_.join();
+}
+
+std::string Terminal::ProgressLine() const {
+  const double elapsed = SecondsSince(start_);
+  std::string line = fmt::format("{} of {} done", WithCommas(done_), WithCommas(total_));
+  if (failed_ > 0) line += fmt::format(", {} failed", WithCommas(failed_));
+  line += ", " + Duration(elapsed);
+  const size_t timed = done_ - skipped_over_;
+  if (timed > 0 && done_ < total_)
+    line += fmt::format(", about {} left", Duration(elapsed / timed * (total_ - done_)));
+  return line;
+}
+
+void Terminal::Tick() {
+  std::unique_lock lock(mutex_);
+  const std::chrono::milliseconds pause(interactive_ ? 500 : 30000);
+  while (!closed_.wait_for(lock, pause, [&] { return closing_; })) {
+    shows_progress_ = interactive_;
+    Print(interactive_ ? "" : "      " + ProgressLine() + "\n");
+  }
+}
+
+void Terminal::Print(const std::string& text) {
+  const std::string redrawn = shows_progress_ ? "\r\033[K" + text + (closing_ ? "" : ProgressLine()) : text;
+  std::fputs(redrawn.c_str(), stdout);
+  std::fflush(stdout);
+}
+
+void Terminal::SkipOver() {
+  const std::lock_guard lock(mutex_);
+  ++done_;
+  ++skipped_over_;
+}
+
+void Terminal::Show(const Result& result) {
+  const Verdict& verdict = result.verdict;
+  const std::lock_guard lock(mutex_);
+  ++done_;
+  failed_ += verdict.failed() && result.standing != Standing::kKnown ? 1 : 0;
+  if (interactive_ && verdict.succeeded() && result.standing == Standing::kPlain) return;
+
+  std::string text = Label(result, colored_) + ReplaceAll(Printable(FirstLine(result)), "\n", " ") + "\n";
+  const std::string kind = Join({result.case_file, result.test, result.device,
+                                 verdict.signature.empty() ? verdict.message : verdict.signature},
+                                "\n");
+  if (!verdict.succeeded() && explained_.insert(kind).second) {
+    for (const std::string& line : Explanation(result, out_)) {
+      text += fmt::format("      {:.{}}\n", Printable(line),
+                          line.starts_with("| ") ? kLongestShownLine : line.size());
+    }
+  }
+  Print(text);
+}
+
+}  // namespace kcheck

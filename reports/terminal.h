@@ -1,0 +1,46 @@
+// What a person reads while a run goes on, and when it is over.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <string>
+#include <thread>
+
+#include "core/files.h"
+#include "core/result.h"
+
+namespace kcheck {
+
+// On a terminal, passes only move a progress line. In a pipe, every result gets a plain line.
+class Terminal {
+ public:
+  Terminal(size_t total, Path out);
+  ~Terminal();
+
+  // Safe to call from many threads.
+  void Show(const Result& result);
+  // Counts a result that an earlier run has shown.
+  void SkipOver();
+
+ private:
+  void Tick();
+  std::string ProgressLine() const;
+  void Print(const std::string& text);
+
+  const size_t total_;
+  const Path out_;
+  const bool interactive_, colored_;
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+
+  std::mutex mutex_;
+  std::condition_variable closed_;
+  bool closing_ = false;
+  bool shows_progress_ = false;
+  size_t done_ = 0, skipped_over_ = 0, failed_ = 0;
+  std::set<std::string> explained_;  // A sweep's like failures are explained once.
+  std::thread ticker_;
+};
+
+}  // namespace kcheck
