@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "core/outcome.h"
 #include "harness/running/variant.h"
 #include "reference/reference.h"
 

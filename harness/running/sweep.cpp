@@ -59,7 +59,8 @@ class SchedulePicker {
     if (size_ <= static_cast<double>(std::min(kMaxListedSchedules, count * kTriesForEachSample))) {
       std::vector<Schedule> all = All();
       Shuffle(all);
-      return std::for_each(all.begin(), all.end(), offer);
+      for (const Schedule& schedule : all) offer(schedule);
+      return;
     }
     for (int64_t tries = std::min(count * kTriesForEachSample, 8 * kMaxListedSchedules);
          count > 0 && tries > 0; --tries) {
