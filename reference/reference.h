@@ -22,6 +22,8 @@ struct Arithmetic {
   bool mad = false;          // -cl-mad-enable
   bool relaxed = false;      // -cl-unsafe-math-optimizations, -cl-fast-relaxed-math
   bool finite_only = false;  // -cl-finite-math-only
+  bool half_flushes_denormals = false;
+  bool half_rounds_to_zero = false;
   Method method;
 
   bool operator==(const Arithmetic&) const = default;
