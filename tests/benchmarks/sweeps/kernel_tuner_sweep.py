@@ -1,0 +1,65 @@
+"""Runs one of this folder's sweeps in Kernel Tuner: each variant once, with its answer checked."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+from kernel_tuner import tune_kernel
+
+FOLDER = Path(__file__).parent
+
+
+def random(*shape: int) -> Any:
+    return np.random.default_rng(shape).uniform(-1, 1, shape).astype(np.float32)
+
+
+def gemm(n: int) -> tuple[tuple[int, int], list[Any], Any]:
+    a, b = random(2, n, n)
+    return (n, n), [a, b, np.int32(n)], a @ b
+
+
+def convolution(n: int, taps: int) -> tuple[tuple[int, int], list[Any], Any]:
+    x, w = random(n + taps - 1, n + taps - 1), random(taps, taps)
+    return (n, n), [x, w], sum(w[i, j] * x[i : i + n, j : j + n] for i in range(taps) for j in range(taps))
+
+
+def reduction(rows: int, columns: int) -> tuple[tuple[int, int], list[Any], Any]:
+    x = random(rows, columns)
+    return (1, rows), [x], x.sum(axis=1)
+
+
+def stencil(n: int) -> tuple[tuple[int, int], list[Any], Any]:
+    x = random(n, n)
+    edged = np.pad(x, 1, mode="edge")
+    return (n, n), [x], 0.5 * x + 0.125 * (edged[:-2, 1:-1] + edged[2:, 1:-1] + edged[1:-1, :-2] + edged[1:-1, 2:])
+
+
+def main(name: str) -> None:
+    test = yaml.safe_load((FOLDER / f"{name}.yaml").read_text())["tests"][0]
+    knobs = test["knobs"]
+    size, inputs, answer = globals()[name](*test["params"].values())
+    macros = "".join(f"#define {param} {value}\n" for param, value in test["params"].items())
+    results, _ = tune_kernel(
+        name,
+        macros + (FOLDER / test["source"]).read_text(),
+        size,
+        [np.zeros_like(answer), *inputs],
+        knobs,
+        block_size_names=["WG_X", "WG_Y"],
+        grid_div_x=[knob for knob in ("WG_X", "TILE_X") if knob in knobs],
+        grid_div_y=[knob for knob in ("WG_Y", "TILE_Y") if knob in knobs],
+        answer=[answer, *[None] * len(inputs)],
+        atol=1e-3,
+        iterations=1,
+        lang="OpenCL",
+        quiet=True,
+    )
+    timed = sum(isinstance(result["time"], float) for result in results)
+    if timed != np.prod([len(values) for values in knobs.values()]):
+        sys.exit(f"only {timed} variants ran")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
