@@ -193,17 +193,20 @@ class TestConverter:
 
 def convert(file: Path, folder: Path) -> Path:
     """Writes folder/case.yaml. Its last test, where the file checks an output, is a control that must fail."""
-    text = file.read_text()
+    text, _, inline_source = file.read_text().partition("\n[program source]")
     comment = re.search(r"/\*!(.*?)!\*/", text, re.DOTALL)
     config, *sections = read_sections(comment[1] if comment else text) or [[]]
     keys = dict(config)
     if "device_regex" in keys or "platform_regex" in keys:
         raise NotConvertedError("it picks devices by a pattern")
     source = file if file.suffix == ".cl" else file.parent / keys.get("program_source_file", "")
+    folder.mkdir(parents=True, exist_ok=True)
+    if inline_source:
+        source = folder / "source.cl"
+        source.write_text(inline_source)
     if not source.is_file():
         raise NotConvertedError("it names no source")
 
-    folder.mkdir(parents=True, exist_ok=True)
     options = keys.get("build_options", "")
     if "-cl-std" not in options:
         options += " -cl-std=CL{}.{}".format(*str(max(12, int(keys.get("clc_version_min", 10)))))
