@@ -1,0 +1,98 @@
+#!/usr/bin/python3
+"""Merges 100,000 made-up results from 10 shards against a baseline, and times the page in Chromium.
+
+Needs the packages in ci/packages/test.txt. usage: large_report.py KCHECK [RESULTS]
+"""
+
+import itertools
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+REPORT_TESTS = Path(__file__).parents[1] / "reports"
+sys.path.insert(0, str(REPORT_TESTS))
+from browser import open_browser  # noqa: E402
+
+SHARDS = 10
+DEVICES = 5
+MOST_BYTES = 10**9
+ACTIONS = {
+    "search": "byId('search').value = 'layer-7 tile=4'; showMatrix()",
+    "clear the search": "byId('search').value = ''; showMatrix()",
+    "filter": "document.querySelector('#categories .badge').click()",
+    "open a result": "document.querySelectorAll('#matrix .badge')[1].click()",
+}
+
+
+def write_shards(folder: Path, count: int) -> list[Path]:
+    """One result in ten fails, each with a log of its own of 2 KB; each sweep has a dump."""
+    sample = json.loads((REPORT_TESTS / "samples/results.json").read_text())
+    failure, passed, _ = sample["results"]
+    variants = list(itertools.product((1, 2, 4, 8, 16), (16, 32, 64, 128, 256), (1, 2, 4, 8)))
+    noise = random.Random(1)
+    shards = [folder / f"shard-{shard + 1}" for shard in range(SHARDS)]
+    for shard, out in enumerate(shards):
+        out.mkdir()
+        results = []
+        for i in range(shard, count, SHARDS):
+            sweep, variant = divmod(i, len(variants))
+            rows, group, tile = variants[variant]
+            record = passed | {"usage": [{"resource": "local-memory", "needed": rows * group * 4, "limit": 32768}]}
+            if rows == 16 and tile >= 4:
+                record = failure | {"log": noise.randbytes(1024).hex(), "dump": f"dumps/{sweep}"}
+                (out / record["dump"]).mkdir(parents=True, exist_ok=True)
+                (out / record["dump"] / "kernel.cl").write_text(f"// {sweep}\n" + "float x;\n" * 300)
+            names = {"test": f"layer-{sweep // DEVICES}", "device": f"board-{sweep % DEVICES}"}
+            knobs = {"ROWS": rows, "WG": group, "TILE": tile}
+            results.append(record | names | {"knobs": knobs, "fingerprint": noise.randbytes(16).hex()})
+        run = sample | {"shard": shard + 1, "shards": SHARDS, "results": results, "groups": []}
+        (out / "results.json").write_text(json.dumps(run))
+    return shards
+
+
+def report(label: str, command: list) -> int:
+    """Returns the peak of memory, in bytes."""
+    start = time.monotonic()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert os.waitstatus_to_exitcode(status) in (0, 1), status
+    print(f"{label}: {time.monotonic() - start:.1f} s, {usage.ru_maxrss * 1024 / 1e6:.0f} MB at most")
+    return usage.ru_maxrss * 1024
+
+
+def time_page(page: Path) -> None:
+    browser = open_browser()
+    try:
+        start = time.monotonic()
+        browser.get(page.as_uri())
+        print(f"report.html, {page.stat().st_size / 1e6:.0f} MB, opens in {time.monotonic() - start:.2f} s")
+        for name, action in ACTIONS.items():
+            script = f"const t = performance.now(); {action}; document.body.offsetTop; return performance.now() - t"
+            print(f"{name}: {browser.execute_script(script):.0f} ms")
+        assert not browser.get_log("browser")
+    finally:
+        browser.quit()
+
+
+def main() -> int:
+    kcheck, count = sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 100_000
+    with tempfile.TemporaryDirectory() as scratch:
+        out, baseline = Path(scratch) / "out", ["--baseline", Path(scratch) / "baseline.yaml"]
+        command = [kcheck, "report", *write_shards(Path(scratch), count), "--out", out]
+        peak = max(
+            report("merge and update a baseline", [*command, *baseline, "--update-baseline"]),
+            report("merge against the baseline", [*command, *baseline]),
+            report("merge", command),
+        )
+        assert len(json.loads((out / "results.json").read_text())["results"]) == count
+        time_page(out / "report.html")
+    return 0 if peak < MOST_BYTES else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

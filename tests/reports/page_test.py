@@ -1,0 +1,123 @@
+"""Opens the page that `kcheck report` writes in a real Chromium. usage: page_test.py KCHECK"""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from browser import open_browser
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
+
+MARKUP = "</script><!--<script><img src=x onerror=\"document.title='ran'\"> /*data*/ größe &amp;"
+SAMPLE = json.loads((Path(__file__).parent / "samples/results.json").read_text())
+
+
+def records() -> list[dict]:
+    failure, passed, flake = SAMPLE["results"]
+    plain = [passed | {"test": f"plain-{i}", "knobs": {}, "numerics": "unchecked"} for i in range(150)]
+    sweep = [
+        passed | {"knobs": {"ROWS": rows, "LAYOUT": layout}}
+        for rows in (2, 16)
+        for layout in ("rows", "tiles")
+        if (rows, layout) != (16, "tiles")
+    ]
+    roomy = passed | {
+        "device": "cpu",
+        "knobs": failure["knobs"],
+        "usage": [{"resource": "local-memory", "needed": 131136, "limit": 262272}],
+    }
+    marked = flake | dict.fromkeys(("case", "test", "device", "message", "log", "driver"), MARKUP)
+    marked |= {"knobs": {"K": MARKUP}, "details": [MARKUP], "dump": "dumps/marked"}
+    return [*plain, *sweep, roomy, flake, marked, failure]
+
+
+class PageTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls) -> None:
+        scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        for dump, source in (("row-sum-3f9a1c", "kernel void f() {\n  local float stage[9];\n}"), ("marked", MARKUP)):
+            (scratch / "run/dumps" / dump).mkdir(parents=True)
+            (scratch / "run/dumps" / dump / "kernel.cl").write_text(source)
+        run = SAMPLE | {"results": records(), "groups": [], "notes": [MARKUP], "shards": 2}
+        (scratch / "run/results.json").write_text(json.dumps(run))
+        done = subprocess.run([KCHECK, "report", "run", "--out", "out"], cwd=scratch, capture_output=True, check=False)
+        assert done.returncode == 1, done
+        cls.page = Path(shutil.copy(scratch / "out/report.html", scratch / "alone.html"))
+        cls.browser = open_browser()
+        cls.addClassCleanup(cls.browser.quit)
+
+    def setUp(self) -> None:
+        self.browser.get(self.page.as_uri())
+
+    def tearDown(self) -> None:
+        self.assertEqual(self.browser.get_log("browser"), [])
+
+    def find(self, selector: str):
+        return self.browser.find_element(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector: str) -> list[str]:
+        script = "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)"
+        return self.browser.execute_script(script, selector)
+
+    def rows(self) -> list[str]:
+        return [text.removesuffix("cases/sum.yaml") for text in self.texts("#matrix tbody th")]
+
+    def test_opens_on_the_new_failure_with_its_diagnosis_source_and_log(self) -> None:
+        self.assertEqual(self.rows()[0], "row-sum")
+        self.assertEqual(self.texts("#detail h2"), ["row-sum on board"])
+        self.assertIn("(predicted)", self.find(".verdict").text)
+        self.assertIn("fix: ROWS 16 → 2", self.find(".advice").text)
+        self.assertIn('where ROWS == 2 || LAYOUT == "rows"', self.find(".advice").text)
+        self.assertEqual(self.texts("#source .named"), ["  local float stage[9];"])
+        self.assertEqual(self.texts("#log"), ["two\nlines"])
+        self.assertTrue(self.find("#incomplete").is_displayed())
+        self.assertIn("shard 2/2", self.find("#notes").text)
+
+    def test_search_and_filters_narrow_the_matrix(self) -> None:
+        self.assertEqual(len(self.rows()), 100)
+        self.find("#shown .more").click()
+        self.assertEqual(len(self.rows()), 153)
+        self.find("#categories .new").click()
+        self.assertEqual(self.rows(), ["row-sum"])
+        self.find("#categories .new").click()
+        self.find("#search").send_keys("PLAIN-149")
+        self.assertEqual(self.texts("#matrix .badge"), ["pass*"])
+        Select(self.find("#device")).select_by_value("cpu")
+        self.assertEqual(self.find("#detail").text, "No result matches.")
+        self.browser.get(self.page.as_uri())
+        self.find("#search").send_keys("rows=16 lines")
+        self.assertIn("1 of 157 results", self.find("#shown").text)
+
+    def test_the_map_shows_the_sweep_and_its_cells_can_be_linked_to(self) -> None:
+        self.assertEqual(self.texts("#map th"), ["2", "16", "rows", "tiles"])
+        self.assertEqual(self.texts("#map .badge"), ["pass", "pass", "pass", "new"])
+        Select(self.find("#axis1")).select_by_value("ROWS")
+        self.assertEqual(self.texts("#map .badge"), ["pass ×2", "new 1/2"])
+        self.find("#map .pass").click()
+        self.browser.refresh()
+        self.assertEqual(self.texts("#detail p .knob"), ["ROWS=2", "LAYOUT=rows"])
+
+    def test_bars_compare_the_need_with_each_devices_limit(self) -> None:
+        self.assertEqual(self.texts("#resources td:last-child")[:2], ["131,136 of 262,272", "131,136 of 32,768"])
+        self.assertAlmostEqual(self.find(".used.over").size["width"], self.find(".bar").size["width"] / 2, delta=1)
+        self.assertEqual(len(self.texts(".used.over")), 1)
+
+    def test_the_picture_marks_the_wrong_elements(self) -> None:
+        Select(self.find("#cause")).select_by_value("wrong-result")
+        pixels = self.browser.execute_script("return [...byId('mismatch').getContext('2d').getImageData(0,0,4,2).data]")
+        self.assertEqual([i // 4 for i in range(0, 32, 4) if pixels[i] > pixels[i + 1]], [3, 7])
+
+    def test_names_and_logs_stay_text(self) -> None:
+        self.find("#search").send_keys("größe")
+        self.assertEqual(self.texts("#detail h2"), [f"{MARKUP} on {MARKUP}"])
+        self.assertEqual(self.texts("#log, #source, #notes li:first-child"), [MARKUP] * 3)
+        self.assertEqual(self.texts("img"), [])
+
+
+if __name__ == "__main__":
+    KCHECK = Path(sys.argv.pop(1)).resolve()
+    unittest.main()
