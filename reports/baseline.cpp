@@ -63,16 +63,19 @@ VariantKey KeyOf(const Result& result) {
           {result.knobs.begin(), result.knobs.end()}};
 }
 
+void ApplyBaseline(const Baseline& baseline, Result& result) {
+  if (SettledByExpect(result)) return;
+  result.standing = Standing::kPlain;
+  result.from_baseline = false;
+  EraseBaselineLines(result.verdict.details);
+  if (baseline.failures.empty()) return;
+  const auto known = baseline.failures.find(KeyOf(result));
+  if (known != baseline.failures.end()) SetStanding(known->second, result);
+}
+
 void ApplyBaseline(const Baseline& baseline, Run& run) {
   EraseBaselineLines(run.notes);
-  for (Result& result : run.results) {
-    if (SettledByExpect(result)) continue;
-    result.standing = Standing::kPlain;
-    result.from_baseline = false;
-    EraseBaselineLines(result.verdict.details);
-    const auto known = baseline.failures.find(KeyOf(result));
-    if (known != baseline.failures.end()) SetStanding(known->second, result);
-  }
+  for (Result& result : run.results) ApplyBaseline(baseline, result);
   for (const auto& [device, drivers] : DriversOf(run)) {
     const auto before = baseline.drivers.find(device);
     if (before == baseline.drivers.end()) continue;

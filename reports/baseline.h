@@ -34,7 +34,9 @@ struct Baseline {
   std::map<VariantKey, Failure> failures;
 };
 
-// Sets each result's standing, where `expect:` has not, and notes the drivers that changed.
+// Sets its standing, where `expect:` has not.
+void ApplyBaseline(const Baseline& baseline, Result& result);
+// The same for each result, and notes the drivers that changed.
 void ApplyBaseline(const Baseline& baseline, Run& run);
 // Takes in the run's failures and drivers, and drops what passed. Flakes, and what did not run, stay.
 void UpdateBaseline(const Run& run, Baseline& baseline);

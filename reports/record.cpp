@@ -100,7 +100,7 @@ void PutVerdict(Json& record, const Verdict& verdict) {
 Verdict VerdictFromJson(const Json& record) {
   Verdict verdict;
   verdict.status = EnumAt<Status>(record, "status");
-  if (record.contains("cause")) verdict.cause = EnumAt<Cause>(record, "cause");
+  if (verdict.failed() || record.contains("cause")) verdict.cause = EnumAt<Cause>(record, "cause");
   verdict.evidence = EnumAt<Evidence>(record, "evidence");
   verdict.numerics = EnumAt<Numerics>(record, "numerics");
   TakeIfPresent(record, "needed", verdict.needed);

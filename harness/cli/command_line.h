@@ -54,5 +54,6 @@ Bindings ParseSettings(const std::vector<std::string>& words);
 
 // Each subcommand is one file.
 void AddRunCommand(CommandLine& line);
+void AddReportCommand(CommandLine& line);
 
 }  // namespace kcheck

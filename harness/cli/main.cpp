@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
     CommandLine line;
     for (void (*add)(CommandLine&) : {
              kcheck::AddRunCommand,
+             kcheck::AddReportCommand,
          }) {
       add(line);
     }

@@ -5,13 +5,14 @@
 #include <cstdio>
 
 #include "core/text.h"
+#include "harness/cli/baseline_options.h"
 #include "harness/cli/command_line.h"
 #include "harness/diagnosis/grouping.h"
 #include "harness/running/inputs.h"
 #include "harness/running/recorder.h"
 #include "harness/running/runner.h"
-#include "reports/results_file.h"
 #include "reports/closing.h"
+#include "reports/results_file.h"
 #include "reports/terminal.h"
 
 namespace kcheck {
@@ -21,6 +22,7 @@ namespace {
 constexpr int64_t kWorkerBytes = int64_t{400} << 20;
 
 struct RunArguments {
+  BaselineOptions baseline;
   std::vector<std::string> paths, devices, filters, settings;
   std::string out = "kcheck-out";
   std::string shard = "1/1";
@@ -47,6 +49,25 @@ PlanSettings PlanSettingsOf(const RunArguments& arguments) {
     throw InputError(fmt::format("--shard takes I/N with I from 1 to N, not '{}'", arguments.shard));
   }
   return plan;
+}
+
+// Tells `kcheck report` which shards belong together. Folders are left out, since they differ between
+// runners.
+std::string PlanName(const std::vector<CaseFile>& cases, const RunArguments& arguments) {
+  std::vector<std::string> parts = {
+      Join(arguments.filters, " "), Join(arguments.settings, " "),
+      fmt::format("{} {} {}", arguments.pairwise, arguments.sample, arguments.seed)};
+  for (const std::string& device : arguments.devices) parts.push_back(Path(device).filename());
+  for (const CaseFile& file : cases) {
+    for (const Test& test : file.tests) {
+      parts.push_back(test.name + " " + ToString(test.schedule));
+      for (const Expression& rule : test.space.where) parts.push_back(rule.text());
+      for (const Knob& knob : test.space.knobs) {
+        for (const Value& value : knob.values) parts.push_back(knob.name + "=" + ToString(value));
+      }
+    }
+  }
+  return Hash(Join(parts, "\n"));
 }
 
 // A device that is missing leaves the run incomplete, but does not stop the others.
@@ -97,26 +118,33 @@ int RunCases(const RunArguments& arguments) {
                           ? arguments.jobs
                           : static_cast<int>(std::clamp<int64_t>(memory / kWorkerBytes, 1, UsableCores()));
   Inputs inputs = LoadInputs(arguments.paths, plan.settings);
+  const std::string plan_name = PlanName(inputs.cases, arguments);
+  const Baseline baseline = arguments.baseline.Read();
   const std::vector<PlannedTest> tests = Plan(std::move(inputs.cases), plan);
   size_t variants = 0;
   for (const PlannedTest& planned : tests) variants += planned.variants.size();
 
   TargetCatalog catalog;
   catalog.StartWorkers(static_cast<int>(std::min<size_t>(threads, variants)));
-  Run run{.complete = true, .shard = plan.shard, .shards = plan.shards, .notes = std::move(inputs.notes)};
+  Run run{.complete = true,
+          .shard = plan.shard,
+          .shards = plan.shards,
+          .notes = std::move(inputs.notes),
+          .plan = plan_name};
   const std::vector<Assignment> assignments = AssignTargets(tests, arguments.devices, catalog, run);
   NoteWhatIsLeftOut(tests, run);
   size_t total = 0;
   for (const Assignment& assignment : assignments)
     total += assignment.planned->variants.size() * assignment.targets.size();
 
-  Recorder recorder(arguments.out, arguments.resume);
+  Recorder recorder(arguments.out, arguments.resume, run);
   Workshop workshop{catalog, MemoryBudget(memory), arguments.build_timeout};
   bool interrupted = false;
   try {
     Terminal terminal(total, arguments.out);
     RunHooks hooks;
-    hooks.on_result = [&](const Result& result) {
+    hooks.on_result = [&](Result result) {
+      ApplyBaseline(baseline, result);
       recorder.Add(result);
       terminal.Show(result);
     };
@@ -144,6 +172,7 @@ int RunCases(const RunArguments& arguments) {
                                     interrupted ? "interrupted" : "the time budget ran out",
                                     WithCommas(total - run.results.size()), WithCommas(total)));
   }
+  arguments.baseline.Settle(baseline, run);
   WriteRun(run, arguments.out);
   fmt::print("{}", ClosingWords(run, arguments.out, SecondsSince(start)));
   catalog.cache().TrimNowAndThen();
@@ -155,31 +184,34 @@ int RunCases(const RunArguments& arguments) {
 
 void AddRunCommand(CommandLine& line) {
   static RunArguments arguments;
-  line.Add("run", "Build, run and check tests; diagnose and dump those that fail",
-           "kcheck run cases/ssd.yaml\n"
-           "kcheck run cases --device cpu --device mali-t860 --filter 'conv*'\n"
-           "kcheck run gemm.yaml --set TILE=2          # try a fix\n"
-           "kcheck run kernels.cl --device videocore4  # a framework's source dump: built, not launched",
-           [] { return RunCases(arguments); })
-      .Option("cases", "PATH", arguments.paths, "Case files, folders of them, or .cl sources")
-      .Option("-d,--device", "NAME", arguments.devices,
-              "cpu, gpu, all, oclgrind, a profile or its path (default: the case's list, else all)")
-      .Option("-o,--out", "DIR", arguments.out, "Where results, reports and dumps go (default: kcheck-out)")
-      .Option("--filter", "GLOB", arguments.filters, "Only the tests whose names match")
-      .Option("--set", "NAME=VALUE", arguments.settings, "Pin a knob or change a param")
-      .Option("--shard", "I/N", arguments.shard, "Run the Ith of N equal parts")
-      .Flag("--resume", arguments.resume, "Keep the results in --out whose case and driver have not changed")
-      .Flag("--pairwise", arguments.pairwise, "Sweep only enough to cover every pair of knob values")
-      .Option("--sample", "N", arguments.sample, "Sweep only N random schedules of each test")
-      .Option("--seed", "N", arguments.seed, "For --sample, --pairwise and --time-budget (default: 1)")
-      .Option("--time-budget", "SECONDS", arguments.time_budget,
-              "Sweep in random order, and start nothing new after this long")
-      .Option("--probes", "N", arguments.probes,
-              "The most runs that one diagnosis may take; 0 for none (default: 256)")
-      .Option("--build-timeout", "SECONDS", arguments.build_timeout,
-              "The deadline of a build (default: 120, or the test's timeout if longer)")
-      .Option("-j,--jobs", "N", arguments.jobs,
-              "Local workers (default: one for each core, as memory allows)");
+  arguments.baseline.AddTo(
+      line.Add("run", "Build, run and check tests; diagnose and dump those that fail",
+               "kcheck run cases/ssd.yaml\n"
+               "kcheck run cases --device cpu --device mali-t860 --filter 'conv*'\n"
+               "kcheck run gemm.yaml --set TILE=2          # try a fix\n"
+               "kcheck run kernels.cl --device videocore4  # a framework's source dump: built, not launched",
+               [] { return RunCases(arguments); })
+          .Option("cases", "PATH", arguments.paths, "Case files, folders of them, or .cl sources")
+          .Option("-d,--device", "NAME", arguments.devices,
+                  "cpu, gpu, all, oclgrind, a profile or its path (default: the case's list, else all)")
+          .Option("-o,--out", "DIR", arguments.out,
+                  "Where results, reports and dumps go (default: kcheck-out)")
+          .Option("--filter", "GLOB", arguments.filters, "Only the tests whose names match")
+          .Option("--set", "NAME=VALUE", arguments.settings, "Pin a knob or change a param")
+          .Option("--shard", "I/N", arguments.shard, "Run the Ith of N equal parts")
+          .Flag("--resume", arguments.resume,
+                "Keep the results in --out whose case and driver have not changed")
+          .Flag("--pairwise", arguments.pairwise, "Sweep only enough to cover every pair of knob values")
+          .Option("--sample", "N", arguments.sample, "Sweep only N random schedules of each test")
+          .Option("--seed", "N", arguments.seed, "For --sample, --pairwise and --time-budget (default: 1)")
+          .Option("--time-budget", "SECONDS", arguments.time_budget,
+                  "Sweep in random order, and start nothing new after this long")
+          .Option("--probes", "N", arguments.probes,
+                  "The most runs that one diagnosis may take; 0 for none (default: 256)")
+          .Option("--build-timeout", "SECONDS", arguments.build_timeout,
+                  "The deadline of a build (default: 120, or the test's timeout if longer)")
+          .Option("-j,--jobs", "N", arguments.jobs,
+                  "Local workers (default: one for each core, as memory allows)"));
 }
 
 }  // namespace kcheck

@@ -15,6 +15,9 @@ namespace {
 // Rules and figures can pass over schedules for ever without spending a probe.
 constexpr int64_t kMostSchedulesWalked = 20'000'000;
 constexpr int64_t kMostSchedulesWeighed = 2'000'000;
+// A known verdict costs no probe, but may cost generating a kernel. The first few outrank any inference.
+constexpr int64_t kMostRecalls = 200'000;
+constexpr int64_t kEagerRecalls = 4096;
 // Seeded schedules from all over the space, run before figures alone may say that nothing cures a failure.
 constexpr int kNoCureSamples = 32;
 
@@ -93,7 +96,9 @@ class FixSearch {
     if (!Proceeding()) return;
     neighbours_.Walk(changes, [&](const Schedule& schedule) {
       if (wanted(schedule) && !Beaten(schedule)) Weigh(schedule, changes);
-      if (++walked_ > kMostSchedulesWalked || weighed_ > kMostSchedulesWeighed) exhausted_ = true;
+      if (++walked_ > kMostSchedulesWalked || weighed_ > kMostSchedulesWeighed || recalls_ > kMostRecalls) {
+        exhausted_ = true;
+      }
       return Proceeding();
     });
     Flush();
@@ -101,8 +106,9 @@ class FixSearch {
 
   void Weigh(const Schedule& schedule, int changes) {
     ++weighed_;
-    if (seen_.contains(schedule) || Recall(schedule, changes == 1)) return;
-    if (RuledOut(schedule) || !Permits(space_, schedule)) return;
+    const bool eager = changes == 1 || (prober_.known && recalls_ < kEagerRecalls);
+    if (seen_.contains(schedule) || (!eager && RuledOut(schedule)) || !Permits(space_, schedule)) return;
+    if (Recall(schedule, eager) || RuledOut(schedule)) return;
     for (const Demand& demand : demands_) {
       const Schedule stand_in = demand.StandIn(schedule);
       if (stand_in == schedule || seen_.contains(stand_in)) continue;
@@ -153,12 +159,13 @@ class FixSearch {
     return lead > 0 || (lead == 0 && found->second <= schedule);
   }
 
-  // A sweep may know a great many failures, so they are kept only where their figures are wanted.
+  // A sweep may know a great many failures, so only the first are kept for their figures.
   bool Recall(const Schedule& schedule, bool keep_failure) {
-    std::optional<Verdict> verdict = prober_.known ? prober_.known(schedule) : std::nullopt;
+    if (!prober_.known) return false;
+    ++recalls_;
+    std::optional<Verdict> verdict = prober_.known(schedule);
     if (!verdict) return false;
-    if ((keep_failure || !verdict->failed()) && Permits(space_, schedule))
-      Record(schedule, std::move(*verdict));
+    if (keep_failure || !verdict->failed()) Record(schedule, std::move(*verdict));
     return true;
   }
 
@@ -248,6 +255,7 @@ class FixSearch {
   int probes_ = 0;
   int64_t walked_ = 0;
   int64_t weighed_ = 0;
+  int64_t recalls_ = 0;
   bool studied_ = false;
   bool inferred_ = false;
   bool misled_ = false;  // A figure contradicted what was inferred, so the search starts again.

@@ -21,7 +21,7 @@ constexpr int64_t kLargestFactor = int64_t{1} << 20;  // So that a product of th
 std::string RuleLiteral(const Value& value) {
   const std::string text = ToString(value);
   if (std::holds_alternative<int64_t>(value)) return text;
-  return Contains(text, "\"") ? "'" + text + "'" : '"' + text + '"';
+  return Contains(text, "'") ? '"' + text + '"' : "'" + text + "'";
 }
 
 class RuleFinder {

@@ -19,12 +19,12 @@ std::string WorkKey(const Result& result) {
 
 }  // namespace
 
-Recorder::Recorder(const Path& out, bool resume) : journal_(out) {
+Recorder::Recorder(const Path& out, bool resume, const Run& run) : journal_(out) {
   std::vector<Result> kept = resume ? journal_.Earlier() : std::vector<Result>();
   std::erase_if(kept, [](const Result& result) {
     return result.verdict.status == Status::kError || result.fingerprint.empty();
   });
-  WriteRun({}, out);
+  WriteRun({.shard = run.shard, .shards = run.shards, .plan = run.plan}, out);
   journal_.Restart(kept);
   began_with_earlier_ = !kept.empty();
   for (Result& result : kept) {

@@ -13,7 +13,7 @@ namespace kcheck {
 class Recorder {
  public:
   // Until the run is over, results.json says that it is not complete.
-  Recorder(const Path& out, bool resume);
+  Recorder(const Path& out, bool resume, const Run& run);
 
   // Both are safe to call from many threads.
   void Add(Result result);

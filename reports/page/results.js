@@ -14,7 +14,7 @@ const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
-  for (const child of children.flat(2)) if (child) node.append(child);
+  for (const child of children.flat(Infinity)) if (child) node.append(child);
   return node;
 }
 

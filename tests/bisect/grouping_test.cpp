@@ -20,8 +20,8 @@ TEST(Grouping, FindsTheRuleThatAPersonWouldWrite) {
   Space space = SpaceOfSizes({5, 5, 3});
   space.knobs.push_back({"LAYOUT", {"rows", "columns", "tiles"}});
   for (const std::string rule :
-       {"K0 <= 4", "K1 >= 4", "K0 != 4", "K0 >= 2 && K0 <= 8", "K2 == 2", "LAYOUT != \"tiles\"",
-        "K0 * K1 <= 32", "K0 + K1 <= 12", "K0 * K1 * K2 <= 64", "K1 <= K0", "K0 <= 4 || LAYOUT != \"rows\"",
+       {"K0 <= 4", "K1 >= 4", "K0 != 4", "K0 >= 2 && K0 <= 8", "K2 == 2", "LAYOUT != 'tiles'",
+        "K0 * K1 <= 32", "K0 + K1 <= 12", "K0 * K1 * K2 <= 64", "K1 <= K0", "K0 <= 4 || LAYOUT != 'rows'",
         "K1 <= 4 && K0 != 2", "(K1 != 2 || K2 != 2) && K0 <= 8"}) {
     const Expression passes(rule, {});
     const auto groups = GroupFailures(SweepOf(space, [&](const Schedule& schedule) {

@@ -71,7 +71,7 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.texts("#detail h2"), ["row-sum on board"])
         self.assertIn("(predicted)", self.find(".verdict").text)
         self.assertIn("fix: ROWS 16 → 2", self.find(".advice").text)
-        self.assertIn('where ROWS == 2 || LAYOUT == "rows"', self.find(".advice").text)
+        self.assertIn("where ROWS == 2 || LAYOUT == 'rows'", self.find(".advice").text)
         self.assertEqual(self.texts("#source .named"), ["  local float stage[9];"])
         self.assertEqual(self.texts("#log"), ["two\nlines"])
         self.assertTrue(self.find("#incomplete").is_displayed())

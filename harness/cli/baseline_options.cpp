@@ -1,0 +1,44 @@
+// Reads, applies and updates the baseline that the command line names.
+#include "harness/cli/baseline_options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "harness/running/baseline_file.h"
+
+namespace kcheck {
+
+void BaselineOptions::AddTo(Subcommand command) {
+  command.Option("--baseline", "FILE", path, "Known failures: only others give exit 1")
+      .Flag("--update-baseline", update, "Write these results into the baseline, which need not exist yet");
+}
+
+Baseline BaselineOptions::Read() const {
+  if (update && path.empty()) throw InputError("--update-baseline needs --baseline FILE");
+  if (path.empty()) return {};
+  std::error_code error;
+  if (std::filesystem::exists(path, error) || error) return ReadBaseline(path);
+  if (!update) throw InputError({path}, "there is no such baseline; --update-baseline makes one");
+  return {};
+}
+
+void BaselineOptions::Settle(Baseline baseline, Run& run) const {
+  if (update) {
+    const auto before = baseline.failures;
+    UpdateBaseline(run, baseline);
+    // Through a link, so that the file it leads to is the one that changes.
+    WriteFile(std::filesystem::weakly_canonical(path), FormatBaseline(baseline));
+    const auto only_in = [](const auto& some, const auto& others) {
+      return std::count_if(some.begin(), some.end(),
+                           [&](const auto& entry) { return !others.contains(entry.first); });
+    };
+    fmt::print("Updated {}: {} added, {} removed, {} in all\n", Printable(path),
+               Counted(only_in(baseline.failures, before), "failure"),
+               WithCommas(only_in(before, baseline.failures)), WithCommas(std::ssize(baseline.failures)));
+  }
+  ApplyBaseline(baseline, run);
+}
+
+}  // namespace kcheck
