@@ -137,7 +137,7 @@ Child::~Child() {
 
 // Waits a little for any stream to move, and takes in what came. False once the deadline has passed.
 bool Child::Pump(Deadline deadline, bool until_writable) {
-  ThrowIfInterrupted();
+  if (interruptible_) ThrowIfInterrupted();
   const int64_t left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
   std::array<pollfd, 3> streams{{{output_.get(), POLLIN, 0},
                                  {errors_.get(), POLLIN, 0},
@@ -212,6 +212,11 @@ Exit Child::Wait(Deadline deadline) {
   }
   Drain();
   return *exit_;
+}
+
+void Child::Dismiss(Deadline deadline) noexcept {  // NOLINT(bugprone-exception-escape): only Ctrl-C throws.
+  interruptible_ = false;
+  Wait(deadline);
 }
 
 std::string Child::TakeOutput() {

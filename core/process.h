@@ -54,6 +54,8 @@ class Child {
   Io Read(char* into, size_t size, Deadline deadline);
   // Kills it at the deadline.
   Exit Wait(Deadline deadline);
+  // The same, for destructors: Ctrl-C does not cut it short.
+  void Dismiss(Deadline deadline) noexcept;
 
   // What has arrived and was not taken yet. Of long errors, the start and the end are kept.
   std::string TakeOutput();
@@ -69,6 +71,7 @@ class Child {
   std::string output_text_, error_text_;
   size_t output_taken_ = 0;
   std::optional<Exit> exit_;
+  bool interruptible_ = true;
 };
 
 struct Finished {

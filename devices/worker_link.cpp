@@ -76,6 +76,12 @@ json RoundToWire(const Job& job, const Round& round, const BlobNumber& number) {
 
 }  // namespace
 
+WorkerLink::~WorkerLink() {
+  // At the end of its input the worker stops its driver and leaves. What is still there after that is killed.
+  child_.CloseInput();
+  child_.Dismiss(After(0.5));
+}
+
 void WorkerLink::Read(char* into, size_t size) {
   for (size_t at = 0; at < size; at += kTransferPiece) {
     RequireMoved(child_.Read(into + at, std::min(size - at, kTransferPiece), After(kSilenceSeconds)));

@@ -28,6 +28,7 @@ class WorkerLink {
  public:
   // Returns at once; the driver loads in the background.
   explicit WorkerLink(const Command& command) : child_(command) {}
+  ~WorkerLink();
 
   // Throws ToolError where the worker does not get as far as listing them.
   const std::vector<Profile>& Devices();

@@ -82,7 +82,7 @@ void WatchOver(pid_t child, const Descriptor& lifeline) {
     const uint32_t allowed = shared->allowed_ticks, now = shared->serial;
     ticks_in_step = std::exchange(serial, now) == now ? ticks_in_step + 1 : 0;
     if (allowed == 0) continue;
-    // Not waited for: a process that is stuck inside a GPU driver may never end.
+    // Told at once: a process that is stuck inside a GPU driver may never end.
     if (ticks_in_step > allowed) return ReportEnd(0, true);
     if (tick % kTicksBetweenHeartbeats == 0 && !shared->sending.exchange(true)) {
       WriteFrame(WriteToHost, {{"is", "alive"}, {"step", WatchedStep()}});
@@ -164,7 +164,12 @@ int Supervise(const std::function<void()>& serve) {
   } catch (const BrokenStream&) {
     // Nobody is left to tell.
   }
-  // Drivers' exit handlers crash and hang; the child's death signal follows our own end.
+  // Waited for, since a container may have no init to collect it.
+  if (child > 0 && waitpid(child, nullptr, WNOHANG) == 0) {
+    kill(child, SIGKILL);
+    waitpid(child, nullptr, 0);
+  }
+  // Drivers' exit handlers crash and hang.
   _exit(0);
 }
 
