@@ -74,7 +74,7 @@ class PageData {
     for (const auto& [name, value] : result.knobs) knobs[name] = ToString(value);
     Put("knobs", knobs, row);
     Put("category", Name(CategoryOf(result)), row);
-    Put("line", VerdictLine(result.verdict), row);
+    Put("line", WithVerdict("", result), row);
     if (result.diagnosis) {
       Put("advice", DiagnosisLines(result), row);
       Put("responsible", result.diagnosis->responsible, row);

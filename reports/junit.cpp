@@ -52,7 +52,6 @@ std::string_view JunitElement(Category category) {
 std::string JunitBody(const Result& result) {
   std::vector<std::string> lines = result.verdict.details;
   for (std::string& line : DiagnosisLines(result)) lines.push_back(std::move(line));
-  if (!result.tolerance.empty()) lines.push_back("tolerance: " + result.tolerance);
   if (!result.dump.empty()) lines.push_back("dump: " + result.dump);
   if (!result.verdict.succeeded() && !result.verdict.log.empty()) {
     lines.push_back(Excerpt(result.verdict.log, kMostJunitLogBytes));
@@ -79,8 +78,7 @@ class JunitWriter : public pugi::xml_writer {
     const std::string element(JunitElement(category));
     totals.Add(element, result.seconds);
     totals_.Add(element, result.seconds);
-    std::string message = VerdictLine(result.verdict);
-    if (category != Category::kPass) message = fmt::format("{}: {}", Name(category), message);
+    const std::string message = WithVerdict(std::string(Name(category)), result);
     const std::string body = message + JunitBody(result);
     if (body == Name(Status::kPass)) return;
     pugi::xml_node detail = test.append_child(element.c_str());

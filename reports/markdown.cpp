@@ -59,7 +59,7 @@ std::string SummarySection(const Run& run, Category category, std::string_view t
     const auto& [result, count, where] = items[i];
     text += fmt::format("- {} on {}", CodeSpan(VariantName(*result)), CodeSpan(result->device));
     if (count > 1) text += fmt::format(", and {} like it", Counted(count - 1, "variant"));
-    text += fmt::format(": {}\n", CodeSpan(VerdictLine(result->verdict)));
+    text += fmt::format(": {}\n", CodeSpan(WithVerdict("", *result)));
     if (category > Category::kRisk) continue;
     for (const std::string& line : DiagnosisLines(*result)) text += fmt::format("  - {}\n", CodeSpan(line));
     if (!where.empty()) text += fmt::format("  - to leave them out: where {}\n", CodeSpan(where));

@@ -66,12 +66,21 @@ std::string VariantName(const Result& result) {
   return result.knobs.empty() ? result.test : result.test + " " + ToString(result.knobs);
 }
 
-std::string VerdictLine(const Verdict& verdict) {
-  std::string line = verdict.message;
-  if (line.empty()) line = verdict.cause ? Name(*verdict.cause) : Name(verdict.status);
-  if (verdict.evidence == Evidence::kPredicted && verdict.status != Status::kSkip) line += " (predicted)";
-  if (verdict.succeeded() && verdict.numerics == Numerics::kUnchecked) line += " (numbers not checked)";
-  return line;
+std::string WithVerdict(std::string line, const Result& result) {
+  const Verdict& verdict = result.verdict;
+  std::vector<std::string> remarks;
+  if (verdict.evidence == Evidence::kPredicted) remarks.emplace_back("predicted");
+  if (verdict.status == Status::kBuilt) remarks.emplace_back("not launched");
+  if (verdict.status == Status::kPass && verdict.numerics == Numerics::kUnchecked)
+    remarks.emplace_back("numbers unchecked");
+  if (!result.tolerance.empty()) remarks.push_back("tolerance " + result.tolerance);
+  if (result.standing == Standing::kFixed) remarks.emplace_back("it was expected to fail");
+
+  const auto append = [&](const std::string& part) { line += (line.empty() ? "" : ": ") + part; };
+  const std::string cause = verdict.cause ? ReplaceAll(Name(*verdict.cause), "-", " ") : "";
+  if (!cause.empty() && !ReplaceAll(verdict.message, "-", " ").starts_with(cause)) append(cause);
+  if (!verdict.message.empty()) append(verdict.message);
+  return remarks.empty() ? line : fmt::format("{}{}({})", line, line.empty() ? "" : " ", Join(remarks, "; "));
 }
 
 std::vector<std::string> DiagnosisLines(const Result& result) {

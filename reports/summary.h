@@ -25,8 +25,9 @@ std::string Headline(const std::vector<Result>& results);
 
 // "gemm WG=16 TILE=4".
 std::string VariantName(const Result& result);
-// The verdict's message, marked where it is a prediction or compared nothing.
-std::string VerdictLine(const Verdict& verdict);
+// `line`, which may be empty, then the cause and message, marked where it is a prediction or compared
+// nothing.
+std::string WithVerdict(std::string line, const Result& result);
 // The fixes, the knobs not involved and how far the search got; none without a diagnosis.
 std::vector<std::string> DiagnosisLines(const Result& result);
 

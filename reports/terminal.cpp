@@ -38,23 +38,6 @@ std::string Label(const Result& result, bool colored) {
                  : word;
 }
 
-std::string FirstLine(const Result& result) {
-  const Verdict& verdict = result.verdict;
-  std::vector<std::string> remarks;
-  if (verdict.evidence == Evidence::kPredicted) remarks.emplace_back("predicted");
-  if (verdict.status == Status::kBuilt) remarks.emplace_back("not launched");
-  if (verdict.status == Status::kPass && verdict.numerics == Numerics::kUnchecked)
-    remarks.emplace_back("numbers unchecked");
-  if (!result.tolerance.empty()) remarks.push_back("tolerance " + result.tolerance);
-  if (result.standing == Standing::kFixed) remarks.emplace_back("it was expected to fail");
-
-  std::string line = VariantName(result) + " on " + result.device;
-  const std::string cause = verdict.cause ? ReplaceAll(Name(*verdict.cause), "-", " ") : "";
-  if (!cause.empty() && !ReplaceAll(verdict.message, "-", " ").starts_with(cause)) line += ": " + cause;
-  if (!verdict.message.empty()) line += ": " + verdict.message;
-  return remarks.empty() ? line : fmt::format("{} ({})", line, Join(remarks, "; "));
-}
-
 std::vector<std::string> Explanation(const Result& result, const Path& out) {
   const Verdict& verdict = result.verdict;
   std::vector<std::string> lines;
@@ -133,7 +116,10 @@ void Terminal::Show(const Result& result) {
   failed_ += verdict.failed() && result.standing != Standing::kKnown ? 1 : 0;
   if (interactive_ && verdict.succeeded() && result.standing == Standing::kPlain) return;
 
-  std::string text = Label(result, colored_) + ReplaceAll(Printable(FirstLine(result)), "\n", " ") + "\n";
+  std::string text =
+      Label(result, colored_) +
+      ReplaceAll(Printable(WithVerdict(VariantName(result) + " on " + result.device, result)), "\n", " ") +
+      "\n";
   const std::string kind = Join({result.case_file, result.test, result.device,
                                  verdict.signature.empty() ? verdict.message : verdict.signature},
                                 "\n");

@@ -8,7 +8,6 @@ const knobList = (result) =>
 function adviceBox(result) {
   const lines = [...(result.advice ?? [])];
   if (result.where) lines.push(`to leave these failures out: where ${result.where}`);
-  if (result.category === "fixed") lines.push("a failure was expected and did not come");
   return lines.length > 0 && element("div", { className: "advice" }, lines.map((line) => element("p", {}, line)));
 }
 
@@ -18,11 +17,22 @@ function dumpLink({ dump }) {
   return element("p", {}, "dump: ", element("a", { href }, dump));
 }
 
+// Messages count lines as the compiler does, after #line; with no file named, they mean the outermost one.
 function sourceListing({ source, line, details = [] }) {
   if (!source) return null;
-  const named = new Set([...[line, ...details].join("\n").matchAll(/\bline (\d+)/g)].map((match) => +match[1]));
-  const lines = source.trimEnd().split("\n");
-  const listing = lines.map((text, i) => element("div", { className: named.has(i + 1) ? "named" : "" }, text));
+  const places = [...[line, ...details].join("\n").matchAll(/(?:(\S+\.\w+), )?\bline (\d+)|([\w.-]+\.\w+):(\d+):/g)];
+  const directive = /^#line (\d+) "(.*)"/m;
+  const outermost = source.match(directive)?.[2];
+  let [number, file] = [1, undefined];
+  const listing = source.trimEnd().split("\n").map((text) => {
+    const jump = text.match(directive);
+    const counts = !jump && (file !== undefined || outermost === undefined);
+    const isHere = (place) => +(place[2] ?? place[4]) === number && (place[1] ?? place[3] ?? outermost) === file;
+    const node = element("div", { className: counts && places.some(isHere) ? "named" : "" }, text);
+    if (counts) node.dataset.line = number++;
+    if (jump) [number, file] = [+jump[1], jump[2]];
+    return node;
+  });
   return [element("h3", {}, "Source"), element("pre", { id: "source", tabIndex: 0 }, listing)];
 }
 
@@ -47,12 +57,11 @@ function showDetail(result) {
     element("h2", {}, `${result.test} on ${result.device}`),
     quiet([result.case, result.kernel && `kernel ${result.kernel}`, result.driver].filter(Boolean).join(" · ")),
     element("p", {}, knobList(result)),
-    element("p", { className: "verdict" }, badge([result], false), " ", result.line !== result.category && result.line),
+    element("p", { className: "verdict" }, badge([result], false), " ", result.line),
     (result.details ?? []).map((line) => element("p", {}, line)),
-    result.tolerance && element("p", {}, `tolerance set by the case: ${result.tolerance}`),
     adviceBox(result),
     dumpLink(result),
-    element("div", { className: "pictures" }, knobMap(result, variants), resourceBars(result), mismatchPicture(result)),
+    element("div", { className: "pictures" }, knobMap(result, variants), mismatchPicture(result), resourceBars(result)),
     sourceListing(result),
     result.log && [element("h3", {}, "Log"), element("pre", { id: "log", tabIndex: 0 }, result.log)],
     result.shortened && quiet("To keep this page small, the source or log is only in the dump and results.json."),

@@ -59,31 +59,31 @@ function usageOf(result) {
   return [ranOut, ...usage.filter((entry) => entry.resource !== result.cause)];
 }
 
-// The same variant on every device. The bars of one resource share a scale.
+// The same variant on every device. A mark shows each device's limit.
 function resourceBars(chosen) {
   const entries = chosen.ofTest
     .filter((result) => result.knobs === chosen.knobs)
     .flatMap((result) => usageOf(result).map((usage) => ({ ...usage, device: result.device })))
     .filter((usage) => usage.needed > 0);
   if (entries.length === 0) return null;
-  const lines = [...groupBy(entries, (usage) => usage.resource)].map(([resource, some]) => {
-    // A CPU's limit may be so far above the need that it would flatten every other bar.
-    const most = Math.max(...some.map((usage) => usage.needed));
-    const least = Math.min(...some.map((usage) => usage.limit ?? Infinity));
-    const near = some.map((usage) => usage.limit).filter((limit) => limit <= 4 * Math.max(most, least));
-    const scale = Math.max(most, ...near);
+  const linesOf = ([resource, some]) => {
     const line = ({ device, needed, limit }) => {
-      const used = element("div", { className: needed > limit ? "used over" : "used" });
+      const scale = Math.max(needed, limit ?? 0);
+      const used = element("div", { className: needed > limit ? "used over" : "used", hidden: limit === undefined });
       used.style.width = `${(100 * needed) / scale}%`;
-      const mark = limit <= scale && element("div", { className: "limit" });
+      const mark = limit !== undefined && element("div", { className: "limit" });
       if (mark) mark.style.left = `${(100 * limit) / scale}%`;
       const figures = withCommas(needed) + (limit === undefined ? ", limit unknown" : ` of ${withCommas(limit)}`);
       const cells = [device, element("div", { className: "bar" }, used, mark), figures];
       return element("tr", {}, cells.map((cell) => element("td", {}, cell)));
     };
     return [element("tr", {}, element("th", { colSpan: 3 }, resource)), some.map(line)];
-  });
-  return element("div", {}, element("h3", {}, "Resources"), element("table", { id: "resources" }, lines));
+  };
+  const share = ([, some]) => Math.max(...some.map((usage) => usage.needed / (usage.limit ?? Infinity)));
+  const tightestFirst = [...groupBy(entries, (usage) => usage.resource)].sort((a, b) => share(b) - share(a));
+  const table = element("table", { id: "resources" });
+  const more = paged(table, tightestFirst, 2, (entry) => element("tbody", {}, linesOf(entry)));
+  return element("div", {}, element("h3", {}, "Resources"), table, more);
 }
 
 function mismatchPicture({ mismatch }) {

@@ -13,6 +13,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 MARKUP = "</script><!--<script><img src=x onerror=\"document.title='ran'\"> /*data*/ größe &amp;"
+SOURCE = '#define A 1\n#define B 2\n#line 1 "kernel.cl"\nkernel void f() {\n  local float stage[9];\n}'
 SAMPLE = json.loads((Path(__file__).parent / "samples/results.json").read_text())
 
 
@@ -39,7 +40,7 @@ class PageTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls) -> None:
         scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        for dump, source in (("row-sum-3f9a1c", "kernel void f() {\n  local float stage[9];\n}"), ("marked", MARKUP)):
+        for dump, source in (("row-sum-3f9a1c", SOURCE), ("marked", MARKUP)):
             (scratch / "run/dumps" / dump).mkdir(parents=True)
             (scratch / "run/dumps" / dump / "kernel.cl").write_text(source)
         run = SAMPLE | {"results": records(), "groups": [], "notes": [MARKUP], "shards": 2}
@@ -103,7 +104,7 @@ class PageTest(unittest.TestCase):
 
     def test_bars_compare_the_need_with_each_devices_limit(self) -> None:
         self.assertEqual(self.texts("#resources td:last-child")[:2], ["131,136 of 262,272", "131,136 of 32,768"])
-        self.assertAlmostEqual(self.find(".used.over").size["width"], self.find(".bar").size["width"] / 2, delta=1)
+        self.assertAlmostEqual(self.find(".used").size["width"], self.find(".bar").size["width"] / 2, delta=1)
         self.assertEqual(len(self.texts(".used.over")), 1)
 
     def test_the_picture_marks_the_wrong_elements(self) -> None:
