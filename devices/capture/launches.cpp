@@ -1,0 +1,267 @@
+// Launches. The first of each kind is recorded with its memory before and after; a repeat is only watched.
+#include <atomic>
+#include <list>
+#include <unordered_set>
+
+#include "devices/capture/progress.h"
+#include "devices/capture/snapshot.h"
+
+namespace kcheck::capture {
+namespace {
+
+constexpr const char* kLaunchCall = "clEnqueueNDRangeKernel";
+
+// Decides which launches are recorded. It keeps nothing for the others, so its size has a bound.
+class LaunchSieve {
+ public:
+  bool Admits(const LaunchPlan& plan, uint64_t number) {
+    const std::lock_guard lock(mutex_);
+    if (WasAskedFor(number)) return true;
+    if (recorded_.contains(plan.key)) return false;
+    if (!kernels_.insert(plan.kernel_key).second &&
+        (recorded_.size() >= kMostRecordedLaunches || variants_[plan.shape_key] >= kMostScalarVariants)) {
+      ++OwnProgress().left_out;
+      return false;
+    }
+    ++variants_[plan.shape_key];
+    recorded_.insert(plan.key);
+    return true;
+  }
+
+  bool IsFirstRefusal(const LaunchPlan& plan) {
+    const std::lock_guard lock(mutex_);
+    return refused_.size() < kMostRecordedLaunches && refused_.insert(plan.shape_key).second;
+  }
+
+  bool WasAskedFor(uint64_t number) const { return number >= first_asked_ && number <= last_asked_; }
+
+ private:
+  const uint64_t first_asked_ = Settings().value("first_launch", uint64_t{0});
+  const uint64_t last_asked_ = Settings().value("last_launch", uint64_t{0});
+  std::mutex mutex_;
+  std::unordered_set<uint64_t> recorded_, kernels_, refused_;
+  std::unordered_map<uint64_t, int> variants_;
+};
+
+// While a user event is open, a launch may be waiting for this very thread, so nothing here may wait for it.
+std::atomic<int> open_user_events = 0;
+
+struct DeferredSnapshot {
+  const char* event;
+  uint64_t number;
+  std::unique_ptr<Snapshot> snapshot;
+};
+
+struct Recorder {
+  // One launch is recorded at a time, so that a crash has one suspect.
+  std::mutex mutex;
+  std::list<DeferredSnapshot> deferred;
+  std::atomic<bool> any_deferred = false;
+};
+
+// A driver may implement one call by another, which then arrives here.
+thread_local bool inside_recorder = false;
+
+class RecorderLock {
+ public:
+  RecorderLock() { inside_recorder = true; }
+  ~RecorderLock() { inside_recorder = false; }
+
+ private:
+  std::lock_guard<std::mutex> lock_{Lasting<Recorder>().mutex};
+};
+
+// Stores those that have arrived; with `wait`, and no user event open, all of them.
+void StoreDeferred(bool wait) {
+  auto& recorder = Lasting<Recorder>();
+  if (!recorder.any_deferred || inside_recorder) return;
+  Quietly([&] {
+    const RecorderLock lock;
+    recorder.deferred.remove_if([&](DeferredSnapshot& entry) {
+      if (!(wait && open_user_events == 0) && !entry.snapshot->Ready()) return false;
+      entry.snapshot->Store(entry.event, entry.number);
+      return true;
+    });
+    recorder.any_deferred = !recorder.deferred.empty();
+  });
+}
+
+cl_int Enqueue(const LaunchCall& call, cl_event* event) {
+  return Driver().clEnqueueNDRangeKernel(call.queue, call.kernel, call.dimensions, call.offset, call.global,
+                                         call.local, call.wait_count, call.waits, event);
+}
+
+class RecordedLaunch {
+ public:
+  // Notes the launch and what its memory holds.
+  RecordedLaunch(const LaunchCall& call, const KernelState& kernel, const LaunchPlan& plan, uint64_t number,
+                 bool distinct)
+      : call_(call), kernel_(kernel), plan_(plan), number_(number) {
+    Json fields = DescribeLaunch(call, kernel, plan);
+    fields["number"] = number;
+    fields["repeat"] = !distinct;
+    const auto order =
+        Query<cl_command_queue_properties>(Driver().clGetCommandQueueInfo, call.queue, CL_QUEUE_PROPERTIES);
+    if (deferred_ && (order & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) fields["obstacle"] = "user-event";
+    readable_ = !kernel.program.built.empty() && !fields.contains("obstacle");
+    Note("launch", std::move(fields));
+    Take("before", call.wait_count, call.waits);
+  }
+
+  void End(cl_int code, cl_event event) {
+    const bool accepted = code == CL_SUCCESS;
+    if (accepted && !deferred_) code = AwaitEvent(event);
+    if (code == CL_SUCCESS) return Take("after", 1, &event);
+    NoteFailure(accepted ? "its event" : kLaunchCall, code,
+                {{"kernel", kernel_.name}, {"recorded", number_}});
+  }
+
+ private:
+  void Take(const char* event, cl_uint wait_count, const cl_event* waits) {
+    if (!readable_) return Note(event, {{"number", number_}, {"code", CL_SUCCESS}});
+    auto snapshot = std::make_unique<Snapshot>(call_.queue, plan_.regions, wait_count, waits);
+    if (!deferred_) return snapshot->Store(event, number_);
+    Lasting<Recorder>().deferred.push_back({event, number_, std::move(snapshot)});
+    Lasting<Recorder>().any_deferred = true;
+  }
+
+  const RecorderLock lock_;
+  const bool deferred_ = open_user_events > 0;
+  const LaunchCall& call_;
+  const KernelState& kernel_;
+  const LaunchPlan& plan_;
+  uint64_t number_;
+  bool readable_;
+};
+
+cl_int Launch(const LaunchCall& call, cl_event* event_out) {
+  const auto kernel = Kernels().Find(call.kernel);
+  const bool formed = call.dimensions >= 1 && call.dimensions <= 3 && call.global != nullptr;
+  if (inside_recorder || !kernel || !formed) return Checked(kLaunchCall, Enqueue(call, event_out));
+  StoreDeferred(false);
+
+  auto& sieve = Lasting<LaunchSieve>();
+  std::optional<LaunchPlan> plan;
+  std::optional<WatchedLaunch> watched;
+  std::optional<RecordedLaunch> recorded;
+  Quietly([&] {
+    watched.emplace(kernel->name);
+    plan = PlanLaunch(call, *kernel);
+    const uint64_t number = watched->number();
+    if (sieve.Admits(*plan, number))
+      recorded.emplace(call, *kernel, *plan, number, !sieve.WasAskedFor(number));
+  });
+  if (watched) watched->Start();
+  cl_event event = nullptr;
+  const cl_int code = Enqueue(call, &event);
+  if (code != CL_SUCCESS) event = nullptr;
+  Quietly([&] {
+    if (watched) watched->Until(event);
+    // A refused launch has changed nothing, so it is not too late to record it.
+    if (code != CL_SUCCESS && plan && watched && sieve.IsFirstRefusal(*plan) && !recorded) {
+      recorded.emplace(call, *kernel, *plan, watched->number(), false);
+    }
+    if (recorded) recorded->End(code, event);
+  });
+  if (event != nullptr && event_out != nullptr) *event_out = event;
+  if (event != nullptr && event_out == nullptr) Driver().clReleaseEvent(event);
+  return code;
+}
+
+// For calls at which a launch's error may surface.
+cl_int Surfaced(const char* call, cl_int code) {
+  Checked(call, code);
+  StoreDeferred(true);
+  return code;
+}
+
+template <typename Function, typename... Arguments>
+void* Mapped(const char* call, Function function, cl_int* code_out, Arguments... arguments) {
+  cl_int code = CL_SUCCESS;
+  void* pointer = function(arguments..., &code);
+  if (code_out != nullptr) *code_out = code;
+  Surfaced(call, code);
+  return pointer;
+}
+
+#define KCHECK_SURFACED(call, ...) Surfaced(#call, Driver().call(__VA_ARGS__))
+
+}  // namespace
+
+extern "C" {
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t* offset, const size_t* global, const size_t* local, cl_uint count,
+                              const cl_event* waits, cl_event* event) {
+  return Launch({queue, kernel, dimensions, offset, global, local, count, waits}, event);
+}
+
+cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint count, const cl_event* waits,
+                     cl_event* event) {
+  const size_t one = 1;
+  return Launch({queue, kernel, 1, nullptr, &one, &one, count, waits}, event);
+}
+
+cl_event clCreateUserEvent(cl_context context, cl_int* code) {
+  cl_event event = Driver().clCreateUserEvent(context, code);
+  if (event != nullptr) ++open_user_events;
+  return event;
+}
+
+cl_int clSetUserEventStatus(cl_event event, cl_int status) {
+  const cl_int code = Driver().clSetUserEventStatus(event, status);
+  if (code == CL_SUCCESS) --open_user_events;
+  return code;
+}
+
+cl_int clFlush(cl_command_queue queue) { return Checked("clFlush", Driver().clFlush(queue)); }
+cl_int clFinish(cl_command_queue queue) { return KCHECK_SURFACED(clFinish, queue); }
+cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
+  return KCHECK_SURFACED(clWaitForEvents, count, events);
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t size, void* into, cl_uint count, const cl_event* waits, cl_event* event) {
+  return KCHECK_SURFACED(clEnqueueReadBuffer, queue, buffer, blocking, offset, size, into, count, waits,
+                         event);
+}
+
+cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocking, const size_t* origin,
+                               const size_t* host_origin, const size_t* extent, size_t row, size_t slice,
+                               size_t host_row, size_t host_slice, void* into, cl_uint count,
+                               const cl_event* waits, cl_event* event) {
+  return KCHECK_SURFACED(clEnqueueReadBufferRect, queue, buffer, blocking, origin, host_origin, extent, row,
+                         slice, host_row, host_slice, into, count, waits, event);
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                            size_t size, const void* from, cl_uint count, const cl_event* waits,
+                            cl_event* event) {
+  return KCHECK_SURFACED(clEnqueueWriteBuffer, queue, buffer, blocking, offset, size, from, count, waits,
+                         event);
+}
+
+cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t* origin,
+                          const size_t* extent, size_t row, size_t slice, void* into, cl_uint count,
+                          const cl_event* waits, cl_event* event) {
+  return KCHECK_SURFACED(clEnqueueReadImage, queue, image, blocking, origin, extent, row, slice, into, count,
+                         waits, event);
+}
+
+void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
+                         size_t offset, size_t size, cl_uint count, const cl_event* waits, cl_event* event,
+                         cl_int* code) {
+  return Mapped("clEnqueueMapBuffer", Driver().clEnqueueMapBuffer, code, queue, buffer, blocking, flags,
+                offset, size, count, waits, event);
+}
+
+void* clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_map_flags flags,
+                        const size_t* origin, const size_t* extent, size_t* row, size_t* slice, cl_uint count,
+                        const cl_event* waits, cl_event* event, cl_int* code) {
+  return Mapped("clEnqueueMapImage", Driver().clEnqueueMapImage, code, queue, image, blocking, flags, origin,
+                extent, row, slice, count, waits, event);
+}
+
+}  // extern "C"
+
+}  // namespace kcheck::capture

@@ -1,0 +1,35 @@
+// The way in through the ICD loader, which finds this library in OPENCL_LAYERS.
+#include <CL/cl_layer.h>
+
+#include <cstring>
+
+#include "devices/capture/driver.h"
+
+namespace {
+
+constexpr cl_uint kDispatchEntries = sizeof(cl_icd_dispatch) / sizeof(void*);
+cl_icd_dispatch below, ours;
+
+}  // namespace
+
+const cl_icd_dispatch& kcheck::capture::Driver() { return below; }
+
+cl_int clGetLayerInfo(cl_layer_info name, size_t size, void* value, size_t* size_out) {
+  const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+  if (name != CL_LAYER_API_VERSION || (value != nullptr && size < sizeof version)) return CL_INVALID_VALUE;
+  if (value != nullptr) std::memcpy(value, &version, sizeof version);
+  if (size_out != nullptr) *size_out = sizeof version;
+  return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* entries_out,
+                   const cl_icd_dispatch** dispatch_out) {
+  // A second loader in one process would take over the calls of the first.
+  if (entries < kDispatchEntries || below.clFinish != nullptr) return CL_INVALID_VALUE;
+  ours = below = *target;
+#define KCHECK_HOOK(name) ours.name = name;
+  KCHECK_HOOKED_CALLS(KCHECK_HOOK)
+  *entries_out = kDispatchEntries;
+  *dispatch_out = &ours;
+  return CL_SUCCESS;
+}

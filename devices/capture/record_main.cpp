@@ -1,0 +1,152 @@
+// kcheck-record: prepares a recording and becomes the program, with the layer and any stand-ins in its way.
+// It is all that a board needs, with the two libraries beside it.
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <climits>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <string>
+
+#include "core/descriptor.h"
+#include "devices/capture/recording.h"
+
+namespace kcheck::capture {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array kLibraryNames = {"libOpenCL.so.1", "libOpenCL.so",      "libmali.so",
+                                      "libmali.so.1",   "libMali.so",        "libGLES_mali.so",
+                                      "libPVROCL.so",   "libOpenCL-pixel.so"};
+
+// The file that the dynamic linker opens for `name`, if that offers OpenCL. A child process asks, so that
+// whatever the library does when it is loaded stays out of the program.
+fs::path FindLibrary(const std::string& name) {
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) throw std::system_error(errno, std::generic_category());
+  const Descriptor answer(ends[0]);
+  Descriptor question(ends[1]);
+  const pid_t child = fork();
+  if (child == 0) {
+    const int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+    void* library = dlopen(name.c_str(), RTLD_LAZY);
+    link_map* loaded = nullptr;
+    if (library != nullptr && dlsym(library, "clEnqueueNDRangeKernel") != nullptr &&
+        dlinfo(library, RTLD_DI_LINKMAP, &loaded) == 0) {
+      question.WriteAll(loaded->l_name);
+    }
+    _exit(0);
+  }
+  question.Close();
+  std::string path(PATH_MAX, '\0');
+  path.resize(std::max<ssize_t>(0, read(answer.get(), path.data(), path.size())));
+  if (child > 0) waitpid(child, nullptr, 0);
+  return path.empty() ? fs::path() : fs::canonical(path);
+}
+
+// Asking the library itself would start every driver.
+bool LoadsLayers(const fs::path& library) {
+  constexpr uintmax_t kLargestLoader = 4 << 20;
+  if (fs::file_size(library) > kLargestLoader) return false;
+  std::string bytes(fs::file_size(library), '\0');
+  std::ifstream(library, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+  return bytes.find("OPENCL_LAYERS") != std::string::npos;
+}
+
+void Prepend(const char* variable, const std::string& entry) {
+  const char* old = std::getenv(variable);
+  setenv(variable, (old != nullptr && *old != '\0' ? entry + ":" + old : entry).c_str(), 1);
+}
+
+// Each real library gets a copy of the stand-in, in a folder where it goes by all of that library's names.
+void PrepareWaysIn(const fs::path& recording, const std::vector<std::string>& forced) {
+  std::map<fs::path, std::vector<std::string>> names;
+  bool use_layer = true;
+  for (const std::string& name : forced) {
+    const fs::path library = FindLibrary(name);
+    if (library.empty()) throw std::runtime_error("no OpenCL library can be opened as " + name);
+    names[library].push_back(fs::path(name).filename());
+    use_layer = use_layer && !LoadsLayers(library);
+  }
+  for (const char* name : kLibraryNames) {
+    const fs::path library = FindLibrary(name);
+    if (!library.empty() && !(use_layer && LoadsLayers(library))) names[library].emplace_back(name);
+  }
+
+  const fs::path own_folder = fs::read_symlink("/proc/self/exe").parent_path();
+  if (use_layer) Prepend("OPENCL_LAYERS", fs::canonical(own_folder / "libkcheck-layer.so"));
+  int index = 0;
+  for (const auto& [library, aliases] : names) {
+    if (recording.string().find_first_of(":;") != std::string::npos) {
+      throw std::runtime_error("a library path cannot hold ':' or ';', as " + recording.string() + " does");
+    }
+    const fs::path folder = recording / ("library-" + std::to_string(++index));
+    fs::create_directory(folder);
+    fs::copy_file(own_folder / "libkcheck-standin.so", folder / "standin.so");
+    fs::create_symlink(library, folder / "driver.so");
+    for (const std::string& alias : aliases) {
+      if (!fs::exists(folder / alias)) fs::create_symlink("standin.so", folder / alias);
+    }
+    Prepend("LD_LIBRARY_PATH", folder);
+  }
+}
+
+int Record(std::vector<char*> words) {
+  std::vector<std::string> forced;
+  while (words.size() > 1 && std::string(words[0]) == "--stand-in") {
+    forced.emplace_back(words[1]);
+    words.erase(words.begin(), words.begin() + 2);
+  }
+  if (words.size() < 3 || std::string(words[1]) != "--") {
+    std::fputs(
+        "usage: kcheck-record [--stand-in LIBRARY]... RECORDING -- PROGRAM...\n"
+        "Then, on any machine: kcheck capture --from RECORDING --out DIR\n",
+        stderr);
+    return 2;
+  }
+  const fs::path recording = fs::absolute(words[0]);
+  if (!fs::create_directories(recording / "blobs")) {
+    throw std::runtime_error(recording.string() + " already holds a recording");
+  }
+  fs::create_directory(recording / "binaries");
+  PrepareWaysIn(recording, forced);
+  const Totals totals{};
+  if (!std::ofstream(recording / "totals")
+           .write(reinterpret_cast<const char*>(&totals), sizeof totals)
+           .flush()) {
+    throw std::runtime_error("cannot write to " + recording.string());
+  }
+  setenv(kRecordingVariable, recording.c_str(), 1);
+  // A kernel that comes from a framework's cache of binaries has no source to record.
+  setenv("OPENCV_OPENCL_CACHE_ENABLE", "false", 0);
+  setenv("PYOPENCL_NO_CACHE", "1", 0);
+
+  words.push_back(nullptr);
+  execvp(words[2], &words[2]);
+  const int cause = errno;
+  std::fprintf(stderr, "kcheck-record: cannot start %s: %s\n", words[2], std::strerror(cause));
+  // Without its totals, the folder is no recording.
+  fs::remove(recording / "totals");
+  return cause == ENOENT ? 127 : 126;
+}
+
+}  // namespace
+}  // namespace kcheck::capture
+
+int main(int count, char** words) {
+  try {
+    return kcheck::capture::Record({words + 1, words + count});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "kcheck-record: %s\n", error.what());
+    return 3;
+  }
+}

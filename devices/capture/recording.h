@@ -1,0 +1,57 @@
+// A recording: the folder that the recorder fills inside a program, and that `kcheck capture` turns into a
+// case.
+//
+//   settings.json   optional, from the host: limits, and the board that the program should see
+//   totals          Totals, shared by every process
+//   NAME.jsonl      a process's journal: one JSON object a line, each written before the call that it tells
+//   of NAME.progress   that process's Progress blobs/HASH      sources, programs (as JSON) and buffers'
+//   contents binaries/HASH   for a binary that a program fetched, the blob of the program that it was built
+//   from
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace kcheck::capture {
+
+inline constexpr int kRecordingFormat = 1;
+inline constexpr const char* kRecordingVariable = "KCHECK_RECORDING";
+
+inline constexpr uint64_t kDefaultDataBytes = uint64_t{4} << 30;
+// A step counter or a growing size would otherwise make every launch distinct.
+inline constexpr int kMostScalarVariants = 64;
+inline constexpr int kMostRecordedLaunches = 2000;
+
+// These two are mapped into memory, so updating them costs no system call and survives a crash.
+struct Totals {
+  uint64_t data_bytes;
+  uint64_t write_error;  // An errno.
+};
+
+struct Progress {
+  static constexpr int kKernelBits = 20;
+  static constexpr size_t kSlots = 16384;
+
+  uint64_t launches;
+  uint64_t left_out;  // Distinct, but past the limits above.
+  uint64_t exited;
+  uint64_t latest;  // The last launch to start, in the form that follows.
+  // For each launch that is not known to have finished: its number, above its kernel's index in the journal.
+  uint64_t unfinished[kSlots];
+
+  static uint64_t NumberOf(uint64_t slot) { return slot >> kKernelBits; }
+  static uint64_t KernelOf(uint64_t slot) { return slot & ((uint64_t{1} << kKernelBits) - 1); }
+
+  // Oldest first.
+  std::vector<uint64_t> Unfinished() const {
+    std::vector<uint64_t> slots;
+    for (const uint64_t& slot : unfinished) {
+      if (const uint64_t value = __atomic_load_n(&slot, __ATOMIC_RELAXED)) slots.push_back(value);
+    }
+    std::sort(slots.begin(), slots.end());
+    return slots;
+  }
+};
+
+}  // namespace kcheck::capture

@@ -1,0 +1,98 @@
+#include "devices/capture/snapshot.h"
+
+namespace kcheck::capture {
+namespace {
+
+cl_int StatusOf(cl_event event) {
+  return Query<cl_int>(Driver().clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+}
+
+}  // namespace
+
+cl_int AwaitEvent(cl_event event) {
+  const cl_int code = Driver().clWaitForEvents(1, &event);
+  const cl_int status = StatusOf(event);
+  return status < 0 ? status : code;
+}
+
+Snapshot::Snapshot(cl_command_queue queue, const std::vector<Region>& regions, cl_uint wait_count,
+                   const cl_event* waits) {
+  uint64_t bytes = 0;
+  for (const Region& region : regions) bytes += region.size;
+  too_large_ = bytes > DataLimit();
+  if (too_large_) return;
+  // All memory is claimed before the first read is under way.
+  size_t views = 0;
+  for (const Region& region : regions) {
+    contents_.emplace_back(region.size, '\0');
+    views += region.views.size();
+  }
+  reads_.reserve(views);
+  for (size_t i = 0; i < regions.size(); ++i) {
+    for (const MemoryView& view : regions[i].views) {
+      if (code_ != CL_SUCCESS) return;
+      Read(queue, view, contents_[i].data() + (view.offset - regions[i].offset), wait_count, waits);
+    }
+  }
+}
+
+Snapshot::~Snapshot() { Await(); }
+
+void Snapshot::Read(cl_command_queue queue, const MemoryView& view, char* into, cl_uint wait_count,
+                    const cl_event* waits) {
+  const cl_icd_dispatch& driver = Driver();
+  const bool image = view.type != CL_MEM_OBJECT_BUFFER;
+  const std::array<size_t, 3> origin{};
+  const auto flags = Query<cl_mem_flags>(driver.clGetMemObjectInfo, view.memory, CL_MEM_FLAGS);
+  cl_event read = nullptr;
+  if ((flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0) {
+    code_ = image ? driver.clEnqueueReadImage(queue, view.memory, CL_FALSE, origin.data(), view.extent.data(),
+                                              0, 0, into, wait_count, waits, &read)
+                  : driver.clEnqueueReadBuffer(queue, view.memory, CL_FALSE, 0, view.size, into, wait_count,
+                                               waits, &read);
+  } else {
+    cl_context context = Query<cl_context>(driver.clGetMemObjectInfo, view.memory, CL_MEM_CONTEXT);
+    cl_mem copy = driver.clCreateBuffer(context, CL_MEM_READ_WRITE, view.size, nullptr, &code_);
+    if (copy == nullptr) return;
+    cl_event copied = nullptr;
+    code_ = image ? driver.clEnqueueCopyImageToBuffer(queue, view.memory, copy, origin.data(),
+                                                      view.extent.data(), 0, wait_count, waits, &copied)
+                  : driver.clEnqueueCopyBuffer(queue, view.memory, copy, 0, 0, view.size, wait_count, waits,
+                                               &copied);
+    if (code_ == CL_SUCCESS) {
+      code_ = driver.clEnqueueReadBuffer(queue, copy, CL_FALSE, 0, view.size, into, 1, &copied, &read);
+      driver.clReleaseEvent(copied);
+    }
+    driver.clReleaseMemObject(copy);
+  }
+  if (code_ == CL_SUCCESS) reads_.push_back(read);
+}
+
+bool Snapshot::Ready() const {
+  return std::all_of(reads_.begin(), reads_.end(),
+                     [](cl_event read) { return StatusOf(read) <= CL_COMPLETE; });
+}
+
+void Snapshot::Await() {
+  for (cl_event read : std::exchange(reads_, {})) {
+    const cl_int code = AwaitEvent(read);
+    if (code_ == CL_SUCCESS) code_ = code;
+    Driver().clReleaseEvent(read);
+  }
+}
+
+void Snapshot::Store(const char* event, uint64_t number) {
+  Await();
+  Json blobs = Json::array();
+  for (size_t i = 0; code_ == CL_SUCCESS && !too_large_ && i < contents_.size(); ++i) {
+    const auto blob = StoreData(contents_[i]);
+    too_large_ = !blob;
+    blobs.push_back(blob.value_or(""));
+  }
+  contents_.clear();
+  Json fields = {{"number", number}, {"code", code_}};
+  if (code_ == CL_SUCCESS && !too_large_) fields["blobs"] = blobs;
+  Note(event, fields);
+}
+
+}  // namespace kcheck::capture
