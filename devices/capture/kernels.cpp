@@ -83,7 +83,9 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* 
   Quietly([&] {
     const auto state = Kernels().Find(kernel);
     if (!state) return;
-    if (code != CL_SUCCESS) {NoteFailure("clSetKernelArg", code, {{"kernel", state->name}, {"unbuilt", state->program.built}});}
+    if (code != CL_SUCCESS) {
+      NoteFailure("clSetKernelArg", code, {{"kernel", state->name}, {"unbuilt", state->program.built}});
+    }
     // Local memory that is refused here is kept, so that the replay fails as the program did.
     if (index >= state->arguments.size() || (code != CL_SUCCESS && value != nullptr)) return;
     ArgumentValue& argument = state->arguments[index];

@@ -105,7 +105,8 @@ Json DescribeArgument(cl_kernel kernel, cl_uint index, const ArgumentValue& valu
                  {"type", QueryText(getter, kernel, index, CL_KERNEL_ARG_TYPE_NAME)},
                  {"space", Query<cl_uint>(getter, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER)},
                  {"access", Query<cl_uint>(getter, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER)}};
-  fields["const"] = (Query<cl_bitfield>(getter, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+  fields["const"] = (Query<cl_bitfield>(getter, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER) &
+                     CL_KERNEL_ARG_TYPE_CONST) != 0;
   const PlannedArgument& argument = plan.arguments[index];
   if (argument.kind == ArgumentKind::kEmpty) fields["empty"] = value.size;
   if (argument.kind == ArgumentKind::kBytes)

@@ -12,6 +12,7 @@
 
 #include "devices/inspect/live_values.h"
 #include "devices/inspect/module.h"
+#include "devices/inspect/signatures.h"
 
 namespace kcheck::inspect {
 namespace {
@@ -22,23 +23,6 @@ struct Declaration {
   std::string text;
   unsigned line = 0;
 };
-
-LLVMMetadataRef Attachment(LLVMValueRef global, std::string_view kind) {
-  size_t count = 0;
-  LLVMValueMetadataEntry* entries = LLVMGlobalCopyAllMetadata(global, &count);
-  LLVMMetadataRef found = nullptr;
-  for (unsigned i = 0; i < count; ++i) {
-    if (LLVMValueMetadataEntriesGetKind(entries, i) == LLVMGetMDKindID(kind.data(), kind.size())) {
-      found = LLVMValueMetadataEntriesGetMetadata(entries, i);
-    }
-  }
-  LLVMDisposeValueMetadataEntries(entries);
-  return found;
-}
-
-std::vector<LLVMValueRef> PartsOf(LLVMMetadataRef node) {
-  return OperandsOf(LLVMMetadataAsValue(LLVMGetGlobalContext(), node));
-}
 
 // Debug information keeps a variable's type, and a type's base type, as its fourth operand.
 std::string ElementTypeName(LLVMMetadataRef node) {
@@ -93,17 +77,8 @@ json FirstLong(LLVMModuleRef module) {
 
 // As GPU compilers do: every call is inlined, and loops are unrolled readily so that arrays become registers.
 bool Optimize(LLVMModuleRef module) {
-  const auto kind = [](std::string_view name) {
-    return LLVMGetEnumAttributeKindForName(name.data(), name.size());
-  };
   LLVMStripModuleDebugInfo(module);
-  for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
-    if (LLVMIsDeclaration(function) != 0) continue;
-    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind("noinline"));
-    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind("optnone"));
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(LLVMGetGlobalContext(), kind("alwaysinline"), 0));
-  }
+  MarkForInlining(module);
   const std::array arguments = {"kcheck-inspect", "-unroll-threshold=600"};
   LLVMParseCommandLineOptions(arguments.size(), arguments.data(), nullptr);
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
@@ -187,12 +162,17 @@ json NeedsOfKernel(LLVMValueRef kernel, LLVMTargetDataRef layout,
   return needs;
 }
 
-int Inspect() {
+int Print(const json& report) {
+  return std::puts(report.dump(-1, ' ', false, json::error_handler_t::replace).c_str()) < 0 ? 1 : 0;
+}
+
+int Inspect(bool signatures) {
   LLVMMemoryBufferRef input = nullptr;
   char* message = nullptr;
   LLVMModuleRef module = nullptr;
   if (LLVMCreateMemoryBufferWithSTDIN(&input, &message) != 0 || LLVMParseBitcode2(input, &module) != 0)
     return 1;
+  if (signatures) return Print(SignaturesOf(module));
   const std::map<std::string, Declaration> declarations = DeclarationsIn(module);
   json report = {{"first_long", FirstLong(module)}, {"kernels", json::array()}};
   if (!Optimize(module)) return 1;
@@ -201,15 +181,15 @@ int Inspect() {
       continue;
     report["kernels"].push_back(NeedsOfKernel(function, LLVMGetModuleDataLayout(module), declarations));
   }
-  return std::puts(report.dump(-1, ' ', false, json::error_handler_t::replace).c_str()) < 0 ? 1 : 0;
+  return Print(report);
 }
 
 }  // namespace
 }  // namespace kcheck::inspect
 
-int main() {
+int main(int count, char** words) {
   try {
-    return kcheck::inspect::Inspect();
+    return kcheck::inspect::Inspect(count > 1 && std::string_view(words[1]) == "signatures");
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

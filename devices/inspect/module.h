@@ -47,4 +47,34 @@ inline std::string NameOf(LLVMValueRef value) {
   return {name, length};
 }
 
+inline LLVMMetadataRef Attachment(LLVMValueRef global, std::string_view kind) {
+  size_t count = 0;
+  LLVMValueMetadataEntry* entries = LLVMGlobalCopyAllMetadata(global, &count);
+  LLVMMetadataRef found = nullptr;
+  for (unsigned i = 0; i < count; ++i) {
+    if (LLVMValueMetadataEntriesGetKind(entries, i) == LLVMGetMDKindID(kind.data(), kind.size())) {
+      found = LLVMValueMetadataEntriesGetMetadata(entries, i);
+    }
+  }
+  LLVMDisposeValueMetadataEntries(entries);
+  return found;
+}
+
+inline std::vector<LLVMValueRef> PartsOf(LLVMMetadataRef node) {
+  return OperandsOf(LLVMMetadataAsValue(LLVMGetGlobalContext(), node));
+}
+
+inline void MarkForInlining(LLVMModuleRef module) {
+  const auto kind = [](std::string_view name) {
+    return LLVMGetEnumAttributeKindForName(name.data(), name.size());
+  };
+  for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
+    if (LLVMIsDeclaration(function) != 0) continue;
+    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind("noinline"));
+    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind("optnone"));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(LLVMGetGlobalContext(), kind("alwaysinline"), 0));
+  }
+}
+
 }  // namespace kcheck::inspect

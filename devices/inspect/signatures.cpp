@@ -1,0 +1,179 @@
+#include "devices/inspect/signatures.h"
+
+#include <llvm-c/Target.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#include <set>
+
+#include "devices/inspect/module.h"
+
+namespace kcheck::inspect {
+namespace {
+
+using nlohmann::json;
+
+constexpr uint64_t kLargestDescribedStruct = 65536;
+
+bool Mentions(const std::string& name, std::string_view part) { return name.find(part) != std::string::npos; }
+
+// Empty for an aggregate. The IR does not say which integers are signed.
+std::string LaneName(LLVMTypeRef type) {
+  if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) type = LLVMGetElementType(type);
+  const std::array<std::pair<LLVMTypeRef, const char*>, 7> names = {{{LLVMHalfType(), "half"},
+                                                                     {LLVMFloatType(), "float"},
+                                                                     {LLVMDoubleType(), "double"},
+                                                                     {LLVMInt8Type(), "uchar"},
+                                                                     {LLVMInt16Type(), "ushort"},
+                                                                     {LLVMInt32Type(), "uint"},
+                                                                     {LLVMInt64Type(), "ulong"}}};
+  for (const auto& [known, name] : names) {
+    if (type == known) return name;
+  }
+  return {};
+}
+
+void AddFields(LLVMTypeRef type, uint64_t offset, LLVMTargetDataRef layout, json& fields) {
+  const LLVMTypeKind kind = LLVMGetTypeKind(type);
+  if (kind == LLVMStructTypeKind) {
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); ++i) {
+      AddFields(LLVMStructGetTypeAtIndex(type, i), offset + LLVMOffsetOfElement(layout, type, i), layout,
+                fields);
+    }
+  } else if (kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind) {
+    LLVMTypeRef element = LLVMGetElementType(type);
+    const unsigned count = kind == LLVMArrayTypeKind ? LLVMGetArrayLength(type) : LLVMGetVectorSize(type);
+    for (unsigned i = 0; i < count; ++i) {
+      AddFields(element, offset + i * LLVMABISizeOfType(layout, element), layout, fields);
+    }
+  } else if (const std::string name = LaneName(type); !name.empty()) {
+    fields.push_back(json::array({offset, name}));
+  }
+}
+
+std::string CalleeOf(LLVMValueRef instruction) {
+  return LLVMIsACallInst(instruction) != nullptr ? NameOf(LLVMGetCalledValue(instruction)) : "";
+}
+
+struct Access {
+  bool reads = true;
+  bool writes = true;
+};
+
+// What an instruction does through a pointer. Whatever is not understood may do both.
+Access AccessBy(LLVMValueRef user, LLVMValueRef pointer) {
+  constexpr Access kRead{true, false}, kWrite{false, true}, kNeither{false, false};
+  if (LLVMIsALoadInst(user) != nullptr) return kRead;
+  if (LLVMIsAStoreInst(user) != nullptr) return LLVMGetOperand(user, 0) == pointer ? Access{} : kWrite;
+  if (LLVMIsAICmpInst(user) != nullptr) return kNeither;
+  const std::string callee = CalleeOf(user);
+  if (callee.empty() || LLVMIsAFunction(LLVMGetCalledValue(user)) == nullptr ||
+      LLVMIsDeclaration(LLVMGetCalledValue(user)) == 0) {
+    return {};
+  }
+  if (Mentions(callee, "vload") || Mentions(callee, "read_image") || Mentions(callee, "block_read"))
+    return kRead;
+  if (Mentions(callee, "vstore") || Mentions(callee, "write_image") || Mentions(callee, "llvm.memset"))
+    return kWrite;
+  if (Mentions(callee, "get_image") || Mentions(callee, "prefetch")) return kNeither;
+  if (Mentions(callee, "llvm.memcpy") || Mentions(callee, "async_work_group")) {
+    return LLVMGetOperand(user, 0) == pointer ? kWrite : kRead;
+  }
+  return {};
+}
+
+// Adds "reads" and "writes", and the lanes that each is done in: OpenCV casts all its pointers from uchar.
+void AddAccesses(LLVMValueRef parameter, json& described, std::set<LLVMValueRef>& users) {
+  std::set<std::string> read, written;
+  std::vector<LLVMValueRef> pending = {parameter};
+  std::set<LLVMValueRef> pointers;
+  while (!pending.empty()) {
+    LLVMValueRef pointer = pending.back();
+    pending.pop_back();
+    for (LLVMUseRef use : Chain(LLVMGetFirstUse(pointer), LLVMGetNextUse)) {
+      LLVMValueRef user = LLVMGetUser(use);
+      const LLVMOpcode code = LLVMGetInstructionOpcode(user);
+      if (code == LLVMGetElementPtr || code == LLVMBitCast || code == LLVMAddrSpaceCast || code == LLVMPHI ||
+          code == LLVMSelect) {
+        if (pointers.insert(user).second) pending.push_back(user);
+        continue;
+      }
+      users.insert(user);
+      const Access access = AccessBy(user, pointer);
+      const std::string lane = LaneName(LLVMGetElementType(LLVMTypeOf(pointer)));
+      if (access.reads) read.insert(lane);
+      if (access.writes) written.insert(lane);
+    }
+  }
+  described["reads"] = read;
+  described["writes"] = written;
+}
+
+// An atomic's old value tells a work-item its place in the race, and an exchange keeps the last to come.
+// The loops that add floats by exchanging them come out the same in any order, but for rounding.
+bool DependsOnOrder(LLVMValueRef kernel, const std::set<LLVMValueRef>& on_floats) {
+  for (LLVMValueRef instruction : InstructionsOf(kernel)) {
+    const std::string callee = CalleeOf(instruction);
+    if (!Mentions(callee, "atom_") && !Mentions(callee, "atomic_")) continue;
+    if (Mentions(callee, "xchg") || Mentions(callee, "exchange")) {
+      if (!on_floats.contains(instruction)) return true;
+    } else if (!Mentions(callee, "atomic_load") && LLVMGetFirstUse(instruction) != nullptr) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::string MetadataText(LLVMValueRef kernel, std::string_view kind, unsigned index) {
+  LLVMMetadataRef node = Attachment(kernel, kind);
+  if (node == nullptr) return {};
+  unsigned length = 0;
+  const char* text = LLVMGetMDString(PartsOf(node).at(index), &length);
+  return {text, length};
+}
+
+json SignatureOf(LLVMValueRef kernel, LLVMTargetDataRef layout) {
+  json parameters = json::array();
+  std::set<LLVMValueRef> on_floats;
+  for (unsigned i = 0; i < LLVMCountParams(kernel); ++i) {
+    LLVMValueRef parameter = LLVMGetParam(kernel, i);
+    json described = {
+        {"name", MetadataText(kernel, "kernel_arg_name", i)},
+        {"type", MetadataText(kernel, "kernel_arg_base_type", i)},
+        {"space", LLVMConstIntGetZExtValue(PartsOf(Attachment(kernel, "kernel_arg_addr_space")).at(i))},
+        {"size", 0},
+        {"fields", json::array()}};
+    LLVMTypeRef type = LLVMTypeOf(parameter);
+    const bool pointer = LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+    if (pointer) type = LLVMGetElementType(type);
+    if (LLVMTypeIsSized(type) != 0 && LLVMABISizeOfType(layout, type) <= kLargestDescribedStruct) {
+      described["size"] = LLVMABISizeOfType(layout, type);
+      AddFields(type, 0, layout, described["fields"]);
+    }
+    std::set<LLVMValueRef> users;
+    if (pointer) AddAccesses(parameter, described, users);
+    const std::string lane = LaneName(type);
+    if (lane == "float" || lane == "double") on_floats.merge(users);
+    parameters.push_back(described);
+  }
+  return {{"parameters", parameters}, {"depends_on_order", DependsOnOrder(kernel, on_floats)}};
+}
+
+}  // namespace
+
+json SignaturesOf(LLVMModuleRef module) {
+  MarkForInlining(module);
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMErrorRef error =
+      LLVMRunPasses(module, "function(sroa),always-inline,function(sroa,dce)", nullptr, options);
+  LLVMDisposePassBuilderOptions(options);
+  if (error != nullptr) throw std::runtime_error("cannot inline the kernels' calls");
+  json kernels = json::object();
+  for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
+    if (LLVMIsDeclaration(function) != 0 || LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv)
+      continue;
+    kernels[NameOf(function)] = SignatureOf(function, LLVMGetModuleDataLayout(module));
+  }
+  return kernels;
+}
+
+}  // namespace kcheck::inspect

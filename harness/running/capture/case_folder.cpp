@@ -1,0 +1,91 @@
+#include "harness/running/capture/case_folder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "core/npy.h"
+#include "core/text.h"
+
+namespace kcheck::capture {
+namespace {
+
+constexpr size_t kNameDigits = 16;
+
+// What only asks NVIDIA's compiler to talk would be an invalid option anywhere else.
+std::string PortableOptions(const std::string& options) {
+  return std::string(Trim(ReplaceAll(options, "-cl-nv-verbose", "")));
+}
+
+}  // namespace
+
+CapturedProgram CaseFolder::WriteProgram(const std::string& name) {
+  const std::vector<RecordedUnit> units = ReadUnits(recording_, name);
+  CapturedProgram program{.options = PortableOptions(units[0].options), .linked = units.size() > 1};
+  std::map<std::string, std::string> files;
+  for (size_t i = 0; i < units.size(); ++i) {
+    const std::string folder = program.linked ? fmt::format("unit-{}/", i + 1) : "";
+    if (program.linked) files["kernel.cl"] += fmt::format("#include \"{}kernel.cl\"\n", folder);
+    files[folder + "kernel.cl"] = recording_.Blob(units[i].source);
+    for (const auto& [file, blob] : units[i].includes) files[folder + file] = recording_.Blob(blob);
+    if (units[i].options != units[0].options) {
+      program.obstacle = "its program was linked from parts with different options; build it in one step";
+    }
+  }
+  if (Contains(program.options, "${"))
+    program.obstacle = "its build options hold '${', which a case file cannot";
+  if (Trim(files["kernel.cl"]).empty()) program.obstacle = "its source is empty";
+
+  std::string whole;
+  for (const auto& [file, text] : files) whole += file + '\0' + text;
+  program.mentions_atomics = Contains(whole, "atomic_") || Contains(whole, "atom_");
+  program.mentions_knobs = Contains(whole, kLocalKnobPrefix) || Contains(program.options, kLocalKnobPrefix);
+  const Path folder = Path("sources") / Hash(whole).substr(0, kNameDigits);
+  program.source = folder / "kernel.cl";
+  if (stored_.insert(program.source).second) {
+    for (const auto& [file, text] : files) WriteFile(folder_ / folder / file, text);
+  }
+  return program;
+}
+
+void CaseFolder::PreparePrograms() {
+  std::vector<CapturedProgram*> launched;
+  for (const RecordedLaunch& launch : recording_.launches) {
+    if (launch.program.empty() || programs_.contains(launch.program)) continue;
+    launched.push_back(&(programs_[launch.program] = WriteProgram(launch.program)));
+  }
+  for (const FailedBuild& build : recording_.builds) {
+    if (!build.program.empty() && !programs_.contains(build.program))
+      programs_[build.program] = WriteProgram(build.program);
+  }
+
+  std::atomic<size_t> next = 0;
+  const auto read_programs = [&] {
+    for (size_t i = next++; i < launched.size(); i = next++) {
+      CapturedProgram& program = *launched[i];
+      program.signatures = CompiledSignatures(folder_ / program.source, program.options);
+      if (program.linked && !program.signatures) {
+        program.obstacle =
+            "its program was linked from parts that do not compile as one file; build it in one step";
+      }
+    }
+  };
+  std::vector<std::future<void>> readers(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
+  for (auto& reader : readers) reader = std::async(std::launch::async, read_programs);
+  for (auto& reader : readers) reader.get();
+}
+
+std::string CaseFolder::Store(const Tensor& tensor) {
+  std::string name =
+      fmt::format("data/{}-{}.npy", Hash(*tensor.data).substr(0, kNameDigits), Name(tensor.type.element));
+  if (stored_.insert(name).second) {
+    WriteFile(folder_ / name, FormatNpy(tensor));
+    data_bytes_ += std::ssize(*tensor.data);
+  }
+  return name;
+}
+
+}  // namespace kcheck::capture

@@ -1,0 +1,96 @@
+// A recording (devices/capture/recording.h), read back: what each process built and launched, and what
+// failed.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/files.h"
+#include "core/tensor.h"
+
+namespace kcheck::capture {
+
+// A buffer, the part of one that a launch's arguments cover, or an image. The codes are OpenCL's.
+struct RecordedRegion {
+  int64_t size = 0;
+  uint32_t type = 0;
+  uint32_t order = 0;
+  uint32_t channel = 0;
+  std::array<int64_t, 3> extent{};
+};
+
+struct RecordedArgument {
+  enum class Kind { kUnset, kEmpty, kBytes, kMemory, kSampler };
+
+  Kind kind = Kind::kUnset;
+  std::string bytes;
+  size_t region = 0;
+  int64_t offset = 0;
+  int64_t size = 0;                   // Of a memory object, or as given with a null value.
+  std::array<uint32_t, 3> sampler{};  // Normalized, addressing, filter.
+  // From the driver, where it describes arguments.
+  std::string name;
+  std::string type;
+  uint32_t space = 0;
+  uint32_t access = 0;
+  bool constant = false;
+};
+
+struct RecordedContents {
+  int code = 0;
+  std::optional<std::vector<std::string>>
+      blobs;  // By region. None past the limit, or where `code` is an error.
+};
+
+struct RecordedLaunch {
+  uint64_t number = 0;
+  uint64_t key = 0;  // Equal launches share it.
+  bool repeat = false;
+  std::string kernel;
+  std::string program;  // Empty where there is no source; `origin` then says why.
+  std::string origin;
+  std::string obstacle;
+  std::string device;
+  Shape global, local, offset;
+  bool fixed_local = false;
+  std::vector<RecordedArgument> arguments;
+  std::vector<RecordedRegion> regions;
+  std::optional<RecordedContents> before, after;
+  std::string failure;
+};
+
+// A build that failed, or whose kernel was refused before any launch.
+struct FailedBuild {
+  std::string program;
+  std::string kernel;
+  std::string failure;
+};
+
+struct Recording {
+  Path folder;
+  std::vector<RecordedLaunch> launches;  // Distinct, in the order in which they came.
+  std::vector<FailedBuild> builds;
+  std::vector<std::string> failures;  // The first failing call, then each process that ended in mid-work.
+  uint64_t launch_count = 0;
+  uint64_t left_out = 0;
+  int write_error = 0;
+
+  // Throws InputError where it is missing.
+  std::string Blob(const std::string& name) const;
+};
+
+// A translation unit as the compiler got it. Sources are blobs.
+struct RecordedUnit {
+  std::string source;
+  std::map<std::string, std::string> includes;
+  std::string options;
+};
+
+// These throw InputError where the recording is damaged.
+Recording ReadRecording(const Path& folder);
+std::vector<RecordedUnit> ReadUnits(const Recording& recording, const std::string& program);
+
+}  // namespace kcheck::capture
