@@ -1,0 +1,94 @@
+// kcheck capture: runs an unchanged program, and writes a case with its launches.
+#include <CL/cl.h>
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "devices/capture/recording.h"
+#include "harness/cli/command_line.h"
+#include "harness/loading/profile_file.h"
+#include "harness/running/capture/captured_case.h"
+#include "harness/running/capture/recorded_run.h"
+
+namespace kcheck {
+namespace {
+
+struct CaptureOptions {
+  std::vector<std::string> program, stand_ins;
+  std::string out, device, from, launches;
+  double max_data = capture::kDefaultDataBytes >> 20;
+};
+
+void ChooseCaptureDevice(const std::string& device, capture::RecorderSettings& settings) {
+  if (device.empty() || device == "all") return;
+  settings.device_type = device == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+  if (device == "cpu" || device == "gpu") return;
+  settings.board = FindProfile(device);
+  if (settings.board) return;
+  std::vector<std::string> known = {"cpu", "gpu", "all"};
+  for (const Profile& profile : ShippedProfiles()) known.push_back(profile.name);
+  throw InputError(UnknownName("device to capture on", device, known) + "\nOn a board, run kcheck-record, and then give its folder to --from.");
+}
+
+void ChooseLaunches(const std::string& range, capture::RecorderSettings& settings) {
+  if (range.empty()) return;
+  const size_t dash = range.find('-');
+  const Value first = ParseValue(range.substr(0, dash)), last = ParseValue(range.substr(dash + 1));
+  const auto *from = std::get_if<int64_t>(&first), *to = std::get_if<int64_t>(&last);
+  if (from == nullptr || to == nullptr || *from < 1 || *to < *from) {
+    throw InputError(fmt::format("--launches takes a number or a range such as 500-520, not '{}'", range));
+  }
+  settings.first_launch = *from;
+  settings.last_launch = *to;
+}
+
+int Convert(const Path& recording, const CaptureOptions& options) {
+  const capture::CaptureSummary summary = capture::WriteCapturedCase(recording, options.out);
+  fmt::print(stderr, "{}", capture::Describe(summary, options.device));
+  if (!summary.write_error.empty()) throw ToolError("the case is not whole, since the recording could not be written: " + summary.write_error);
+  return 0;
+}
+
+int Capture(const CaptureOptions& options) {
+  if (options.program.empty() == options.from.empty()) {
+    throw InputError("capture takes either a program after '--', or --from RECORDING");
+  }
+  if (!options.from.empty()) return Convert(options.from, options);
+  capture::RecorderSettings settings{.max_data_bytes = static_cast<uint64_t>(std::fmin(options.max_data, 1e9) * (1 << 20))};
+  ChooseCaptureDevice(options.device, settings);
+  ChooseLaunches(options.launches, settings);
+  capture::RequireReplaceable(options.out);
+  if (!FindOnPath(options.program[0])) throw InputError(fmt::format("there is no program '{}' to run", options.program[0]));
+
+  // Beside the case, since /tmp is often small or in memory.
+  const TemporaryFolder recording(options.out);
+  const Exit exit = capture::RunRecorded(options.program, recording.path(), settings, options.stand_ins);
+  // kcheck-record has said why it could not start the program.
+  if (!std::filesystem::exists(recording.path() / "totals")) return 3;
+  if (!exit.ok()) fmt::print(stderr, "kcheck capture: the program {}\n", Describe(exit));
+  Convert(recording.path(), options);
+  return exit.signal != 0 ? 128 + exit.signal : exit.code;
+}
+
+}  // namespace
+
+void AddCaptureCommand(CommandLine& line) {
+  const auto options = std::make_shared<CaptureOptions>();
+  line.Add("capture", "Runs an unchanged program, given after '--', and writes a case with its launches and failed builds.",
+           "kcheck capture --out model -- python3 infer.py\n"
+           "kcheck capture --device mali-t860 --out model -- ./benchmark model.mnn\n"
+           "kcheck capture --from recording-from-the-board --out model",
+           [options] { return Capture(*options); })
+      .Option("--out", "DIR", options->out, "Where case.yaml, its sources and its data go")
+      .Require("--out")
+      .Option("--device", "D", options->device, "cpu, gpu, or a profile whose limits the program should see")
+      .Option("--max-data", "MIB", options->max_data, fmt::format("The limit on recorded buffers (default {})", options->max_data))
+      .Option("--launches", "N[-M]", options->launches, "Records these launches too, though they repeat earlier ones")
+      .Option("--stand-in", "LIBRARY", options->stand_ins, "Another name under which the program opens OpenCL")
+      .Option("--from", "RECORDING", options->from, "Converts what kcheck-record wrote on a board, and runs nothing");
+  line.TakeWordsAfterDashes("capture", options->program);
+}
+
+}  // namespace kcheck
