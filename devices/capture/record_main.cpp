@@ -62,9 +62,10 @@ bool LoadsLayers(const fs::path& library) {
   return bytes.find("OPENCL_LAYERS") != std::string::npos;
 }
 
-void Prepend(const char* variable, const std::string& entry) {
+void AddToList(const char* variable, const std::string& entry, bool first) {
   const char* old = std::getenv(variable);
-  setenv(variable, (old != nullptr && *old != '\0' ? entry + ":" + old : entry).c_str(), 1);
+  const bool alone = old == nullptr || *old == '\0';
+  setenv(variable, (alone ? entry : first ? entry + ":" + old : old + (":" + entry)).c_str(), 1);
 }
 
 // Each real library gets a copy of the stand-in, in a folder where it goes by all of that library's names.
@@ -83,7 +84,8 @@ void PrepareWaysIn(const fs::path& recording, const std::vector<std::string>& fo
   }
 
   const fs::path own_folder = fs::read_symlink("/proc/self/exe").parent_path();
-  if (use_layer) Prepend("OPENCL_LAYERS", fs::canonical(own_folder / "libkcheck-layer.so"));
+  // The last layer is the nearest to the program.
+  if (use_layer) AddToList("OPENCL_LAYERS", fs::canonical(own_folder / "libkcheck-layer.so"), false);
   int index = 0;
   for (const auto& [library, aliases] : names) {
     if (recording.string().find_first_of(":;") != std::string::npos) {
@@ -96,7 +98,7 @@ void PrepareWaysIn(const fs::path& recording, const std::vector<std::string>& fo
     for (const std::string& alias : aliases) {
       if (!fs::exists(folder / alias)) fs::create_symlink("standin.so", folder / alias);
     }
-    Prepend("LD_LIBRARY_PATH", folder);
+    AddToList("LD_LIBRARY_PATH", folder, true);
   }
 }
 

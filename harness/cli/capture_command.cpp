@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstring>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -29,7 +30,8 @@ void ChooseCaptureDevice(const std::string& device, capture::RecorderSettings& s
   if (settings.board) return;
   std::vector<std::string> known = {"cpu", "gpu", "all"};
   for (const Profile& profile : ShippedProfiles()) known.push_back(profile.name);
-  throw InputError(UnknownName("device to capture on", device, known) + "\nOn a board, run kcheck-record, and then give its folder to --from.");
+  throw InputError(UnknownName("device to capture on", device, known) +
+                   "\nOn a board, run kcheck-record, and then give its folder to --from.");
 }
 
 void ChooseLaunches(const std::string& range, capture::RecorderSettings& settings) {
@@ -47,7 +49,9 @@ void ChooseLaunches(const std::string& range, capture::RecorderSettings& setting
 int Convert(const Path& recording, const CaptureOptions& options) {
   const capture::CaptureSummary summary = capture::WriteCapturedCase(recording, options.out);
   fmt::print(stderr, "{}", capture::Describe(summary, options.device));
-  if (!summary.write_error.empty()) throw ToolError("the case is not whole, since the recording could not be written: " + summary.write_error);
+  if (!summary.write_error.empty())
+    throw ToolError("the case is not whole, since the recording could not be written: " +
+                    summary.write_error);
   return 0;
 }
 
@@ -56,14 +60,23 @@ int Capture(const CaptureOptions& options) {
     throw InputError("capture takes either a program after '--', or --from RECORDING");
   }
   if (!options.from.empty()) return Convert(options.from, options);
-  capture::RecorderSettings settings{.max_data_bytes = static_cast<uint64_t>(std::fmin(options.max_data, 1e9) * (1 << 20))};
+  capture::RecorderSettings settings{.max_data_bytes =
+                                         static_cast<uint64_t>(std::fmin(options.max_data, 1e9) * (1 << 20))};
   ChooseCaptureDevice(options.device, settings);
   ChooseLaunches(options.launches, settings);
   capture::RequireReplaceable(options.out);
-  if (!FindOnPath(options.program[0])) throw InputError(fmt::format("there is no program '{}' to run", options.program[0]));
+  if (!FindOnPath(options.program[0]))
+    throw InputError(fmt::format("there is no program '{}' to run", options.program[0]));
 
-  // Beside the case, since /tmp is often small or in memory.
-  const TemporaryFolder recording(options.out);
+  // Better said now than after a long run.
+  std::error_code error;
+  std::filesystem::create_directories(options.out, error);
+  if (error || access(options.out.c_str(), W_OK) != 0) {
+    throw ToolError(
+        fmt::format("cannot write to {}: {}", options.out, error ? error.message() : std::strerror(errno)));
+  }
+
+  const TemporaryFolder recording;
   const Exit exit = capture::RunRecorded(options.program, recording.path(), settings, options.stand_ins);
   // kcheck-record has said why it could not start the program.
   if (!std::filesystem::exists(recording.path() / "totals")) return 3;
@@ -76,7 +89,9 @@ int Capture(const CaptureOptions& options) {
 
 void AddCaptureCommand(CommandLine& line) {
   const auto options = std::make_shared<CaptureOptions>();
-  line.Add("capture", "Runs an unchanged program, given after '--', and writes a case with its launches and failed builds.",
+  line.Add("capture",
+           "Runs an unchanged program, given after '--', and writes a case with its launches and failed "
+           "builds.",
            "kcheck capture --out model -- python3 infer.py\n"
            "kcheck capture --device mali-t860 --out model -- ./benchmark model.mnn\n"
            "kcheck capture --from recording-from-the-board --out model",
@@ -84,10 +99,14 @@ void AddCaptureCommand(CommandLine& line) {
       .Option("--out", "DIR", options->out, "Where case.yaml, its sources and its data go")
       .Require("--out")
       .Option("--device", "D", options->device, "cpu, gpu, or a profile whose limits the program should see")
-      .Option("--max-data", "MIB", options->max_data, fmt::format("The limit on recorded buffers (default {})", options->max_data))
-      .Option("--launches", "N[-M]", options->launches, "Records these launches too, though they repeat earlier ones")
-      .Option("--stand-in", "LIBRARY", options->stand_ins, "Another name under which the program opens OpenCL")
-      .Option("--from", "RECORDING", options->from, "Converts what kcheck-record wrote on a board, and runs nothing");
+      .Option("--max-data", "MIB", options->max_data,
+              fmt::format("The limit on recorded buffers (default {})", options->max_data))
+      .Option("--launches", "N[-M]", options->launches,
+              "Records these launches too, though they repeat earlier ones")
+      .Option("--stand-in", "LIBRARY", options->stand_ins,
+              "Another name under which the program opens OpenCL")
+      .Option("--from", "RECORDING", options->from,
+              "Converts what kcheck-record wrote on a board, and runs nothing");
   line.TakeWordsAfterDashes("capture", options->program);
 }
 

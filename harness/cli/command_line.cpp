@@ -69,6 +69,11 @@ int CommandLine::Dispatch(int argc, char** argv) {
   if (argc > 1 && argv[1][0] != '-' && std::count(names.begin(), names.end(), argv[1]) == 0) {
     throw InputError(UnknownName("subcommand", argv[1], names));
   }
+  if (argc > 1 && trailing_.contains(argv[1])) {
+    char** dashes = std::find(argv, argv + argc, std::string_view("--"));
+    trailing_[argv[1]]->assign(std::min(dashes + 1, argv + argc), argv + argc);
+    argc = static_cast<int>(dashes - argv);
+  }
   try {
     app_->parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -39,6 +40,10 @@ class CommandLine {
   // `action` gives the exit status.
   Subcommand Add(const std::string& name, const std::string& purpose, const std::string& examples,
                  std::function<int()> action);
+  // Gives a subcommand what follows `--` untouched: the parser would split a word such as [a,b].
+  void TakeWordsAfterDashes(const std::string& name, std::vector<std::string>& words) {
+    trailing_[name] = &words;
+  }
   int Dispatch(int argc, char** argv);
 
   // A script for bash, or for zsh after bashcompinit.
@@ -46,6 +51,7 @@ class CommandLine {
 
  private:
   std::unique_ptr<CLI::App> app_;
+  std::map<std::string, std::vector<std::string>*> trailing_;
   int status_ = 0;
 };
 
@@ -53,6 +59,7 @@ class CommandLine {
 Bindings ParseSettings(const std::vector<std::string>& words);
 
 // Each subcommand is one file.
+void AddCaptureCommand(CommandLine& line);
 void AddRunCommand(CommandLine& line);
 void AddReportCommand(CommandLine& line);
 
