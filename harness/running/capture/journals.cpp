@@ -80,9 +80,11 @@ RecordedLaunch LaunchFromJournal(const json& line) {
 // The line of a build's log that says most.
 std::string FirstError(const std::string& log) {
   for (const std::string_view line : SplitLines(log)) {
-    // What stands before it is a temporary file's path.
-    if (const size_t at = line.find("error"); at != std::string::npos)
-      return fmt::format(": {:.200}", line.substr(at));
+    if (!Contains(line, "error")) continue;
+    std::vector<std::string> words = SplitWords(line);
+    // The driver's temporary file.
+    std::erase_if(words, [](const std::string& word) { return word.starts_with('/'); });
+    return fmt::format(": {:.200}", Join(words, " "));
   }
   return {};
 }

@@ -1,0 +1,27 @@
+find_package(OpenCL REQUIRED)
+find_library(CLBLAST_LIBRARY clblast REQUIRED)
+find_library(OCLGRIND_RUNTIME oclgrind-rt PATH_SUFFIXES oclgrind REQUIRED)
+
+# The programs that are captured stand for users' own, so they have no sanitizer.
+function(kcheck_captured target)
+  target_compile_options(${target} PRIVATE -fno-sanitize=all)
+  target_link_options(${target} PRIVATE -fno-sanitize=all)
+  target_compile_definitions(${target} PRIVATE CL_USE_DEPRECATED_OPENCL_1_1_APIS)
+  add_dependencies(capture_test ${target})
+endfunction()
+
+kcheck_test(capture_test kcheck_running nlohmann_json::nlohmann_json)
+target_compile_definitions(capture_test PRIVATE OCLGRIND_RUNTIME="${OCLGRIND_RUNTIME}")
+add_dependencies(capture_test kcheck)
+
+add_executable(capture_scenarios programs/scenarios.c)
+target_link_libraries(capture_scenarios PRIVATE OpenCL::OpenCL Threads::Threads)
+add_library(capture_scenarios_module MODULE programs/scenarios.c)
+add_executable(capture_by_name programs/by_name.c)
+target_link_libraries(capture_by_name PRIVATE ${CMAKE_DL_LIBS})
+add_library(capture_late_error MODULE programs/late_error_layer.c)
+add_executable(capture_clblast programs/clblast.c)
+target_link_libraries(capture_clblast PRIVATE ${CLBLAST_LIBRARY} OpenCL::OpenCL)
+foreach(target scenarios scenarios_module by_name late_error clblast)
+  kcheck_captured(capture_${target})
+endforeach()

@@ -1,0 +1,3 @@
+#pragma once
+#include "../include/scale.h"
+#define SCALE(value, factor) (exp(value) * (factor) + BIAS)
