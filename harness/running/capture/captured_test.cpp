@@ -54,8 +54,8 @@ std::optional<CapturedImage> ImageOf(const RecordedRegion& region) {
 
 std::string NoSource(const std::string& origin) {
   if (origin == "binary") {
-    return "its program was loaded from a binary; empty or switch off the framework's kernel cache, so that "
-           "it builds from source";
+    return "its program was loaded from a binary; empty or switch off the kernel cache of the framework "
+           "(CCACHE=0 for tinygrad), so that it builds from source";
   }
   if (origin == "il") return "its program was loaded from SPIR-V; have the framework emit OpenCL C";
   return "its program has no source: it is built into the driver, or came through a vendor's extension";
