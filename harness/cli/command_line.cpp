@@ -84,19 +84,14 @@ int CommandLine::Dispatch(int argc, char** argv) {
   return 2;
 }
 
-std::string CommandLine::CompletionScript() const {
-  std::string names, cases;
+std::map<std::string, std::vector<std::string>> CommandLine::OptionsBySubcommand() const {
+  std::map<std::string, std::vector<std::string>> options;
   for (const CLI::App* app : app_->get_subcommands({})) {
-    names += app->get_name() + " ";
-    std::string options;
     for (const CLI::Option* option : app->get_options()) {
-      for (const std::string& name : option->get_lnames()) options += "--" + name + " ";
+      for (const std::string& name : option->get_lnames()) options[app->get_name()].push_back("--" + name);
     }
-    cases += fmt::format("    {}) options='{}' ;;\n", app->get_name(), Trim(options));
   }
-  return fmt::format(
-      "  local subcommands='{}' options='--help --version'\n  case ${{COMP_WORDS[1]}} in\n{}  esac\n",
-      Trim(names), cases);
+  return options;
 }
 
 Bindings ParseSettings(const std::vector<std::string>& words) {

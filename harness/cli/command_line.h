@@ -46,8 +46,7 @@ class CommandLine {
   }
   int Dispatch(int argc, char** argv);
 
-  // A script for bash, or for zsh after bashcompinit.
-  std::string CompletionScript() const;
+  std::map<std::string, std::vector<std::string>> OptionsBySubcommand() const;
 
  private:
   std::unique_ptr<CLI::App> app_;
@@ -61,6 +60,8 @@ Bindings ParseSettings(const std::vector<std::string>& words);
 // Each subcommand is one file.
 void AddCaptureCommand(CommandLine& line);
 void AddRunCommand(CommandLine& line);
+void AddInitCommand(CommandLine& line);
+void AddCompletionCommand(CommandLine& line);
 void AddReportCommand(CommandLine& line);
 
 }  // namespace kcheck

@@ -14,6 +14,8 @@ int main(int argc, char** argv) {
              kcheck::AddRunCommand,
              kcheck::AddReportCommand,
              kcheck::AddCaptureCommand,
+             kcheck::AddInitCommand,
+             kcheck::AddCompletionCommand,
          }) {
       add(line);
     }

@@ -15,14 +15,15 @@ struct Batch {
   std::vector<size_t> members;
 };
 
-// Neighbours in a sweep cost about the same, so dealing them round keeps the threads level.
+// Neighbours in a sweep cost about the same, so dealing them round keeps the threads level. Each round starts
+// one further on, or a thread would always get the same value of the last knob.
 std::vector<std::vector<size_t>> DealBatches(size_t variants, size_t largest, size_t threads) {
   std::vector<std::vector<size_t>> batches;
   for (size_t start = 0; start < variants; start += largest * threads) {
     const size_t count = std::min(variants - start, largest * threads), hands = std::min(count, threads);
     const size_t first = batches.size();
     batches.resize(first + hands);
-    for (size_t i = 0; i < count; ++i) batches[first + i % hands].push_back(start + i);
+    for (size_t i = 0; i < count; ++i) batches[first + (i + i / hands) % hands].push_back(start + i);
   }
   return batches;
 }

@@ -1,0 +1,12 @@
+// A first case file for a source, guessed from its kernels' signatures.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kcheck {
+
+// `source_path` is as the case is to name it. Throws InputError, without a place, where it sees no kernel.
+std::string StartingCase(std::string_view source, std::string_view source_path);
+
+}  // namespace kcheck

@@ -1,0 +1,1 @@
+kcheck_test(running_test kcheck_running nlohmann_json::nlohmann_json)
