@@ -1,6 +1,9 @@
 // A result as JSON, both ways. docs/results.md lists the keys.
 #include "reports/record.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/error.h"
 #include "core/text.h"
 
@@ -127,7 +130,10 @@ Verdict VerdictFromJson(const Json& record) {
 
 std::string JsonText(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-std::string ValidUtf8(std::string_view text) { return Json::parse(JsonText(text)); }
+std::string ValidUtf8(std::string_view text) {
+  const bool ascii = std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; });
+  return ascii ? std::string(text) : Json::parse(JsonText(text)).get<std::string>();
+}
 
 Json ToJson(const KnobValues& knobs) {
   Json object = Json::object();

@@ -11,6 +11,13 @@
 namespace kcheck {
 namespace {
 
+// Other resources are counted in more than one way, so the verdict's own message gives their unit.
+std::string_view UnitSuffix(std::optional<Cause> cause) {
+  if (cause == Cause::kLocalMemory || cause == Cause::kAllocation) return " bytes";
+  if (cause == Cause::kWorkGroupSize) return " work-items";
+  return cause == Cause::kImageSize ? " pixels" : "";
+}
+
 std::string FixLine(const Result& result, const Fix& fix) {
   std::vector<std::string> changes;
   for (const auto& change : fix.changes) {
@@ -21,7 +28,8 @@ std::string FixLine(const Result& result, const Fix& fix) {
                                   ToString(change.second)));
   }
   std::string line = "fix: " + Join(changes, " and ");
-  if (fix.needed) line += fmt::format(" (needs {})", WithCommas(*fix.needed));
+  if (fix.needed)
+    line += fmt::format(" (needs {}{})", WithCommas(*fix.needed), UnitSuffix(result.verdict.cause));
   line += fix.numerics == Numerics::kChecked ? "; its numbers match" : "; its numbers were not checked";
   if (fix.risk) line += fmt::format(", but there is a risk of {}", Name(*fix.risk));
   return line;

@@ -80,7 +80,6 @@ std::string SyntaxAdvice(std::string_view line) {
     return "this line is indented with a tab; YAML needs spaces";
   }
   if (Contains(line, "\xC2\xA0")) return "this line has a no-break space; YAML needs plain spaces";
-  if (Contains(line, "\r")) return "lines end in a lone CR; save the file with LF or CRLF";
   if (line.starts_with("<<<<<<<") || line.starts_with("=======")) return "this line marks a merge conflict";
   return {};
 }
@@ -297,7 +296,8 @@ Yaml Yaml::Load(const Path& path) {
 
 Yaml Yaml::Parse(const std::string& text, const std::string& file_name) {
   RefuseEndlessBrackets(text, file_name);
-  return YamlBuilder(file_name).Build(ReplaceAll(text, "\r\n", "\n"));
+  // yaml-cpp takes no lone CR for a line's end, so a comment would swallow the rest of the file.
+  return YamlBuilder(file_name).Build(ReplaceAll(ReplaceAll(text, "\r\n", "\n"), "\r", "\n"));
 }
 
 }  // namespace kcheck

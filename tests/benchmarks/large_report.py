@@ -42,7 +42,9 @@ def write_shards(folder: Path, count: int) -> list[Path]:
         for i in range(shard, count, SHARDS):
             sweep, variant = divmod(i, len(variants))
             rows, group, tile = variants[variant]
-            record = passed | {"usage": [{"resource": "local-memory", "needed": rows * group * 4, "limit": 32768}]}
+            record = passed | {
+                "usage": [{"resource": "local-memory", "needed": rows * group * 4, "limit": 32768}]
+            }
             if rows == 16 and tile >= 4:
                 record = failure | {"log": noise.randbytes(1024).hex(), "dump": f"dumps/{sweep}"}
                 (out / record["dump"]).mkdir(parents=True, exist_ok=True)
@@ -55,7 +57,7 @@ def write_shards(folder: Path, count: int) -> list[Path]:
     return shards
 
 
-def report(label: str, command: list) -> int:
+def report(label: str, command: list[str | Path]) -> int:
     """Returns the peak of memory, in bytes."""
     start = time.monotonic()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
@@ -72,7 +74,7 @@ def time_page(page: Path) -> None:
         browser.get(page.as_uri())
         print(f"report.html, {page.stat().st_size / 1e6:.0f} MB, opens in {time.monotonic() - start:.2f} s")
         for name, action in ACTIONS.items():
-            script = f"const t = performance.now(); {action}; document.body.offsetTop; return performance.now() - t"
+            script = f"const t = Date.now(); {action}; document.body.offsetTop; return Date.now() - t"
             print(f"{name}: {browser.execute_script(script):.0f} ms")
         assert not browser.get_log("browser")
     finally:
@@ -82,8 +84,8 @@ def time_page(page: Path) -> None:
 def main() -> int:
     kcheck, count = sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 100_000
     with tempfile.TemporaryDirectory() as scratch:
-        out, baseline = Path(scratch) / "out", ["--baseline", Path(scratch) / "baseline.yaml"]
-        command = [kcheck, "report", *write_shards(Path(scratch), count), "--out", out]
+        out, baseline = Path(scratch) / "out", ["--baseline", f"{scratch}/baseline.yaml"]
+        command: list[str | Path] = [kcheck, "report", *write_shards(Path(scratch), count), "--out", out]
         peak = max(
             report("merge and update a baseline", [*command, *baseline, "--update-baseline"]),
             report("merge against the baseline", [*command, *baseline]),

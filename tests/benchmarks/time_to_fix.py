@@ -48,13 +48,17 @@ FAILURES = {
 }
 
 
-def timed_run(kcheck: Path, device: str, test: dict[str, Any], *options: str) -> tuple[float, list[dict[str, Any]]]:
+def timed_run(
+    kcheck: Path, device: str, test: dict[str, Any], *options: str
+) -> tuple[float, list[dict[str, Any]]]:
     with tempfile.TemporaryDirectory() as scratch:
         (Path(scratch) / "case.yaml").write_text(json.dumps({"tests": [test]}))
         environment = os.environ | {"XDG_CACHE_HOME": f"{scratch}/cache", "POCL_CACHE_DIR": f"{scratch}/pocl"}
         command = [str(kcheck), "run", "case.yaml", "--device", device, *options]
         start = time.monotonic()
-        done = subprocess.run(command, cwd=scratch, env=environment, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            command, cwd=scratch, env=environment, capture_output=True, text=True, check=False
+        )
         seconds = time.monotonic() - start
         assert done.returncode == 1, done.stdout + done.stderr
         return seconds, json.loads((Path(scratch) / "kcheck-out/results.json").read_text())["results"]
@@ -84,7 +88,10 @@ def main() -> int:
         seconds, (result,) = timed_run(kcheck, device, test | {"schedule": FAILING})
         diagnosis = result["diagnosis"]
         assert diagnosis["complete"] and diagnosis["fixes"], diagnosis
-        print(f"| {name} | {json.dumps(diagnosis['fixes'])} | {diagnosis['probes']} | {seconds:.1f} s |", end=" ")
+        print(
+            f"| {name} | {json.dumps(diagnosis['fixes'])} | {diagnosis['probes']} | {seconds:.1f} s |",
+            end=" ",
+        )
         if options.no_sweep:
             print("not run | |")
             continue

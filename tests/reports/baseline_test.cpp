@@ -19,6 +19,12 @@ TEST(Baseline, TheStoredSampleComesBackByteForByte) {
   EXPECT_EQ(FormatBaseline(SampleBaseline()), ReadTextFile(ReportSample("baseline.yaml")));
 }
 
+TEST(Baseline, ReadsEveryKindOfLineEnd) {
+  const std::string text = ReadTextFile(ReportSample("baseline.yaml"));
+  for (const char* end : {"\r\n", "\r"})
+    EXPECT_EQ(FormatBaseline(BaselineFrom(ReplaceAll(text, "\n", end))), text);
+}
+
 TEST(Baseline, SortsResultsAndShowsAChangedDriver) {
   auto run = SampleRun();
   run.results[0].case_file = "./cases//sum.yaml";

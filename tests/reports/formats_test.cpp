@@ -24,7 +24,7 @@ TEST(Junit, OnlyNewFailuresFail) {
   EXPECT_EQ(value("concat(/*/@tests, /*/@failures, /*/@errors, sum(//testsuite/@skipped))"), "8212");
   EXPECT_EQ(value("concat(count(//testcase), count(//failure), count(//error), count(//skipped))"), "8212");
   EXPECT_EQ(value("//testcase[failure]/@name"), "row-sum ROWS=16 LAYOUT=tiles");
-  EXPECT_THAT(value("//failure"), HasSubstr("fix: ROWS 16 → 2 (needs 16,392)"));
+  EXPECT_THAT(value("//failure"), HasSubstr("fix: ROWS 16 → 2 (needs 16,392 bytes)"));
 }
 
 TEST(Junit, AnIncompleteRunIsNotGreen) {

@@ -50,7 +50,13 @@ class NightlyTest(unittest.TestCase):
         path = f"{KCHECK.parent}:{os.environ['PATH']}"
         environment = os.environ | variables | {"PATH": path, "XDG_CACHE_HOME": self.cache}
         done = subprocess.run(
-            command, shell=True, cwd=self.project, env=environment, capture_output=True, text=True, check=False
+            command,
+            shell=True,
+            cwd=self.project,
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=False,
         )
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done.stdout + done.stderr
@@ -73,7 +79,9 @@ class NightlyTest(unittest.TestCase):
         self.assertIn("2 new failures, 4 passed", self.shell(self.report, 1))
         merged = json.loads((self.project / "nightly/results.json").read_text())
         self.assertEqual([group["where"] for group in merged["groups"]], ["STEP <= 2"] * 2)
-        dumps = [self.project / "nightly" / result["dump"] for result in merged["results"] if "dump" in result]
+        dumps = [
+            self.project / "nightly" / result["dump"] for result in merged["results"] if "dump" in result
+        ]
         self.assertEqual([(dump / "repro.c").exists() for dump in dumps], [True, True])
 
         self.shell(self.report + " --update-baseline", 0)

@@ -45,7 +45,9 @@ class PageTest(unittest.TestCase):
             (scratch / "run/dumps" / dump / "kernel.cl").write_text(source)
         run = SAMPLE | {"results": records(), "groups": [], "notes": [MARKUP], "shards": 2}
         (scratch / "run/results.json").write_text(json.dumps(run))
-        done = subprocess.run([KCHECK, "report", "run", "--out", "out"], cwd=scratch, capture_output=True, check=False)
+        done = subprocess.run(
+            [KCHECK, "report", "run", "--out", "out"], cwd=scratch, capture_output=True, check=False
+        )
         assert done.returncode == 1, done
         cls.page = Path(shutil.copy(scratch / "out/report.html", scratch / "alone.html"))
         cls.browser = open_browser()
@@ -103,13 +105,17 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.texts("#detail p .knob"), ["ROWS=2", "LAYOUT=rows"])
 
     def test_bars_compare_the_need_with_each_devices_limit(self) -> None:
-        self.assertEqual(self.texts("#resources td:last-child")[:2], ["131,136 of 262,272", "131,136 of 32,768"])
+        self.assertEqual(
+            self.texts("#resources td:last-child")[:2], ["131,136 of 262,272", "131,136 of 32,768"]
+        )
         self.assertAlmostEqual(self.find(".used").size["width"], self.find(".bar").size["width"] / 2, delta=1)
         self.assertEqual(len(self.texts(".used.over")), 1)
 
     def test_the_picture_marks_the_wrong_elements(self) -> None:
         Select(self.find("#cause")).select_by_value("wrong-result")
-        pixels = self.browser.execute_script("return [...byId('mismatch').getContext('2d').getImageData(0,0,4,2).data]")
+        pixels = self.browser.execute_script(
+            "return [...byId('mismatch').getContext('2d').getImageData(0,0,4,2).data]"
+        )
         self.assertEqual([i // 4 for i in range(0, 32, 4) if pixels[i] > pixels[i + 1]], [3, 7])
 
     def test_names_and_logs_stay_text(self) -> None:

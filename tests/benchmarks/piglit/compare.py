@@ -30,9 +30,11 @@ def kcheck_verdict(kcheck: Path, file: Path, folder: Path, tally: Counter[str]) 
         case = convert(file, folder)
     except NotConvertedError as error:
         return "not converted", str(error)
-    command = [kcheck, "run", case, "--device", "cpu", "--out", folder / "out"]
+    command: list[str | Path] = [kcheck, "run", case, "--device", "cpu", "--out", folder / "out"]
     environment = os.environ | {"XDG_CACHE_HOME": str(folder.parents[1] / "cache")}
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
+    done = subprocess.run(
+        command, env=environment, capture_output=True, text=True, errors="replace", check=False
+    )
     if done.returncode not in (0, 1, 3):
         return "refused", done.stderr.strip()
     records = json.loads((folder / "out/results.json").read_text())["results"]
@@ -44,7 +46,9 @@ def kcheck_verdict(kcheck: Path, file: Path, folder: Path, tally: Counter[str]) 
     if all(test["status"] == "skip" for test in tests):
         return "skip", tests[0]["message"]
     for test in tests:
-        as_expected = test.get("standing") == "known" or (test["status"] in ("pass", "built") and "standing" not in test)
+        as_expected = test.get("standing") == "known" or (
+            test["status"] in ("pass", "built") and "standing" not in test
+        )
         if not as_expected:
             return "fail", f"{test['test']}: {test.get('cause', test['status'])}: {test.get('message', '')}"
     return "pass", ""
@@ -58,13 +62,17 @@ def main() -> int:
     parser.add_argument("--only", nargs="*", default=[""], help="only files whose path holds one of these")
     options = parser.parse_args()
     root, work = piglit_root(), options.work.resolve()
-    files = [file for file in program_files(root) if any(part in str(file) for part in options.only)][: options.first]
+    files = [file for file in program_files(root) if any(part in str(file) for part in options.only)][
+        : options.first
+    ]
 
     tally: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
     for file in files:
         theirs = piglit_verdict(root, file, work)
-        ours, reason = kcheck_verdict(options.kcheck.resolve(), file, work / "cases" / label(root, file), tally)
+        ours, reason = kcheck_verdict(
+            options.kcheck.resolve(), file, work / "cases" / label(root, file), tally
+        )
         pairs[theirs, ours] += 1
         if theirs != ours:
             print(f"{file.relative_to(root)}: piglit {theirs}, kcheck {ours}: {reason}", flush=True)
@@ -72,7 +80,9 @@ def main() -> int:
     for (theirs, ours), count in pairs.most_common():
         print(f"| {theirs} | {ours} | {count} |")
     same = sum(count for (theirs, ours), count in pairs.items() if theirs == ours)
-    print(f"\n{same} of {len(files)} the same;", ", ".join(f"{count} {name}" for name, count in tally.items()))
+    print(
+        f"\n{same} of {len(files)} the same;", ", ".join(f"{count} {name}" for name, count in tally.items())
+    )
     return 0 if files and same >= WANTED_SHARE * len(files) and not tally["controls missed"] else 1
 
 

@@ -24,6 +24,7 @@ ELEMENTS = {
 ARGUMENT = re.compile(r"(\d+)\s+(?:(buffer|image)\s+)?([a-z]+)(\d*)(?:\[(\d+)\])?\s+(.*)", re.DOTALL)
 CONTROL = "control: a spoilt expectation"
 
+Array = np.ndarray[Any, Any]
 Map = dict[str, Any]
 Section = list[tuple[str, str]]
 
@@ -41,7 +42,7 @@ class Argument:
     words: list[str]
     tolerance: list[str]
 
-    def values(self) -> np.ndarray:
+    def values(self) -> Array:
         """As the kernel sees them: a vector of three takes the room of four."""
         dtype = np.dtype(ELEMENTS[self.element])
         words = [word for word in self.words if word.lower() != "repeat"]
@@ -90,20 +91,23 @@ def read_argument(text: str) -> Argument:
             raise NotConvertedError("only 2D RGBA images are converted")
         shape = [int(setting(rest, "image_height")), int(setting(rest, "image_width"))]
     values = re.split(r"\b(?:image_type|tolerance)\b", rest)[0]
-    return Argument(kind, element, int(lanes or 1), shape, values.split(), rest.partition("tolerance")[2].split())
+    return Argument(
+        kind, element, int(lanes or 1), shape, values.split(), rest.partition("tolerance")[2].split()
+    )
 
 
-def moved_by_ulps(values: np.ndarray, ulps: int) -> np.ndarray:
+def moved_by_ulps(values: Array, ulps: int) -> Array:
     """Stops at infinity. Sign and magnitude put floats in order as integers."""
     bits = f"u{values.itemsize}"
     sign = 1 << (8 * values.itemsize - 1)
     infinity = int(np.array(np.inf, values.dtype).view(bits))
     places = [(sign - word if word & sign else word) + ulps for word in values.view(bits).ravel().tolist()]
     words = [min(abs(place), infinity) | (sign if place < 0 else 0) for place in places]
-    return np.array(words, bits).view(values.dtype).reshape(values.shape)
+    moved: Array = np.array(words, bits).view(values.dtype)
+    return moved.reshape(values.shape)
 
 
-def accepted_range(argument: Argument) -> tuple[np.ndarray, np.ndarray]:
+def accepted_range(argument: Argument) -> tuple[Array, Array]:
     values = argument.values()
     amount = argument.tolerance[0] if argument.tolerance else "0"
     if values.dtype.kind == "f":
@@ -118,7 +122,8 @@ def accepted_range(argument: Argument) -> tuple[np.ndarray, np.ndarray]:
         limits = np.iinfo(values.dtype)
         anything = limits.min, limits.max
         low, high = (
-            np.clip(values.astype(object) + side * integer(amount), *anything).astype(values.dtype) for side in (-1, 1)
+            np.clip(values.astype(object) + side * integer(amount), *anything).astype(values.dtype)
+            for side in (-1, 1)
         )
     if argument.lanes == 3:
         low[:, 3], high[:, 3] = anything
@@ -130,7 +135,7 @@ class TestConverter:
         self.folder, self.prefix, self.source, self.spoil = folder, prefix, source, spoil
         self.ranges: Map = {}
 
-    def save(self, name: str, values: np.ndarray) -> str:
+    def save(self, name: str, values: Array) -> str:
         file = f"{self.prefix}-{name}.npy"
         np.save(self.folder / file, values)
         return file
@@ -167,14 +172,16 @@ class TestConverter:
         return {"inout": name, **self.layout(argument, low), "fill": {"file": self.save(name, start)}}
 
     @staticmethod
-    def layout(argument: Argument, values: np.ndarray) -> Map:
+    def layout(argument: Argument, values: Array) -> Map:
         return {"type": argument.element, "shape": list(values.shape), "image": argument.kind == "image"}
 
     def convert(self, config: Section, section: Section) -> Map:
         keys = dict(config + section)
         if not keys.get("kernel_name"):
             raise NotConvertedError("a test names no kernel")
-        ins, outs = ({int(text.split()[0]): text for key, text in section if key == k} for k in ("arg_in", "arg_out"))
+        ins, outs = (
+            {int(text.split()[0]): text for key, text in section if key == k} for k in ("arg_in", "arg_out")
+        )
         test: Map = {"name": f"{self.prefix} {keys.get('name', '')}".strip(), "kernel": keys["kernel_name"]}
         for theirs, ours in (("global_size", "global"), ("local_size", "local"), ("global_offset", "offset")):
             sizes = keys.get(theirs, "1" if ours == "global" else "NULL")
@@ -192,7 +199,7 @@ class TestConverter:
 
 
 def convert(file: Path, folder: Path) -> Path:
-    """Writes folder/case.yaml. Its last test, where the file checks an output, is a control that must fail."""
+    """Writes folder/case.yaml. Where the file checks an output, a last test is added that must fail."""
     text, _, inline_source = file.read_text().partition("\n[program source]")
     comment = re.search(r"/\*!(.*?)!\*/", text, re.DOTALL)
     config, *sections = read_sections(comment[1] if comment else text) or [[]]
@@ -216,9 +223,13 @@ def convert(file: Path, folder: Path) -> Path:
 
     code = source.read_text()
     tests = [TestConverter(folder, str(i), code, False).convert(config, s) for i, s in enumerate(sections, 1)]
-    checked = [s for s, test in zip(sections, tests, strict=True) if "reference" in test and "expect" not in test]
+    checked = [
+        s for s, test in zip(sections, tests, strict=True) if "reference" in test and "expect" not in test
+    ]
     if checked:
-        tests.append(TestConverter(folder, "control", code, True).convert(config, checked[0]) | {"name": CONTROL})
+        tests.append(
+            TestConverter(folder, "control", code, True).convert(config, checked[0]) | {"name": CONTROL}
+        )
     if not tests:
         tests = [{"name": "build", "launch": False}]
     if keys.get("expect_build_fail") == "true":
