@@ -61,13 +61,17 @@ void AddMap(Program& program, const Map& map) {
                                     : IsFloat(program.real()) ? program.real()
                                                               : ElementType::kFloat));
   const std::string arguments = Join(map.reads, ", ") + (map.reads.empty() ? "i" : ", i");
+  // Spelt out, because pocl 3.1 loses two bytes in a vload16 of private chars.
+  Names values(lanes);
+  for (int64_t lane = 0; lane < lanes; ++lane) values[lane] = fmt::format("values[{}]", lane);
   const Bindings stores = {
       {"PLACES", places},
       {"LANES", lanes},
       {"NAME", map.name},
       {"STORE", Program::Store(program.Find(map.name), "first + lane", "values[lane]")},
       {"VSTORE", half ? fmt::format("vstore_half{}_rte", lanes) : fmt::format("vstore{}", lanes)},
-      {"CONVERT", value_type == "half" ? fmt::format("convert_float{}", lanes) : ""}};
+      {"VALUES",
+       fmt::format("({}{})({})", value_type == "half" ? "float" : value_type, lanes, Join(values, ", "))}};
   const std::string_view store = SourceOf(image        ? "map.cl:texel"
                                           : lanes == 1 ? "map.cl:scalar"
                                                        : "map.cl:vector");

@@ -23,7 +23,7 @@ __kernel void ${KERNEL}(${PARAMETERS}) {
 
 //== vector
     if (first + ${LANES} <= ${PLACES}) {
-      ${VSTORE}(${CONVERT}(vload${LANES}(0, values)), 0, ${NAME} + first);
+      ${VSTORE}(${VALUES}, 0, ${NAME} + first);
     } else {
       for (int lane = 0; first + lane < ${PLACES}; ++lane) ${STORE};
     }

@@ -27,12 +27,10 @@ std::vector<Scaling> ReadScalings(const Operation& operation) {
   const std::vector<size_t> axes = Axes(operation, "axes", x.size(), x.size());
   std::vector<double> scales = operation.Reals(operation.Has("sizes") ? "sizes" : "scales");
   Require(operation, scales.size() == axes.size(), "'scales' or 'sizes' needs a number for each axis");
-  const std::string policy =
-      Choice(operation, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
-  if (operation.Has("sizes")) {
-    for (size_t i = 0; i < axes.size(); ++i) scales[i] /= static_cast<double>(x[axes[i]]);
-    const auto [least, most] = std::minmax_element(scales.begin(), scales.end());
-    if (policy != "stretch") scales.assign(scales.size(), double{policy == "not_larger" ? *least : *most});
+  for (size_t i = 0; i < axes.size(); ++i) {
+    // ONNX holds scales as floats.
+    scales[i] =
+        operation.Has("sizes") ? scales[i] / static_cast<double>(x[axes[i]]) : static_cast<float>(scales[i]);
   }
   std::vector<Scaling> scalings;
   for (const int64_t size : x) scalings.push_back({size, size});
@@ -54,7 +52,7 @@ double SourcePosition(std::string_view mode, const Scaling& axis, double positio
   if (mode == "align_corners") return axis.output == 1 ? 0 : position * (input - 1) / (exact - 1);
   if (mode == "pytorch_half_pixel" && axis.output == 1) return 0;
   const double shift =
-      mode == "half_pixel_symmetric" ? input / 2 * (1 - static_cast<double>(axis.output) / exact) : 0;
+      mode == "half_pixel_symmetric" ? (input - static_cast<double>(axis.output) / axis.scale) / 2 : 0;
   return shift + (position + 0.5) / axis.scale - 0.5;
 }
 
@@ -73,9 +71,7 @@ std::string Table(const Names& entries) {
 
 void Resize(Program& program) {
   const Operation& operation = program.operation();
-  operation.AllowOnly({"mode", "scales", "sizes", "axes", "coordinate_transformation_mode", "nearest_mode",
-                       "keep_aspect_ratio_policy", "cubic_coeff_a", "exclude_outside",
-                       "extrapolation_value"});
+  operation.AllowOnly({"mode", "scales", "sizes", "axes", "coordinate_transformation_mode", "nearest_mode"});
   operation.RequireInputs(1, 1);
   const bool linear = Choice(operation, "mode", {"nearest", "linear"}) == "linear";
   if (linear) RequireFloats(operation);

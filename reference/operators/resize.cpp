@@ -58,7 +58,9 @@ struct Resize {
     const auto unscaled = [&](double x) { return by_sizes ? x * from / to : x / scales[axis]; };
     if (coordinates == "asymmetric") return unscaled(at);
     if (coordinates == "tf_half_pixel_for_nn") return unscaled(at + 0.5);
-    if (coordinates == "align_corners") return to > 1 ? at * (from - 1) / (to - 1) : 0;
+    // ONNX's stored outputs take the length before it is rounded down.
+    const double length = by_sizes ? to : from * scales[axis];
+    if (coordinates == "align_corners") return to > 1 ? at * (from - 1) / (length - 1) : 0;
     if (coordinates == "pytorch_half_pixel" && to <= 1) return 0;
     const double offset = coordinates == "half_pixel_symmetric" ? (from - unscaled(to)) / 2 : 0;
     return offset + unscaled(at + 0.5) - 0.5;

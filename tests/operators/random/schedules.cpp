@@ -60,11 +60,11 @@ Bindings RandomSchedule(const Operation& operation, Random& random, bool half_ar
   }
 }
 
-std::vector<Variant> RandomVariants(uint64_t seed, int rounds, bool half_arithmetic) {
+std::vector<RandomVariant> RandomVariants(uint64_t seed, int rounds, bool half_arithmetic) {
   const std::map<std::string, int> weights = {{"conv", 12},    {"matmul", 2}, {"gemm", 2}, {"add", 2},
                                               {"max_pool", 2}, {"sort", 2},   {"nms", 2},  {"resize", 2}};
   Random random(seed);
-  std::vector<Variant> variants;
+  std::vector<RandomVariant> variants;
   for (int round = 0; round < rounds; ++round) {
     for (const std::string& name : kernels::OperatorNames()) {
       for (int i = 0; i < (weights.contains(name) ? weights.at(name) : 1); ++i) {
@@ -76,7 +76,7 @@ std::vector<Variant> RandomVariants(uint64_t seed, int rounds, bool half_arithme
   return variants;
 }
 
-std::string CaseLine(const std::string& name, const Variant& variant) {
+std::string CaseLine(const std::string& name, const RandomVariant& variant) {
   std::vector<std::string> inputs;
   std::vector<std::string> attributes;
   std::vector<std::string> knobs;
@@ -91,7 +91,7 @@ std::string CaseLine(const std::string& name, const Variant& variant) {
                      variant.operation.name, Join(inputs, ", "), Join(attributes, ", "), Join(knobs, ", "));
 }
 
-std::string CaseText(const std::vector<Variant>& variants) {
+std::string CaseText(const std::vector<RandomVariant>& variants) {
   std::string text = "tests:\n";
   for (size_t i = 0; i < variants.size(); ++i) {
     text += CaseLine(fmt::format("{}-{}", variants[i].operation.name, i), variants[i]);

@@ -32,7 +32,7 @@ class Random {
   std::mt19937_64 engine_;
 };
 
-struct Variant {
+struct RandomVariant {
   Operation operation;
   Bindings schedule;
 };
@@ -45,10 +45,10 @@ Operation RandomOperation(const std::string& name, Random& random);
 Bindings RandomSchedule(const Operation& operation, Random& random, bool half_arithmetic);
 
 // `rounds` variants of each operator, and more of those with many knobs.
-std::vector<Variant> RandomVariants(uint64_t seed, int rounds, bool half_arithmetic);
+std::vector<RandomVariant> RandomVariants(uint64_t seed, int rounds, bool half_arithmetic);
 
 // One line of a case file's `tests`.
-std::string CaseLine(const std::string& name, const Variant& variant);
-std::string CaseText(const std::vector<Variant>& variants);
+std::string CaseLine(const std::string& name, const RandomVariant& variant);
+std::string CaseText(const std::vector<RandomVariant>& variants);
 
 }  // namespace kcheck::testing

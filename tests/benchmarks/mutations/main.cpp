@@ -1,0 +1,254 @@
+// How often kcheck, a fixed tolerance and cosine similarity catch a seeded fault or raise a false alarm.
+//   mutation_benchmark mutants COUNT SEED        faulty kernels, on the CPU device and Oclgrind
+//   mutation_benchmark right COUNT SEED [half]   right ones, on the CPU device; `half` adds half arithmetic
+//   mutation_benchmark sample COUNT SEED [half]  prints those right ones as a case file
+// A line for each kernel goes to standard error, and the rates to standard output.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/process.h"
+#include "harness/loading/case_file.h"
+#include "harness/running/plan.h"
+#include "harness/running/trial.h"
+#include "tests/benchmarks/mutations/mutants.h"
+
+namespace kcheck::testing {
+namespace {
+
+constexpr int kEquivalenceInputs = 16;
+
+bool WithinFixedTolerance(const std::vector<double>& actual, const std::vector<double>& expected) {
+  return std::equal(actual.begin(), actual.end(), expected.begin(), [](double got, double wanted) {
+    if (!std::isfinite(wanted)) return got == wanted || (std::isnan(got) && std::isnan(wanted));
+    return std::abs(got - wanted) <= 1e-4 + 1e-4 * std::abs(wanted);
+  });
+}
+
+bool IsCosineSimilar(const std::vector<double>& actual, const std::vector<double>& expected) {
+  double product = 0;
+  double actual_squares = 0;
+  double expected_squares = 0;
+  for (size_t i = 0; i < actual.size(); ++i) {
+    if (!std::isfinite(expected[i])) continue;
+    product += actual[i] * expected[i];
+    actual_squares += actual[i] * actual[i];
+    expected_squares += expected[i] * expected[i];
+  }
+  if (actual_squares == 0 || expected_squares == 0) return actual_squares == expected_squares;
+  return std::isfinite(product) && product >= 0.995 * std::sqrt(actual_squares) * std::sqrt(expected_squares);
+}
+
+// How many kernels each judge failed.
+struct Tally {
+  int kernels = 0;
+  int on_cpu = 0;
+  int with_oclgrind = 0;
+  int fixed = 0;
+  int cosine = 0;
+  int equivalent = 0;  // These and `invalid` are not among `kernels`.
+  int invalid = 0;
+
+  void operator+=(const Tally& other) {
+    for (const auto count : {&Tally::kernels, &Tally::on_cpu, &Tally::with_oclgrind, &Tally::fixed,
+                             &Tally::cosine, &Tally::equivalent, &Tally::invalid}) {
+      this->*count += other.*count;
+    }
+  }
+  std::string Rate(int count) const {
+    return fmt::format("{} ({:.1f}%)", count, 100.0 * count / std::max(kernels, 1));
+  }
+};
+
+// A variant loaded from a case file, as `kcheck run` would have it.
+struct Loaded {
+  explicit Loaded(const RandomVariant& drawn) {
+    const TemporaryFolder folder;
+    WriteFile(folder.path() / "case.yaml", CaseText({drawn}));
+    planned = Plan({LoadCaseFile(folder.path() / "case.yaml", {})}, {});
+    variant = MakeVariant(planned.at(0).test, planned.at(0).variants.at(0));
+  }
+
+  std::vector<PlannedTest> planned;
+  Variant variant;
+};
+
+class Judges {
+ public:
+  Judges(Workshop& workshop, Bench& bench) : workshop_(workshop), bench_(bench) {}
+
+  Verdict Kcheck(const Variant& variant, const std::string& device) {
+    Verdict verdict = RunTrial(variant, TargetOf(device), {}, workshop_, bench_).verdict;
+    workshop_.references.Forget(*variant.test);
+    return verdict;
+  }
+
+  // They see the outputs of kcheck's first round, where what is unwritten or outside a buffer is NaN. A crash
+  // or a hang fails the kernel for them too.
+  Tally Baselines(const Variant& variant) {
+    const Round round = PlainRound(variant, Poison::kNan);
+    const Outcome outcome = RunOnce(variant.job, round);
+    if (outcome.end != Outcome::End::kCompleted) return {.fixed = 1, .cosine = 1};
+    std::vector<Tensor> inputs;
+    for (const int operand : variant.operands) {
+      inputs.push_back(Materialize(variant.job.buffers[operand].type, round.fills[operand]));
+    }
+    Tally tally;
+    size_t buffer = inputs.size();
+    for (const std::vector<double>& expected : reference::Evaluate(*variant.operation, inputs)) {
+      const std::vector<double> actual =
+          ToDoubles({variant.job.buffers[buffer].type, outcome.outputs.at(buffer)});
+      if (!WithinFixedTolerance(actual, expected)) tally.fixed = 1;
+      if (!IsCosineSimilar(actual, expected)) tally.cosine = 1;
+      ++buffer;
+    }
+    return tally;
+  }
+
+  // Whether every output bit is the same on many inputs that the verdict did not use.
+  bool GiveTheSameBits(const Variant& original, const Job& mutant) {
+    const auto outputs_of = [&](const Job& job) {
+      std::string bits;
+      Round round = PlainRound(original, Poison::kNan);
+      for (int i = 0; i < kEquivalenceInputs; ++i) {
+        for (Fill& fill : round.fills) fill.seed = fill.seed * 31 + 7;
+        for (const Blob& output : RunOnce(job, round).outputs) bits += output ? *output : "";
+      }
+      return bits;
+    };
+    const std::string bits = outputs_of(mutant);
+    return outputs_of(original.job) == bits;
+  }
+
+  const Target& TargetOf(const std::string& device) { return *workshop_.catalog.Resolve(device).at(0); }
+
+ private:
+  Outcome RunOnce(Job job, const Round& round) {
+    job.rounds = {round};
+    return bench_.Run(*TargetOf("cpu").device, job, {.keep_program = true, .wants_outputs = true});
+  }
+
+  Workshop& workshop_;
+  Bench& bench_;
+};
+
+void Log(std::string_view what, const Tally& tally, const Verdict& verdict, std::string_view change,
+         const RandomVariant& drawn) {
+  fmt::print(stderr, "{}\tfixed={} cosine={}\t{}\t{}\t{}", what, tally.fixed, tally.cosine, verdict.message,
+             change, CaseLine("variant", drawn));
+}
+
+Tally JudgeMutant(Judges& judges, const RandomVariant& drawn, const Variant& original, const Variant& mutant,
+                  const std::string& change) {
+  Tally tally = judges.Baselines(mutant);
+  Verdict verdict = judges.Kcheck(mutant, "cpu");
+  const bool ran = verdict.cause != Cause::kBuildError && verdict.status != Status::kError;
+  tally.on_cpu = verdict.failed() ? 1 : 0;
+  if (verdict.succeeded()) verdict = judges.Kcheck(mutant, "oclgrind");
+  tally.with_oclgrind = verdict.failed() ? 1 : 0;
+  tally.kernels = 1;
+  const char* what = tally.on_cpu != 0 ? "caught" : verdict.failed() ? "caught by Oclgrind" : "MISSED";
+  // A failure counts only where the same device passes the kernel without its fault.
+  if (!ran ||
+      (verdict.failed() && !judges.Kcheck(original, tally.on_cpu != 0 ? "cpu" : "oclgrind").succeeded())) {
+    tally = {.invalid = 1};
+    what = "invalid";
+  } else if (verdict.succeeded() && judges.GiveTheSameBits(original, mutant.job)) {
+    tally = {.equivalent = 1};
+    what = "equivalent";
+  }
+  Log(what, tally, verdict, change, drawn);
+  return tally;
+}
+
+void RunMutants(Judges& judges, int count, uint64_t seed) {
+  constexpr auto kFaults = NamesOf(Fault{});
+  const std::vector<RandomVariant> variants = RandomVariants(seed, 16, false);
+  Random random(seed);
+  std::array<Tally, kFaults.size()> tallies;
+  for (int made = 0; made < count;) {
+    const auto fault = static_cast<Fault>(made % kFaults.size());
+    const RandomVariant drawn = random.Pick(variants);
+    const Loaded loaded(drawn);
+    Variant mutant = loaded.variant;
+    const std::optional<std::string> change = Mutate(mutant.job, fault, random);
+    if (!change) continue;
+    mutant.job.timeout = 20;
+    tallies[made++ % kFaults.size()] +=
+        JudgeMutant(judges, drawn, loaded.variant, mutant, fmt::format("{}: {}", Name(fault), *change));
+  }
+  const auto print = [](std::string_view name, const Tally& tally) {
+    fmt::print("| {} | {} | {} | {} | {} | {} | {} | {} |\n", name, tally.kernels,
+               tally.Rate(tally.with_oclgrind), tally.Rate(tally.on_cpu), tally.Rate(tally.fixed),
+               tally.Rate(tally.cosine), tally.equivalent, tally.invalid);
+  };
+  fmt::print(
+      "| Fault | Mutants | kcheck, CPU and Oclgrind | kcheck, CPU alone | Fixed 1e-4 | Cosine 0.995 | "
+      "Equivalent | Invalid |\n");
+  Tally all;
+  for (size_t i = 0; i < tallies.size(); ++i) {
+    print(kFaults[i], tallies[i]);
+    all += tallies[i];
+  }
+  print("all", all);
+}
+
+std::vector<RandomVariant> RightVariants(int count, uint64_t seed, bool half) {
+  std::vector<RandomVariant> variants = RandomVariants(seed, count / 100 + 1, half);
+  // Shuffled, so that any count is a fair sample.
+  Random random(seed);
+  for (int64_t i = std::ssize(variants) - 1; i > 0; --i)
+    std::swap(variants[i], variants[random.Between(0, i)]);
+  variants.resize(count);
+  return variants;
+}
+
+void RunRight(Judges& judges, const std::vector<RandomVariant>& variants) {
+  Tally all;
+  for (const RandomVariant& drawn : variants) {
+    const Loaded loaded(drawn);
+    Tally tally = judges.Baselines(loaded.variant);
+    const Verdict verdict = judges.Kcheck(loaded.variant, "cpu");
+    tally.kernels = 1;
+    tally.on_cpu = verdict.status == Status::kPass && verdict.numerics == Numerics::kChecked ? 0 : 1;
+    Log(tally.on_cpu != 0 ? "ALARM" : "pass", tally, verdict, "", drawn);
+    all += tally;
+  }
+  fmt::print("| Driver | Right variants | kcheck | Fixed 1e-4 | Cosine 0.995 |\n| {} | {} | {} | {} | {} |\n",
+             judges.TargetOf("cpu").Driver(), all.kernels, all.Rate(all.on_cpu), all.Rate(all.fixed),
+             all.Rate(all.cosine));
+}
+
+int Main(const std::vector<std::string>& words) {
+  if (words.size() < 3 || (words[0] != "mutants" && words[0] != "right" && words[0] != "sample")) {
+    throw InputError("usage: mutation_benchmark mutants|right|sample COUNT SEED [half]");
+  }
+  const int count = std::stoi(words[1]);
+  const uint64_t seed = std::stoull(words[2]);
+  const bool half = words.back() == "half";
+  if (words[0] == "sample") {
+    fmt::print("{}", CaseText(RightVariants(count, seed, half)));
+    return 0;
+  }
+  CatchInterrupts();
+  TargetCatalog catalog;
+  Workshop workshop{catalog, MemoryBudget(AvailableMemory() / 2)};
+  WorkPool::Run(1, 1, [&](size_t /*task*/, Bench& bench) {
+    Judges judges(workshop, bench);
+    if (words[0] == "mutants") return RunMutants(judges, count, seed);
+    RunRight(judges, RightVariants(count, seed, half));
+  });
+  return 0;
+}
+
+}  // namespace
+}  // namespace kcheck::testing
+
+int main(int argc, char** argv) {
+  try {
+    return kcheck::testing::Main({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 2;
+  }
+}
