@@ -61,7 +61,6 @@ void AddMap(Program& program, const Map& map) {
                                     : IsFloat(program.real()) ? program.real()
                                                               : ElementType::kFloat));
   const std::string arguments = Join(map.reads, ", ") + (map.reads.empty() ? "i" : ", i");
-  // Spelt out, because pocl 3.1 loses two bytes in a vload16 of private chars.
   Names values(lanes);
   for (int64_t lane = 0; lane < lanes; ++lane) values[lane] = fmt::format("values[{}]", lane);
   const Bindings stores = {

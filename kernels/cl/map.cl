@@ -8,6 +8,7 @@ __kernel void ${KERNEL}(${PARAMETERS}) {
     const int first = (((int)get_group_id(0) * VIRTUAL_THREADS + thread) * WG_X + (int)get_local_id(0)) * ${LANES};
     if (first >= ${PLACES}) return;
     ${TYPE} values[${LANES}];
+#pragma unroll
     for (int lane = 0; lane < ${LANES}; ++lane) {
       const int place = first + lane;
       const int i = ${INDEX};

@@ -16,7 +16,7 @@
 namespace kcheck::testing {
 namespace {
 
-constexpr int kEquivalenceInputs = 16;
+constexpr int kEquivalenceInputs = 256;
 
 bool WithinFixedTolerance(const std::vector<double>& actual, const std::vector<double>& expected) {
   return std::equal(actual.begin(), actual.end(), expected.begin(), [](double got, double wanted) {
@@ -173,7 +173,7 @@ void RunMutants(Judges& judges, int count, uint64_t seed) {
     Variant mutant = loaded.variant;
     const std::optional<std::string> change = Mutate(mutant.job, fault, random);
     if (!change) continue;
-    mutant.job.timeout = 20;
+    mutant.job.timeout = 10;
     tallies[made++ % kFaults.size()] +=
         JudgeMutant(judges, drawn, loaded.variant, mutant, fmt::format("{}: {}", Name(fault), *change));
   }

@@ -89,11 +89,9 @@ std::vector<size_t> LiveLines(const std::vector<std::string>& lines) {
 }  // namespace
 
 std::optional<std::string> Mutate(Job& job, Fault fault, Random& random) {
-  // Half is narrower only than float and double.
-  if (fault == Fault::kNarrowAccumulator &&
-      !std::regex_search(job.source, std::regex("#define real (float|double)"))) {
-    return std::nullopt;
-  }
+  // Half is narrower only than float and double tensors.
+  const auto is_wide = [](const Buffer& buffer) { return buffer.type.element >= ElementType::kFloat; };
+  if (fault == Fault::kNarrowAccumulator && !is_wide(job.buffers[0])) return std::nullopt;
   const std::vector<std::string_view> views = SplitLines(job.source);
   std::vector<std::string> lines(views.begin(), views.end());
   const std::vector<size_t> live = LiveLines(lines);
