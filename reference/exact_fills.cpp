@@ -1,4 +1,5 @@
 // Chooses inputs, from within the stated ones, on which sums are exact in any order.
+#include <algorithm>
 #include <bit>
 #include <random>
 
@@ -65,12 +66,26 @@ std::optional<std::vector<Fill>> ZeroExponents(const SumShape& sum, std::vector<
   return fills;
 }
 
+// A maximum shows a lost term only where that term wins, so here the last of every row does.
+std::optional<std::vector<Fill>> LastWins(const TensorType& type, const Fill& fill, bool largest) {
+  if (fill.data || fill.step != 0 || fill.low == fill.high) return std::nullopt;
+  std::vector<double> values = ToDoubles(Materialize(type, fill));
+  std::ranges::sort(values);
+  if (!largest) std::ranges::reverse(values);
+  return std::vector<Fill>{{.data = FromDoubles(type, values).data}};
+}
+
 }  // namespace
 
 std::optional<std::vector<Fill>> ExactFills(const Operation& operation, const std::vector<Fill>& fills,
                                             const Arithmetic& arithmetic) {
   const Operator& entry = FindOperator(operation);
   const ElementType working = WorkingType(operation, arithmetic.method, ElementType::kInt);
+  const std::string& name = operation.name;
+  if (name.ends_with("_max") || name.ends_with("_min") || name == "global_max_pool") {
+    OutputTypes(operation);
+    return LastWins(operation.inputs[0], fills[0], !name.ends_with("_min"));
+  }
   if (!entry.sum || !IsFloat(working)) return std::nullopt;
   OutputTypes(operation);
   const SumShape sum = entry.sum(operation, arithmetic.method);
