@@ -60,6 +60,7 @@ struct Outcome {
     kDied,       // The process ended by `signal`, or with `exit_code`.
     kTimedOut,
     kLost,  // The device or the link failed, for the reason in `log`; this says nothing of the kernel.
+    kTookBoardsDown,  // Twice, a board that was healthy stopped working under this job.
   };
 
   End end = End::kCompleted;

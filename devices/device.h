@@ -14,6 +14,7 @@ struct RunOptions {
   bool keep_program = false;   // The next job is likely to have the same source and options.
   bool wants_outputs = false;  // Those of the last round, even where they are right.
   double build_timeout = 120;  // Seconds, for every call but a launch.
+  std::string test;            // Whose job it is. A farm limits the harm that one test can do.
 };
 
 // Runs one job at a time. Whatever a driver does is an outcome, never an exception.

@@ -14,17 +14,15 @@ namespace {
 
 using nlohmann::json;
 
-// A busy worker sends a heartbeat every second, so silence means that the link or the machine is gone.
-constexpr double kSilenceSeconds = 60;
 constexpr size_t kTransferPiece = 256 << 10;
 constexpr size_t kLoginNoiseBytes = 64 << 10;
 
 using BlobNumber = std::function<json(const Blob&)>;
 
-void RequireMoved(Child::Io io) {
+void RequireMoved(Child::Io io, double silence_seconds) {
   if (io == Child::Io::kClosed) throw BrokenStream("the link to the worker closed");
   if (io == Child::Io::kTimedOut)
-    throw BrokenStream(fmt::format("the worker was silent for {} s", kSilenceSeconds));
+    throw BrokenStream(fmt::format("the worker was silent for {} s", silence_seconds));
 }
 
 json BufferToWire(const Buffer& buffer) {
@@ -76,6 +74,12 @@ json RoundToWire(const Job& job, const Round& round, const BlobNumber& number) {
 
 }  // namespace
 
+WorkerLink::WorkerLink(const Command& command, std::string_view opening, double silence_seconds)
+    : child_(command), silence_seconds_(silence_seconds), logs_in_(true) {
+  // Where this fails, so does the first read, and the link's own words say why.
+  child_.Write(opening, After(silence_seconds_));
+}
+
 WorkerLink::~WorkerLink() {
   // At the end of its input the worker stops its driver and leaves. What is still there after that is killed.
   child_.CloseInput();
@@ -84,19 +88,22 @@ WorkerLink::~WorkerLink() {
 
 void WorkerLink::Read(char* into, size_t size) {
   for (size_t at = 0; at < size; at += kTransferPiece) {
-    RequireMoved(child_.Read(into + at, std::min(size - at, kTransferPiece), After(kSilenceSeconds)));
+    RequireMoved(child_.Read(into + at, std::min(size - at, kTransferPiece), After(silence_seconds_)),
+                 silence_seconds_);
   }
 }
 
 void WorkerLink::Write(std::string_view bytes) {
   for (size_t at = 0; at < bytes.size(); at += kTransferPiece) {
-    RequireMoved(child_.Write(bytes.substr(at, kTransferPiece), After(kSilenceSeconds)));
+    RequireMoved(child_.Write(bytes.substr(at, kTransferPiece), After(silence_seconds_)), silence_seconds_);
   }
 }
 
 const std::vector<Profile>& WorkerLink::Devices() {
   try {
     if (!devices_) devices_ = ReadDevices(std::bind_front(&WorkerLink::Read, this), kLoginNoiseBytes);
+    // What a login prints can name the host, and belongs to no job's log.
+    if (std::exchange(logs_in_, false)) child_.TakeErrors();
     return *devices_;
   } catch (const BrokenStream& error) {
     child_.Wait(After(1));

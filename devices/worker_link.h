@@ -28,6 +28,8 @@ class WorkerLink {
  public:
   // Returns at once; the driver loads in the background.
   explicit WorkerLink(const Command& command) : child_(command) {}
+  // For a board: `opening` is written to the command first, and makes it start the worker.
+  WorkerLink(const Command& command, std::string_view opening, double silence_seconds);
   ~WorkerLink();
 
   // Throws ToolError where the worker does not get as far as listing them.
@@ -47,6 +49,9 @@ class WorkerLink {
   void SendJob(const Job& job, const WorkerRequest& request);
 
   Child child_;
+  // A busy worker sends a heartbeat every second, so silence means that the link or the machine is gone.
+  double silence_seconds_ = 60;
+  bool logs_in_ = false;
   std::optional<std::vector<Profile>> devices_;
   std::map<Blob, int64_t> sent_;  // The blobs that the worker has, and its numbers for them.
   int64_t next_blob_ = 0;

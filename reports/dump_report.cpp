@@ -39,7 +39,7 @@ std::string DumpFacts(const Dump& dump) {
                               ToString(launch.global),
                               launch.local.empty() ? "left to the driver" : ToString(launch.local)));
   }
-  if (outcome.end != Outcome::End::kCompleted) {
+  if (outcome.end != Outcome::End::kCompleted && !outcome.call.empty()) {
     add("failing call", fmt::format("{} in {}{}", outcome.call, Name(outcome.phase),
                                     outcome.code != 0 ? ": " + ErrorName(outcome.code) : ""));
   }

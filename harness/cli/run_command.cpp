@@ -25,6 +25,7 @@ struct RunArguments {
   BaselineOptions baseline;
   std::vector<std::string> paths, devices, filters, settings;
   std::string out = "kcheck-out";
+  std::string farm;
   std::string shard = "1/1";
   bool resume = false;
   bool pairwise = false;
@@ -124,7 +125,7 @@ int RunCases(const RunArguments& arguments) {
   size_t variants = 0;
   for (const PlannedTest& planned : tests) variants += planned.variants.size();
 
-  TargetCatalog catalog;
+  TargetCatalog catalog(arguments.farm);
   catalog.StartWorkers(static_cast<int>(std::min<size_t>(threads, variants)));
   Run run{.complete = true,
           .shard = plan.shard,
@@ -165,6 +166,7 @@ int RunCases(const RunArguments& arguments) {
   run.results = recorder.Close(assignments);
   run.groups = GroupFailures(run.results);
   run.complete &= !interrupted;
+  catalog.NoteBoards(run);
   if (recorder.resumed() > 0)
     run.notes.push_back(Counted(recorder.resumed(), "result") + " came from the run that this one resumes");
   if (run.results.size() < total) {
@@ -193,7 +195,10 @@ void AddRunCommand(CommandLine& line) {
                [] { return RunCases(arguments); })
           .Option("cases", "PATH", arguments.paths, "Case files, folders of them, or .cl sources")
           .Option("-d,--device", "NAME", arguments.devices,
-                  "cpu, gpu, all, oclgrind, a profile or its path (default: the case's list, else all)")
+                  "cpu, gpu, all, oclgrind, a profile or its path, or a name from the farm file (default: "
+                  "the case's list, else all)")
+          .Option("--farm", "FILE", arguments.farm,
+                  "The file that names remote boards (default: $KCHECK_FARM)")
           .Option("-o,--out", "DIR", arguments.out,
                   "Where results, reports and dumps go (default: kcheck-out)")
           .Option("--filter", "GLOB", arguments.filters, "Only the tests whose names match")

@@ -210,6 +210,7 @@ Verdict JudgeRefusal(const Job& job, const Outcome& outcome, const Profile& devi
 
 Verdict JudgeFailure(const Job& job, const Outcome& outcome, const Profile& device,
                      const Experiment& experiment) {
+  if (outcome.end == End::kTookBoardsDown) return TookBoardsDown();
   if (!outcome.faults.empty()) return JudgeFaults(job, outcome);
   if (outcome.end == End::kLost || outcome.code == CL_COMPILER_NOT_AVAILABLE) return DeviceError(outcome);
   if (outcome.phase == Phase::kBuild) {
@@ -255,6 +256,13 @@ Verdict JudgeUnlaunched(const Needs& needs, const Profile& device) {
 }
 
 }  // namespace
+
+Verdict TookBoardsDown() {
+  Verdict verdict = Failure(Cause::kCrash, "it took a board down twice", "board down");
+  verdict.details.emplace_back(
+      "the second time it ran alone, on a board that had just passed a health check");
+  return verdict;
+}
 
 Verdict Judge(const Job& job, const Outcome& outcome, const Profile& device, const Experiment& experiment) {
   const Needs needs = NeedsOf(job, outcome.kernels, device);

@@ -19,4 +19,7 @@ using Experiment = std::function<Outcome(const Job&)>;
 Verdict Judge(const Job& job, const Outcome& outcome, const Profile& device,
               const Experiment& experiment = {});
 
+// The meaning of Outcome::End::kTookBoardsDown, for a kernel or a whole program.
+Verdict TookBoardsDown();
+
 }  // namespace kcheck

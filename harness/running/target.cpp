@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "devices/oclgrind.h"
+#include "harness/loading/farm_file.h"
 #include "harness/loading/profile_file.h"
 #include "harness/running/prediction.h"
 
@@ -20,9 +21,13 @@ std::string Target::Driver() const {
                      runs.driver_version);
 }
 
-TargetCatalog::TargetCatalog()
+TargetCatalog::TargetCatalog(std::string farm_file)
     : cache_(BuildCache::DefaultFolder()),
-      workers_(std::make_shared<WorkerSource>(LocalWorkerCommand(cache_))) {}
+      workers_(std::make_shared<WorkerSource>(LocalWorkerCommand(cache_))) {
+  if (const char* given = std::getenv("KCHECK_FARM"); farm_file.empty() && given != nullptr)
+    farm_file = given;
+  if (!farm_file.empty()) farm_.emplace(LoadFarmFile(farm_file));
+}
 
 const Target* TargetCatalog::Add(Target target, std::unique_ptr<Device> device) {
   if (device) target.device = devices_.emplace_back(std::move(device)).get();
@@ -61,23 +66,51 @@ Device* TargetCatalog::Cpu() {
   return nullptr;
 }
 
+std::string TargetCatalog::UnusedName(const std::string& wanted) const {
+  // Results are told apart by device name, and two files may give the same one.
+  std::string name = wanted;
+  const auto is_taken = [&](const auto& target) { return target->name == name; };
+  for (int number = 2; std::any_of(targets_.begin(), targets_.end(), is_taken); ++number) {
+    name = fmt::format("{}-{}", wanted, number);
+  }
+  return name;
+}
+
 const Target* TargetCatalog::ForProfile(const Profile& profile) {
   const bool compile_only = IsCompileOnly(profile);
   if (!compile_only && Cpu() == nullptr) {
     throw ToolError(
         fmt::format("the profile {} needs a CPU device to run on; {}", profile.name, kInstallOpenCl));
   }
-  // Results are told apart by device name, and two files may give the same one.
-  std::string name = profile.name;
-  const auto is_taken = [&](const auto& target) { return target->name == name; };
-  for (int number = 2; std::any_of(targets_.begin(), targets_.end(), is_taken); ++number) {
-    name = fmt::format("{}-{}", profile.name, number);
+  return Add({UnusedName(profile.name), compile_only ? Target::Kind::kCompileOnly : Target::Kind::kProfile,
+              profile, Cpu()});
+}
+
+std::vector<const Target*> TargetCatalog::ForBoards(const std::string& name) {
+  const Farm::Resolved found = farm_->Resolve(name);
+  if (found.pools.empty()) throw ToolError(Join(found.missing, "; "));
+  missing_boards_.insert(missing_boards_.end(), found.missing.begin(), found.missing.end());
+  std::vector<const Target*> targets;
+  for (BoardPool* pool : found.pools) {
+    const auto known = std::ranges::find(targets_, pool, &Target::boards);
+    targets.push_back(known != targets_.end() ? known->get()
+                                              : Add({UnusedName(pool->name()), Target::Kind::kReal,
+                                                     pool->profile(), pool, pool->slots(), pool}));
   }
-  return Add({name, compile_only ? Target::Kind::kCompileOnly : Target::Kind::kProfile, profile, Cpu()});
+  return targets;
+}
+
+void TargetCatalog::NoteBoards(Run& run) {
+  if (!farm_) return;
+  for (const std::string& note : farm_->Notes()) run.notes.push_back(note);
+  run.notes.insert(run.notes.end(), missing_boards_.begin(), missing_boards_.end());
+  run.complete &= missing_boards_.empty();
 }
 
 std::vector<const Target*> TargetCatalog::Resolve(const std::string& name) {
   if (const auto known = resolved_.find(name); known != resolved_.end()) return {known->second};
+  // Before the profiles: whoever names boards after one means the boards.
+  if (farm_ && farm_->Has(name)) return ForBoards(name);
   const std::string lower = Lowercase(name), type = lower.substr(0, lower.find_first_of("0123456789"));
   const bool is_local = (type == "cpu" || type == "gpu" || type == "accelerator") &&
                         lower.find_first_not_of("0123456789", type.size()) == std::string::npos;
@@ -100,6 +133,7 @@ std::vector<const Target*> TargetCatalog::Resolve(const std::string& name) {
 
   std::vector<std::string> names = {"all", "cpu", "gpu", "oclgrind"};
   for (const Profile& profile : ShippedProfiles()) names.push_back(profile.name);
+  for (const std::string& known : farm_ ? farm_->Names() : std::vector<std::string>()) names.push_back(known);
   throw InputError(UnknownName("device or profile file", name, names));
 }
 

@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "core/result.h"
 #include "devices/build_cache.h"
 #include "devices/device.h"
+#include "devices/farm/farm.h"
 #include "devices/worker_device.h"
 
 namespace kcheck {
@@ -25,7 +27,8 @@ struct Target {
   Profile profile;
   Device* device =
       nullptr;  // What runs its jobs. Null for a compile-only target on a machine with no CPU device.
-  int remote_slots = 0;  // Where it is not on this machine: how many jobs it takes at once.
+  int remote_slots = 0;         // Where it is not on this machine: how many jobs it takes at once.
+  BoardPool* boards = nullptr;  // The same as `device`, for a farm's target.
 
   bool is_predicted() const { return kind == Kind::kProfile || kind == Kind::kCompileOnly; }
   // What built and ran the jobs, with its version.
@@ -34,7 +37,8 @@ struct Target {
 
 class TargetCatalog {
  public:
-  TargetCatalog();
+  // Without a farm file, that of $KCHECK_FARM is read, if any. No board is touched until it is resolved.
+  explicit TargetCatalog(std::string farm_file = {});
 
   // Starts so many local workers, so that their drivers load while the run is planned.
   void StartWorkers(int count) { workers_->StartAhead(count); }
@@ -47,11 +51,18 @@ class TargetCatalog {
   // Null where there is none. Safe to call from many threads.
   Device* Cpu();
 
+  // Null where there is no farm file.
+  Farm* farm() { return farm_ ? &*farm_ : nullptr; }
+  // Adds what has befallen the boards. A kind with no usable board leaves the run incomplete.
+  void NoteBoards(Run& run);
+
   const BuildCache& cache() const { return cache_; }
 
  private:
   const Target* Add(Target target, std::unique_ptr<Device> device = nullptr);
+  std::string UnusedName(const std::string& wanted) const;
   const Target* ForProfile(const Profile& profile);
+  std::vector<const Target*> ForBoards(const std::string& name);
   void FindLocalDevices();
 
   BuildCache cache_;
@@ -59,6 +70,8 @@ class TargetCatalog {
   std::vector<std::unique_ptr<Device>> devices_;
   std::vector<std::unique_ptr<Target>> targets_;
   std::map<std::string, const Target*> resolved_;
+  std::optional<Farm> farm_;
+  std::vector<std::string> missing_boards_;
   std::mutex local_mutex_;
   std::optional<std::vector<const Target*>> local_;
 };

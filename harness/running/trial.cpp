@@ -83,6 +83,7 @@ class TrialRunner {
  private:
   Outcome Run(const Job& job, RunOptions options) const {
     options.build_timeout = workshop_.build_timeout;
+    options.test = variant_.test->where.file + ": " + variant_.test->name;
     Outcome outcome = bench_.Run(*target_.device, job, options);
     // A worker that was killed from outside is worth one more try. A farm has made its own.
     if (outcome.end == Outcome::End::kLost && target_.remote_slots == 0)

@@ -1,0 +1,105 @@
+#!/bin/sh
+# What kcheck asks of a board. It is sent down the link with each request, so it keeps to what dash, BusyBox
+# and Android's shell all have. The host has set $parent, which may be empty.
+
+# Exit statuses that the host tells apart.
+bad_set_up=3
+bad_disk=4
+
+fail() {
+  echo "$2" >&2
+  exit "$1"
+}
+
+from_home() {
+  # shellcheck disable=SC2088 # The tilde is the farm file's, and is expanded here.
+  case $1 in "~" | "~/"*) printf '%s\n' "$HOME${1#"~"}" ;; *) printf '%s\n' "$1" ;; esac
+}
+
+is_android() { [ -x /system/bin/sh ] && [ -d /data/local/tmp ]; }
+
+# Sets $folder to one that only this user can enter.
+find_folder() {
+  if [ -z "$parent" ] && is_android; then parent=/data/local/tmp; fi
+  folder=$(from_home "${parent:-${XDG_CACHE_HOME:-$HOME/.cache}}")/kcheck-board-$(id -u)
+  [ -d "$folder" ] || (umask 077 && mkdir -p "$folder") || fail $bad_disk "cannot make $folder"
+  # shellcheck disable=SC3067 # All three shells have -O.
+  if [ -L "$folder" ] || [ ! -O "$folder" ]; then fail $bad_set_up "$folder is not this user's own folder"; fi
+  chmod 700 "$folder" || fail $bad_disk "cannot write to $folder"
+}
+
+# A compiler that cannot write its files would blame the kernel. Drivers use the last two places.
+check_disks() {
+  for place in "$folder" "${TMPDIR:-/tmp}" "${XDG_CACHE_HOME:-$HOME/.cache}"; do
+    [ "$place" = "$folder" ] || [ -w "$place" ] || continue
+    probe=$(mktemp "$place/kcheck-probe.XXXXXX") && dd if=/dev/zero of="$probe" bs=65536 count=16 2>/dev/null
+    written=$?
+    rm -f "$probe"
+    [ $written = 0 ] || fail $bad_disk "the disk is full or read-only at $place"
+  done
+}
+
+# A 64-bit kernel may have only 32-bit libraries.
+architecture() {
+  if is_android; then
+    echo "android-$(getprop ro.product.cpu.abi)"
+    return
+  fi
+  case $(uname -m) in
+    aarch64 | arm64) if [ -e /lib/ld-linux-aarch64.so.1 ]; then echo aarch64; else echo armhf; fi ;;
+    arm*) echo armhf ;;
+    *) uname -m ;;
+  esac
+}
+
+# Four lines: the architecture, what changes at each boot, the memory in KiB, and the private folder.
+describe() {
+  find_folder
+  check_disks
+  architecture
+  echo "boot $(cat /proc/sys/kernel/random/boot_id 2>/dev/null)"
+  read -r _ memory _ </proc/meminfo
+  echo "$memory"
+  cd "$folder" && pwd
+}
+
+# has_file PATH SIZE
+has_file() { [ -x "$1" ] && [ "$(wc -c <"$1" | tr -d ' ')" = "$2" ]; }
+
+# take_file PATH SIZE, from standard input. A link that drops leaves nothing under that name.
+take_file() {
+  umask 077
+  mkdir -p "${1%/*}" && part=$(mktemp "$1.XXXXXX") || exit $bad_disk
+  cat >"$part" && chmod 700 "$part" && has_file "$part" "$2" && mv -f "$part" "$1" && return
+  rm -f "$part"
+  fail $bad_disk "cannot write $1"
+}
+
+# What the kernel said before the board last went down, where the board keeps that.
+earlier_kernel_log() {
+  cat /sys/fs/pstore/* 2>/dev/null || journalctl -k -b -1 -n 2000 -o cat 2>/dev/null
+}
+
+# run_program SECONDS WORD...: prints "timeout" where it overstays. It and its children also end with our input.
+run_program() {
+  seconds=$1
+  shift
+  exec 3<&0 4>&1
+  if command -v setsid >/dev/null; then set -- setsid "$@"; fi
+  "$@" >/dev/null 3<&- 4>&- &
+  program=$!
+  stop() { kill -s KILL -- "-$program" || kill -s KILL "$program"; }
+  { read -r _ <&3 || stop; } >/dev/null 2>&1 4>&- &
+  link_watch=$!
+  {
+    trap 'kill $!; exit' TERM
+    sleep "$seconds" 4>&- &
+    wait $! && echo timeout >&4 && stop
+  } >/dev/null 2>&1 3<&- &
+  clock=$!
+  wait $program
+  ended=$?
+  kill $link_watch $clock 2>/dev/null
+  kill -s KILL -- "-$program" 2>/dev/null
+  return $ended
+}

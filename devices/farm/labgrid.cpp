@@ -1,0 +1,53 @@
+#include "devices/farm/labgrid.h"
+
+#include <fmt/core.h>
+
+#include "core/error.h"
+#include "devices/farm/shell.h"
+
+namespace kcheck {
+namespace {
+
+constexpr double kLabgridSeconds = 60;
+// What the client needs to start and to ask once, however short the wait is to be.
+constexpr double kLabgridStartSeconds = 10;
+
+}  // namespace
+
+void LabgridHold::Dismissal::operator()(Child* keeper) const {
+  keeper->CloseInput();
+  keeper->Dismiss(After(kLabgridSeconds));
+  delete keeper;
+}
+
+LabgridHold::LabgridHold(LabgridPlace place) : place_(std::move(place)) {
+  if (!FindOnPath("labgrid-client")) throw ToolError("labgrid-client is not on PATH; pip install labgrid");
+  // A reservation of a misspelt place would only wait.
+  Ask({"-p", place_.name, "show"});
+
+  Command keeper = Client({});
+  keeper.argv = {"sh", "-c", std::string(EmbeddedText(FarmScripts(), "labgrid.sh")), "sh", place_.name};
+  keeper_.reset(new Child(keeper));
+  const std::optional<std::string> token = ReadLine(*keeper_, After(kLabgridSeconds));
+  if (!token) throw ToolError("labgrid gave no reservation: " + LastWords(keeper_->TakeErrors()));
+  if (RunToEnd(Client({"wait", *token}), std::max(place_.wait, kLabgridStartSeconds)).exit.timed_out)
+    throw ToolError(fmt::format("the labgrid place {} was not free within {} s", place_.name, place_.wait));
+  Ask({"-p", "+" + *token, "acquire"});
+}
+
+Command LabgridHold::Client(std::vector<std::string> words) const {
+  words.insert(words.begin(), "labgrid-client");
+  // With an environment file, the client would acquire that file's places instead.
+  Command command{.argv = std::move(words), .environment = {{"LG_ENV", ""}, {"LG_STATE", ""}}};
+  if (!place_.coordinator.empty()) command.environment["LG_COORDINATOR"] = place_.coordinator;
+  return command;
+}
+
+void LabgridHold::Ask(std::vector<std::string> words) const {
+  const Finished finished = RunToEnd(Client(std::move(words)), kLabgridSeconds);
+  if (!finished.exit.ok())
+    throw ToolError(
+        fmt::format("labgrid-client {}: {}", Describe(finished.exit), LastWords(finished.errors)));
+}
+
+}  // namespace kcheck

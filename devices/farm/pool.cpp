@@ -1,0 +1,163 @@
+#include "devices/farm/pool.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "devices/farm/board_session.h"
+
+namespace kcheck {
+namespace {
+
+// By boards that then prove healthy.
+constexpr int kMostDropsOfJob = 3;
+// Its other variants and its probes stop here, or one test could spend the night on reboots.
+constexpr int kMostDownsOfTest = 12;
+
+Outcome LostBecause(std::string why) { return {.end = Outcome::End::kLost, .log = std::move(why)}; }
+
+bool TellsOfFullDisk(const Outcome& outcome) {
+  return Contains(outcome.build_log + outcome.log, "No space left on device");
+}
+
+// Whether the worker ever answered this job. If not, the board may have died before it.
+bool WasTakenUp(const Outcome& outcome) { return !outcome.call.empty() || !outcome.kernels.empty(); }
+
+std::string KernelLogOf(const Examination& examination) {
+  std::string text;
+  for (const std::string& line : examination.kernel_log) text += "\nkernel log: " + line;
+  return text;
+}
+
+}  // namespace
+
+// One task's way through the pool.
+class BoardPool::Errand {
+ public:
+  Errand(BoardPool& pool, const Task& task) : pool_(pool), roster_(pool.roster_), task_(task) {}
+
+  Outcome Run() {
+    while (drops_ < kMostDropsOfJob && losers_.size() < pool_.boards_.size() + kMostDropsOfJob) {
+      Roster::Wish wish{pool_.boards_, losers_, !losers_.empty(), task_.suits};
+      if (std::optional<Outcome> settled = HeedHarm(wish)) return std::move(*settled);
+      const std::unique_ptr<Roster::Lease> lease = roster_.Take(wish);
+      if (!lease) return NoBoardLeft(wish.among);
+      // A wait for a slot is long enough for another variant to be condemned.
+      if (std::optional<Outcome> settled = HeedHarm(wish)) return std::move(*settled);
+      if (std::ranges::count(wish.among, &lease->entry()) == 0) continue;
+      if (std::optional<Outcome> outcome = Try(*lease)) return std::move(*outcome);
+      losers_.push_back(&lease->entry());
+    }
+    return LostBecause(fmt::format("{}\ntried {} times", last_loss_, losers_.size()));
+  }
+
+ private:
+  // Once a variant has been condemned, its test keeps to the boards that are known to come back.
+  std::optional<Outcome> HeedHarm(Roster::Wish& wish) {
+    const std::lock_guard lock(pool_.mutex_);
+    const auto found = pool_.harm_.find(task_.test);
+    if (found == pool_.harm_.end() || found->second.condemned.empty()) return std::nullopt;
+    const Harm& harm = found->second;
+    if (const auto known = harm.condemned.find(task_.identity()); known != harm.condemned.end())
+      return known->second;
+    if (harm.came_back.empty())
+      return LostBecause(
+          "not run: another variant of this test took boards down, and none of them came back");
+    if (harm.downs >= kMostDownsOfTest && downed_.empty())
+      return LostBecause(fmt::format("not run: this test has taken boards down {} times", harm.downs));
+    wish.among = harm.came_back;
+    return std::nullopt;
+  }
+
+  Outcome NoBoardLeft(const Roster::Entries& among) {
+    std::string why = fmt::format("no board of {} is left", pool_.name_);
+    for (const Roster::Entry* entry : among)
+      why += fmt::format("\n{}: {}", entry->board.settings().name, roster_.WhySetAside(*entry));
+    return LostBecause(why + kernel_log_);
+  }
+
+  // Nothing where the job has to run again.
+  std::optional<Outcome> Try(Roster::Lease& lease) {
+    // A second try is an experiment: alone, on a board that was healthy a moment before.
+    const bool is_retry = !losers_.empty();
+    if (is_retry) {
+      lease.worker.reset();
+      lease.worker = lease.board().StartHealthyWorker();
+    }
+    const bool starts = !is_retry || lease.worker;
+    Outcome outcome = starts ? task_.run(lease) : LostBecause("the board failed its health check");
+    if (outcome.clean()) return Believed(std::move(outcome), lease);
+
+    const bool hung = outcome.end == Outcome::End::kTimedOut;
+    const bool lost = outcome.end == Outcome::End::kLost || TellsOfFullDisk(outcome);
+    lease.worker.reset();
+    if (!hung && !lost) {
+      lease.worker = lease.board().StartHealthyWorker();
+      if (lease.worker && !lease.IsDisturbed()) return Believed(std::move(outcome), lease);
+    }
+    const Examination examination = lease.Examine();
+    kernel_log_ += KernelLogOf(examination);
+    // One job's hang can spoil the others on its GPU, so each of those runs again alone.
+    const bool in_company = examination.jobs > 1;
+    if (hung && !lost && !examination.was_sick && !in_company) {
+      outcome.log += KernelLogOf(examination);
+      return Believed(std::move(outcome), lease);
+    }
+    if (examination.went_down && starts && (is_retry || WasTakenUp(outcome))) {
+      downed_.push_back(&lease.entry());
+      if (examination.usable) came_back_.push_back(&lease.entry());
+      if (downed_.size() == 2) return Condemned(std::move(outcome));
+    }
+    if (!examination.was_sick) ++drops_;
+    last_loss_ = examination.was_sick       ? "the board failed: " + examination.story
+                 : TellsOfFullDisk(outcome) ? "a disk of the board is full"
+                 : lost                     ? std::string(Trim(outcome.log))
+                 : in_company               ? "a job in another slot was in trouble too"
+                                            : "the board failed a health check";
+    roster_.Note(fmt::format("board {} lost a job of {}: {}", lease.board().settings().name, task_.test,
+                             Printable(SplitLines(last_loss_ + "\n")[0])));
+    return std::nullopt;
+  }
+
+  Outcome Believed(Outcome outcome, Roster::Lease& lease) {
+    roster_.Finished(lease.entry(), losers_);
+    return outcome;
+  }
+
+  Outcome Condemned(Outcome outcome) {
+    // A broken link's own words name the host, and this log goes into a dump.
+    if (outcome.end == Outcome::End::kLost) outcome.log.clear();
+    outcome.log += kernel_log_;
+    outcome.end = Outcome::End::kTookBoardsDown;
+    outcome.faults.clear();
+    const std::lock_guard lock(pool_.mutex_);
+    Harm& harm = pool_.harm_[task_.test];
+    harm.downs += 2;
+    for (Roster::Entry* entry : came_back_) {
+      if (std::ranges::count(harm.came_back, entry) == 0) harm.came_back.push_back(entry);
+    }
+    return harm.condemned[task_.identity()] = std::move(outcome);
+  }
+
+  BoardPool& pool_;
+  Roster& roster_;
+  const Task& task_;
+  Roster::Entries losers_, downed_, came_back_;
+  int drops_ = 0;
+  std::string last_loss_, kernel_log_;
+};
+
+BoardPool::BoardPool(Roster& roster, std::string name, Roster::Entries boards)
+    : roster_(roster), name_(std::move(name)), boards_(std::move(boards)) {
+  for (const Roster::Entry* entry : boards_) {
+    slots_ += entry->board.settings().slots;
+    memory_ = std::min(memory_, entry->board.memory());
+  }
+}
+
+std::unique_ptr<Session> BoardPool::Open() { return OpenBoardSession(*this); }
+
+Outcome BoardPool::Run(const Task& task) { return Errand(*this, task).Run(); }
+
+}  // namespace kcheck
