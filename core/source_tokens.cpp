@@ -85,6 +85,12 @@ std::vector<KernelDefinition> FindKernels(std::string_view source) {
   for (const SourceToken& token : Tokenize(source)) {
     const std::string_view text = token.text;
     if (token.is_directive()) continue;
+    if (depth > 0 && open.is_kernel && (text == "kernel" || text == "__kernel") && !open.name.empty()) {
+      // A kernel that leaves a bracket open ends where the next begins.
+      kernels.push_back({std::string(open.name), {open.begin, text.data()}, open.parameters});
+      open = {};
+      depth = 0;
+    }
     if (open.begin == nullptr) open.begin = text.data();
     if (depth == 0) {
       open.is_kernel |= text == "kernel" || text == "__kernel";
@@ -107,14 +113,17 @@ std::vector<KernelDefinition> FindKernels(std::string_view source) {
     }
     previous = text;
   }
+  if (open.is_kernel && open.has_body && !open.name.empty()) {
+    kernels.push_back({std::string(open.name), {open.begin, source.data() + source.size()}, open.parameters});
+  }
   return kernels;
 }
 
-std::string IsolateKernel(std::string_view source, std::string_view name) {
+std::string IsolateKernels(std::string_view source, std::vector<std::string_view> names) {
   std::multimap<std::string, std::string_view, std::less<>> unused;
   for (const KernelDefinition& kernel : FindKernels(source)) unused.emplace(kernel.name, kernel.text);
   // A kernel may call another.
-  for (std::vector<std::string_view> used = {name}; !used.empty();) {
+  for (std::vector<std::string_view> used = std::move(names); !used.empty();) {
     const auto [first, last] = unused.equal_range(used.back());
     used.pop_back();
     for (auto kernel = first; kernel != last; ++kernel) {
@@ -126,8 +135,12 @@ std::string IsolateKernel(std::string_view source, std::string_view name) {
   std::string isolated(source);
   for (const auto& [other, text] : unused) {
     for (const SourceToken& token : Tokenize(text)) {
-      if (!token.is_directive())
-        isolated.replace(token.text.data() - source.data(), token.text.size(), token.text.size(), ' ');
+      // A pragma goes with the code that it is about: `#pragma unroll` before no loop is an error.
+      const bool pragma = token.is_directive() && Trim(token.text.substr(1)).starts_with("pragma");
+      if (token.is_directive() && (!pragma || Contains(token.text, "EXTENSION"))) continue;
+      const auto begin = isolated.begin() + (token.text.data() - source.data());
+      std::replace_if(
+          begin, begin + std::ssize(token.text), [](char c) { return c != '\n'; }, ' ');
     }
   }
   return isolated;

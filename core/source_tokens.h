@@ -27,7 +27,7 @@ struct KernelDefinition {
 // In every branch of every #if; not those that macros make.
 std::vector<KernelDefinition> FindKernels(std::string_view source);
 
-// The source with every kernel that `name` does not use blanked out. Lines keep their numbers.
-std::string IsolateKernel(std::string_view source, std::string_view name);
+// The source with every kernel that those in `names` do not use blanked out. Lines keep their numbers.
+std::string IsolateKernels(std::string_view source, std::vector<std::string_view> names);
 
 }  // namespace kcheck

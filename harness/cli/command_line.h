@@ -63,5 +63,7 @@ void AddRunCommand(CommandLine& line);
 void AddInitCommand(CommandLine& line);
 void AddCompletionCommand(CommandLine& line);
 void AddReportCommand(CommandLine& line);
+void AddDevicesCommand(CommandLine& line);
+void AddShrinkCommand(CommandLine& line);
 
 }  // namespace kcheck

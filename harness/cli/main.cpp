@@ -16,6 +16,8 @@ int main(int argc, char** argv) {
              kcheck::AddCaptureCommand,
              kcheck::AddInitCommand,
              kcheck::AddCompletionCommand,
+             kcheck::AddDevicesCommand,
+             kcheck::AddShrinkCommand,
          }) {
       add(line);
     }

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "core/text.h"
 #include "harness/diagnosis/limits.h"
 #include "harness/diagnosis/messages.h"
@@ -83,6 +85,11 @@ std::optional<Verdict> JudgeSimulation(const Job& job, const Outcome& outcome, c
     return GaveUp(outcome, "it crashed");
   if (outcome.clean() && Contains(outcome.log, "\n[...]\n")) {
     return GaveUp(outcome, "the kernel prints so much that a report may have been lost");
+  }
+  const auto is_image = [](const Buffer& buffer) { return buffer.image.has_value(); };
+  if (outcome.clean() && !job.build_only() && std::any_of(job.buffers.begin(), job.buffers.end(), is_image)) {
+    return Verdict{
+        .details = {"uninitialised reads were not looked for: Oclgrind cannot do that with images"}};
   }
   return std::nullopt;
 }

@@ -44,7 +44,8 @@ std::vector<NamedPart> KernelsAndWhole(const std::string& source) {
   std::vector<NamedPart> parts;
   std::set<std::string> seen;
   for (const KernelDefinition& kernel : FindKernels(source)) {
-    if (seen.insert(kernel.name).second) parts.push_back({kernel.name, IsolateKernel(source, kernel.name)});
+    if (seen.insert(kernel.name).second)
+      parts.push_back({kernel.name, IsolateKernels(source, {kernel.name})});
   }
   if (parts.size() != 1) parts.push_back({"whole program", source});
   return parts;

@@ -223,6 +223,16 @@ std::string ProfileYaml(const Profile& profile) {
   if (!profile.max_work_item_sizes.empty()) {
     text += fmt::format("max_work_item_sizes: [{}]\n", fmt::join(profile.max_work_item_sizes, ", "));
   }
+  if (!profile.assumed.empty()) text += fmt::format("assumed: [{}]\n", Join(profile.assumed, ", "));
+  if (!profile.register_steps.empty())
+    text += fmt::format("register_bytes: {}\nregister_steps:\n", profile.register_bytes);
+  for (const RegisterStep& step : profile.register_steps) {
+    text += fmt::format("  - {{registers: {}, work_items: {}}}\n", step.registers, step.work_items);
+  }
+  if (const auto& compiler = profile.compiler; compiler && !compiler->tool.empty()) {
+    text += fmt::format("compiler: {{tool: {}, target: {}, optional: {}}}\n", compiler->tool,
+                        QuoteYaml(compiler->target), compiler->optional);
+  }
   for (const auto& [key, names] : {std::pair{"extensions", profile.extensions}, {"lacks", profile.lacks}}) {
     if (!names) continue;
     text += fmt::format("{}:{}\n", key, names->empty() ? " []" : "");

@@ -14,7 +14,8 @@ namespace kcheck {
 std::optional<Profile> FindProfile(const std::string& name);
 std::vector<Profile> ShippedProfiles();
 
-// What the device's queries gave, as a profile file.
+// A profile file. A compiler given as a command is left out, since dumps hold these and no dump holds a
+// command.
 std::string ProfileYaml(const Profile& profile);
 
 }  // namespace kcheck

@@ -1,6 +1,7 @@
 #include "harness/running/test_run.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 
@@ -16,9 +17,12 @@ namespace {
 // A variant that fails one run in three passes thirteen by luck once in two hundred.
 constexpr int kRepeatsAfterFlake = 12;
 
-Standing StandingOf(const Result& result, const Test& test, const Bindings& bindings) {
+Standing StandingOf(const Result& result, const Profile& device, const Test& test, const Bindings& bindings) {
   for (const Expectation& expected : test.expectations) {
-    if (!expected.device.empty() && expected.device != result.device) continue;
+    // Every board's GPU is `gpu` to itself, so a pattern may also name it as its driver does.
+    const bool named =
+        expected.device == result.device || fnmatch(expected.device.c_str(), device.name.c_str(), 0) == 0;
+    if (!expected.device.empty() && !named) continue;
     if (expected.when && expected.when->Evaluate(bindings) == 0) continue;
     const Verdict& verdict = result.verdict;
     if (expected.status == Status::kPass || expected.status == Status::kBuilt) return Standing::kPlain;
@@ -227,7 +231,8 @@ void TestRun::Diagnose(Attempt& attempt, const Peer* peer, Bench& bench) {
 void TestRun::Finish(Attempt attempt, const Consensus::Ruling& ruling, Bench& bench) {
   Result& result = attempt.result;
   result.verdict = attempt.trial.verdict;
-  result.standing = StandingOf(result, test_, test_.space.Bind(planned_.variants[attempt.index]));
+  result.standing =
+      StandingOf(result, target_.profile, test_, test_.space.Bind(planned_.variants[attempt.index]));
   if (result.verdict.failed()) {
     if (!ruling.has_majority) {
       result.diagnosis.emplace();

@@ -6,8 +6,8 @@
 #include <csignal>
 #include <random>
 
+#include "core/source_tokens.h"
 #include "core/text.h"
-#include "harness/diagnosis/culprits.h"
 #include "harness/diagnosis/limits.h"
 #include "harness/diagnosis/messages.h"
 
@@ -159,12 +159,16 @@ kernel void a(global int* y);  // kernel void no() {
 struct pair { int x; };
 __attribute__((reqd_work_group_size(1, 1, 1))) kernel void a(global int* y) { if (y) { FAULT_A; } }
 __kernel __attribute__((vec_type_hint(int))) void b(global int* y) { printf("}"); FAULT_B; }
+kernel void open(global int* y) { if (y {
+#pragma unroll
+}
 kernel void c(global int* y) { FAULT_C; }
 )";
 
 Verdict JudgeProgram(const std::function<bool(const std::string&)>& fails) {
   const Experiment build = [&](const Job& job) {
     EXPECT_EQ(SplitLines(job.source).size(), SplitLines(kProgram).size());
+    EXPECT_EQ(kcheck::Contains(job.source, "unroll"), kcheck::Contains(job.source, "void open"));
     return fails(job.source) ? BuildFailure("error: no") : Outcome{};
   };
   const Job job{.source = std::string(kProgram)};
@@ -191,9 +195,10 @@ TEST(ManyKernels, AreFoundInOrderInAnyText) {
     std::string source;
     for (int i = 0; i < 40; ++i) source += pieces[random() % pieces.size()];
     size_t reached = 0;
-    for (const KernelText& text : FindKernelTexts(source)) {
-      ASSERT_TRUE(reached <= text.begin && text.begin < text.end && text.end <= source.size()) << source;
-      reached = text.end;
+    for (const KernelDefinition& kernel : FindKernels(source)) {
+      const size_t begin = kernel.text.data() - source.data();
+      ASSERT_TRUE(reached <= begin && begin + kernel.text.size() <= source.size()) << source;
+      reached = begin + kernel.text.size();
     }
   }
 }

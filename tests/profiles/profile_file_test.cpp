@@ -183,6 +183,7 @@ TEST(ProfileFile, EveryShippedOneHasItsSources) {
   ASSERT_GE(ShippedProfiles().size(), 8);
   for (const Profile& board : ShippedProfiles()) {
     EXPECT_FALSE(board.sources.empty() || board.description.empty()) << board.name;
+    EXPECT_EQ(ProfileYaml(Saved(ProfileYaml(board), "again.yaml")), ProfileYaml(board));
     EXPECT_EQ(FindProfile(board.name).value_or(Profile{}).name, board.name);
   }
 }

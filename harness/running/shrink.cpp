@@ -1,0 +1,137 @@
+#include "harness/running/shrink.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "harness/loading/case_file.h"
+#include "harness/loading/profile_file.h"
+#include "harness/running/failure_dump.h"
+#include "harness/running/shrink_steps.h"
+
+namespace kcheck {
+namespace {
+
+namespace fs = std::filesystem;
+
+Specimen LoadDumped(const Path& dump) {
+  if (std::error_code ignored;
+      !fs::exists(dump / "case.yaml", ignored) || !fs::exists(dump / "kernel.cl", ignored)) {
+    throw InputError({dump}, "this is not a kernel's dump: it needs case.yaml and kernel.cl");
+  }
+  std::optional<Specimen> specimen = LoadSpecimen(dump / "case.yaml", "", {});
+  if (!specimen) throw InputError({dump / "case.yaml"}, "it has no test to run");
+  return std::move(*specimen);
+}
+
+std::string DeviceOfDump(const ShrinkSettings& settings, const PlannedTest& planned, TargetCatalog& catalog) {
+  std::string device =
+      settings.device.empty() && !planned.devices.empty() ? planned.devices[0] : settings.device;
+  if (std::error_code ignored; !device.empty()) {
+    return fs::is_regular_file(device.substr(0, device.rfind('#')), ignored) ? fs::absolute(device).string()
+                                                                             : device;
+  }
+  const std::string name = FindProfile(Path(settings.dump) / "device.yaml").value_or(Profile{}).name;
+  for (const Target* target : catalog.Local()) {
+    if (target->profile.name == name) return target->name;
+  }
+  return "cpu";
+}
+
+void WithShrinkContext(const ShrinkSettings& settings,
+                       const std::function<void(Specimen, const ShrinkContext&)>& work) {
+  Specimen dumped = LoadDumped(settings.dump);
+  TargetCatalog catalog;
+  const std::string device = DeviceOfDump(settings, *dumped.planned, catalog);
+  const std::vector<const Target*> targets = catalog.Resolve(device);
+  if (targets.size() != 1) throw InputError("shrinking takes one device; choose it with --device");
+  Workshop workshop{catalog, MemoryBudget(AvailableMemory() / 2), settings.build_timeout};
+  WorkPool::Run(1, 1, [&](size_t, Bench& bench) {
+    work(std::move(dumped), {settings, device, *targets[0], workshop, bench, After(settings.seconds)});
+  });
+}
+
+Path FolderForShrunk(const ShrinkSettings& settings) {
+  const auto is_free = [](const Path& folder) {
+    std::error_code ignored;
+    return !fs::exists(folder, ignored) ||
+           (fs::is_directory(folder, ignored) && fs::is_empty(folder, ignored));
+  };
+  if (!settings.out.empty()) {
+    if (!is_free(settings.out)) throw InputError(settings.out + " is not empty; give --out a new folder");
+    return settings.out;
+  }
+  const std::string stem = fs::proximate(fs::canonical(settings.dump).string() + "-shrunk");
+  Path folder = stem;
+  for (int number = 2; !is_free(folder); ++number) folder = fmt::format("{}-{}", stem, number);
+  return folder;
+}
+
+void WriteShrunk(Specimen& specimen, const ShrinkContext& context, const Path& folder) {
+  const Result result{.test = specimen.variant.test->name,
+                      .device = context.target.name,
+                      .driver = context.target.Driver(),
+                      .verdict = specimen.trial.verdict};
+  AddRounds(specimen.trial, specimen.variant, context.target, context.workshop, context.bench);
+  const TemporaryFolder scratch;
+  const Path made = DumpFailure(result, specimen.trial, specimen.variant, context.target, scratch.path());
+  fs::create_directories(folder);
+  fs::copy(scratch.path() / made, folder, fs::copy_options::recursive);
+}
+
+}  // namespace
+
+void ShrinkContext::Try(Specimen& specimen) const {
+  specimen.trial = RunTrial(specimen.variant, target, {.probe = true}, workshop, bench);
+  workshop.references.Forget(specimen.planned->test);
+}
+
+std::optional<Specimen> LoadSpecimen(const Path& case_file, const std::string& name, const Bindings& settings,
+                                     bool reduce) {
+  CaseFile file = LoadCaseFile(case_file, settings);
+  std::erase_if(file.tests, [&](const Test& test) { return !name.empty() && test.name != name; });
+  std::vector<PlannedTest> tests = Plan({std::move(file)}, {.settings = settings});
+  if (tests.empty() || tests[0].variants.empty()) return std::nullopt;
+  auto planned = std::make_shared<const PlannedTest>(std::move(tests[0]));
+  return Specimen{planned, MakeVariant(planned->test, planned->variants[0], reduce)};
+}
+
+Specimen BuildOnly(Specimen specimen) {
+  specimen.variant.job = {.source = specimen.variant.job.source, .options = specimen.variant.job.options};
+  specimen.trial = {};
+  return specimen;
+}
+
+std::string ShrinkDump(const ShrinkSettings& settings) {
+  std::string report;
+  WithShrinkContext(settings, [&](Specimen specimen, const ShrinkContext& context) {
+    const Path folder = FolderForShrunk(settings);
+    context.Try(specimen);
+    const Verdict first = specimen.trial.verdict;
+    if (!first.failed()) {
+      throw ToolError(fmt::format(
+          "the dump does not fail on {} ({}{}); name the device that it fails on with --device",
+          context.target.name, Name(first.status), first.message.empty() ? "" : ": " + first.message));
+    }
+    fmt::print("Shrinking {}: {}\n", Name(first.cause.value_or(Cause::kCrash)), first.message);
+    std::fflush(stdout);
+    const std::optional<std::string> change =
+        first.cause >= Cause::kCrash ? ShrinkShapes(specimen, context) : ShrinkSource(specimen, context);
+    if (change) specimen.trial.verdict.details.push_back("shrunk: " + *change);
+    WriteShrunk(specimen, context, folder);
+    report = fmt::format("{}\ndump  {}", change.value_or("nothing smaller was found that fails the same way"),
+                         folder.string());
+  });
+  return report;
+}
+
+bool FailsAsDumped(const ShrinkSettings& settings, const Path& source) {
+  bool alike = false;
+  WithShrinkContext(settings, [&](Specimen specimen, const ShrinkContext& context) {
+    specimen.variant.job.source = ReadTextFile(source);
+    context.Try(specimen);
+    alike = specimen.trial.verdict.failed() && specimen.trial.verdict.signature == settings.signature;
+  });
+  return alike;
+}
+
+}  // namespace kcheck
