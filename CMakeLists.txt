@@ -29,9 +29,7 @@ find_package(CLI11 REQUIRED)
 
 foreach(folder core kernels reference devices reports harness/loading harness/importers harness/diagnosis
         harness/running harness/cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 enable_testing()

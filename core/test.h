@@ -60,9 +60,11 @@ struct SourceGenerator {
 struct BuiltInOperator {
   Operation operation;
 };
+struct Network;
 // `command:`: a whole program.
 struct WholeProgram {
   std::vector<std::string> argv;
+  std::shared_ptr<const Network> network;  // In place of a command: a model, run layer by layer.
 };
 using Subject = std::variant<SourceText, SourceGenerator, BuiltInOperator, WholeProgram>;
 

@@ -77,6 +77,14 @@ std::optional<std::vector<Fill>> LastWins(const TensorType& type, const Fill& fi
 
 }  // namespace
 
+Fill RangeOf(ElementType type, const Fill& fill) {
+  if (!fill.data || !IsFloat(type)) return fill;
+  const Tensor data = {{type, {std::ssize(*fill.data) / SizeOf(type)}}, fill.data};
+  if (data.type.count() < 2 || !SpreadOf(data).finite) return fill;
+  const auto [low, high] = std::ranges::minmax(ToDoubles(data));
+  return low < high ? Fill{.low = low, .high = high, .seed = fill.seed} : fill;
+}
+
 std::optional<std::vector<Fill>> ExactFills(const Operation& operation, const std::vector<Fill>& fills,
                                             const Arithmetic& arithmetic) {
   const Operator& entry = FindOperator(operation);

@@ -8,7 +8,7 @@
 namespace kcheck::reference {
 namespace {
 
-// From the OpenCL C specification's "Relative error as ULPs", and cl_khr_fp16's. Doubles are as `full`.
+// From the tables of ULP values in the OpenCL specification. Doubles are as `full`.
 struct Ulps {
   double full;
   double embedded;
@@ -19,22 +19,22 @@ struct Ulps {
 };
 constexpr std::array<Ulps, static_cast<size_t>(Builtin::kCount)> kUlps = {{
     {2.5, 3, 1, 1, 2.5, 0},       // x / y
-    {3, 4, 1.5, 1.5, 3, 0},       // sqrt, rsqrt
+    {3, 4, 1, 1, 3, 0},           // sqrt, rsqrt
     {3, 4, 2, 3, 3, 0},           // exp
     {3, 4, 2, 3, 3, 0x1p-21},     // log
     {16, 16, 4, 5, 8192, 0},      // pow
     {16, 16, 4, 4, 16, 0},        // erf
     {4, 4, 2, 2, 4, 0x1p-11},     // sin
     {4, 4, 2, 2, 4, 0x1p-11},     // cos
-    {5, 5, 2, 3, 5, 0x1p-11},     // tan
+    {5, 5, 2, 3, 8192, 0x1p-11},  // tan
     {4, 4, 2, 3, 4096, 0},        // asin
     {4, 4, 2, 3, 4096, 0},        // acos
-    {5, 5, 2, 2, 4096, 0},        // atan
+    {5, 5, 2, 3, 4096, 0},        // atan
     {4, 4, 2, 3, 8192, 0x1p-21},  // sinh
     {4, 4, 2, 3, 8192, 0},        // cosh
     {5, 5, 2, 3, 8192, 0x1p-21},  // tanh
-    {4, 4, 2, 2, 8192, 0x1p-20},  // asinh
-    {4, 4, 2, 2, 8192, 0x1p-20},  // acosh
+    {4, 4, 2, 3, 8192, 0x1p-20},  // asinh
+    {4, 4, 2, 3, 8192, 0x1p-20},  // acosh
     {5, 5, 2, 3, 8192, 0x1p-20},  // atanh
 }};
 

@@ -64,6 +64,21 @@ std::vector<Accepted> Compute(const Operation& operation, const std::vector<Tens
   return accepted;
 }
 
+// Floats come as doubles, but for those of the type `kept`.
+std::vector<Tensor> UnroundedOutputs(const Operation& operation, const std::vector<Tensor>& inputs,
+                                     ElementType kept = ElementType::kDouble) {
+  std::vector<Tensor> outputs;
+  std::vector<ElementType> elements;
+  for (TensorType& type : OutputTypes(operation)) {
+    if (IsFloat(type.element) && type.element != kept) type.element = ElementType::kDouble;
+    outputs.push_back({type});
+    elements.push_back(type.element);
+  }
+  const std::vector<Accepted> accepted = Compute(operation, inputs, elements, {}, std::nullopt, true);
+  for (size_t i = 0; i < outputs.size(); ++i) outputs[i].data = accepted[i].low;
+  return outputs;
+}
+
 // The size of the terms that probably made an output: an element that cancelled to nearly zero still carries
 // their rounding. A percentile, so that a few huge elements do not blind the check of the rest.
 double TypicalMagnitude(const std::vector<double>& values) {
@@ -123,16 +138,18 @@ bool PropagatesNan(const Operation& operation) {
 }
 
 std::vector<std::vector<double>> Evaluate(const Operation& operation, const std::vector<Tensor>& inputs) {
-  std::vector<TensorType> types = OutputTypes(operation);
-  std::vector<ElementType> elements;
-  for (TensorType& type : types) {
-    if (IsFloat(type.element)) type.element = ElementType::kDouble;
-    elements.push_back(type.element);
-  }
-  const std::vector<Accepted> accepted = Compute(operation, inputs, elements, {}, std::nullopt, true);
-  std::vector<std::vector<double>> values(types.size());
-  for (size_t i = 0; i < types.size(); ++i) values[i] = ToDoubles({types[i], accepted[i].low});
+  std::vector<std::vector<double>> values;
+  for (const Tensor& output : UnroundedOutputs(operation, inputs)) values.push_back(ToDoubles(output));
   return values;
+}
+
+std::vector<Tensor> Outputs(const Operation& operation, const std::vector<Tensor>& inputs) {
+  const std::vector<TensorType> types = OutputTypes(operation);
+  std::vector<Tensor> outputs = UnroundedOutputs(operation, inputs, ElementType::kFloat);
+  for (size_t i = 0; i < types.size(); ++i) {
+    if (outputs[i].type != types[i]) outputs[i] = FromDoubles(types[i], ToDoubles(outputs[i]));
+  }
+  return outputs;
 }
 
 std::vector<Accepted> Expect(const Operation& operation, const std::vector<Tensor>& inputs,

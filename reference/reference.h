@@ -42,11 +42,17 @@ std::vector<Fill> DefaultFills(const Operation& operation);
 std::optional<std::vector<Fill>> ExactFills(const Operation& operation, const std::vector<Fill>& fills,
                                             const Arithmetic& arithmetic);
 
+// Seeded values over the range of a fill's data. A fill with no data, or with none that is a range, stays.
+Fill RangeOf(ElementType type, const Fill& fill);
+
 // Whether a NaN in any input element that is read always reaches an output.
 bool PropagatesNan(const Operation& operation);
 
 // The outputs in fp64.
 std::vector<std::vector<double>> Evaluate(const Operation& operation, const std::vector<Tensor>& inputs);
+
+// The same, rounded to the outputs' own types. Where several answers are right, this is ONNX's.
+std::vector<Tensor> Outputs(const Operation& operation, const std::vector<Tensor>& inputs);
 
 // The accepted range of each output, in the type of the buffer that holds it. `outputs` may be fewer than the
 // operator's. The bound is zero wherever the inputs make the arithmetic exact. Safe to call from many

@@ -24,6 +24,7 @@ Window::Window(const Operation& operation, const Shape& kernel, bool transposed)
   const Shape dilations = read("dilations", rank, 1);
   const Shape pads = read("pads", 2 * rank, 0);
   const Shape extra = read("output_padding", rank, 0);
+  const Shape wanted = read("output_shape", rank, 0);
   const bool ceil = operation.Integer("ceil_mode", 0) != 0;
   ElementCount(kernel);
   for (size_t i = 0; i < rank; ++i) {
@@ -33,7 +34,9 @@ Window::Window(const Operation& operation, const Shape& kernel, bool transposed)
     Require(operation, axis.kernel >= 1, "the window {} is empty", ToString(kernel));
     const int64_t padding = axis.pad_before + axis.pad_after;
     if (transposed) {
-      axis.output = (axis.input - 1) * axis.stride + axis.extent() + extra[i] - padding;
+      const int64_t full = (axis.input - 1) * axis.stride + axis.extent() + extra[i];
+      axis.output = wanted[i] > 0 ? wanted[i] : full - padding;
+      if (wanted[i] > 0) axis.pad_before = (std::max<int64_t>(full - wanted[i], 0) + 1) / 2;
     } else if (const int64_t room = axis.input + padding - axis.extent(); room >= 0) {
       axis.output = (room + (ceil ? axis.stride - 1 : 0)) / axis.stride + 1;
       // No window starts in the trailing padding.

@@ -23,7 +23,7 @@ struct WindowAxis {
 };
 
 struct Window {
-  // Reads and checks strides, dilations, pads, ceil_mode and output_padding.
+  // Reads and checks strides, dilations, pads, ceil_mode, output_padding and output_shape.
   Window(const Operation& operation, const Shape& kernel, bool transposed = false);
 
   int64_t inputs() const { return axes[0].input * axes[1].input * axes[2].input; }

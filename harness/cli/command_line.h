@@ -65,5 +65,6 @@ void AddCompletionCommand(CommandLine& line);
 void AddReportCommand(CommandLine& line);
 void AddDevicesCommand(CommandLine& line);
 void AddShrinkCommand(CommandLine& line);
+void AddImportCommand(CommandLine& line);
 
 }  // namespace kcheck

@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
     for (void (*add)(CommandLine&) : {
              kcheck::AddRunCommand,
              kcheck::AddReportCommand,
+             kcheck::AddImportCommand,
              kcheck::AddCaptureCommand,
              kcheck::AddInitCommand,
              kcheck::AddCompletionCommand,

@@ -193,7 +193,7 @@ void AddRunCommand(CommandLine& line) {
                "kcheck run gemm.yaml --set TILE=2          # try a fix\n"
                "kcheck run kernels.cl --device videocore4  # a framework's source dump: built, not launched",
                [] { return RunCases(arguments); })
-          .Option("cases", "PATH", arguments.paths, "Case files, folders of them, or .cl sources")
+          .Option("cases", "PATH", arguments.paths, "Case files, folders of them, models, or .cl sources")
           .Option("-d,--device", "NAME", arguments.devices,
                   "cpu, gpu, all, oclgrind, a profile or its path, or a name from the farm file (default: "
                   "the case's list, else all)")

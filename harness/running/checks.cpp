@@ -51,9 +51,16 @@ void ExpectFromOperator(const Variant& variant, const reference::Arithmetic& ari
 
 Rounds OperatorRounds(const Variant& variant, const reference::Arithmetic& arithmetic, Round round) {
   ExpectFromOperator(variant, arithmetic, round);
+  if (variant.passes_on_outputs) return {round};
   Rounds rounds = UnderEachPoison(round);
+  // A written kernel may rely on its data, such as a triangular matrix. A generated one cannot.
+  const bool any_values = std::holds_alternative<BuiltInOperator>(variant.test->subject);
   std::vector<Fill> stated;
-  for (const int operand : variant.operands) stated.push_back(round.fills[operand]);
+  for (const int operand : variant.operands) {
+    Fill fill = round.fills[operand];
+    if (any_values && fill.seed == 0) fill.seed = operand + 1;
+    stated.push_back(any_values ? reference::RangeOf(variant.job.buffers[operand].type.element, fill) : fill);
+  }
   if (const auto exact = reference::ExactFills(*variant.operation, stated, arithmetic)) {
     for (size_t i = 0; i < exact->size(); ++i) rounds[1].fills[variant.operands[i]] = (*exact)[i];
     rounds[1].exact_sums = true;

@@ -8,7 +8,9 @@
 #include "core/text.h"
 #include "harness/loading/bare_source.h"
 #include "harness/loading/case_file.h"
+#include "harness/loading/mace_file.h"
 #include "harness/loading/yaml.h"
+#include "harness/running/models.h"
 
 namespace kcheck {
 namespace {
@@ -37,14 +39,20 @@ void FindYamlFiles(const Path& folder, std::vector<Path>& files) {
 bool LooksLikeCase(const Path& path) {
   const Yaml document = Yaml::Load(path);
   if (!document.IsMap()) return !document.IsNull();
+  if (IsDeployment(document)) return true;
   const std::vector<Yaml::Entry> entries = document.Entries();
   return std::any_of(entries.begin(), entries.end(), [](const Yaml::Entry& entry) {
     return Contains(UnknownName("key", entry.key, {"tests"}), "did you mean");
   });
 }
 
-CaseFile LoadInput(const Path& path, const Bindings& settings) {
+CaseFile LoadInput(const Path& path, const Bindings& settings, std::vector<std::string>& notes) {
   if (ExtensionOf(path) == ".cl") return LoadBareSource(path, settings);
+  if (IsModel(path)) {
+    ImportedModel model = LoadModel(path, settings);
+    notes.insert(notes.end(), model.notes.begin(), model.notes.end());
+    return std::move(model.tests);
+  }
   return LoadCaseFile(path, settings);
 }
 
@@ -57,7 +65,7 @@ Inputs LoadInputs(const std::vector<std::string>& paths, const Bindings& setting
     std::error_code ignored;
     const Path identity = fs::weakly_canonical(file, ignored);
     if (seen.insert(identity.empty() ? file : identity).second)
-      inputs.cases.push_back(LoadInput(file.lexically_normal(), settings));
+      inputs.cases.push_back(LoadInput(file.lexically_normal(), settings, inputs.notes));
   };
   for (const std::string& path : paths) {
     if (std::error_code ignored; !fs::is_directory(path, ignored)) {

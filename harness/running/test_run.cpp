@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "harness/diagnosis/bisect.h"
+#include "harness/running/chain.h"
 #include "harness/running/failure_dump.h"
 #include "harness/running/fingerprint.h"
 #include "harness/running/prediction.h"
@@ -90,6 +91,8 @@ TestRun::Attempt TestRun::Begin(size_t index) const {
 Trial TestRun::Try(const Variant& variant, const TrialSettings& settings, Bench& bench) const {
   if (!std::holds_alternative<WholeProgram>(test_.subject))
     return RunTrial(variant, target_, settings, workshop_, bench);
+  if (const auto& network = std::get<WholeProgram>(test_.subject).network)
+    return RunChain(*network, variant, target_, workshop_, bench);
   try {
     return {RunProgramTrial(variant, target_, settings)};
   } catch (const ToolError& error) {
@@ -239,8 +242,10 @@ void TestRun::Finish(Attempt attempt, const Consensus::Ruling& ruling, Bench& be
     } else if (!test_.space.knobs.empty() && settings_.probe_budget > 0) {
       Diagnose(attempt, ruling.peer, bench);
     }
-    AddRounds(attempt.trial, attempt.variant, target_, workshop_, bench);
-    result.dump = DumpFailure(result, attempt.trial, attempt.variant, target_, settings_.out);
+    const Variant& failed = attempt.trial.link ? attempt.trial.link->variant : attempt.variant;
+    AddRounds(attempt.trial, failed, target_, workshop_, bench);
+    if (attempt.trial.link) workshop_.references.Forget(attempt.trial.link->test);
+    result.dump = DumpFailure(result, attempt.trial, failed, target_, settings_.out);
   }
   hooks_.on_result(std::move(result));
 }

@@ -129,7 +129,7 @@ class TrialRunner {
       std::erase_if(rounds,
                     [](const Round& round) { return round.poison != Poison::kNan && !round.exact_sums; });
     }
-    FirstRun(false);
+    FirstRun(variant_.passes_on_outputs);
   }
 
   std::optional<Peer> FindPeer() const {

@@ -35,11 +35,18 @@ struct TrialSettings {
   const Peer* peer = nullptr;
 };
 
+// A layer of a model, as its chain ran it.
+struct ChainLink {
+  Test test;
+  Variant variant;
+};
+
 struct Trial {
   Verdict verdict;
-  Job job;                // As it was run alone; without rounds where it never got that far.
-  Outcome outcome;        // Of a pass with nothing to compare with, this has the outputs.
-  bool compared = false;  // The ranges of its rounds come from a reference or a peer.
+  Job job;                                // As it was run alone; without rounds where it never got that far.
+  Outcome outcome;                        // Of a pass with nothing to compare with, this has the outputs.
+  bool compared = false;                  // The ranges of its rounds come from a reference or a peer.
+  std::shared_ptr<const ChainLink> link;  // Where a chain stopped: the job is this layer's.
 };
 
 // A fault of the test's own reference, or of this machine, gives the status `error`.

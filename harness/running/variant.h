@@ -18,7 +18,8 @@ struct Variant {
   std::optional<Operation> operation;
   std::vector<int> operands;
   Method method;
-  bool reduced = false;  // It is a smaller problem than the test states.
+  bool reduced = false;            // It is a smaller problem than the test states.
+  bool passes_on_outputs = false;  // It is run once, on the stated inputs, and its outputs are kept.
 };
 
 // Throws InputError where the sizes do not work out, and ToolError where the test's own generator fails.

@@ -160,7 +160,7 @@ void Convolve(Call& call, const Convolution& conv, const Sum& sum) {
 std::vector<TensorType> ConvolutionTypes(const Operation& operation) {
   std::vector<std::string> keys = {"strides",      "pads",       "dilations", "group",
                                    "kernel_shape", "activation", "alpha"};
-  if (operation.name == "conv_transpose") keys.emplace_back("output_padding");
+  if (operation.name == "conv_transpose") keys.insert(keys.end(), {"output_padding", "output_shape"});
   operation.AllowOnly(keys);
   const Activation checked(operation);
   const Convolution conv(operation);

@@ -25,8 +25,9 @@ struct Resize {
         rounding(
             Choice(operation, "nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})) {
     operation.RequireInputs(1, 1);
-    operation.AllowOnly(
-        {"scales", "sizes", "axes", "mode", "coordinate_transformation_mode", "nearest_mode"});
+    operation.AllowOnly({"scales", "sizes", "axes", "mode", "coordinate_transformation_mode", "nearest_mode",
+                         "keep_aspect_ratio_policy", "cubic_coeff_a", "exclude_outside",
+                         "extrapolation_value"});
     Require(operation, operation.Has("scales") != operation.Has("sizes"),
             "it needs either 'scales' or 'sizes'");
     result = input = operation.inputs[0].shape;
@@ -39,16 +40,21 @@ struct Resize {
     const std::vector<double> given = operation.Reals(sized ? "sizes" : "scales");
     Require(operation, given.size() == axes.size(), "'{}' must have {} numbers", sized ? "sizes" : "scales",
             axes.size());
+    std::vector<double> ratios = given;
+    for (size_t i = 0; i < axes.size() && sized; ++i) ratios[i] /= static_cast<double>(input[axes[i]]);
+    const std::string policy =
+        Choice(operation, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
+    by_sizes = sized && policy == "stretch";
     for (size_t i = 0; i < axes.size(); ++i) {
       const auto size = static_cast<double>(input[axes[i]]);
-      // ONNX holds scales as floats.
-      scales[axes[i]] = sized ? given[i] / size : RoundTo(ElementType::kFloat, given[i]);
-      const double length = sized ? given[i] : std::floor(size * scales[axes[i]]);
+      double& scale = scales[axes[i]] = ratios[i];
+      if (sized && !by_sizes)
+        scale = policy == "not_larger" ? std::ranges::min(ratios) : std::ranges::max(ratios);
+      const double length = sized ? std::round(size * scale) : std::floor(size * scale);
       Require(operation, size > 0 && length >= 1 && length <= kMaxTensorBytes,
               "axis {} cannot go from {} to {} elements", axes[i], size, length);
       result[axes[i]] = static_cast<int64_t>(length);
     }
-    by_sizes = sized;
   }
 
   // Where an output lies in the input. Each form divides last, so that a tie is met exactly.

@@ -1,0 +1,34 @@
+// Turns a node of any opset into kcheck's operators, which have the meaning of the newest.
+#pragma once
+
+#include <functional>
+
+#include "harness/importers/onnx_file.h"
+
+namespace kcheck::importers {
+
+// One operator on named tensors. It may take an input in another shape with as many elements.
+struct Step {
+  Operation operation;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::optional<Shape> output_shape;  // Where the model sees the first output in another shape.
+};
+
+struct Lowered {
+  std::vector<Step> steps;
+  std::optional<Tensor> constant;  // In place of steps: its output, where that needs no kernel.
+};
+
+// A node's inputs in order. One that was left out is null.
+struct NodeInputs {
+  std::vector<const Tensor*> tensors;
+  std::vector<bool>
+      invented;  // Its values come from random ones, so they cannot stand for a shape or an axis.
+};
+
+// Whether the steps' operators exist is left to the caller. Throws InputError, without a place, with the
+// reason why the node is not supported.
+Lowered Lower(const Node& node, int64_t opset, const NodeInputs& inputs);
+
+}  // namespace kcheck::importers

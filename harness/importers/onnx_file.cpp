@@ -1,0 +1,320 @@
+#include "harness/importers/onnx_file.h"
+
+#include <fmt/format.h>
+#include <google/protobuf/stubs/logging.h>
+#include <nettle/sha2.h>
+#include <onnx/onnx_pb.h>
+#include <onnx/shape_inference/implementation.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <fstream>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace kcheck::importers {
+namespace {
+
+namespace fs = std::filesystem;
+using onnx::TensorProto;
+
+constexpr size_t kMaxModelRank = 32;
+
+// In the order of ElementType.
+constexpr std::array kOnnxTypes = {TensorProto::INT8,   TensorProto::UINT8,  TensorProto::INT16,
+                                   TensorProto::UINT16, TensorProto::INT32,  TensorProto::UINT32,
+                                   TensorProto::INT64,  TensorProto::UINT64, TensorProto::FLOAT16,
+                                   TensorProto::FLOAT,  TensorProto::DOUBLE};
+
+// Two bytes of a file can stand for a message of hundreds, so parsing has a budget.
+class BoundedArena {
+ public:
+  template <typename Message>
+  Message* Parse(const std::string& bytes) {
+    left_ = (int64_t{256} << 20) + 8 * std::ssize(bytes);
+    const google::protobuf::LogSilencer quiet;
+    auto* message = google::protobuf::Arena::CreateMessage<Message>(&arena_);
+    return message->ParseFromString(bytes) ? message : nullptr;
+  }
+
+ private:
+  static google::protobuf::ArenaOptions Options() {
+    google::protobuf::ArenaOptions options;
+    options.block_alloc = [](size_t size) {
+      left_ -= static_cast<int64_t>(size);
+      if (left_ < 0) throw InputError("it is damaged: it has far more parts than any model of its size");
+      return ::operator new(size);
+    };
+    options.block_dealloc = [](void* block, size_t /*size*/) { ::operator delete(block); };
+    return options;
+  }
+
+  static inline thread_local int64_t left_ = 0;
+  google::protobuf::Arena arena_{Options()};
+};
+
+std::string Sha256(const std::string& bytes) {
+  sha256_ctx context = {};
+  std::array<uint8_t, SHA256_DIGEST_SIZE> digest = {};
+  sha256_init(&context);
+  sha256_update(&context, bytes.size(), reinterpret_cast<const uint8_t*>(bytes.data()));
+  sha256_digest(&context, digest.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+// The low bytes of each number: narrow integers and halves are stored in wider fields.
+template <typename Field>
+std::string PackedBytes(const Field& field, int64_t size) {
+  std::string bytes(field.size() * size, '\0');
+  for (int i = 0; i < field.size(); ++i) std::memcpy(&bytes[i * size], &field[i], size);
+  return bytes;
+}
+
+class TensorReader {
+ public:
+  explicit TensorReader(const Path& file) : folder_(fs::weakly_canonical(fs::absolute(file).parent_path())) {}
+
+  // Takes the data out of `proto`.
+  std::optional<Tensor> Read(TensorProto& proto) {
+    const std::optional<ElementType> element = ElementOfOnnxType(proto.data_type());
+    if (!element) return std::nullopt;
+    if (static_cast<size_t>(proto.dims_size()) > kMaxModelRank) throw Damaged(proto, "has too many axes");
+    const TensorType type = {*element, {proto.dims().begin(), proto.dims().end()}};
+    std::string bytes = proto.data_location() == TensorProto::EXTERNAL ? ExternalBytes(proto, type.bytes())
+                                                                       : InlineBytes(proto, *element);
+    if (std::ssize(bytes) != type.bytes()) {
+      throw Damaged(proto, fmt::format("holds {} bytes, but {} of {} takes {}", bytes.size(),
+                                       ToString(type.shape), Name(*element), type.bytes()));
+    }
+    return Tensor{type, MakeBlob(std::move(bytes))};
+  }
+
+ private:
+  static InputError Damaged(const TensorProto& proto, const std::string& fault) {
+    return InputError(fmt::format("the tensor '{:.200}' {}", Printable(proto.name()), fault));
+  }
+
+  static std::string InlineBytes(TensorProto& proto, ElementType element) {
+    const int64_t size = SizeOf(element);
+    if (proto.has_raw_data()) return std::move(*proto.mutable_raw_data());
+    if (element == ElementType::kFloat) return PackedBytes(proto.float_data(), size);
+    if (element == ElementType::kDouble) return PackedBytes(proto.double_data(), size);
+    if (element == ElementType::kLong) return PackedBytes(proto.int64_data(), size);
+    if (element == ElementType::kUint || element == ElementType::kUlong)
+      return PackedBytes(proto.uint64_data(), size);
+    return PackedBytes(proto.int32_data(), size);
+  }
+
+  std::string ExternalBytes(const TensorProto& proto, int64_t size) {
+    std::map<std::string, std::string> entries = {{"offset", "0"}};
+    for (const auto& entry : proto.external_data()) entries[entry.key()] = entry.value();
+    const std::string location = Printable(entries["location"]);
+    // A stranger's model must not pull this machine's files into a dump, by a path or by a link.
+    std::error_code error;
+    const Path file = fs::weakly_canonical(folder_ / location, error);
+    if (error ||
+        std::mismatch(folder_.begin(), folder_.end(), file.begin(), file.end()).first != folder_.end()) {
+      throw Damaged(proto, fmt::format("is in '{}', which leads out of the model's folder; copy the file in",
+                                       location));
+    }
+    if (!fs::is_regular_file(file, error)) {
+      throw Damaged(proto, fmt::format("is in '{}', which is not in the model's folder", location));
+    }
+    const std::string& text = entries["offset"];
+    int64_t offset = -1;
+    const bool whole =
+        std::from_chars(text.data(), text.data() + text.size(), offset).ptr == text.data() + text.size();
+    if (!whole || offset < 0 || offset > static_cast<int64_t>(fs::file_size(file)) - size) {
+      throw Damaged(proto, fmt::format("lies beyond the end of '{}'", location));
+    }
+    if (entries.contains("length") && entries["length"] != std::to_string(size)) {
+      throw Damaged(proto, fmt::format("takes {} bytes, which is not its stated length", size));
+    }
+    external_bytes_ += size;
+    if (external_bytes_ > kMaxExternalBytes) throw InputError("its weights are over the limit of 16 GiB");
+    std::string bytes(size, '\0');
+    std::ifstream stream(file, std::ios::binary);
+    if (!stream.seekg(offset).read(bytes.data(), size))
+      throw Damaged(proto, fmt::format("cannot be read from '{}'", location));
+    return bytes;
+  }
+
+  Path folder_;
+  int64_t external_bytes_ = 0;
+};
+
+Declaration DeclarationOf(const std::string& name, const onnx::TypeProto& type) {
+  Declaration declaration = {name, ElementOfOnnxType(type.tensor_type().elem_type())};
+  const auto& dimensions = type.tensor_type().shape().dim();
+  if (!type.tensor_type().has_shape() || static_cast<size_t>(dimensions.size()) > kMaxModelRank)
+    return declaration;
+  declaration.shape.emplace();
+  for (const auto& dimension : dimensions) {
+    // Some exporters write -1 for a dynamic size.
+    const bool fixed = dimension.has_dim_value() && dimension.dim_value() >= 0;
+    declaration.shape->push_back(
+        {fixed ? std::optional(dimension.dim_value()) : std::nullopt, dimension.dim_param()});
+  }
+  return declaration;
+}
+
+bool IsOwnDomain(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
+
+Node NodeOf(onnx::NodeProto& proto, TensorReader& tensors) {
+  Node node = {.name = proto.name(),
+               .type = IsOwnDomain(proto.domain()) ? proto.op_type() : proto.domain() + "." + proto.op_type(),
+               .inputs = {proto.input().begin(), proto.input().end()},
+               .outputs = {proto.output().begin(), proto.output().end()}};
+  // The oldest files leave out an attribute's type, so what it holds decides.
+  for (onnx::AttributeProto& attribute : *proto.mutable_attribute()) {
+    const std::string& name = attribute.name();
+    if (attribute.has_t()) {
+      node.value = tensors.Read(*attribute.mutable_t());
+      if (!node.value) node.unreadable = name;
+    } else if (attribute.has_i() || attribute.type() == onnx::AttributeProto::INT) {
+      node.attributes[name] = std::vector<int64_t>{attribute.i()};
+    } else if (attribute.has_f() || attribute.type() == onnx::AttributeProto::FLOAT) {
+      node.attributes[name] = std::vector<double>{attribute.f()};
+    } else if (attribute.has_s() || attribute.type() == onnx::AttributeProto::STRING) {
+      node.attributes[name] = attribute.s();
+    } else if (attribute.ints_size() > 0 || attribute.type() == onnx::AttributeProto::INTS) {
+      node.attributes[name] = std::vector<int64_t>(attribute.ints().begin(), attribute.ints().end());
+    } else if (attribute.floats_size() > 0 || attribute.type() == onnx::AttributeProto::FLOATS) {
+      node.attributes[name] = std::vector<double>(attribute.floats().begin(), attribute.floats().end());
+    } else {
+      node.unreadable = name;
+    }
+  }
+  if (!node.value) node.encoded = proto.SerializeAsString();
+  return node;
+}
+
+Graph GraphOf(onnx::ModelProto& model, const Path& path) {
+  onnx::GraphProto& proto = *model.mutable_graph();
+  if (proto.node_size() > kMaxModelNodes) {
+    throw InputError(fmt::format("it has {} nodes; the limit is {}", WithCommas(proto.node_size()),
+                                 WithCommas(kMaxModelNodes)));
+  }
+  Graph graph;
+  const auto own = std::ranges::find_if(model.opset_import(),
+                                        [](const auto& opset) { return IsOwnDomain(opset.domain()); });
+  if (own != model.opset_import().end()) {
+    graph.opset = own->version();
+  } else if (model.opset_import().empty() && model.ir_version() >= 3) {
+    throw InputError("it is damaged: it names no opset; is the file cut short?");
+  }
+  TensorReader tensors(path);
+  for (TensorProto& weight : *proto.mutable_initializer())
+    graph.weights[weight.name()] = tensors.Read(weight);
+  for (const auto& sparse : proto.sparse_initializer()) graph.weights[sparse.values().name()] = std::nullopt;
+  for (const auto* list : {&proto.value_info(), &proto.output()}) {
+    for (const auto& value : *list) graph.declared[value.name()] = DeclarationOf(value.name(), value.type());
+  }
+  for (const auto& input : proto.input()) {
+    if (!graph.weights.contains(input.name()))
+      graph.inputs.push_back(DeclarationOf(input.name(), input.type()));
+  }
+  for (const auto& output : proto.output()) graph.outputs.push_back(output.name());
+  for (onnx::NodeProto& node : *proto.mutable_node()) graph.nodes.push_back(NodeOf(node, tensors));
+  return graph;
+}
+
+}  // namespace
+
+std::optional<ElementType> ElementOfOnnxType(int64_t type) {
+  if (type == kOnnxBool) return ElementType::kUchar;
+  const auto* found = std::ranges::find(kOnnxTypes, type);
+  return found == kOnnxTypes.end() ? std::nullopt
+                                   : std::optional(static_cast<ElementType>(found - kOnnxTypes.begin()));
+}
+
+Graph ReadOnnx(const Path& path, const std::string& sha256) {
+  return At({path.string()}, [&] {
+    std::string bytes = ReadFile(path, kMaxModelBytes);
+    if (bytes.starts_with("version https://git-lfs"))
+      throw InputError("this is a Git LFS pointer; run `git lfs pull` to get the model");
+    if (const std::string actual = sha256.empty() ? "" : Sha256(bytes); actual != Lowercase(sha256)) {
+      throw InputError(
+          fmt::format("its SHA-256 is {}, but 'model_sha256_checksum' is {:.80}", actual, Printable(sha256)));
+    }
+    BoundedArena arena;
+    auto* model = arena.Parse<onnx::ModelProto>(bytes);
+    std::string().swap(bytes);
+    if (model == nullptr || model->graph().node_size() == 0) {
+      throw InputError(model == nullptr ? "this is not an ONNX model, or it is damaged or cut short"
+                                        : "this model has no nodes");
+    }
+    return GraphOf(*model, path);
+  });
+}
+
+std::optional<Tensor> ReadOnnxTensor(const Path& path) {
+  return At({path.string()}, [&]() -> std::optional<Tensor> {
+    BoundedArena arena;
+    auto* proto = arena.Parse<TensorProto>(ReadFile(path, kMaxModelBytes));
+    // Sequences and optionals parse as tensors too, but have their name where a tensor has its shape.
+    if (proto == nullptr || proto->has_segment() || !proto->unknown_fields().empty()) return std::nullopt;
+    return TensorReader(path).Read(*proto);
+  });
+}
+
+int64_t NewestKnownOpset() {
+  return onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
+}
+
+std::vector<std::optional<TensorType>> InferOutputs(const Node& node, int64_t opset,
+                                                    const std::vector<const Tensor*>& inputs) {
+  std::vector<std::optional<TensorType>> outputs(node.outputs.size());
+
+  const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(
+      node.type, static_cast<int>(std::clamp<int64_t>(opset, 0, NewestKnownOpset())));
+  onnx::NodeProto proto;
+  if (schema == nullptr || !node.unreadable.empty() || node.encoded.empty() ||
+      !proto.ParseFromString(node.encoded))
+    return outputs;
+
+  std::vector<onnx::TypeProto> types(inputs.size());
+  std::vector<TensorProto> values(inputs.size());
+  std::unordered_map<std::string, onnx::TypeProto*> types_by_name;
+  std::unordered_map<std::string, const TensorProto*> values_by_name;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i] == nullptr) continue;
+    const TensorType& type = inputs[i]->type;
+    values[i].set_data_type(kOnnxTypes[static_cast<size_t>(type.element)]);
+    types[i].mutable_tensor_type()->set_elem_type(values[i].data_type());
+    auto* shape = types[i].mutable_tensor_type()->mutable_shape();
+    for (const int64_t size : type.shape) {
+      shape->add_dim()->set_dim_value(size);
+      values[i].add_dims(size);
+    }
+    types_by_name[node.inputs[i]] = &types[i];
+    // Only shapes, axes and the like are ever read.
+    if (type.count() == 0 || type.count() > 2 * static_cast<int64_t>(kMaxModelRank)) continue;
+    values[i].set_raw_data(*inputs[i]->data);
+    values_by_name[node.inputs[i]] = &values[i];
+  }
+  try {
+    schema->Verify(proto);
+    onnx::shape_inference::InferenceContextImpl context(proto, types_by_name, values_by_name, {});
+    schema->GetTypeAndShapeInferenceFunction()(context);
+    for (size_t i = 0; i < outputs.size(); ++i)
+      outputs[i] = DeclarationOf("", *context.getOutputType(i)).FixedType();
+  } catch (const std::exception&) {
+    // The node is beyond the library, so nothing is known of its outputs.
+  }
+  return outputs;
+}
+
+std::optional<TensorType> Declaration::FixedType() const {
+  if (!element || !shape) return std::nullopt;
+  TensorType type = {*element};
+  for (const Dimension& dimension : *shape) {
+    if (!dimension.size) return std::nullopt;
+    type.shape.push_back(*dimension.size);
+  }
+  return type;
+}
+
+}  // namespace kcheck::importers

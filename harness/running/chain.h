@@ -1,0 +1,16 @@
+// A whole model on one device: each layer is fed what the device gave for the layers before it.
+#pragma once
+
+#include "harness/running/network.h"
+#include "harness/running/trial.h"
+
+namespace kcheck {
+
+// `settings` (--set) reach the layers that have such knobs.
+Test ChainTest(Network network, const Bindings& settings, const Location& where);
+
+// Stops at the first layer that fails, or whose output is not right for the inputs that it was given.
+Trial RunChain(const Network& network, const Variant& variant, const Target& target, Workshop& workshop,
+               Bench& bench);
+
+}  // namespace kcheck
