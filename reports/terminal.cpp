@@ -38,9 +38,10 @@ std::string Label(const Result& result, bool colored) {
                  : word;
 }
 
-std::vector<std::string> Explanation(const Result& result, const Path& out) {
+std::vector<std::string> Explanation(const Result& result, bool in_sweep, const Path& out) {
   const Verdict& verdict = result.verdict;
   std::vector<std::string> lines;
+  if (!in_sweep && !result.knobs.empty()) lines.push_back("schedule " + ToString(result.knobs));
   if (!verdict.kernel.empty() && !Contains(verdict.message, verdict.kernel))
     lines.push_back("kernel " + verdict.kernel);
   lines.insert(lines.end(), verdict.details.begin(), verdict.details.end());
@@ -109,7 +110,7 @@ void Terminal::SkipOver() {
   ++skipped_over_;
 }
 
-void Terminal::Show(const Result& result) {
+void Terminal::Show(const Result& result, bool in_sweep) {
   const Verdict& verdict = result.verdict;
   const std::lock_guard lock(mutex_);
   ++done_;
@@ -118,13 +119,15 @@ void Terminal::Show(const Result& result) {
 
   std::string text =
       Label(result, colored_) +
-      ReplaceAll(Printable(WithVerdict(VariantName(result) + " on " + result.device, result)), "\n", " ") +
+      ReplaceAll(Printable(WithVerdict(
+                     (in_sweep ? VariantName(result) : result.test) + " on " + result.device, result)),
+                 "\n", " ") +
       "\n";
   const std::string kind = Join({result.case_file, result.test, result.device,
                                  verdict.signature.empty() ? verdict.message : verdict.signature},
                                 "\n");
   if (!verdict.succeeded() && explained_.insert(kind).second) {
-    for (const std::string& line : Explanation(result, out_)) {
+    for (const std::string& line : Explanation(result, in_sweep, out_)) {
       text += fmt::format("      {:.{}}\n", Printable(line),
                           line.starts_with("| ") ? kLongestShownLine : line.size());
     }

@@ -20,7 +20,9 @@ class Terminal {
   ~Terminal();
 
   // Safe to call from many threads.
-  void Show(const Result& result);
+  // Outside a sweep, the test's name tells its result from the others, and the knobs are left out of its
+  // line.
+  void Show(const Result& result, bool in_sweep);
   // Counts a result that an earlier run has shown.
   void SkipOver();
 

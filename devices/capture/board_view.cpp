@@ -11,6 +11,7 @@ namespace {
 
 struct BoardView {
   cl_device_type runs_on = Settings().value("device_type", cl_device_type{0});
+  std::string platform = Settings().value("platform", "");
   // By cl_device_info: "limits" lower the device's own figure, and "facts" replace it.
   Json limits = Settings().value("limits", Json::object());
   Json facts = Settings().value("facts", Json::object());
@@ -22,6 +23,9 @@ struct BoardView {
 bool HasViewedDevice(cl_platform_id platform) {
   cl_uint count = 0;
   const cl_device_type type = Lasting<BoardView>().runs_on;
+  const std::string& name = Lasting<BoardView>().platform;
+  if (!name.empty() && QueryText(Driver().clGetPlatformInfo, platform, CL_PLATFORM_NAME) != name)
+    return false;
   return type != 0 && Driver().clGetDeviceIDs(platform, type, 0, nullptr, &count) == CL_SUCCESS && count > 0;
 }
 

@@ -9,31 +9,28 @@
 #include <unordered_map>
 
 // Each is defined, under its own name, by one file here. standin.map gives each its symbol version.
-#define KCHECK_HOOKED_CALLS(X)                                                                            \
-  X(clGetPlatformIDs)                                                                                     \
-  X(clGetDeviceIDs)                                                                                       \
-  X(clGetDeviceInfo) X(clCreateContextFromType) X(clGetKernelWorkGroupInfo) X(clCreateProgramWithSource)  \
-      X(clCreateProgramWithBinary) X(clCreateProgramWithIL) X(clCreateProgramWithBuiltInKernels)          \
-          X(clBuildProgram) X(clCompileProgram) X(clLinkProgram) X(clGetProgramInfo) X(clReleaseProgram)  \
-              X(clCreateKernel) X(clCreateKernelsInProgram) X(clCloneKernel) X(clReleaseKernel)           \
-                  X(clSetKernelArg) X(clSetKernelArgSVMPointer) X(clSetKernelExecInfo) X(clCreateBuffer)  \
-                      X(clCreateBufferWithProperties) X(clCreateSubBuffer) X(clCreateImage)               \
-                          X(clCreateImageWithProperties) X(clCreateImage2D) X(clCreateImage3D)            \
-                              X(clReleaseMemObject) X(clCreateSampler) X(clCreateSamplerWithProperties)   \
-                                  X(clReleaseSampler) X(clEnqueueNDRangeKernel) X(clEnqueueTask)          \
-                                      X(clCreateUserEvent) X(clSetUserEventStatus) X(clFlush) X(clFinish) \
-                                          X(clWaitForEvents) X(clEnqueueReadBuffer)                       \
-                                              X(clEnqueueReadBufferRect) X(clEnqueueWriteBuffer)          \
-                                                  X(clEnqueueMapBuffer) X(clEnqueueReadImage)             \
-                                                      X(clEnqueueMapImage)
+// clang-format off
+#define KCHECK_HOOKED_CALLS(X) \
+  X(clGetPlatformIDs) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateContextFromType) \
+  X(clGetKernelWorkGroupInfo) X(clCreateProgramWithSource) X(clCreateProgramWithBinary) \
+  X(clCreateProgramWithIL) X(clCreateProgramWithBuiltInKernels) X(clBuildProgram) X(clCompileProgram) \
+  X(clLinkProgram) X(clGetProgramInfo) X(clReleaseProgram) X(clCreateKernel) X(clCreateKernelsInProgram) \
+  X(clCloneKernel) X(clReleaseKernel) X(clSetKernelArg) X(clSetKernelArgSVMPointer) X(clSetKernelExecInfo) \
+  X(clCreateBuffer) X(clCreateBufferWithProperties) X(clCreateSubBuffer) X(clCreateImage) \
+  X(clCreateImageWithProperties) X(clCreateImage2D) X(clCreateImage3D) X(clReleaseMemObject) \
+  X(clCreateSampler) X(clCreateSamplerWithProperties) X(clReleaseSampler) X(clEnqueueNDRangeKernel) \
+  X(clEnqueueTask) X(clCreateUserEvent) X(clSetUserEventStatus) X(clFlush) X(clFinish) X(clWaitForEvents) \
+  X(clEnqueueReadBuffer) X(clEnqueueReadBufferRect) X(clEnqueueWriteBuffer) X(clEnqueueMapBuffer) \
+  X(clEnqueueReadImage) X(clEnqueueMapImage)
+// clang-format on
 
 // The others that the recorder calls.
-#define KCHECK_USED_CALLS(X)                                                                                 \
-  X(clGetProgramBuildInfo)                                                                                   \
-  X(clGetKernelInfo)                                                                                         \
-  X(clGetKernelArgInfo) X(clGetMemObjectInfo) X(clGetImageInfo) X(clGetSamplerInfo) X(clGetCommandQueueInfo) \
-      X(clGetEventInfo) X(clSetEventCallback) X(clReleaseEvent) X(clEnqueueCopyBuffer)                       \
-          X(clEnqueueCopyImageToBuffer)
+// clang-format off
+#define KCHECK_USED_CALLS(X) \
+  X(clGetProgramBuildInfo) X(clGetKernelInfo) X(clGetKernelArgInfo) X(clGetMemObjectInfo) \
+  X(clGetImageInfo) X(clGetSamplerInfo) X(clGetCommandQueueInfo) X(clGetEventInfo) X(clSetEventCallback) \
+  X(clReleaseEvent) X(clEnqueueCopyBuffer) X(clEnqueueCopyImageToBuffer) X(clGetPlatformInfo)
+// clang-format on
 
 namespace kcheck::capture {
 

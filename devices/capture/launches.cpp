@@ -17,7 +17,7 @@ class LaunchSieve {
   bool Admits(const LaunchPlan& plan, uint64_t number) {
     const std::lock_guard lock(mutex_);
     if (WasAskedFor(number)) return true;
-    if (recorded_.contains(plan.key)) return false;
+    if (watch_only_ || recorded_.contains(plan.key)) return false;
     if (!kernels_.insert(plan.kernel_key).second &&
         (recorded_.size() >= kMostRecordedLaunches || variants_[plan.shape_key] >= kMostScalarVariants)) {
       ++OwnProgress().left_out;
@@ -38,6 +38,7 @@ class LaunchSieve {
  private:
   const uint64_t first_asked_ = Settings().value("first_launch", uint64_t{0});
   const uint64_t last_asked_ = Settings().value("last_launch", uint64_t{0});
+  const bool watch_only_ = Settings().value("watch_only", false);
   std::mutex mutex_;
   std::unordered_set<uint64_t> recorded_, kernels_, refused_;
   std::unordered_map<uint64_t, int> variants_;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include "core/text.h"
 #include "harness/cli/baseline_options.h"
@@ -123,7 +124,11 @@ int RunCases(const RunArguments& arguments) {
   const Baseline baseline = arguments.baseline.Read();
   const std::vector<PlannedTest> tests = Plan(std::move(inputs.cases), plan);
   size_t variants = 0;
-  for (const PlannedTest& planned : tests) variants += planned.variants.size();
+  std::set<std::pair<std::string, std::string>> sweeps;
+  for (const PlannedTest& planned : tests) {
+    variants += planned.variants.size();
+    if (planned.variants.size() > 1) sweeps.emplace(planned.test.where.file, planned.test.name);
+  }
 
   TargetCatalog catalog(arguments.farm);
   catalog.StartWorkers(static_cast<int>(std::min<size_t>(threads, variants)));
@@ -147,7 +152,7 @@ int RunCases(const RunArguments& arguments) {
     hooks.on_result = [&](Result result) {
       ApplyBaseline(baseline, result);
       recorder.Add(result);
-      terminal.Show(result);
+      terminal.Show(result, sweeps.contains({result.case_file, result.test}));
     };
     hooks.resumes = [&](const Result& wanted) {
       const bool resumed = recorder.Resume(wanted);

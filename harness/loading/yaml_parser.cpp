@@ -296,6 +296,8 @@ Yaml Yaml::Load(const Path& path) {
 
 Yaml Yaml::Parse(const std::string& text, const std::string& file_name) {
   RefuseEndlessBrackets(text, file_name);
+  // UTF-16, which yaml-cpp decodes, has other bytes between its CR and LF.
+  if (text.find('\0') != std::string::npos) return YamlBuilder(file_name).Build(text);
   // yaml-cpp takes no lone CR for a line's end, so a comment would swallow the rest of the file.
   return YamlBuilder(file_name).Build(ReplaceAll(ReplaceAll(text, "\r\n", "\n"), "\r", "\n"));
 }

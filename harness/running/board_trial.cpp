@@ -2,7 +2,7 @@
 
 #include "devices/farm/board_program.h"
 #include "harness/diagnosis/causes.h"
-#include "harness/diagnosis/limits.h"
+#include "harness/running/program_verdict.h"
 
 namespace kcheck {
 
@@ -12,11 +12,11 @@ Verdict RunProgramOnBoards(const Test& test, const Command& command, BoardPool& 
   if (!skipped_because.empty()) return {.status = Status::kSkip, .message = skipped_because};
   if (outcome.clean()) return {};
   if (outcome.end == Outcome::End::kLost) return ErrorVerdict(outcome.log);
-  const Exit exit{outcome.exit_code, outcome.signal, outcome.end == Outcome::End::kTimedOut};
-  const std::string ending = "the program " + Describe(exit);
-  Verdict verdict = outcome.end == Outcome::End::kTookBoardsDown
-                        ? TookBoardsDown()
-                        : Failure(exit.timed_out ? Cause::kTimeout : Cause::kCrash, ending, ending);
+  if (outcome.end != Outcome::End::kTookBoardsDown) {
+    const Exit exit{outcome.exit_code, outcome.signal, outcome.end == Outcome::End::kTimedOut};
+    return JudgeProgram(exit, outcome.log, nullptr, boards.profile());
+  }
+  Verdict verdict = TookBoardsDown();
   verdict.log = outcome.log;
   return verdict;
 }

@@ -66,8 +66,8 @@ Rounds OperatorRounds(const Variant& variant, const reference::Arithmetic& arith
     rounds[1].exact_sums = true;
     ExpectFromOperator(variant, arithmetic, rounds[1]);
   }
-  // The last poison is for what swallows both a NaN and a huge value, as a minimum does.
-  if (reference::PropagatesNan(*variant.operation)) rounds.pop_back();
+  // The last poison is for what swallows both a NaN and a huge value, as a minimum does. A sum has none.
+  if (reference::PropagatesNan(*variant.operation) && (any_values || rounds[1].exact_sums)) rounds.pop_back();
   return rounds;
 }
 

@@ -114,7 +114,7 @@ class ScopeScanner {
   void DropAttributes() {
     std::vector<std::string_view> plain;
     for (size_t i = 0; i < code_.size(); ++i) {
-      if (code_[i].starts_with("__attribute") && i + 1 < code_.size()) {
+      if (code_[i].starts_with("__attribute") && i + 1 < code_.size() && code_[i + 1] == "(") {
         const size_t end = Closing(i + 1);
         for (; i < end; ++i) fragile_.insert(code_[i]);
       } else {
@@ -135,7 +135,8 @@ class ScopeScanner {
         i = Closing(i);
       } else if (NestingChange(text) > 0) {
         // `float (*row)[4]` declares a name inside brackets.
-        if (text == "(" && !in_initializer && (i == 0 || !scope_.names.contains(code_[i - 1]))) return false;
+        const bool opens_parameters = i > 0 && scope_.names.contains(code_[i - 1]) && next != "*";
+        if (text == "(" && !in_initializer && !opens_parameters) return false;
         const size_t end = Closing(i);
         for (size_t inner = i + 1; inner < end; ++inner) {
           if (!TakeTypeNames(inner)) return false;

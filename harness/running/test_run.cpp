@@ -97,6 +97,8 @@ Trial TestRun::Try(const Variant& variant, const TrialSettings& settings, Bench&
     return {RunProgramTrial(variant, target_, settings)};
   } catch (const ToolError& error) {
     return {ErrorVerdict(error.what())};
+  } catch (const InputError& error) {
+    return {ErrorVerdict(error.what())};
   }
 }
 

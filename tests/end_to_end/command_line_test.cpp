@@ -26,7 +26,7 @@ TEST_F(CommandLine, WrongUsageIsExitTwoWithTheCause) {
       {{"--set", "A"}, "NAME=VALUE"},
       {{"--set", "A=1", "--set", "B=1"}, "case.yaml:1: no schedule"},
       {{"--shard", "0/2"}, "I from 1 to N"},
-      {{"--device", "mali-t680"}, "did you mean 'mali-t860'"}};
+      {{"--device", "mali-t86"}, "did you mean 'mali-t860'"}};
   for (const auto& [options, message] : faults) {
     const Ran ran = RunCase(kProgramSweep, options);
     EXPECT_EQ(ran.status, 2) << message;

@@ -55,7 +55,8 @@ tests:
 }
 
 TEST_F(Dumps, APredictedFailureCannotBeToldOnALargerDeviceAndKeepsDataOut) {
-  Write("board.yaml", "{name: board, local_mem_size: 1024}");
+  Write("board.yaml",
+        "{name: board, local_mem_size: 1024, max_work_group_size: 64, max_work_item_sizes: [64, 64, 64]}");
   Write("secret.npy", FormatNpy(Materialize({ElementType::kFloat, {64}}, {})));
   const Ran ran = RunCase(R"(
 tests:

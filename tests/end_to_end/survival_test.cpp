@@ -44,9 +44,10 @@ class Survival : public ScratchRun {
 };
 
 TEST_F(Survival, EachDeathCostsOneVariant) {
-  const Ran ran = RunCase("tests:\n" + MapTest("compiler", R"(_Pragma(\"clang __debug parser_crash\"))", "") +
-                          MapTest("wild", "y[1L << 50] = 0;", "") + MapTest("hangs", kSpin, "timeout: 0.5") +
-                          MapTest("sound", kRelu, "reference: {op: relu}"));
+  const Ran ran =
+      RunCase("tests:\n  - {name: compiler, launch: false, code: '#pragma clang __debug parser_crash'}\n" +
+              MapTest("wild", "y[1L << 50] = 0;", "") + MapTest("hangs", kSpin, "timeout: 0.5") +
+              MapTest("sound", kRelu, "reference: {op: relu}"));
   EXPECT_THAT(ran.Verdicts(), ElementsAre("fail compiler-crash", "fail crash", "fail timeout", "pass"));
   EXPECT_THAT(Processes(), ElementsAre());
 }

@@ -52,7 +52,7 @@ TEST(SourceTokens, IsolatesAKernelWithThoseItCallsAndKeepsLines) {
   const std::vector<KernelDefinition> kernels = FindKernels(source);
   ASSERT_EQ(kernels.size(), 3U);
   EXPECT_EQ(kernels[2].parameters, "global int* p");
-  const std::string isolated = IsolateKernel(source, "b");
+  const std::string isolated = IsolateKernels(source, {"b"});
   EXPECT_EQ(FindKernels(isolated).size(), 2U);
   EXPECT_THAT(isolated, HasSubstr("#define KEPT"));
   EXPECT_EQ(SplitLines(isolated).size(), SplitLines(source).size());
@@ -81,7 +81,7 @@ TEST(SourceTokens, AnyTextIsScannedWithinItsBounds) {
     for (const SourceToken& token : Tokenize(source)) {
       ASSERT_TRUE(!token.text.empty() && token.text.end() <= source.data() + source.size()) << source;
     }
-    ASSERT_EQ(IsolateKernel(source, "g").size(), source.size());
+    ASSERT_EQ(IsolateKernels(source, {"g"}).size(), source.size());
     for (const std::string& name : ScanFileScope(source).value_or(FileScope()).names)
       ASSERT_THAT(source, HasSubstr(name));
   }

@@ -113,7 +113,10 @@ class JournalReader {
   std::multimap<int64_t, RecordedLaunch> launches;
   std::vector<FailedBuild> builds;
   std::multimap<int64_t, std::string> failures;
+  std::multimap<int64_t, Incident> refusals;
+  std::optional<Incident> cut_short;
   std::vector<std::string> endings;
+  uint64_t build_count = 0;
   std::unique_ptr<Progress> progress;
 
  private:
@@ -127,6 +130,7 @@ class JournalReader {
       by_number_[line.at("number")] = &launches.emplace(line.at("time"), LaunchFromJournal(line))->second;
     if (event == "before" || event == "after") TakeContents(line, event == "after");
     if (event == "build") open_builds_[line.at("number")] = {line.at("call"), line.at("program")};
+    build_count += event == "build" ? 1 : 0;
     if (event == "built") TakeBuilt(line);
     if (event == "failure") TakeFailure(line);
     if (event == "fault")
@@ -158,6 +162,8 @@ class JournalReader {
     const std::string failure =
         fmt::format("{} returned {}{}", call, ErrorName(line.at("code")), FirstError(line.value("log", "")));
     builds.push_back({program, "", failure});
+    refusals.emplace(line.at("time"),
+                     Incident{Phase::kBuild, call, line.at("code"), "", line.value("log", "")});
     failures.emplace(line.at("time"), failure);
   }
 
@@ -184,6 +190,14 @@ class JournalReader {
       text += "; the last launch before it was of " + Named(line.at("latest"));
     }
     failures.emplace(line.at("time"), text);
+
+    // Before the first launch, a call that names no kernel is part of the program's start-up.
+    if (line.at("latest") == 0 && !line.contains("kernel")) return;
+    const uint64_t suspect =
+        line.value("ended", unfinished.empty() ? line.at("latest").get<uint64_t>() : unfinished[0]);
+    refusals.emplace(line.at("time"), Incident{line.contains("unbuilt") ? Phase::kBuild : Phase::kLaunch,
+                                               event ? "clGetEventInfo" : call, line.at("code"),
+                                               line.value("kernel", kernels_[Progress::KernelOf(suspect)])});
   }
 
   std::string Named(uint64_t launch) {
@@ -212,6 +226,7 @@ class JournalReader {
       const std::string failure = "the process ended inside " + build.first;
       builds.push_back({build.second, "", failure});
       endings.push_back(failure);
+      cut_short = {.phase = Phase::kBuild, .call = build.first};
     }
     std::vector<uint64_t> unfinished = progress->Unfinished();
     // A driver's callback may lag behind the launch that it tells of.
@@ -225,6 +240,7 @@ class JournalReader {
     if (first == by_number_.end() && progress->exited != 0) return;
     if (first != by_number_.end())
       first->second->failure = "the process ended before this launch had finished";
+    cut_short = {.phase = Phase::kLaunch, .kernel = kernels_[Progress::KernelOf(unfinished[0])]};
     endings.push_back("the process ended while " + Suspects(unfinished));
   }
 
@@ -249,12 +265,16 @@ Recording ReadRecording(const Path& folder) {
   const std::set<Path> files(std::filesystem::directory_iterator(folder), {});
   std::multimap<int64_t, RecordedLaunch> launches;
   std::multimap<int64_t, std::string> failures;
+  std::multimap<int64_t, Incident> refusals;
   std::set<std::pair<std::string, std::string>> builds;
   for (const Path& file : files) {
     if (file.extension() != ".jsonl") continue;
     JournalReader journal(file);
     launches.merge(journal.launches);
     failures.merge(journal.failures);
+    refusals.merge(journal.refusals);
+    if (journal.cut_short) recording.cut_short = journal.cut_short;
+    recording.build_count += journal.build_count;
     for (const FailedBuild& build : journal.builds) {
       // Kernels cannot be made from a program whose build has failed.
       if (!builds.contains({build.program, ""}) && builds.emplace(build.program, build.kernel).second) {
@@ -267,6 +287,7 @@ Recording ReadRecording(const Path& folder) {
   }
   if (!failures.empty())
     recording.failures.insert(recording.failures.begin(), "first failure: " + failures.begin()->second);
+  if (!refusals.empty()) recording.first_refusal = refusals.begin()->second;
   std::set<std::pair<uint64_t, std::string>> seen;
   for (auto& [time, launch] : launches) {
     if (seen.emplace(launch.key, launch.failure).second || launch.repeat)

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/files.h"
-#include "core/tensor.h"
+#include "core/outcome.h"
 
 namespace kcheck::capture {
 
@@ -69,11 +69,22 @@ struct FailedBuild {
   std::string failure;
 };
 
+// A build or launch that went wrong.
+struct Incident {
+  Phase phase = Phase::kBuild;
+  std::string call;
+  int code = 0;  // None where the process ended inside it.
+  std::string kernel;
+  std::string log;
+};
+
 struct Recording {
   Path folder;
   std::vector<RecordedLaunch> launches;  // Distinct, in the order in which they came.
   std::vector<FailedBuild> builds;
   std::vector<std::string> failures;  // The first failing call, then each process that ended in mid-work.
+  std::optional<Incident> first_refusal, cut_short;
+  uint64_t build_count = 0;
   uint64_t launch_count = 0;
   uint64_t left_out = 0;
   int write_error = 0;

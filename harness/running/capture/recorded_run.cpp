@@ -53,21 +53,30 @@ class HeldSignals {
 }  // namespace
 
 std::string SettingsJson(const RecorderSettings& settings) {
-  nlohmann::json fields = {{"device_type", settings.device_type},
-                           {"max_data_bytes", settings.max_data_bytes},
-                           {"first_launch", settings.first_launch},
-                           {"last_launch", settings.last_launch}};
+  nlohmann::json fields = {
+      {"device_type", settings.device_type},   {"platform", settings.platform},
+      {"watch_only", settings.watch_only},     {"max_data_bytes", settings.max_data_bytes},
+      {"first_launch", settings.first_launch}, {"last_launch", settings.last_launch}};
   if (settings.board) DescribeBoard(*settings.board, fields);
   return fields.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-Exit RunRecorded(const std::vector<std::string>& program, const Path& recording,
-                 const RecorderSettings& settings, const std::vector<std::string>& stand_ins) {
+std::vector<std::string> PrepareRecording(const std::vector<std::string>& program, const Path& recording,
+                                          const RecorderSettings& settings,
+                                          const std::vector<std::string>& stand_ins) {
   WriteFile(recording / "settings.json", SettingsJson(settings));
   std::vector<std::string> words = {CompanionPath("kcheck-record")};
   for (const std::string& name : stand_ins) words.insert(words.end(), {"--stand-in", name});
   words.insert(words.end(), {recording, "--"});
   words.insert(words.end(), program.begin(), program.end());
+  return words;
+}
+
+bool ProgramStarted(const Path& recording) { return std::filesystem::exists(recording / "totals"); }
+
+Exit RunRecorded(const std::vector<std::string>& program, const Path& recording,
+                 const RecorderSettings& settings, const std::vector<std::string>& stand_ins) {
+  std::vector<std::string> words = PrepareRecording(program, recording, settings, stand_ins);
   std::vector<char*> argv(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
 
