@@ -3,7 +3,7 @@
 
 #include "core/text.h"
 #include "harness/cli/command_line.h"
-#include "harness/running/model_case.h"
+#include "harness/running/models/model_case.h"
 #include "harness/running/plan.h"
 
 namespace kcheck {

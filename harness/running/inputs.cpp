@@ -10,7 +10,7 @@
 #include "harness/loading/case_file.h"
 #include "harness/loading/mace_file.h"
 #include "harness/loading/yaml.h"
-#include "harness/running/models.h"
+#include "harness/running/models/models.h"
 
 namespace kcheck {
 namespace {

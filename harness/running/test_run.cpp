@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "harness/diagnosis/bisect.h"
-#include "harness/running/chain.h"
 #include "harness/running/failure_dump.h"
 #include "harness/running/fingerprint.h"
+#include "harness/running/models/chain.h"
 #include "harness/running/prediction.h"
 #include "harness/running/program_trial.h"
 

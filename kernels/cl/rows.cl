@@ -2,18 +2,23 @@
 // they still reach every barrier.
 
 //== across
-// Every work-item of the row gets the result.
+// Every work-item of the row gets the result. Two steps and not a tree, since pocl 7.1 miscompiles the
+// tree's barrier in a loop.
 static real ${COMBINE}_across(__local real* shared, real value) {
 #if WG_X > 1
   const int lane = get_local_id(0);
+  const int leaders = WG_X < 8 ? WG_X : 8;
   shared[lane] = value;
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (int width = WG_X; width > 1; width = (width + 1) / 2) {
-    const int partner = lane + (width + 1) / 2;
-    if (partner < width) shared[lane] = ${COMBINE}(shared[lane], shared[partner]);
-    barrier(CLK_LOCAL_MEM_FENCE);
+#if WG_X > 8
+  if (lane < leaders) {
+    for (int other = lane + leaders; other < WG_X; other += leaders) value = ${COMBINE}(value, shared[other]);
+    shared[lane] = value;
   }
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
   value = shared[0];
+  for (int other = 1; other < leaders; ++other) value = ${COMBINE}(value, shared[other]);
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
   return value;

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <deque>
 
 #include "core/process.h"
 #include "harness/loading/case_file.h"
@@ -77,17 +78,17 @@ class Judges {
  public:
   Judges(Workshop& workshop, Bench& bench) : workshop_(workshop), bench_(bench) {}
 
-  Verdict Kcheck(const Variant& variant, const std::string& device) {
-    Verdict verdict = RunTrial(variant, TargetOf(device), {}, workshop_, bench_).verdict;
+  Verdict Kcheck(const Variant& variant, const std::string& device, const TrialSettings& settings = {}) {
+    Verdict verdict = RunTrial(variant, TargetOf(device), settings, workshop_, bench_).verdict;
     workshop_.references.Forget(*variant.test);
     return verdict;
   }
 
   // They see the outputs of kcheck's first round, where what is unwritten or outside a buffer is NaN. A crash
   // or a hang fails the kernel for them too.
-  Tally Baselines(const Variant& variant) {
+  Tally Baselines(const Variant& variant, const Job& job) {
     const Round round = PlainRound(variant, Poison::kNan);
-    const Outcome outcome = RunOnce(variant.job, round);
+    const Outcome outcome = RunOnce(job, round);
     if (outcome.end != Outcome::End::kCompleted) return {.fixed = 1, .cosine = 1};
     std::vector<Tensor> inputs;
     for (const int operand : variant.operands) {
@@ -140,7 +141,7 @@ void Log(std::string_view what, const Tally& tally, const Verdict& verdict, std:
 
 Tally JudgeMutant(Judges& judges, const RandomVariant& drawn, const Variant& original, const Variant& mutant,
                   const std::string& change) {
-  Tally tally = judges.Baselines(mutant);
+  Tally tally = judges.Baselines(mutant, mutant.job);
   Verdict verdict = judges.Kcheck(mutant, "cpu");
   const bool ran = verdict.cause != Cause::kBuildError && verdict.status != Status::kError;
   tally.on_cpu = verdict.failed() ? 1 : 0;
@@ -203,17 +204,33 @@ std::vector<RandomVariant> RightVariants(int count, uint64_t seed, bool half) {
   return variants;
 }
 
-void RunRight(Judges& judges, const std::vector<RandomVariant>& variants) {
+// They share a program, as the variants of a sweep do.
+Tally JudgeRight(Judges& judges, std::span<const RandomVariant> variants) {
+  const std::deque<Loaded> batch(variants.begin(), variants.end());
+  std::vector<const Job*> jobs;
+  jobs.reserve(batch.size());
+  for (const Loaded& loaded : batch) jobs.push_back(&loaded.variant.job);
+  SharedProgram shared(jobs);
   Tally all;
-  for (const RandomVariant& drawn : variants) {
-    const Loaded loaded(drawn);
-    Tally tally = judges.Baselines(loaded.variant);
-    const Verdict verdict = judges.Kcheck(loaded.variant, "cpu");
+  for (size_t i = 0; i < batch.size(); ++i) {
+    const Variant& variant = batch[i].variant;
+    const Verdict verdict = judges.Kcheck(variant, "cpu", {.shared = &shared, .member = i});
+    const bool passed = verdict.status == Status::kPass && verdict.numerics == Numerics::kChecked;
+    Tally tally =
+        judges.Baselines(variant, passed && shared.Has(i) ? shared.Redirected(i, variant.job) : variant.job);
     tally.kernels = 1;
-    tally.on_cpu = verdict.status == Status::kPass && verdict.numerics == Numerics::kChecked ? 0 : 1;
-    Log(tally.on_cpu != 0 ? "ALARM" : "pass", tally, verdict, "", drawn);
+    tally.on_cpu = passed ? 0 : 1;
+    Log(passed ? "pass" : "ALARM", tally, verdict, "", variants[i]);
     all += tally;
   }
+  return all;
+}
+
+void RunRight(Judges& judges, std::span<const RandomVariant> variants) {
+  constexpr size_t kBatch = 12;
+  Tally all;
+  for (size_t first = 0; first < variants.size(); first += kBatch)
+    all += JudgeRight(judges, variants.subspan(first, std::min(kBatch, variants.size() - first)));
   fmt::print("| Driver | Right variants | kcheck | Fixed 1e-4 | Cosine 0.995 |\n| {} | {} | {} | {} | {} |\n",
              judges.TargetOf("cpu").Driver(), all.kernels, all.Rate(all.on_cpu), all.Rate(all.fixed),
              all.Rate(all.cosine));

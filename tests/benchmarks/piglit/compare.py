@@ -30,11 +30,8 @@ def kcheck_verdict(kcheck: Path, file: Path, folder: Path, tally: Counter[str]) 
         case = convert(file, folder)
     except NotConvertedError as error:
         return "not converted", str(error)
-    command: list[str | Path] = [kcheck, "run", case, "--device", "cpu", "--out", folder / "out"]
-    environment = os.environ | {"XDG_CACHE_HOME": str(folder.parents[1] / "cache")}
-    done = subprocess.run(
-        command, env=environment, capture_output=True, text=True, errors="replace", check=False
-    )
+    command: list[str | Path] = [kcheck, "run", case, "--device", "cpu", "-j", "1", "--out", folder / "out"]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode not in (0, 1, 3):
         return "refused", done.stderr.strip()
     records = json.loads((folder / "out/results.json").read_text())["results"]
@@ -62,6 +59,8 @@ def main() -> int:
     parser.add_argument("--only", nargs="*", default=[""], help="only files whose path holds one of these")
     options = parser.parse_args()
     root, work = piglit_root(), options.work.resolve()
+    # Both runners use one cache of the driver's builds, which halves the time.
+    os.environ.update(POCL_CACHE_DIR=str(work / "pocl"), XDG_CACHE_HOME=str(work / "cache"))
     files = [file for file in program_files(root) if any(part in str(file) for part in options.only)][
         : options.first
     ]

@@ -1,7 +1,6 @@
 """Runs piglit's own cl-program-tester on its program files, and keeps its verdicts."""
 
 import json
-import os
 import random
 import re
 import subprocess
@@ -11,8 +10,7 @@ DEADLINE_S = 1800
 
 
 def install(package: str) -> None:
-    sudo = [] if os.geteuid() == 0 else ["sudo"]
-    subprocess.run([*sudo, "apt-get", "install", "-y", "--no-install-recommends", package], check=True)
+    subprocess.run([Path(__file__).parents[3] / "ci/install-packages", package], check=True)
 
 
 def piglit_root() -> Path:
@@ -36,12 +34,10 @@ def piglit_verdict(root: Path, file: Path, work: Path) -> str:
     """pass, fail, skip, warn, crash or timeout."""
     saved = work / "piglit" / f"{label(root, file)}.json"
     if not saved.exists():
-        environment = os.environ | {"POCL_CACHE_DIR": str(work / "pocl")}
         try:
             done = subprocess.run(
                 [root / "bin/cl-program-tester", file],
                 cwd=root,
-                env=environment,
                 capture_output=True,
                 text=True,
                 errors="replace",

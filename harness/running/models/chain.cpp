@@ -1,4 +1,4 @@
-#include "harness/running/chain.h"
+#include "harness/running/models/chain.h"
 
 #include <fmt/core.h>
 

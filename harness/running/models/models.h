@@ -1,7 +1,7 @@
 // ONNX models and MACE deployments as cases: a test for each distinct layer, and one for the whole chain.
 #pragma once
 
-#include "harness/running/network.h"
+#include "harness/running/models/network.h"
 
 namespace kcheck {
 

@@ -1,7 +1,7 @@
 // Writes an imported model as a case file with its data.
 #pragma once
 
-#include "harness/running/models.h"
+#include "harness/running/models/models.h"
 
 namespace kcheck {
 

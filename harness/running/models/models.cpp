@@ -1,4 +1,4 @@
-#include "harness/running/models.h"
+#include "harness/running/models/models.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include "core/npy.h"
 #include "core/text.h"
 #include "harness/loading/mace_file.h"
-#include "harness/running/chain.h"
+#include "harness/running/models/chain.h"
 #include "reference/reference.h"
 
 namespace kcheck {

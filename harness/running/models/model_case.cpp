@@ -1,4 +1,4 @@
-#include "harness/running/model_case.h"
+#include "harness/running/models/model_case.h"
 
 #include <fmt/format.h>
 

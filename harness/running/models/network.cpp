@@ -1,4 +1,4 @@
-#include "harness/running/network.h"
+#include "harness/running/models/network.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // A whole model on one device: each layer is fed what the device gave for the layers before it.
 #pragma once
 
-#include "harness/running/network.h"
+#include "harness/running/models/network.h"
 #include "harness/running/trial.h"
 
 namespace kcheck {
