@@ -18,6 +18,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KCHECK_WERROR}>:-Werror>)
+# GCC 12 sees an overlap in `"text" + std::string` (its bug 105329).
+add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-Wno-restrict>)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 
 include(cmake/targets.cmake)
@@ -31,6 +33,8 @@ foreach(folder core kernels reference devices reports harness/loading harness/im
         harness/running harness/cli)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/install.cmake)
 
 enable_testing()
 if(KCHECK_TESTS)

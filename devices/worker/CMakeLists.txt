@@ -6,3 +6,4 @@ target_include_directories(kcheck-worker PRIVATE . ${root} ${root}/devices/launc
 target_compile_definitions(kcheck-worker PRIVATE KC_LATE_BINDING)
 target_compile_options(kcheck-worker PRIVATE $<$<COMPILE_LANGUAGE:C>:-O3>)
 target_link_libraries(kcheck-worker PRIVATE nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS} m)
+install(TARGETS kcheck-worker DESTINATION libexec/kcheck)

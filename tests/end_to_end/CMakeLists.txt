@@ -1,2 +1,2 @@
 kcheck_test(end_to_end_test kcheck_reports)
-add_dependencies(end_to_end_test kcheck)
+add_dependencies(end_to_end_test kcheck stand-in-driver)

@@ -72,6 +72,28 @@ TEST_F(CommandLine, InitWritesACaseThatRunsAndNeverOverwrites) {
   EXPECT_EQ(Read("k.yaml"), "mine");
 }
 
+TEST_F(CommandLine, ASavedDeviceIsAProfile) {
+  EXPECT_THAT(Kcheck({"devices"}).output, testing::AllOf(HasSubstr("  cpu "), HasSubstr("  mali-t860 ")));
+  EXPECT_EQ(Kcheck({"devices", "-d", "cpu", "--save", "mine.yaml"}).status, 0);
+  EXPECT_EQ(Kcheck({"devices", "-d", "cpu", "--save", "mine.yaml"}).status, 2);
+  const Ran ran = RunCase(MapCase(kRelu), {"-d", "mine.yaml"});
+  ASSERT_THAT(ran.Verdicts(), ElementsAre("pass")) << ran.errors;
+  EXPECT_EQ(ran.results[0].verdict.evidence, Evidence::kPredicted);
+}
+
+TEST_F(CommandLine, AnInstalledTreeWorksAfterAMove) {
+  const Finished installed =
+      RunToEnd(InScratch({"cmake", "--install", KCHECK_BINARY_DIR, "--prefix", At("installed")}), 600);
+  ASSERT_TRUE(installed.exit.ok()) << installed.errors;
+  std::filesystem::rename(At("installed"), At("moved"));
+  const Finished ran =
+      RunToEnd(InScratch({"moved/bin/kcheck", "run", "moved/share/kcheck/cases/resnet18.yaml",
+                          "moved/share/kcheck/cases/known-failures/mace-rk3399.yaml", "--filter", "start-up",
+                          "--filter", "softmax", "-d", "mali-t860"}),
+               600);
+  EXPECT_THAT(ran.output, HasSubstr("1 known failure, 1 passed")) << ran.errors;
+}
+
 TEST_F(CommandLine, BashCompletesOptionsAndDevices) {
   Write("completion", Kcheck({"completion"}).output);
   const auto complete = [&](const std::string& words) {

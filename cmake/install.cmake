@@ -1,0 +1,26 @@
+# The installed tree, and the packages made of it. kcheck finds libexec/ from its own place, so the tree can be moved.
+install(TARGETS kcheck DESTINATION bin)
+install(DIRECTORY cases devices/profiles DESTINATION share/kcheck PATTERN __pycache__ EXCLUDE)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/kcheck)
+install(FILES LICENSE DESTINATION share/doc/kcheck RENAME copyright)
+install(DIRECTORY docs DESTINATION share/doc/kcheck)
+install(DIRECTORY ci/templates DESTINATION share/doc/kcheck/ci)
+install(CODE "execute_process(COMMAND \"$<TARGET_FILE:kcheck>\" completion COMMAND_ERROR_IS_FATAL ANY
+                              OUTPUT_FILE \"${PROJECT_BINARY_DIR}/completion.bash\")")
+install(FILES ${PROJECT_BINARY_DIR}/completion.bash DESTINATION share/bash-completion/completions RENAME kcheck)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "validates OpenCL kernels and their portability")
+set(CPACK_PACKAGE_CONTACT "kcheck maintainers")
+set(CPACK_PACKAGE_FILE_NAME kcheck-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "kcheck builds kernels on each device, checks their numbers against a CPU\nreference, dumps a reproducer for each failure and bisects it to a knob.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# What is opened or started at run time, which dpkg-shlibdeps cannot see.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, pocl-opencl-icd | opencl-icd, clang-15")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libclc-15, oclgrind")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "adb, cvise, openssh-client")
+include(CPack)

@@ -1,0 +1,91 @@
+// The shipped known failures, on profiles and on stand-ins for the drivers that we lack; and shrinking.
+#include "reports/summary.h"
+#include "tests/end_to_end/cases.h"
+
+namespace kcheck {
+namespace {
+
+constexpr const char* kKnownFailures = KCHECK_SOURCE_DIR "/cases/known-failures/";
+
+class StandIn : public ScratchRun {
+ protected:
+  void UseStandIn(const std::string& kind) {
+    Write("vendors/stand-in.icd", KCHECK_BINARY_DIR "/libstand-in-driver.so\n");
+    environment_ = {{"OCL_ICD_VENDORS", At("vendors")}, {"KCHECK_STAND_IN", kind}};
+  }
+  Ran RunKnown(const std::string& name, std::vector<std::string> options = {}) const {
+    options.insert(options.begin(), {"run", kKnownFailures + name + ".yaml"});
+    return Kcheck(std::move(options));
+  }
+};
+
+TEST_F(StandIn, ABareRefusalIsTracedToRegistersThoughTheDriverAbortsAtExit) {
+  UseStandIn("mali");
+  const Ran ran = RunKnown("ssd-mali-t860", {"-d", "gpu"});
+  ASSERT_THAT(ran.Verdicts(), ElementsAre("fail registers")) << ran.output << ran.errors;
+  EXPECT_EQ(ran.results[0].verdict.kernel, "odd_even_sort");
+  EXPECT_THAT(FixesOf(ran.results[0]), testing::UnorderedElementsAre("WG=64", "VTHREADS=1"));
+  EXPECT_EQ(ran.status, 0);
+}
+
+TEST_F(StandIn, ACompilersDeathNamesTheOneKernelAndShrinks) {
+  UseStandIn("videocore");
+  const Ran ran = RunKnown("mobilenet-videocore", {"-d", "gpu"});
+  ASSERT_THAT(ran.Verdicts(), ElementsAre("fail compiler-crash")) << ran.output << ran.errors;
+  EXPECT_EQ(ran.results[0].verdict.kernel, "depthwise");
+
+  const Path dump = Path("kcheck-out") / ran.results[0].dump;
+  const std::string original = Read(dump / "kernel.cl");
+  const Ran shrunk = Kcheck({"shrink", dump, "--out", "small", "--time-budget", "8"});
+  ASSERT_EQ(shrunk.status, 0) << shrunk.errors;
+  EXPECT_EQ(Read(dump / "kernel.cl"), original);
+  EXPECT_THAT(Read("small/kernel.cl"), Not(HasSubstr("relu6")));
+  const Ran again = Kcheck({"run", "small/case.yaml", "-d", "gpu"});
+  ASSERT_EQ(again.results.size(), 1U) << again.errors;
+  EXPECT_EQ(again.results[0].verdict.signature, ran.results[0].verdict.signature);
+}
+
+TEST_F(StandIn, AProgramThatFailsOnlyAsAWholeSaysSo) {
+  UseStandIn("whole");
+  const Ran ran = RunCase(
+      "tests: [{name: k, launch: false, timeout: 1, code: 'kernel void a() {} kernel void b() {} kernel void "
+      "c() {}'}]",
+      {"-d", "gpu", "--build-timeout", "6"});
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("fail compiler-timeout"));
+  EXPECT_THAT(ran.output, HasSubstr("as a whole"));
+}
+
+using KnownFailures = StandIn;
+
+TEST_F(KnownFailures, EachFailsAsItsCaseExpects) {
+  const Ran ran = Kcheck({"run", kKnownFailures});
+  EXPECT_THAT(ran.Verdicts(),
+              ElementsAre("fail crash", "pass", "fail local-memory", "fail local-memory", "risk registers"));
+  EXPECT_EQ(ran.status, 0) << ran.output;
+  // The manual and the README show these very lines.
+  const std::string manual = ReadTextFile(KCHECK_SOURCE_DIR "/docs/known-failures.md");
+  for (const Result& result : ran.results) {
+    EXPECT_THAT(manual, HasSubstr(result.verdict.message));
+    for (const std::string& line : DiagnosisLines(result)) EXPECT_THAT(manual, HasSubstr(line));
+  }
+}
+
+using Shrink = ScratchRun;
+
+TEST_F(Shrink, AWrongResultLosesItsSizeButNotItsFault) {
+  const Ran ran = RunCase(R"(
+tests:
+  - name: long
+    params: {N: 4096}
+    code: "kernel void k(global float* x, global float* y) { int i = get_global_id(0); y[i] = x[i] + (i == 5); }"
+    global: [N]
+    args: [{in: x, shape: [N]}, {out: y, shape: [N]}]
+    reference: {op: identity})");
+  const Ran shrunk = Kcheck({"shrink", Path("kcheck-out") / ran.results.at(0).dump, "--out", "small"});
+  EXPECT_THAT(shrunk.output, HasSubstr("N from 4096 to 8")) << shrunk.errors;
+  EXPECT_THAT(Kcheck({"run", "small/case.yaml"}).Verdicts(), ElementsAre("fail wrong-result"));
+  EXPECT_EQ(Kcheck({"shrink", Path("kcheck-out") / ran.results[0].dump, "--out", "small"}).status, 2);
+}
+
+}  // namespace
+}  // namespace kcheck
