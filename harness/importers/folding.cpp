@@ -11,19 +11,6 @@
 namespace kcheck::importers {
 namespace {
 
-constexpr int64_t kMaxFoldedElements = int64_t{1} << 28;
-
-Tensor Longs(const Shape& shape, const Shape& values) {
-  return {{ElementType::kLong, shape},
-          MakeBlob({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(int64_t)})};
-}
-
-const Tensor& RequiredInput(const NodeInputs& inputs, size_t input) {
-  if (input >= inputs.tensors.size() || inputs.tensors[input] == nullptr)
-    throw InputError("it leaves out an input that it needs");
-  return *inputs.tensors[input];
-}
-
 Tensor FoldConstant(const Node& node, const Operation& attributes) {
   if (node.value) return *node.value;
   for (const std::string key : {"value_int", "value_ints", "value_float", "value_floats"}) {
@@ -57,12 +44,9 @@ Tensor FoldConstantOfShape(const Node& node, const NodeInputs& inputs) {
 }
 
 Tensor FoldRange(const Node& node, const NodeInputs& inputs) {
-  const auto number = [&](size_t input) {
-    return Operation{node.type, {{"input", ValuesOf(node, inputs, input)}}}.Real("input", 0);
-  };
-  const double start = number(0);
-  const double limit = number(1);
-  const double delta = number(2);
+  const double start = NumberOf(node, inputs, 0);
+  const double limit = NumberOf(node, inputs, 1);
+  const double delta = NumberOf(node, inputs, 2);
   const double count = std::ceil((limit - start) / delta);
   if (!(count <= kMaxFoldedElements / 8.0) || std::max(std::fabs(start), std::fabs(limit)) >= 0x1p53)
     throw InputError("its output is too large");
@@ -72,6 +56,17 @@ Tensor FoldRange(const Node& node, const NodeInputs& inputs) {
 }
 
 }  // namespace
+
+Tensor Longs(const Shape& shape, const Shape& values) {
+  return {{ElementType::kLong, shape},
+          MakeBlob({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(int64_t)})};
+}
+
+const Tensor& RequiredInput(const NodeInputs& inputs, size_t input) {
+  if (input >= inputs.tensors.size() || inputs.tensors[input] == nullptr)
+    throw InputError("it leaves out an input that it needs");
+  return *inputs.tensors[input];
+}
 
 Attribute ValuesOf(const Node& node, const NodeInputs& inputs, size_t input) {
   const Tensor& tensor = RequiredInput(inputs, input);
@@ -93,6 +88,26 @@ Attribute ValuesOf(const Node& node, const NodeInputs& inputs, size_t input) {
       throw InputError(fmt::format("its input '{}' is too large", node.inputs[input]));
   }
   return values;
+}
+
+Tensor NonZeroPlaces(const Tensor& tensor) {
+  const Shape shape = tensor.type.shape.empty() ? Shape{1} : tensor.type.shape;
+  if (tensor.type.count() * std::ssize(shape) > kMaxFoldedElements)
+    throw InputError("its output is too large");
+  Shape found;
+  for (int64_t i = 0; i < ElementCount(shape); ++i) {
+    if (tensor.at(i) != 0) found.push_back(i);
+  }
+  Shape places(shape.size() * found.size());
+  for (size_t i = 0; i < found.size(); ++i) {
+    const Shape place = Coordinates(shape, found[i]);
+    for (size_t axis = 0; axis < shape.size(); ++axis) places[axis * found.size() + i] = place[axis];
+  }
+  return Longs({std::ssize(shape), std::ssize(found)}, places);
+}
+
+double NumberOf(const Node& node, const NodeInputs& inputs, size_t input) {
+  return Operation{node.type, {{"input", ValuesOf(node, inputs, input)}}}.Real("input", 0);
 }
 
 std::optional<Tensor> Fold(const Node& node, const NodeInputs& inputs) {

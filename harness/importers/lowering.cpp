@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "harness/importers/folding.h"
+#include "harness/importers/suppression.h"
 
 namespace kcheck::importers {
 namespace {
@@ -109,6 +110,21 @@ void LowerWindow(Operation& operation) {
   if (transposed) operation.attributes["output_padding"] = extra;
 }
 
+// Runtimes multiply a size by its scale in float, where 10 * 1.9f is 19 and not just under it.
+void RoundScalesAsFloats(Operation& operation) {
+  std::vector<double> scales = operation.Reals("scales");
+  const Shape& shape = operation.inputs[0].shape;
+  if (scales.empty() || scales.size() != shape.size() || operation.Has("axes")) return;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const auto size = static_cast<double>(shape[axis]);
+    const double length = std::floor(static_cast<float>(size * scales[axis]));
+    if (size * scales[axis] >= length) continue;
+    scales[axis] = length / size;
+    if (size * scales[axis] < length) scales[axis] = std::nextafter(scales[axis], length);
+  }
+  operation.attributes["scales"] = scales;
+}
+
 void LowerResize(Operation& operation, int64_t opset) {
   RequireAndDrop(operation, "antialias", 0);
   for (const char* key : {"cubic_coeff_a", "exclude_outside", "extrapolation_value"})
@@ -120,6 +136,7 @@ void LowerResize(Operation& operation, int64_t opset) {
     operation.attributes.erase("width_scale");
   }
   if (operation.Text("mode", "") == "bilinear") operation.attributes["mode"] = "linear";
+  RoundScalesAsFloats(operation);
   if (opset >= 11) return;
   const std::vector<double> scales = operation.Reals("scales");
   const bool shrinks = std::ranges::any_of(scales, [](double scale) { return scale < 1; });
@@ -197,13 +214,20 @@ Lowered Lower(const Node& node, int64_t opset, const NodeInputs& inputs) {
          fmt::format("its attribute '{}' is of a kind that is not supported", node.unreadable));
   Refuse(node.outputs.empty(), "it has no output");
   if (std::optional<Tensor> constant = Fold(node, inputs)) return {{}, std::move(constant)};
+  if (node.type == "NonMaxSuppression") return LowerSuppression(node, inputs);
 
   Step step = PlainStep(node, opset, inputs);
+  if (node.type == "NonZero") {
+    step.on_host = NonZeroPlaces;
+    return {.steps = {step}, .lacks_kernel = true};
+  }
   Operation& operation = step.operation;
   const std::string& name = operation.name;
   for (const char* key : {"consumed_inputs", "is_test", "momentum", "stash_type", "storage_order"})
     operation.attributes.erase(key);
   RequireAndDrop(operation, "training_mode", 0);
+  // MXNet's exporter wrote 0 for what has one number for each channel all the same.
+  if (operation.inputs.back().shape.size() == 1) operation.attributes.erase("spatial");
   RequireAndDrop(operation, "spatial", 1);
   Rename(operation, "transA", "trans_a");
   Rename(operation, "transB", "trans_b");

@@ -13,18 +13,21 @@ struct Step {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::optional<Shape> output_shape;  // Where the model sees the first output in another shape.
+  // In place of the operation, for what a runtime does to one tensor without a kernel.
+  std::function<Tensor(const Tensor&)> on_host;
 };
 
 struct Lowered {
   std::vector<Step> steps;
   std::optional<Tensor> constant;  // In place of steps: its output, where that needs no kernel.
+  bool lacks_kernel = false;       // Its step on the host only stands in for one.
 };
 
 // A node's inputs in order. One that was left out is null.
 struct NodeInputs {
   std::vector<const Tensor*> tensors;
-  std::vector<bool>
-      invented;  // Its values come from random ones, so they cannot stand for a shape or an axis.
+  // Its values come from random ones, so they cannot stand for a shape or an axis.
+  std::vector<bool> invented;
 };
 
 // Whether the steps' operators exist is left to the caller. Throws InputError, without a place, with the

@@ -33,7 +33,7 @@ class BoundedArena {
  public:
   template <typename Message>
   Message* Parse(const std::string& bytes) {
-    left_ = (int64_t{256} << 20) + 8 * std::ssize(bytes);
+    left_ += 8 * std::ssize(bytes);
     const google::protobuf::LogSilencer quiet;
     auto* message = google::protobuf::Arena::CreateMessage<Message>(&arena_);
     return message->ParseFromString(bytes) ? message : nullptr;
@@ -41,6 +41,7 @@ class BoundedArena {
 
  private:
   static google::protobuf::ArenaOptions Options() {
+    left_ = int64_t{256} << 20;
     google::protobuf::ArenaOptions options;
     options.block_alloc = [](size_t size) {
       left_ -= static_cast<int64_t>(size);
@@ -74,7 +75,8 @@ std::string PackedBytes(const Field& field, int64_t size) {
 
 class TensorReader {
  public:
-  explicit TensorReader(const Path& file) : folder_(fs::weakly_canonical(fs::absolute(file).parent_path())) {}
+  TensorReader(const Path& file, int64_t room)
+      : folder_(fs::weakly_canonical(fs::absolute(file).parent_path())), room_(room) {}
 
   // Takes the data out of `proto`.
   std::optional<Tensor> Read(TensorProto& proto) {
@@ -133,7 +135,9 @@ class TensorReader {
       throw Damaged(proto, fmt::format("takes {} bytes, which is not its stated length", size));
     }
     external_bytes_ += size;
-    if (external_bytes_ > kMaxExternalBytes) throw InputError("its weights are over the limit of 16 GiB");
+    if (external_bytes_ > room_)
+      throw InputError(fmt::format("its weights take more than the {} MiB that there is room for",
+                                   WithCommas(room_ >> 20)));
     std::string bytes(size, '\0');
     std::ifstream stream(file, std::ios::binary);
     if (!stream.seekg(offset).read(bytes.data(), size))
@@ -142,18 +146,20 @@ class TensorReader {
   }
 
   Path folder_;
+  int64_t room_;
   int64_t external_bytes_ = 0;
 };
 
 Declaration DeclarationOf(const std::string& name, const onnx::TypeProto& type) {
   Declaration declaration = {name, ElementOfOnnxType(type.tensor_type().elem_type())};
+  declaration.is_bool = type.tensor_type().elem_type() == kOnnxBool;
   const auto& dimensions = type.tensor_type().shape().dim();
   if (!type.tensor_type().has_shape() || static_cast<size_t>(dimensions.size()) > kMaxModelRank)
     return declaration;
   declaration.shape.emplace();
   for (const auto& dimension : dimensions) {
-    // Some exporters write -1 for a dynamic size.
-    const bool fixed = dimension.has_dim_value() && dimension.dim_value() >= 0;
+    // Some exporters write -1 or 0 for a dynamic size.
+    const bool fixed = dimension.dim_value() > 0;
     declaration.shape->push_back(
         {fixed ? std::optional(dimension.dim_value()) : std::nullopt, dimension.dim_param()});
   }
@@ -191,7 +197,7 @@ Node NodeOf(onnx::NodeProto& proto, TensorReader& tensors) {
   return node;
 }
 
-Graph GraphOf(onnx::ModelProto& model, const Path& path) {
+Graph GraphOf(onnx::ModelProto& model, TensorReader tensors) {
   onnx::GraphProto& proto = *model.mutable_graph();
   if (proto.node_size() > kMaxModelNodes) {
     throw InputError(fmt::format("it has {} nodes; the limit is {}", WithCommas(proto.node_size()),
@@ -205,7 +211,6 @@ Graph GraphOf(onnx::ModelProto& model, const Path& path) {
   } else if (model.opset_import().empty() && model.ir_version() >= 3) {
     throw InputError("it is damaged: it names no opset; is the file cut short?");
   }
-  TensorReader tensors(path);
   for (TensorProto& weight : *proto.mutable_initializer())
     graph.weights[weight.name()] = tensors.Read(weight);
   for (const auto& sparse : proto.sparse_initializer()) graph.weights[sparse.values().name()] = std::nullopt;
@@ -230,7 +235,7 @@ std::optional<ElementType> ElementOfOnnxType(int64_t type) {
                                    : std::optional(static_cast<ElementType>(found - kOnnxTypes.begin()));
 }
 
-Graph ReadOnnx(const Path& path, const std::string& sha256) {
+Graph ReadOnnx(const Path& path, int64_t room, const std::string& sha256) {
   return At({path.string()}, [&] {
     std::string bytes = ReadFile(path, kMaxModelBytes);
     if (bytes.starts_with("version https://git-lfs"))
@@ -246,7 +251,7 @@ Graph ReadOnnx(const Path& path, const std::string& sha256) {
       throw InputError(model == nullptr ? "this is not an ONNX model, or it is damaged or cut short"
                                         : "this model has no nodes");
     }
-    return GraphOf(*model, path);
+    return GraphOf(*model, {path, room});
   });
 }
 
@@ -256,7 +261,7 @@ std::optional<Tensor> ReadOnnxTensor(const Path& path) {
     auto* proto = arena.Parse<TensorProto>(ReadFile(path, kMaxModelBytes));
     // Sequences and optionals parse as tensors too, but have their name where a tensor has its shape.
     if (proto == nullptr || proto->has_segment() || !proto->unknown_fields().empty()) return std::nullopt;
-    return TensorReader(path).Read(*proto);
+    return TensorReader(path, kMaxModelBytes).Read(*proto);
   });
 }
 
@@ -307,12 +312,12 @@ std::vector<std::optional<TensorType>> InferOutputs(const Node& node, int64_t op
   return outputs;
 }
 
-std::optional<TensorType> Declaration::FixedType() const {
+std::optional<TensorType> Declaration::FixedType(const std::map<std::string, int64_t>& sizes) const {
   if (!element || !shape) return std::nullopt;
   TensorType type = {*element};
   for (const Dimension& dimension : *shape) {
-    if (!dimension.size) return std::nullopt;
-    type.shape.push_back(*dimension.size);
+    if (!dimension.size && !sizes.contains(dimension.name)) return std::nullopt;
+    type.shape.push_back(dimension.size ? *dimension.size : sizes.at(dimension.name));
   }
   return type;
 }

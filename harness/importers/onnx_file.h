@@ -12,7 +12,6 @@
 namespace kcheck::importers {
 
 inline constexpr int64_t kMaxModelBytes = (int64_t{1} << 31) - 1;  // Protobuf's own limit.
-inline constexpr int64_t kMaxExternalBytes = int64_t{16} << 30;
 inline constexpr int kMaxModelNodes = 100'000;
 
 // One axis of a declared shape.
@@ -23,12 +22,13 @@ struct Dimension {
 
 struct Declaration {
   std::string name;
-  std::optional<ElementType>
-      element;  // None for strings, sequences and other types that kernels do not take.
+  // None for strings, sequences and other types that kernels do not take.
+  std::optional<ElementType> element;
   std::optional<std::vector<Dimension>> shape;
+  bool is_bool = false;
 
-  // Where nothing is left open.
-  std::optional<TensorType> FixedType() const;
+  // Where `sizes`, by their names, leave nothing open.
+  std::optional<TensorType> FixedType(const std::map<std::string, int64_t>& sizes = {}) const;
 };
 
 struct Node {
@@ -51,8 +51,8 @@ struct Graph {
   std::vector<Node> nodes;
 };
 
-// `sha256`, where given, is the file's checksum in hex.
-Graph ReadOnnx(const Path& path, const std::string& sha256 = "");
+// Weights in other files may take `room` bytes. `sha256`, where given, is the file's checksum in hex.
+Graph ReadOnnx(const Path& path, int64_t room, const std::string& sha256 = "");
 
 // A file that holds one TensorProto. None where it holds something else, such as strings or a sequence.
 std::optional<Tensor> ReadOnnxTensor(const Path& path);

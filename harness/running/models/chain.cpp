@@ -46,7 +46,7 @@ class ChainRunner {
     for (const auto& [name, value] : variant.bindings) schedule_[name] = value;
     for (const Layer& layer : network.layers) {
       if (!layer.unsupported.empty()) continue;
-      ++total_;
+      total_ += layer.has_kernel() ? 1 : 0;
       for (const std::string& input : layer.step.inputs) ++readers_[input];
     }
   }
@@ -58,6 +58,15 @@ class ChainRunner {
     for (const Layer& layer : network_.layers) {
       ThrowIfInterrupted();
       if (!layer.unsupported.empty()) continue;
+      if (layer.step.on_host) {
+        if (RunOnHost(layer)) continue;
+        whole.details.push_back(
+            fmt::format("it ends at {}, which keeps another number of boxes than the reference does; {} did "
+                        "not run in it",
+                        layer.name, Counted(total_ - position, "later layer")));
+        if (position < total_) whole = {.status = Status::kSkip, .message = whole.details.back()};
+        return {whole};
+      }
       ++position;
       Trial trial = RunLayer(layer);
       Verdict& verdict = trial.verdict;
@@ -74,7 +83,9 @@ class ChainRunner {
       if (!ran) return trial;
       if (whole.status == Status::kPass) whole = verdict;
     }
-    if (const int64_t gaps = std::ssize(network_.layers) - total_; gaps > 0) {
+    if (const int64_t gaps = std::ranges::count_if(
+            network_.layers, [](const Layer& layer) { return !layer.unsupported.empty(); });
+        gaps > 0) {
       whole.details.push_back(
           fmt::format("it starts afresh after {} with no kernel", Counted(gaps, "layer")));
     }
@@ -83,6 +94,13 @@ class ChainRunner {
   }
 
  private:
+  // False where the later layers do not fit what it gives.
+  bool RunOnHost(const Layer& layer) {
+    const Tensor& output = values_[layer.step.outputs[0]] =
+        layer.step.on_host(values_.at(layer.step.inputs[0]));
+    return output.type == layer.host_output;
+  }
+
   Trial RunLayer(const Layer& layer) {
     std::vector<Tensor> inputs;
     for (const std::string& name : layer.step.inputs) {
@@ -115,7 +133,7 @@ class ChainRunner {
   void JudgeOutputs(Verdict& verdict) const {
     for (const auto& [name, expected] : network_.outputs) {
       const auto actual = values_.find(name);
-      if (actual == values_.end()) continue;
+      if (actual == values_.end() || network_.given.contains(name)) continue;
       verdict.details.push_back(DescribeDrift(name, actual->second, expected));
       const auto stored = network_.stored.find(name);
       if (stored == network_.stored.end() || is_coarser_) continue;
@@ -144,9 +162,8 @@ class ChainRunner {
 
 }  // namespace
 
-Test ChainTest(Network network, const Bindings& settings, const Location& where) {
+Test ChainTest(Network network, const Location& where) {
   Test test = {.where = where, .name = "chain", .schedule_where = where};
-  for (const auto& [name, value] : settings) network.schedule[name] = value;
   // A diagnosis may take each of these back; the other knobs are the layers' own affair.
   for (const auto& [name, plain] : PlainForms()) {
     const auto chosen = network.schedule.find(name);

@@ -6,8 +6,7 @@
 
 namespace kcheck {
 
-// `settings` (--set) reach the layers that have such knobs.
-Test ChainTest(Network network, const Bindings& settings, const Location& where);
+Test ChainTest(Network network, const Location& where);
 
 // Stops at the first layer that fails, or whose output is not right for the inputs that it was given.
 Trial RunChain(const Network& network, const Variant& variant, const Target& target, Workshop& workshop,

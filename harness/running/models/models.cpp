@@ -9,6 +9,7 @@
 #include "core/npy.h"
 #include "core/text.h"
 #include "harness/loading/mace_file.h"
+#include "harness/running/memory_budget.h"
 #include "harness/running/models/chain.h"
 #include "reference/reference.h"
 
@@ -22,6 +23,8 @@ constexpr uintmax_t kMaxDeploymentBytes = 1 << 20;
 
 bool IsOnnx(const Path& path) { return Lowercase(path.extension().string()) == ".onnx"; }
 
+int64_t RoomForWeights() { return AvailableMemory() / 2; }
+
 struct ModelPart {
   Location where;
   std::string prefix;  // For its tests' names.
@@ -31,6 +34,7 @@ struct ModelPart {
 
 void AddModelTests(ModelPart part, const Bindings& settings, ImportedModel& model) {
   Network& network = part.network;
+  for (const auto& [name, value] : settings) network.schedule[name] = value;
   std::vector<Test> tests;
   const auto add_unsupported = [&](const std::string& name, const std::string& reason) {
     tests.push_back({.where = part.where, .name = name, .unsupported = reason});
@@ -40,10 +44,11 @@ void AddModelTests(ModelPart part, const Bindings& settings, ImportedModel& mode
   for (Layer& layer : network.layers) {
     if (!layer.unsupported.empty()) {
       add_unsupported(layer.name, layer.unsupported);
-    } else if (++kernels; layer.inputs) {
+    } else if (layer.inputs) {
       ++distinct;
       tests.push_back(LayerTest(layer, *layer.inputs, network.schedule, part.where));
     }
+    kernels += layer.has_kernel() ? 1 : 0;
     layer.inputs.reset();
   }
   // Then kcheck has misread the model, or the files are another model's: either way the verdict is in doubt.
@@ -62,7 +67,7 @@ void AddModelTests(ModelPart part, const Bindings& settings, ImportedModel& mode
                                       part.where.file, distinct, Counted(kernels, "layer")));
   }
   if (kernels > 1 || (kernels == 1 && !network.stored.empty()))
-    tests.push_back(ChainTest(std::move(network), settings, part.where));
+    tests.push_back(ChainTest(std::move(network), part.where));
   for (Test& test : tests) {
     test.name = part.prefix + test.name;
     test.space.params = part.params;
@@ -136,7 +141,7 @@ std::optional<std::vector<NetworkInput>> ExampleInputs(const Graph& graph, const
 }
 
 ModelPart TraceOnnx(const Path& path, const Bindings& settings, std::vector<std::string>& notes) {
-  const Graph graph = importers::ReadOnnx(path);
+  const Graph graph = importers::ReadOnnx(path, RoomForWeights());
   const Path example = path.parent_path() / "test_data_set_0";
   ModelPart part = {{path.string()}};
   if (const auto inputs = ExampleInputs(graph, example, settings, part.params);
@@ -154,9 +159,11 @@ ModelPart TraceOnnx(const Path& path, const Bindings& settings, std::vector<std:
   std::vector<NetworkInput> inputs;
   for (const Declaration& input : graph.inputs) {
     inputs.push_back({input.name, std::nullopt, true});
-    if (input.element)
-      inputs.back().values =
-          Invent(input.name, {*input.element, InputShape(input, settings, part.params, notes)});
+    if (!input.element) continue;
+    const bool pixels = input.element == ElementType::kUchar && !input.is_bool;
+    inputs.back().values =
+        Invent(input.name, {*input.element, InputShape(input, settings, part.params, notes)},
+               pixels ? std::optional(std::pair(0.0, 255.0)) : std::nullopt);
   }
   part.network = Trace(graph, inputs);
   return part;
@@ -267,7 +274,7 @@ NetworkInput DeployedInput(const Graph& graph, const DeployedTensor& tensor) {
 Network TraceDeployed(const DeployedGraph& deployed) {
   Graph graph = [&] {
     try {
-      return importers::ReadOnnx(deployed.model, deployed.sha256);
+      return importers::ReadOnnx(deployed.model, RoomForWeights(), deployed.sha256);
     } catch (const InputError& error) {
       throw InputError(deployed.where, error.what());
     }

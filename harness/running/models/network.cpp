@@ -20,6 +20,8 @@ namespace {
 using importers::Node;
 using importers::Step;
 
+constexpr const char* kNoOperator = "the operator is not supported";
+
 // A fault of the whole model, where any other InputError only makes one node unsupported.
 class ModelTooLarge : public InputError {
  public:
@@ -63,6 +65,7 @@ class Tracer {
     for (const auto& [name, tensor] : graph.weights) Define(name, tensor, Origin::kConstant);
     for (const NetworkInput& input : inputs)
       Define(input.name, input.values, input.invented ? Origin::kInvented : Origin::kStated);
+    for (const importers::Declaration& input : graph.inputs) LearnSizes(input);
     for (const Node& node : graph.nodes) {
       for (const std::string& name : node.inputs) ++readers_[name];
     }
@@ -89,12 +92,22 @@ class Tracer {
     std::optional<Tensor> tensor;
     Origin origin = Origin::kConstant;
     std::string why_missing;
-    bool from_kernel = false;
+    bool in_chain = false;   // The chain works it out for itself.
     bool after_gap = false;  // It rests on values that stand in for an unsupported node's.
   };
 
   void Define(const std::string& name, const std::optional<Tensor>& tensor, Origin origin) {
     values_[name] = {tensor, origin, "has a type that kernels do not take"};
+  }
+
+  void LearnSizes(const importers::Declaration& input) {
+    const auto known = values_.find(input.name);
+    if (known == values_.end() || !known->second.tensor || !input.shape) return;
+    const Shape& shape = known->second.tensor->type.shape;
+    for (size_t axis = 0; axis < std::min(shape.size(), input.shape->size()); ++axis) {
+      const std::string& name = (*input.shape)[axis].name;
+      if (IsIdentifier(name) && name != "None") sizes_[name] = shape[axis];
+    }
   }
 
   const Known& Find(const std::string& name, const std::string& reader) const {
@@ -156,10 +169,16 @@ class Tracer {
     }
     well_formed = true;
     const importers::Lowered lowered = importers::Lower(node, graph_.opset, inputs);
-    if (lowered.constant) Define(node.outputs[0], lowered.constant, Origin::kConstant);
+    if (lowered.constant) {
+      RequireRoom(name, lowered.constant->type);
+      Define(node.outputs[0], lowered.constant, Origin::kConstant);
+    }
     for (const Step& step : lowered.steps) {
-      if (!std::ranges::binary_search(operators_, step.operation.name))
-        throw InputError("the operator is not supported");
+      if (step.on_host) {
+        AddHostStep({name, step, lowered.lacks_kernel ? node.type + ": " + kNoOperator : ""});
+        continue;
+      }
+      if (!std::ranges::binary_search(operators_, step.operation.name)) throw InputError(kNoOperator);
       const bool last = &step == &lowered.steps.back();
       const std::vector<TensorType> types = reference::OutputTypes(step.operation);
       if (last)
@@ -180,6 +199,19 @@ class Tracer {
       throw InputError(fmt::format("ONNX gives it the shape {}, and kcheck {}", ToString(inferred->shape),
                                    ToString(ours.shape)));
     }
+  }
+
+  void AddHostStep(Layer layer) {
+    const std::string& input = layer.step.inputs[0];
+    Known known = values_.at(input);
+    const bool folded = known.origin == Origin::kConstant;
+    const bool in_chain = !folded && layer.unsupported.empty();
+    if (in_chain && !known.in_chain) network_.given[input] = *known.tensor;
+    known.tensor = layer.step.on_host(*known.tensor);
+    known.in_chain = in_chain;
+    layer.host_output = known.tensor->type;
+    values_[layer.step.outputs[0]] = known;
+    if (!folded) network_.layers.push_back(std::move(layer));
   }
 
   void AddLayer(Layer layer, const std::vector<TensorType>& types) {
@@ -206,9 +238,9 @@ class Tracer {
       if (first) entry->second = WhyNoKernel(step.operation);
       if (first) layer.inputs = inputs;
       layer.unsupported = entry->second;
-      result.from_kernel = layer.unsupported.empty();
+      result.in_chain = layer.unsupported.empty();
       for (const std::string& name : step.inputs) {
-        if (result.from_kernel && !values_[name].from_kernel) network_.given[name] = *values_[name].tensor;
+        if (result.in_chain && !values_[name].in_chain) network_.given[name] = *values_[name].tensor;
       }
     }
     for (size_t i = 0; i < std::min(outputs.size(), step.outputs.size()); ++i) {
@@ -229,7 +261,7 @@ class Tracer {
       const std::string& output = node.outputs[i];
       if (output.empty()) continue;
       if (const auto declared = graph_.declared.find(output); !types[i] && declared != graph_.declared.end())
-        types[i] = declared->second.FixedType();
+        types[i] = declared->second.FixedType(sizes_);
       values_[output] = {types[i] ? std::optional(Invent(output, *types[i])) : std::nullopt,
                          Origin::kInvented, fmt::format("comes from {}, and its shape is not known", name),
                          false, true};
@@ -241,6 +273,7 @@ class Tracer {
   std::map<std::string, Known> values_;
   std::map<std::string, int64_t> readers_;      // Those still to come.
   std::map<std::string, std::string> kernels_;  // Each operation so far, and why it has no kernel.
+  std::map<std::string, int64_t> sizes_;        // The dynamic ones of the inputs.
   std::set<std::string> names_ = {"chain"};
   std::map<std::string, int> repeats_;
   Network network_;

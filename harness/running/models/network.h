@@ -18,6 +18,9 @@ struct Layer {
   std::string unsupported;  // Why it has no kernel.
   // The reference's. Only the first of the layers that have one operation keeps them.
   std::optional<std::vector<Tensor>> inputs;
+  TensorType host_output;  // Of a step on the host; the later layers' shapes rest on it.
+
+  bool has_kernel() const { return unsupported.empty() && !step.on_host; }
 };
 
 struct Network {
