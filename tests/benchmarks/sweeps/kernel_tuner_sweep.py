@@ -39,10 +39,10 @@ def stencil(n: int) -> tuple[tuple[int, int], list[Any], Any]:
 def main(name: str) -> None:
     test = yaml.safe_load((FOLDER / f"{name}.yaml").read_text())["tests"][0]
     knobs = test["knobs"]
-    size, inputs, answer = globals()[name](*test["params"].values())
+    size, inputs, answer = globals()[test["name"]](*test["params"].values())
     macros = "".join(f"#define {param} {value}\n" for param, value in test["params"].items())
     results, _ = tune_kernel(
-        name,
+        test["name"],
         macros + (FOLDER / test["source"]).read_text(),
         size,
         [np.zeros_like(answer), *inputs],
