@@ -10,10 +10,6 @@
 namespace kcheck::inspect {
 namespace {
 
-std::string CalleeOf(LLVMValueRef instruction) {
-  return LLVMIsACallInst(instruction) != nullptr ? NameOf(LLVMGetCalledValue(instruction)) : "";
-}
-
 bool IsUniformQuery(const std::string& callee) {
   for (const char* query : {"get_group_id", "get_local_size", "get_global_size", "get_num_groups"}) {
     if (callee.find(query) != std::string::npos) return true;

@@ -77,4 +77,8 @@ inline void MarkForInlining(LLVMModuleRef module) {
   }
 }
 
+inline std::string CalleeOf(LLVMValueRef instruction) {
+  return LLVMIsACallInst(instruction) != nullptr ? NameOf(LLVMGetCalledValue(instruction)) : "";
+}
+
 }  // namespace kcheck::inspect

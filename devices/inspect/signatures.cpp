@@ -50,10 +50,6 @@ void AddFields(LLVMTypeRef type, uint64_t offset, LLVMTargetDataRef layout, json
   }
 }
 
-std::string CalleeOf(LLVMValueRef instruction) {
-  return LLVMIsACallInst(instruction) != nullptr ? NameOf(LLVMGetCalledValue(instruction)) : "";
-}
-
 struct Access {
   bool reads = true;
   bool writes = true;

@@ -1,0 +1,73 @@
+"""Runs the manual's examples, and checks its options and links.
+
+A block whose first line is a comment with a file's name is that file. In a `console` block, each line after a
+`$ command` must be in that command's output.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+KCHECK = Path(sys.argv.pop(1))
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def shell(command, folder):
+    environment = os.environ | {"PATH": f"{KCHECK.parent}:{os.environ['PATH']}"}
+    return subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+class Manual(unittest.TestCase):
+    def run_session(self, session, folder):
+        for step in session.split("$ ")[1:]:
+            command, *expected = step.splitlines()
+            with self.subTest(command):
+                done = shell(command, folder)
+                self.assertIn(done.returncode, (0, 1) if "FAIL" in step or "fix:" in step else (0,), done)
+                for line in expected:
+                    self.assertIn(line, done.stdout)
+
+    def test_examples_give_what_they_show(self):
+        sessions = 0
+        for page in PAGES:
+            with tempfile.TemporaryDirectory() as folder:
+                (Path(folder) / "cases").symlink_to(ROOT / "cases")
+                for language, text in BLOCK.findall(page.read_text()):
+                    if named := re.match(r"(?:#|//) ([\w-]+\.\w+)\n", text):
+                        (Path(folder) / named[1]).write_text(text)
+                    if language == "console":
+                        self.run_session(text, folder)
+                        sessions += 1
+        self.assertGreater(sessions, 5)
+
+    def test_every_option_exists(self):
+        for page in PAGES:
+            for command, rest in re.findall(r"kcheck (\w+)([^`\n|]* --\w[^`\n|]*)", page.read_text()):
+                if command == "COMMAND":
+                    continue
+                known = shell(f"kcheck {command} --help", ROOT).stdout
+                for option in re.findall(r" (--\w[\w-]*)", rest.split(" -- ")[0]):
+                    self.assertRegex(known, rf"{option}\b", f"{page.name}: kcheck {command}{rest}")
+
+    def test_every_link_leads_somewhere(self):
+        for page in PAGES:
+            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())):
+                target = page.parent / path if path else page
+                with self.subTest(f"{page.name}: {path}#{anchor}"):
+                    self.assertTrue(target.exists())
+                    self.assertTrue(not anchor or anchor in anchors(target))
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
