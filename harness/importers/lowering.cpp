@@ -210,6 +210,7 @@ Step PlainStep(const Node& node, int64_t opset, const NodeInputs& inputs) {
 }  // namespace
 
 Lowered Lower(const Node& node, int64_t opset, const NodeInputs& inputs) {
+  Refuse(node.type == "If" || node.type == "Loop" || node.type == "Scan", "control flow is not supported");
   Refuse(!node.unreadable.empty(),
          fmt::format("its attribute '{}' is of a kind that is not supported", node.unreadable));
   Refuse(node.outputs.empty(), "it has no output");

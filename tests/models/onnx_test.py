@@ -1,0 +1,127 @@
+"""ONNX models through `kcheck run` and `kcheck import`."""
+
+import shutil
+import unittest
+from pathlib import Path
+
+import numpy as np
+import onnx
+from model_folder import ModelFolder, model, node, small_network, weights
+
+BACKEND = Path("/usr/share/libonnx-testdata/data")
+
+
+class OnnxTest(ModelFolder):
+    def reference_output(self, saved, x):
+        self.save(saved)
+        self.save_example(input_0=x)
+        shutil.rmtree(self.folder / "model-case", ignore_errors=True)
+        self.kcheck("import model.onnx")
+        return np.load(self.folder / "model-case/outputs/y.npy")
+
+    def test_backend_tests_give_their_stored_outputs_on_the_device(self):
+        for name in (
+            "pytorch-converted/test_Conv2d_depthwise_padded",
+            "pytorch-converted/test_Linear",
+            "node/test_maxpool_2d_same_lower",
+            "node/test_convtranspose_output_shape",
+            "node/test_nonmaxsuppression_center_point_box_format",
+            "node/test_nonmaxsuppression_two_classes",
+        ):
+            with self.subTest(name):
+                chain = self.results(f"{BACKEND}/{name}/model.onnx")["chain"]
+                self.assertIn("agrees with the stored output", chain["details"][-1])
+
+    def test_a_stored_output_that_differs_is_no_pass(self):
+        self.save(model([node("Relu", "x", "y")], {"x": [8]}))
+        self.save_example(input_0=weights(8), output_0=weights(8))
+        self.assertIn("does not give the stored output", self.results("model.onnx", 3)["stored y"]["message"])
+
+    def test_each_distinct_layer_is_a_test_and_shapes_need_no_kernel(self):
+        nodes = [
+            node("Relu", "x", "first"),
+            node("Relu", "first", "second"),
+            node("Shape", "second", "shape"),
+            node("Gather", "shape index", "batch"),
+            node("Concat", "batch rest", "flat", axis=0),
+            node("Reshape", "second flat", "y"),
+        ]
+        self.save(model(nodes, {"x": [2, 3, 4]}, {"index": [0], "rest": [-1]}))
+        self.assert_statuses(self.results("model.onnx"), first="pass", y="pass", chain="pass")
+
+    def test_dynamic_sizes_come_from_set(self):
+        self.save(small_network(["batch", 3, "height", None]))
+        self.assertIn("--set height=N --set x_3=N", self.kcheck("run model.onnx", 2))
+        self.assertIn(
+            "did you mean", self.kcheck("run model.onnx --set height=8 --set x_3=6 --set bach=2", 2)
+        )
+        self.assertIn("taken as 1", self.kcheck("import model.onnx --set height=7 --set x_3=6"))
+        self.assertEqual(np.load(self.folder / "model-case/outputs/y.npy").shape, (1, 5, 7, 6))
+
+    def test_an_imported_case_runs_with_the_models_values_and_pinned_knobs(self):
+        self.save(small_network())
+        self.kcheck("import model.onnx --out case --set LAYOUT=nhwc")
+        saved = [np.load(file) for file in sorted((self.folder / "case/data").iterdir())]
+        np.testing.assert_array_equal(saved[1], weights(5, 3, 3, 3))
+        np.testing.assert_array_equal(saved[2].clip(0), np.load(self.folder / "case/outputs/y.npy"))
+        results = self.results("case/case.yaml")
+        self.assert_statuses(results, conv="pass", y="pass")
+        self.assertEqual(results["conv"]["knobs"]["LAYOUT"], "nhwc")
+        self.assertIn("exists", self.kcheck("import model.onnx --out case", 2))
+
+    def test_unsupported_nodes_are_listed_and_the_rest_is_checked(self):
+        nodes = [
+            node("CumSum", "x axis", "inferred"),
+            node("Relu", "inferred", "after_inferred"),
+            node("Mystery", "after_inferred", "declared", domain="com.example"),
+            node("Relu", "declared", "after_declared"),
+            node("Mystery", "after_declared", "unknown", domain="com.example"),
+            node("Relu", "unknown", "y"),
+        ]
+        self.save(model(nodes, {"x": ["batch", 8]}, {"axis": 1}, declared={"declared": ["batch", 5]}))
+        results = self.results("model.onnx", 3)
+        checked = dict.fromkeys(["after_inferred", "after_declared", "chain"], "pass")
+        self.assert_statuses(results, **checked, inferred="skip", declared="skip", unknown="skip", y="skip")
+        self.assertIn("CumSum", results["inferred"]["message"])
+        self.assertIn("comes from unknown", results["y"]["message"])
+        self.assertIn("not supported: declared: com.example.Mystery", self.kcheck("import model.onnx", 3))
+        self.results("model-case", 3)
+
+    def test_the_chain_names_the_layer_that_overflows_in_half(self):
+        # The second layer repeats the first one's kernel, so only the chain sees its values.
+        nodes = [node("Mul", "x gain", "first"), node("Mul", "first gain", "second")]
+        self.save(model(nodes, {"x": [1, 4, 2, 2]}, {"gain": np.float32([1000])}))
+        results = self.results("model.onnx --set PRECISION=half_storage", 1)
+        self.assert_statuses(results, first="pass", chain="fail")
+        chain = results["chain"]
+        self.assertIn("leaves the reference at second, layer 2 of 2", chain["message"])
+        self.assertIn("overflowed in half", " ".join(chain["details"]))
+        self.assertEqual(chain["diagnosis"]["responsible"], ["PRECISION"])
+        self.results(f"kcheck-out/{chain['dump']}/case.yaml --probes 0", 1)
+
+    def test_old_opsets_keep_their_own_meanings(self):
+        x = weights(2, 3, 4)
+        rows = np.exp(x) / np.exp(x).sum((1, 2), keepdims=True)
+        softmax = model([node("Softmax", "x", "y")], {"x": x.shape}, opset=9)
+        np.testing.assert_allclose(self.reference_output(softmax, x), rows, 1e-5)
+        add = model([node("Add", "x b", "y", broadcast=1, axis=1)], {"x": x.shape}, {"b": weights(3)}, 6)
+        np.testing.assert_array_equal(self.reference_output(add, x), x + weights(3, 1))
+
+    def test_a_scale_gives_the_size_that_runtimes_give(self):
+        grown = model(
+            [node("Upsample", "x scales", "y")], {"x": [1, 10]}, {"scales": np.float32([1, 1.9])}, 9
+        )
+        self.assertEqual(self.reference_output(grown, weights(1, 10)).shape, (1, 19))
+
+    def test_external_weights_are_read_from_the_models_folder(self):
+        x = weights(1, 3, 8, 6)
+        inline = self.reference_output(small_network(), x)
+        onnx.save(
+            small_network(), str(self.folder / "apart.onnx"), save_as_external_data=True, size_threshold=0
+        )
+        self.kcheck("import apart.onnx")
+        np.testing.assert_array_equal(np.load(self.folder / "apart-case/outputs/y.npy"), inline)
+
+
+if __name__ == "__main__":
+    unittest.main()
