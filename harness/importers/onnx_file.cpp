@@ -20,8 +20,6 @@ namespace {
 namespace fs = std::filesystem;
 using onnx::TensorProto;
 
-constexpr size_t kMaxModelRank = 32;
-
 // In the order of ElementType.
 constexpr std::array kOnnxTypes = {TensorProto::INT8,   TensorProto::UINT8,  TensorProto::INT16,
                                    TensorProto::UINT16, TensorProto::INT32,  TensorProto::UINT32,
@@ -226,6 +224,11 @@ Graph GraphOf(onnx::ModelProto& model, TensorReader tensors) {
   return graph;
 }
 
+const onnx::OpSchema* SchemaOf(const Node& node, int64_t opset) {
+  return onnx::OpSchemaRegistry::Schema(node.type,
+                                        static_cast<int>(std::clamp<int64_t>(opset, 0, NewestKnownOpset())));
+}
+
 }  // namespace
 
 std::optional<ElementType> ElementOfOnnxType(int64_t type) {
@@ -269,12 +272,12 @@ int64_t NewestKnownOpset() {
   return onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
 }
 
+bool IsKnownToOnnx(const Node& node, int64_t opset) { return SchemaOf(node, opset) != nullptr; }
+
 std::vector<std::optional<TensorType>> InferOutputs(const Node& node, int64_t opset,
                                                     const std::vector<const Tensor*>& inputs) {
   std::vector<std::optional<TensorType>> outputs(node.outputs.size());
-
-  const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(
-      node.type, static_cast<int>(std::clamp<int64_t>(opset, 0, NewestKnownOpset())));
+  const onnx::OpSchema* schema = SchemaOf(node, opset);
   onnx::NodeProto proto;
   if (schema == nullptr || !node.unreadable.empty() || node.encoded.empty() ||
       !proto.ParseFromString(node.encoded))

@@ -13,6 +13,7 @@ namespace kcheck::importers {
 
 inline constexpr int64_t kMaxModelBytes = (int64_t{1} << 31) - 1;  // Protobuf's own limit.
 inline constexpr int kMaxModelNodes = 100'000;
+inline constexpr size_t kMaxModelRank = 32;
 
 // One axis of a declared shape.
 struct Dimension {
@@ -62,6 +63,7 @@ std::optional<ElementType> ElementOfOnnxType(int64_t type);
 inline constexpr int64_t kOnnxBool = 9;
 
 int64_t NewestKnownOpset();
+bool IsKnownToOnnx(const Node& node, int64_t opset);
 
 // What the ONNX library infers for each output, where it knows the operator and can tell every size.
 // `inputs` follows the node's; one that was left out is null.

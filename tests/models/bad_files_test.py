@@ -42,6 +42,10 @@ class BadFilesTest(ModelFolder):
         short.graph.initializer[0].dims[0] = 1 << 30
         self.assert_refused(short, "the tensor 'w' holds 540 bytes")
 
+    def test_a_node_that_crashes_the_onnx_library_is_only_unsupported(self):
+        self.save(model([node("ConvTranspose", "x w", "y")], {"x": [1, 1]}, {"w": weights(1, 2, 3)}, 11))
+        self.assertIn("not supported: y: ConvTranspose", self.kcheck("import model.onnx", 3))
+
     def test_what_is_enormous(self):
         self.assert_refused(small_network([1, 3, 1 << 18, 1 << 18]), "MiB free")
         self.assert_refused(model([node("Expand", "x s", "y")], {"x": [1]}, {"s": [1 << 38]}), "MiB free")

@@ -9,6 +9,7 @@
 
 #include "core/process.h"
 #include "core/text.h"
+#include "harness/importers/inference.h"
 #include "harness/running/memory_budget.h"
 #include "kernels/generator.h"
 #include "reference/mismatch.h"
@@ -144,30 +145,20 @@ class Tracer {
         throw InputError(fmt::format("it is damaged: '{:.200}' is written twice", Printable(output)));
     }
     const bool has_inputs = reason.empty();
-    bool well_formed = true;
     try {
-      if (has_inputs) Apply(node, index, name, inputs, well_formed);
+      if (has_inputs) Apply(node, index, name, inputs);
     } catch (const ModelTooLarge&) {
       throw;
     } catch (const InputError& error) {
       reason = error.what();
     }
-    if (!reason.empty()) LeaveGap(node, name, reason, has_inputs && well_formed ? &inputs : nullptr);
+    if (!reason.empty()) LeaveGap(node, name, reason, has_inputs ? &inputs : nullptr);
     for (const std::string& input : node.inputs) {
       if (!input.empty() && --readers_[input] == 0) values_[input].tensor.reset();
     }
   }
 
-  // `well_formed` becomes false where the ONNX library, which trusts a window's sizes, must not see the node.
-  void Apply(const Node& node, size_t index, const std::string& name, const importers::NodeInputs& inputs,
-             bool& well_formed) {
-    const Operation raw = {node.type, node.attributes};
-    well_formed = false;
-    for (const char* key : {"strides", "blocksize", "group"}) {
-      if (std::ranges::any_of(raw.Integers(key), [](int64_t value) { return value < 1; }))
-        throw InputError(fmt::format("its '{}' is below 1", key));
-    }
-    well_formed = true;
+  void Apply(const Node& node, size_t index, const std::string& name, const importers::NodeInputs& inputs) {
     const importers::Lowered lowered = importers::Lower(node, graph_.opset, inputs);
     if (lowered.constant) {
       RequireRoom(name, lowered.constant->type);
@@ -256,7 +247,7 @@ class Tracer {
     network_.layers.push_back(
         {.name = name, .unsupported = Printable(fmt::format("{:.200}: {:.400}", node.type, reason))});
     std::vector<std::optional<TensorType>> types(node.outputs.size());
-    if (inputs != nullptr) types = importers::InferOutputs(node, graph_.opset, inputs->tensors);
+    if (inputs != nullptr) types = importers::InferOutputsApart(node, graph_.opset, inputs->tensors);
     for (size_t i = 0; i < types.size(); ++i) {
       const std::string& output = node.outputs[i];
       if (output.empty()) continue;

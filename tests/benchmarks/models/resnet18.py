@@ -72,9 +72,7 @@ def main() -> int:
         results = json.loads((folder / "out/results.json").read_text())["results"]
     print("chain:", *next(result for result in results if result["test"] == "chain")["details"], sep="\n  ")
     print(f"peak memory: {peak / 1e6:.0f} MB")
-    print(
-        f"reference against ONNX Runtime: at most {difference:.2g}, of logits up to {np.abs(theirs).max():.3g}"
-    )
+    print(f"reference against ONNX Runtime: {difference:.2g} at most; largest logit {abs(theirs).max():.3g}")
     checked = all(result["status"] == "pass" and result["numerics"] == "checked" for result in results)
     return 0 if run.returncode == 0 and checked and peak < MOST_BYTES and difference < 1e-4 else 1
 

@@ -43,7 +43,7 @@ def exactly(*values: Array) -> Ranges:
 def conv(attributes: Attributes, x: Array, w: Array, bias: Array) -> Ranges:
     stride, pad, groups = attributes.get("strides", 1), attributes.get("pads", 0), attributes.get("group", 1)
     x = np.pad(x[0], [(0, 0), (pad, pad), (pad, pad)]) if pad else x[0]
-    windows = sliding_window_view(x, w.shape[2:], axis=(1, 2))[:, ::stride, ::stride]
+    windows = sliding_window_view(x, (1, *w.shape[2:]))[:, ::stride, ::stride, 0]
     terms = w[0].size
     columns = windows.transpose(0, 3, 4, 1, 2).astype(np.float64, order="C").reshape(groups, terms, -1)
     weights = w.astype(np.float64).reshape(groups, -1, terms)
