@@ -210,6 +210,11 @@ class TrialRunner {
                     settings_.probe || flaky ? nullptr : experiment);
     const bool was_compared = trial_.outcome.end == Outcome::End::kCompleted && trial_.compared;
     verdict.numerics = was_compared ? Numerics::kChecked : Numerics::kUnchecked;
+    if (verdict.succeeded() && variant_.method.half_arithmetic && variant_.method.winograd == 4 &&
+        !variant_.test->tolerance) {
+      verdict.numerics = Numerics::kUnchecked;
+      verdict.details.emplace_back("F(4x4) in half may round by more than its values; give a `tolerance`");
+    }
     if (!trial_.outcome.faults.empty()) DescribeWrongElements();
     if (flaky && verdict.status == Status::kFail) {
       verdict.status = Status::kFlaky;

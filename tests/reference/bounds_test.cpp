@@ -72,6 +72,17 @@ TEST(Bounds, EachLicenceWidensTheBound) {
             width("reduce_sum", {.method = {.half_storage = true}}));
 }
 
+TEST(Bounds, WinogradsBoundStillShowsALostChannel) {
+  const Tensor x = Materialize({ElementType::kFloat, {1, 256, 6, 6}}, {.seed = 1});
+  const Tensor w = Materialize({ElementType::kFloat, {1, 256, 3, 3}}, {.seed = 2});
+  const auto width = [&](const Method& method) {
+    return Ranges({"conv"}, {x, w}, {.method = method}).Width();
+  };
+  EXPECT_GT(width({.winograd = 4}), width({}));
+  // One channel adds about 1 to an output.
+  EXPECT_LT(width({.half_storage = true, .winograd = 4}), 0.2);
+}
+
 TEST(Bounds, TheDeviceAndTheOptionsGiveTheLicences) {
   Profile device;
   device.single_fp_config = 0b111;

@@ -72,6 +72,7 @@ class ChainRunner {
       Verdict& verdict = trial.verdict;
       const bool ran = (verdict.status == Status::kPass || verdict.status == Status::kRisk) &&
                        !trial.outcome.outputs.empty();
+      if (verdict.numerics == Numerics::kUnchecked) whole.numerics = Numerics::kUnchecked;
       if (ran && verdict.status == Status::kPass) continue;
       const bool wrong = verdict.failed() && verdict.cause == Cause::kWrongResult;
       verdict.message = fmt::format("{} at {}, layer {} of {}: {}",

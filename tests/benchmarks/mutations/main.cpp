@@ -215,7 +215,11 @@ Tally JudgeRight(Judges& judges, std::span<const RandomVariant> variants) {
   for (size_t i = 0; i < batch.size(); ++i) {
     const Variant& variant = batch[i].variant;
     const Verdict verdict = judges.Kcheck(variant, "cpu", {.shared = &shared, .member = i});
-    const bool passed = verdict.status == Status::kPass && verdict.numerics == Numerics::kChecked;
+    const bool passed = verdict.status == Status::kPass;
+    if (passed && verdict.numerics == Numerics::kUnchecked) {
+      Log("left out as unchecked", {}, verdict, "", variants[i]);
+      continue;
+    }
     Tally tally =
         judges.Baselines(variant, passed && shared.Has(i) ? shared.Redirected(i, variant.job) : variant.job);
     tally.kernels = 1;
