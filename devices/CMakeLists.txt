@@ -8,3 +8,5 @@ foreach(program IN LISTS programs)
   add_subdirectory(${program})
 endforeach()
 add_dependencies(kcheck_devices kcheck-inspect)
+# What ci/cross-build has made.
+install(DIRECTORY ${PROJECT_BINARY_DIR}/boards DESTINATION libexec/kcheck USE_SOURCE_PERMISSIONS OPTIONAL)

@@ -26,10 +26,10 @@ foreach(way layer standin)
   target_link_libraries(kcheck-${way} PRIVATE kcheck_recorder)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${way}.map)
   # A driver may call back after the program has closed the library.
-  target_link_options(kcheck-${way} PRIVATE LINKER:-Bsymbolic,-z,nodelete,--version-script=${exports})
+  target_link_options(kcheck-${way} PRIVATE LINKER:-Bsymbolic,-z,nodelete,--version-script,${exports})
   set_target_properties(kcheck-${way} PROPERTIES LINK_DEPENDS ${exports})
 endforeach()
-target_link_options(kcheck-standin PRIVATE LINKER:-soname,libOpenCL.so.1 LINKER:--no-as-needed
+target_link_options(kcheck-standin PRIVATE LINKER:-soname,libOpenCL.so.1 -Wl,--no-as-needed
                                            $<TARGET_FILE:kcheck_driver_name>)
 add_dependencies(kcheck-standin kcheck_driver_name)
 
