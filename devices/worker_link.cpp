@@ -158,8 +158,8 @@ WorkerReply WorkerLink::Run(const Job& job, const WorkerRequest& request) {
     used_ = true;
     SendJob(job, request);
     ReadReply(std::bind_front(&WorkerLink::Read, this), job, reply);
-    // Only the system or a person sends this one; a kernel or a driver cannot.
-    if (reply.outcome.signal == SIGKILL)
+    // Only the system or a person sends these; a kernel or a driver does not.
+    if (reply.outcome.signal == SIGKILL || reply.outcome.signal == SIGTERM)
       lost_because = "the worker was killed from outside, perhaps for want of memory";
   } catch (const BrokenStream& error) {
     lost_because = error.what();

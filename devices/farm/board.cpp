@@ -40,18 +40,21 @@ struct Board::Sickness : ToolError {
 namespace {
 
 constexpr double kResetCommandSeconds = 300;
-constexpr int64_t kLargestWorkerBytes = int64_t{256} << 20;
+// One refused connection is not worth a reset, nor a night without the board.
+constexpr double kFirstContactSeconds = 1;
+constexpr int64_t kLargestCompanionBytes = int64_t{256} << 20;
 // What is left of a 32-bit address space beside the system and a driver.
 constexpr int64_t kMemoryOf32BitWorker = int64_t{2} << 30;
 
-Path WorkerFor(const std::string& arch) {
-  Path worker = CompanionPath("boards") / arch / "kcheck-worker";
-  if (std::filesystem::exists(worker)) return worker;
+Path CompanionFor(const std::string& arch, const std::string& name) {
+  const Path folder = CompanionPath("kcheck-worker").parent_path();
+  Path crossed = folder / "boards" / arch / name;
+  if (std::filesystem::exists(crossed)) return crossed;
   utsname host{};
   uname(&host);
-  if (arch == host.machine) return CompanionPath("kcheck-worker");
-  throw ToolError(fmt::format("there is no worker for {0} at {1}; `ci/cross-build {0}` makes one",
-                              Printable(arch), Printable(worker.string())));
+  if (arch == host.machine) return folder / name;
+  throw ToolError(fmt::format("there is no {0} for {1} at {2}; `ci/cross-build {1}` makes one", name, arch,
+                              Printable(crossed.string())));
 }
 
 Job HealthJob(double seconds) {
@@ -64,6 +67,14 @@ Job HealthJob(double seconds) {
           .launches = {{.global = {kCount}, .args = {BufferArgument(0)}}},
           .rounds = {{.fills = {{}}, .accepted = {{expected, expected}}}},
           .timeout = seconds};
+}
+
+std::string HowItFailed(const Outcome& outcome) {
+  using End = Outcome::End;
+  if (outcome.end == End::kCompleted) return "wrong numbers";
+  if (outcome.end == End::kRefused) return outcome.call + " gave " + ErrorName(outcome.code);
+  if (outcome.end == End::kLost) return "no answer";
+  return "the driver " + Describe(Exit{outcome.exit_code, outcome.signal, outcome.end == End::kTimedOut});
 }
 
 }  // namespace
@@ -82,17 +93,39 @@ void Board::Describe() {
   const int64_t kibibytes = std::strtoll(std::string(lines[2]).c_str(), nullptr, 10);
   memory_ = kibibytes > 0 ? std::min(kibibytes, INT64_MAX >> 10) << 10 : INT64_MAX;
   folder_ = lines[3];
+  // The fifth byte of an ELF file is its class.
+  is_32_bit_ = ReadFile(CompanionFor(arch_, "kcheck-worker"), kLargestCompanionBytes).find('\1', 4) == 4;
+  if (is_32_bit_) memory_ = std::min(memory_, kMemoryOf32BitWorker);
 }
 
-void Board::InstallWorker() {
-  const std::string worker = ReadFile(WorkerFor(arch_), kLargestWorkerBytes);
-  // The fifth byte of an ELF file is its class.
-  if (worker.size() > 4 && worker[4] == 1) memory_ = std::min(memory_, kMemoryOf32BitWorker);
-  worker_path_ = fmt::format("{}/{}-{}/kcheck-worker", folder_, Version(), Hash(worker).substr(0, 16));
-  const std::string file = QuoteWords({worker_path_, std::to_string(worker.size())});
-  ShellAnswer answer = AskBoard(settings_, "has_file" + file);
-  if (answer.status == 1) answer = AskBoard(settings_, "take_file" + file, 0, worker);
-  if (answer.status != 0) throw Sickness(answer);
+std::string Board::Install(const std::vector<std::string>& names) const {
+  std::map<std::string, std::string> files;
+  std::string hashes;
+  for (const std::string& name : names)
+    hashes += Hash(files[name] = ReadFile(CompanionFor(arch_, name), kLargestCompanionBytes));
+  const std::string folder = fmt::format("{}/{}-{}/", folder_, Version(), Hash(hashes).substr(0, 16));
+  for (const auto& [name, bytes] : files) {
+    const std::string file = QuoteWords({folder + name, std::to_string(bytes.size())});
+    ShellAnswer answer = AskBoard(settings_, "has_file" + file);
+    if (answer.status == 1) answer = AskBoard(settings_, "take_file" + file, 0, bytes);
+    if (answer.status != 0) throw Sickness(answer);
+  }
+  return folder + names[0];
+}
+
+std::string Board::Invocation(const std::string& path) const {
+  return QuoteWords(settings_.wrapper) + " " + ShellQuote(path);
+}
+
+const std::vector<Profile>& Board::DevicesOf(WorkerLink& worker) const {
+  try {
+    return worker.Devices();
+  } catch (const ToolError&) {
+    // A worker for another machine, or on a noexec mount, is no reason to cut the power.
+    const ShellAnswer answer = AskBoard(settings_, "check_start" + Invocation(worker_path_));
+    if (answer.status != 0) throw Sickness(answer);
+    throw;
+  }
 }
 
 void Board::ChooseDevice(const std::vector<Profile>& devices) {
@@ -124,11 +157,8 @@ void Board::ChooseDevice(const std::vector<Profile>& devices) {
 }
 
 std::unique_ptr<WorkerLink> Board::Connect(bool checks_disks) const {
-  std::vector<std::string> words = settings_.wrapper;
-  words.push_back(worker_path_);
-  if (!settings_.library.empty()) words.push_back(settings_.library);
-  const std::string script =
-      fmt::format("{}exec{}", checks_disks ? "find_folder\ncheck_disks\n" : "", QuoteWords(words));
+  const std::string script = fmt::format("{}exec{} {}", checks_disks ? "find_folder\ncheck_disks\n" : "",
+                                         Invocation(worker_path_), ShellQuote(settings_.library));
   return std::make_unique<WorkerLink>(ShellCommand(settings_), ShellOpening(settings_, script),
                                       settings_.silence);
 }
@@ -148,13 +178,9 @@ WorkerReply Board::Run(WorkerLink& worker, const Job& job, const RunOptions& opt
 void Board::RunHealthKernel(WorkerLink& worker) const {
   const Outcome outcome = Run(worker, HealthJob(settings_.silence), {}).outcome;
   if (outcome.clean()) return;
-  const std::string how = outcome.end == Outcome::End::kCompleted ? "wrong numbers"
-                          : outcome.end == Outcome::End::kRefused
-                              ? outcome.call + " gave " + ErrorName(outcome.code)
-                          : outcome.end == Outcome::End::kLost ? LastWords(outcome.log)
-                          : outcome.end == Outcome::End::kDied ? "the driver died"
-                                                               : "the driver hung";
-  throw Sickness(Sickness::Kind::kDevice, "failed its health check: " + how);
+  const std::string words = LastWords(outcome.build_log + "\n" + outcome.log);
+  throw Sickness(Sickness::Kind::kDevice, fmt::format("failed its health check: {}{}{}", HowItFailed(outcome),
+                                                      words.empty() ? "" : ": ", words));
 }
 
 std::unique_ptr<WorkerLink> Board::StartHealthyWorker() const {
@@ -172,10 +198,10 @@ std::optional<Board::Sickness> Board::Check() {
   Sickness::Kind kind = Sickness::Kind::kSetUp;
   try {
     Describe();
-    InstallWorker();
+    worker_path_ = Install({"kcheck-worker"});
     kind = Sickness::Kind::kDevice;
     std::unique_ptr<WorkerLink> worker = Connect(false);
-    ChooseDevice(worker->Devices());
+    ChooseDevice(DevicesOf(*worker));
     RunHealthKernel(*worker);
     checked_worker_ = std::move(worker);
     return std::nullopt;
@@ -220,7 +246,7 @@ Examination Board::Enlist(bool may_reset) {
     return {.was_sick = true, .usable = false, .story = error.what()};
   }
   Examination examination;
-  if (const std::optional<Sickness> sickness = Check()) {
+  if (const std::optional<Sickness> sickness = CheckUntil(After(kFirstContactSeconds), false)) {
     examination = {.was_sick = true, .usable = false, .story = sickness->what()};
     if (may_reset && can_reset() && sickness->kind != Sickness::Kind::kSetUp) Reset(examination);
   }

@@ -40,6 +40,12 @@ class Board {
   std::unique_ptr<WorkerLink> StartHealthyWorker() const;
   WorkerReply Run(WorkerLink& worker, const Job& job, const RunOptions& options) const;
 
+  // Copies those of kcheck's companions that it lacks into one folder. Gives the first one's path there.
+  // Throws ToolError.
+  std::string Install(const std::vector<std::string>& names) const;
+  // The quoted words that run such a program.
+  std::string Invocation(const std::string& path) const;
+
   // The last check's worker, which saves starting another.
   std::unique_ptr<WorkerLink> TakeWorker() { return std::move(checked_worker_); }
 
@@ -47,13 +53,15 @@ class Board {
   const Profile& profile() const { return profile_.value(); }
   // The bytes that one worker can have.
   int64_t memory() const { return memory_; }
+  bool is_32_bit() const { return is_32_bit_; }
+  const std::string& arch() const { return arch_; }
 
  private:
   struct Sickness;
 
   // These throw Sickness.
   void Describe();
-  void InstallWorker();
+  const std::vector<Profile>& DevicesOf(WorkerLink& worker) const;
   void ChooseDevice(const std::vector<Profile>& devices);
   void RunHealthKernel(WorkerLink& worker) const;
 
@@ -69,6 +77,7 @@ class Board {
   KernelLog kernel_log_;
   std::string arch_, boot_, folder_, worker_path_;
   int64_t memory_ = 0;
+  bool is_32_bit_ = false;
   std::optional<Profile> profile_;
   int device_index_ = 0;
   std::unique_ptr<WorkerLink> checked_worker_;

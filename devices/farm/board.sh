@@ -7,13 +7,18 @@ bad_set_up=3
 bad_disk=4
 
 fail() {
-  echo "$2" >&2
+  printf '%s\n' "$2" >&2
   exit "$1"
 }
 
+# A path that no command can take for an option.
 from_home() {
   # shellcheck disable=SC2088 # The tilde is the farm file's, and is expanded here.
-  case $1 in "~" | "~/"*) printf '%s\n' "$HOME${1#"~"}" ;; *) printf '%s\n' "$1" ;; esac
+  case $1 in
+    "~" | "~/"*) printf %s "$HOME${1#"~"}" ;;
+    /*) printf %s "$1" ;;
+    *) printf %s "$PWD/$1" ;;
+  esac
 }
 
 is_android() { [ -x /system/bin/sh ] && [ -d /data/local/tmp ]; }
@@ -60,11 +65,11 @@ describe() {
   echo "boot $(cat /proc/sys/kernel/random/boot_id 2>/dev/null)"
   read -r _ memory _ </proc/meminfo
   echo "$memory"
-  cd "$folder" && pwd
+  printf '%s\n' "$folder"
 }
 
 # has_file PATH SIZE
-has_file() { [ -x "$1" ] && [ "$(wc -c <"$1" | tr -d ' ')" = "$2" ]; }
+has_file() { [ -x "$1" ] && [ "$(wc -c <"$1")" -eq "$2" ]; }
 
 # take_file PATH SIZE, from standard input. A link that drops leaves nothing under that name.
 take_file() {
@@ -75,31 +80,76 @@ take_file() {
   fail $bad_disk "cannot write $1"
 }
 
+# check_start WORD...: a worker with no driver and no input ends at once, if it can run here at all.
+check_start() {
+  : | "$@" /dev/null >/dev/null || fail $bad_set_up "the worker does not run here (status $?); see 'arch' and 'folder'"
+}
+
 # What the kernel said before the board last went down, where the board keeps that.
 earlier_kernel_log() {
   cat /sys/fs/pstore/* 2>/dev/null || journalctl -k -b -1 -n 2000 -o cat 2>/dev/null
 }
 
-# run_program SECONDS WORD...: prints "timeout" where it overstays. It and its children also end with our input.
+# start_program WORD...: it and its children end with our input, or at `stop`.
+start_program() {
+  exec 3<&0
+  if command -v setsid >/dev/null; then set -- setsid "$@"; fi
+  "$@" 3<&- &
+  program=$!
+  { read -r _ <&3 || stop; } >/dev/null 2>&1 &
+  link_watch=$!
+}
+
+stop() { kill -s KILL -- "-$program" || kill -s KILL "$program"; } 2>/dev/null
+
+# Gives the program's status, and ends what watched it.
+await_program() {
+  wait "$program" 2>/dev/null
+  ended=$?
+  kill "$link_watch" "$clock" 2>/dev/null
+  kill -s KILL -- "-$program" 2>/dev/null
+  return $ended
+}
+
+# run_program SECONDS WORD...: prints "timeout" where it overstays.
 run_program() {
   seconds=$1
   shift
-  exec 3<&0 4>&1
-  if command -v setsid >/dev/null; then set -- setsid "$@"; fi
-  "$@" >/dev/null 3<&- 4>&- &
-  program=$!
-  stop() { kill -s KILL -- "-$program" || kill -s KILL "$program"; }
-  { read -r _ <&3 || stop; } >/dev/null 2>&1 4>&- &
-  link_watch=$!
+  start_program "$@" >/dev/null
   {
     trap 'kill $!; exit' TERM
-    sleep "$seconds" 4>&- &
-    wait $! && echo timeout >&4 && stop
-  } >/dev/null 2>&1 3<&- &
+    sleep "$seconds" >/dev/null &
+    wait $! && echo timeout && stop
+  } 2>/dev/null &
   clock=$!
-  wait $program
+  await_program
+}
+
+# Prints the name of a new folder. A kcheck that was killed leaves its recording behind.
+new_recording() {
+  find_folder
+  find "$folder"/recording.* -prune -mtime +1 -exec rm -rf {} + 2>/dev/null
+  mktemp -d "$folder/recording.XXXXXX" || exit $bad_disk
+}
+
+# watch_program WORD...: prints "alive" each second, however long it takes, and then "ended".
+watch_program() {
+  start_program "$@" >&2
+  while echo alive; do sleep 1 >/dev/null; done 2>/dev/null &
+  clock=$!
+  await_program
   ended=$?
-  kill $link_watch $clock 2>/dev/null
-  kill -s KILL -- "-$program" 2>/dev/null
+  wait "$clock" 2>/dev/null
+  echo ended
   return $ended
+}
+
+# give_recording FOLDER: for each file, a line with its size and name and then its bytes; then "ended".
+give_recording() {
+  cd "$1" || exit
+  for file in totals *.jsonl *.progress blobs/*; do
+    [ -f "$file" ] || continue
+    echo "$(wc -c <"$file") $file" && cat "./$file" || exit
+  done
+  echo ended
 }

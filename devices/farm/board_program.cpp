@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <csignal>
 
 #include "core/text.h"
 #include "devices/farm/shell.h"
@@ -19,7 +18,7 @@ std::string ProgramScript(const BoardSettings& board, const Command& command, do
   };
   const std::string& program = command.argv.at(0);
   std::string script =
-      require(fmt::format("cd -- \"$(from_home {})\"", ShellQuote(board.programs)), board.programs);
+      require(fmt::format("cd \"$(from_home {})\"", ShellQuote(board.programs)), board.programs);
   if (!Contains(program, "/"))
     script += require("command -v -- " + ShellQuote(program) + " >/dev/null", program);
   for (const std::string& word : command.argv) {
@@ -42,12 +41,9 @@ Outcome OutcomeOf(ShellAnswer answer) {
   if (answer.status == 0) return outcome;
   outcome.end = answer.output.starts_with("timeout") ? End::kTimedOut : End::kDied;
   if (outcome.end == End::kTimedOut) return outcome;
-  // A shell gives a death by signal as 128 more than its number.
-  if (*answer.status > 128 && *answer.status <= 128 + SIGSYS) {
-    outcome.signal = *answer.status - 128;
-  } else {
-    outcome.exit_code = *answer.status;
-  }
+  const Exit exit = ExitOfShellStatus(*answer.status);
+  outcome.signal = exit.signal;
+  outcome.exit_code = exit.code;
   return outcome;
 }
 
@@ -58,8 +54,7 @@ BoardProgramRun RunOnBoards(BoardPool& pool, const std::string& test, const Comm
   for (const Roster::Entry* entry : pool.boards()) {
     const BoardSettings& board = entry->board.settings();
     if (board.programs.empty())
-      return {fmt::format("a program runs on board {} only where the farm file gives its `programs:` folder",
-                          board.name)};
+      return {fmt::format("the farm file gives board {} no `programs:` folder to run it in", board.name)};
   }
   BoardProgramRun run;
   const auto run_in_slot = [&](Roster::Lease& lease) -> Outcome {

@@ -53,19 +53,26 @@ class BoardSession : public Session {
 
   Outcome Run(const Job& job, const RunOptions& options) override {
     const int64_t needed = BytesOnBoard(job);
-    if (job.rounds.empty() || job.build_only() || needed <= pool_.memory()) return Send(job, options);
+    if (job.build_only() || needed <= pool_.memory()) return Send(job, options);
+    const auto is_past_32_bits = [](const Buffer& buffer) { return buffer.type.bytes() > UINT32_MAX; };
+    if (pool_.boards()[0]->board.is_32_bit() && std::ranges::any_of(job.buffers, is_past_32_bits))
+      return TooLarge(needed);
     // With no rounds, no data goes over and the driver is only asked for the buffers; it may refuse them.
     Job bare = job;
     bare.rounds.clear();
     Outcome outcome = Send(bare, options);
-    if (!outcome.clean()) return outcome;
-    return {
-        .end = Outcome::End::kLost,
-        .log = fmt::format("checking it takes {} MiB or more on the board, where a worker can have {} MiB",
-                           WithCommas(needed >> 20), WithCommas(pool_.memory() >> 20))};
+    return outcome.clean() ? TooLarge(needed) : outcome;
   }
 
  private:
+  Outcome TooLarge(int64_t needed) const {
+    return {
+        .end = Outcome::End::kLost,
+        .log = fmt::format("checking it takes {} MiB or more on the board, where a {}worker can have {} MiB",
+                           WithCommas(needed >> 20), pool_.boards()[0]->board.is_32_bit() ? "32-bit " : "",
+                           WithCommas(pool_.memory() >> 20))};
+  }
+
   Outcome Send(const Job& job, const RunOptions& options) {
     return pool_.Run({.test = options.test,
                       .identity = [&] { return IdentityOf(job); },

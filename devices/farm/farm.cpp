@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/error.h"
 #include "core/text.h"
 
 namespace kcheck {
@@ -99,6 +100,19 @@ Farm::Resolved Farm::Resolve(std::string_view name) {
                                            first.board.settings().name, roster_.WhySetAside(first)));
   }
   return resolved;
+}
+
+Board& Farm::TakeOne(std::string_view name) {
+  std::vector<std::string> reasons;
+  for (Roster::Entry& entry : entries_) {
+    if (GroupOf(entry.board.settings(), name).empty()) continue;
+    const Examination examination = entry.board.Enlist(true);
+    entry.board.TakeWorker();
+    if (examination.usable) return entry.board;
+    entry.board.ReleasePlace();
+    reasons.push_back(fmt::format("{}: {}", entry.board.settings().name, examination.story));
+  }
+  throw ToolError(fmt::format("no board of {} is usable; {}", name, Join(reasons, "; ")));
 }
 
 std::vector<Farm::Listed> Farm::List() {

@@ -24,6 +24,9 @@ class Farm {
   // Reserves those boards and gets them ready.
   Resolved Resolve(std::string_view name);
 
+  // The first usable board of that name, for the caller alone; no other is reserved. Throws ToolError.
+  Board& TakeOne(std::string_view name);
+
   struct Listed {
     const BoardSettings* settings = nullptr;
     const Profile* profile = nullptr;  // Null where the board was not reached, for `problem`.

@@ -9,8 +9,6 @@ namespace kcheck {
 namespace {
 
 constexpr double kLabgridSeconds = 60;
-// What the client needs to start and to ask once, however short the wait is to be.
-constexpr double kLabgridStartSeconds = 10;
 
 }  // namespace
 
@@ -30,9 +28,14 @@ LabgridHold::LabgridHold(LabgridPlace place) : place_(std::move(place)) {
   keeper_.reset(new Child(keeper));
   const std::optional<std::string> token = ReadLine(*keeper_, After(kLabgridSeconds));
   if (!token) throw ToolError("labgrid gave no reservation: " + LastWords(keeper_->TakeErrors()));
-  if (RunToEnd(Client({"wait", *token}), std::max(place_.wait, kLabgridStartSeconds)).exit.timed_out)
+  const bool waited_in_vain = RunToEnd(Client({"wait", *token}), place_.wait).exit.timed_out;
+  try {
+    // Tried in any case: a short wait is over before the client has started.
+    Ask({"-p", "+" + *token, "acquire"});
+  } catch (const ToolError&) {
+    if (!waited_in_vain) throw;
     throw ToolError(fmt::format("the labgrid place {} was not free within {} s", place_.name, place_.wait));
-  Ask({"-p", "+" + *token, "acquire"});
+  }
 }
 
 Command LabgridHold::Client(std::vector<std::string> words) const {

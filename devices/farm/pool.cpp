@@ -35,11 +35,17 @@ std::string KernelLogOf(const Examination& examination) {
 // One task's way through the pool.
 class BoardPool::Errand {
  public:
-  Errand(BoardPool& pool, const Task& task) : pool_(pool), roster_(pool.roster_), task_(task) {}
+  Errand(BoardPool& pool, const Task& task) : pool_(pool), roster_(pool.roster_), task_(task) {
+    const std::lock_guard lock(pool_.mutex_);
+    if (pool_.failed_on_.empty()) return;
+    const auto found = pool_.failed_on_.find(task_.identity());
+    if (found != pool_.failed_on_.end()) failed_on_ = found->second;
+  }
 
   Outcome Run() {
     while (drops_ < kMostDropsOfJob && losers_.size() < pool_.boards_.size() + kMostDropsOfJob) {
       Roster::Wish wish{pool_.boards_, losers_, !losers_.empty(), task_.suits};
+      if (failed_on_ != nullptr) wish.rather_not.push_back(failed_on_);
       if (std::optional<Outcome> settled = HeedHarm(wish)) return std::move(*settled);
       const std::unique_ptr<Roster::Lease> lease = roster_.Take(wish);
       if (!lease) return NoBoardLeft(wish.among);
@@ -110,7 +116,7 @@ class BoardPool::Errand {
       if (downed_.size() == 2) return Condemned(std::move(outcome));
     }
     if (!examination.was_sick) ++drops_;
-    last_loss_ = examination.was_sick       ? "the board failed: " + examination.story
+    last_loss_ = examination.was_sick       ? "the board failed\n" + examination.story
                  : TellsOfFullDisk(outcome) ? "a disk of the board is full"
                  : lost                     ? std::string(Trim(outcome.log))
                  : in_company               ? "a job in another slot was in trouble too"
@@ -122,6 +128,13 @@ class BoardPool::Errand {
 
   Outcome Believed(Outcome outcome, Roster::Lease& lease) {
     roster_.Finished(lease.entry(), losers_);
+    if (!outcome.clean()) {
+      const std::lock_guard lock(pool_.mutex_);
+      pool_.failed_on_.try_emplace(task_.identity(), &lease.entry());
+    } else if (failed_on_ != nullptr && failed_on_ != &lease.entry()) {
+      roster_.Note(fmt::format("board {} failed a job of {} that a like board passed",
+                               failed_on_->board.settings().name, task_.test));
+    }
     return outcome;
   }
 
@@ -144,6 +157,7 @@ class BoardPool::Errand {
   Roster& roster_;
   const Task& task_;
   Roster::Entries losers_, downed_, came_back_;
+  Roster::Entry* failed_on_ = nullptr;
   int drops_ = 0;
   std::string last_loss_, kernel_log_;
 };

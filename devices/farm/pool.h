@@ -46,6 +46,8 @@ class BoardPool : public Device {
   int64_t memory_ = INT64_MAX;
   std::mutex mutex_;
   std::map<std::string, Harm> harm_;
+  // By identity. A failure is confirmed on another board, since one that passes its health check can be bad.
+  std::map<std::string, Roster::Entry*> failed_on_;
 };
 
 }  // namespace kcheck

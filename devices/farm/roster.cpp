@@ -156,6 +156,7 @@ std::string Roster::WhySetAside(const Entry& entry) {
 
 void Roster::Note(const std::string& text) {
   const std::lock_guard lock(notes_mutex_);
+  if (std::ranges::count(notes_, text) > 0) return;
   if (notes_.size() < kMostFarmNotes) {
     notes_.push_back(text);
   } else {

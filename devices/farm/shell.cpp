@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "core/error.h"
 #include "core/text.h"
 
@@ -31,6 +33,10 @@ void Upload(Child& shell, std::string_view input, double silence) {
 
 }  // namespace
 
+Exit ExitOfShellStatus(int status) {
+  return status > 128 && status <= 128 + SIGSYS ? Exit{.signal = status - 128} : Exit{.code = status};
+}
+
 std::string QuoteWords(const std::vector<std::string>& words) {
   std::string text;
   for (const std::string& word : words) text += " " + ShellQuote(word);
@@ -53,30 +59,42 @@ std::string ShellOpening(const BoardSettings& board, std::string_view script) {
                      EmbeddedText(FarmScripts(), "board.sh"), ShellQuote(board.folder), script);
 }
 
-ShellAnswer AskBoard(const BoardSettings& board, std::string_view script, double seconds,
-                     std::optional<std::string_view> input) {
-  Child shell(ShellCommand(board));
-  const Deadline login = After(board.silence);
-  shell.Write(ShellOpening(board, fmt::format("echo {0} >&2\necho {0}\n(\n{1}\n)\necho \"{2}$?\"",
-                                              kShellReady, script, kShellStatus)),
-              login);
-  const bool ready = AwaitReady(shell, login);
-  if (ready && input) Upload(shell, *input, board.silence);
-  const Exit exit = shell.Wait(ready ? After(board.silence + seconds) : login);
-  ShellAnswer answer{.output = shell.TakeOutput(), .errors = shell.TakeErrors()};
+BoardScript::BoardScript(const BoardSettings& board, std::string_view script)
+    : board_(board), shell_(ShellCommand(board)), login_(After(board.silence)) {
+  shell_.Write(ShellOpening(board, fmt::format("echo {0} >&2\necho {0}\n(\n{1}\n)\necho \"{2}$?\"",
+                                               kShellReady, script, kShellStatus)),
+               login_);
+  began_ = AwaitReady(shell_, login_);
+}
+
+std::string BoardScript::TakeErrors() {
+  std::string errors = shell_.TakeErrors();
   // What the login printed can name the host, and is no part of the answer.
-  if (const size_t start = answer.errors.find(kShellReady); start != std::string::npos)
-    answer.errors.erase(0, start + kShellReady.size() + 1);
+  if (const size_t start = errors.find(kShellReady); start != std::string::npos)
+    errors.erase(0, start + kShellReady.size() + 1);
+  return errors;
+}
+
+ShellAnswer BoardScript::Finish(double seconds) {
+  const Exit exit = shell_.Wait(began_ ? After(board_.silence + seconds) : login_);
+  ShellAnswer answer{.output = shell_.TakeOutput(), .errors = TakeErrors()};
   const size_t mark = answer.output.rfind(kShellStatus);
-  if (ready && mark != std::string::npos && answer.output.ends_with('\n')) {
+  if (began_ && mark != std::string::npos && answer.output.ends_with('\n')) {
     answer.status = std::atoi(answer.output.c_str() + mark + kShellStatus.size());
     answer.output.resize(mark);
   } else if (exit.timed_out) {
-    answer.errors = fmt::format("no answer in {} s", board.silence + (ready ? seconds : 0));
+    answer.errors = fmt::format("no answer in {} s", board_.silence + (began_ ? seconds : 0));
   } else if (Trim(answer.errors).empty()) {
-    answer.errors = fmt::format("{} {}", board.shell[0], Describe(exit));
+    answer.errors = fmt::format("{} {}", board_.shell[0], Describe(exit));
   }
   return answer;
+}
+
+ShellAnswer AskBoard(const BoardSettings& board, std::string_view script, double seconds,
+                     std::optional<std::string_view> input) {
+  BoardScript running(board, script);
+  if (Child* shell = running.streams(); shell != nullptr && input) Upload(*shell, *input, board.silence);
+  return running.Finish(seconds);
 }
 
 std::optional<std::string> ReadLine(Child& child, Deadline deadline) {
@@ -93,7 +111,9 @@ std::string LastWords(std::string_view text) {
     if (!Trim(line).empty()) lines.emplace_back(Trim(line).substr(0, 300));
   }
   if (lines.size() > 3) lines.erase(lines.begin(), lines.end() - 3);
-  return Printable(Join(lines, "; "));
+  std::string words = Printable(ReplaceAll(Join(lines, "; "), ".; ", "; "));
+  if (words.ends_with('.')) words.pop_back();
+  return words;
 }
 
 }  // namespace kcheck

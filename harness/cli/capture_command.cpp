@@ -8,7 +8,10 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "devices/capture/recording.h"
+#include "devices/farm/board_capture.h"
+#include "devices/farm/farm.h"
 #include "harness/cli/command_line.h"
+#include "harness/loading/farm_file.h"
 #include "harness/loading/profile_file.h"
 #include "harness/running/capture/captured_case.h"
 #include "harness/running/capture/recorded_run.h"
@@ -18,11 +21,11 @@ namespace {
 
 struct CaptureOptions {
   std::vector<std::string> program, stand_ins;
-  std::string out, device, from, launches;
+  std::string out, device, farm, from, launches;
   double max_data = capture::kDefaultDataBytes >> 20;
 };
 
-void ChooseCaptureDevice(const std::string& device, capture::RecorderSettings& settings) {
+void ChooseCaptureDevice(const std::string& device, const Farm& farm, capture::RecorderSettings& settings) {
   if (device.empty() || device == "all") return;
   settings.device_type = device == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
   if (device == "cpu" || device == "gpu") return;
@@ -30,8 +33,9 @@ void ChooseCaptureDevice(const std::string& device, capture::RecorderSettings& s
   if (settings.board) return;
   std::vector<std::string> known = {"cpu", "gpu", "all"};
   for (const Profile& profile : ShippedProfiles()) known.push_back(profile.name);
+  for (const std::string& name : farm.Names()) known.push_back(name);
   throw InputError(UnknownName("device to capture on", device, known) +
-                   "\nOn a board, run kcheck-record, and then give its folder to --from.");
+                   "\nFor a board, give --farm; or run kcheck-record there, and give its folder to --from.");
 }
 
 void ChooseLaunches(const std::string& range, capture::RecorderSettings& settings) {
@@ -48,11 +52,27 @@ void ChooseLaunches(const std::string& range, capture::RecorderSettings& setting
 
 int Convert(const Path& recording, const CaptureOptions& options) {
   const capture::CaptureSummary summary = capture::WriteCapturedCase(recording, options.out);
-  fmt::print(stderr, "{}", capture::Describe(summary, options.device));
+  fmt::print(stderr, "{}", capture::Describe(summary, options.device, options.farm));
   if (!summary.write_error.empty())
     throw ToolError("the case is not whole, since the recording could not be written: " +
                     summary.write_error);
   return 0;
+}
+
+int CaptureOnBoard(Board& board, const CaptureOptions& options, const capture::RecorderSettings& settings) {
+  fmt::print(stderr, "kcheck capture: running on board {}\n", board.settings().name);
+  const TemporaryFolder recording;
+  const BoardCapture run = RecordOnBoard(
+      board, {options.program, options.stand_ins, capture::SettingsJson(settings)}, recording.path());
+  if (!std::filesystem::exists(recording.path() / "totals")) {
+    if (!run.trouble.empty()) throw ToolError(run.trouble);
+    return 3;  // kcheck-record has said why.
+  }
+  if (run.status != 0)
+    fmt::print(stderr, "kcheck capture: the program {}\n", Describe(ExitOfShellStatus(run.status)));
+  Convert(recording.path(), options);
+  if (!run.trouble.empty()) throw ToolError(run.trouble + "; the case has what was recorded until then");
+  return run.status;
 }
 
 int Capture(const CaptureOptions& options) {
@@ -62,10 +82,14 @@ int Capture(const CaptureOptions& options) {
   if (!options.from.empty()) return Convert(options.from, options);
   capture::RecorderSettings settings{.max_data_bytes =
                                          static_cast<uint64_t>(std::fmin(options.max_data, 1e9) * (1 << 20))};
-  ChooseCaptureDevice(options.device, settings);
+  Farm farm(LoadFarmFile(options.farm));
+  const bool on_board = farm.Has(options.device);
+  if (!options.farm.empty() && options.device.empty())
+    throw InputError("with --farm, say which board to capture on with --device");
+  if (!on_board) ChooseCaptureDevice(options.device, farm, settings);
   ChooseLaunches(options.launches, settings);
   capture::RequireReplaceable(options.out);
-  if (!FindOnPath(options.program[0]))
+  if (!on_board && !FindOnPath(options.program[0]))
     throw InputError(fmt::format("there is no program '{}' to run", options.program[0]));
 
   // Better said now than after a long run.
@@ -76,6 +100,7 @@ int Capture(const CaptureOptions& options) {
         fmt::format("cannot write to {}: {}", options.out, error ? error.message() : std::strerror(errno)));
   }
 
+  if (on_board) return CaptureOnBoard(farm.TakeOne(options.device), options, settings);
   const TemporaryFolder recording;
   const Exit exit = capture::RunRecorded(options.program, recording.path(), settings, options.stand_ins);
   // kcheck-record has said why it could not start the program.
@@ -94,11 +119,14 @@ void AddCaptureCommand(CommandLine& line) {
            "builds.",
            "kcheck capture --out model -- python3 infer.py\n"
            "kcheck capture --device mali-t860 --out model -- ./benchmark model.mnn\n"
+           "kcheck capture --farm farm.yaml --device rk3399 --out model -- ./benchmark model.mnn\n"
            "kcheck capture --from recording-from-the-board --out model",
            [options] { return Capture(*options); })
       .Option("--out", "DIR", options->out, "Where case.yaml, its sources and its data go")
       .Require("--out")
-      .Option("--device", "D", options->device, "cpu, gpu, or a profile whose limits the program should see")
+      .Option("--device", "D", options->device,
+              "cpu, gpu, a board of the farm, or a profile whose limits the program should see")
+      .Option("--farm", "FILE", options->farm, kFarmOptionHelp)
       .Option("--max-data", "MIB", options->max_data,
               fmt::format("The limit on recorded buffers (default {})", options->max_data))
       .Option("--launches", "N[-M]", options->launches,

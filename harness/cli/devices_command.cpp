@@ -5,6 +5,7 @@
 #include "devices/compilers/vendor.h"
 #include "devices/oclgrind.h"
 #include "harness/cli/command_line.h"
+#include "harness/loading/farm_file.h"
 #include "harness/loading/profile_file.h"
 #include "harness/running/target.h"
 
@@ -14,12 +15,29 @@ namespace {
 struct DevicesArguments {
   std::string device;
   std::string save;
+  std::string farm;
 };
 
 void PrintDeviceRow(std::string_view name, const Profile& profile, const std::string& description) {
   const auto figure = [](const std::optional<int64_t>& value) { return value ? WithCommas(*value) : "?"; };
   fmt::print("  {:<16}{:>7}{:>12}  {}\n", name, figure(profile.max_work_group_size),
              figure(profile.local_mem_size), Printable(description));
+}
+
+void ListBoards(Farm& farm) {
+  fmt::print("\nIn the farm\n");
+  for (const auto& [board, profile, problem] : farm.List()) {
+    if (profile != nullptr) {
+      PrintDeviceRow(board->name, *profile,
+                     fmt::format("{}, {} {}", profile->name, profile->platform, profile->driver_version));
+    } else {
+      fmt::print("  {:<37}{}\n", board->name, Printable(problem));
+    }
+    std::vector<std::string> facts = {Counted(board->slots, "slot")};
+    if (!board->kind.empty()) facts.push_back("kind " + board->kind);
+    if (!board->tags.empty()) facts.push_back("tags " + Join(board->tags, ", "));
+    fmt::print("{:39}{}\n", "", Join(facts, "; "));
+  }
 }
 
 void ListDevices(TargetCatalog& catalog) {
@@ -34,6 +52,7 @@ void ListDevices(TargetCatalog& catalog) {
   fmt::print("  {:<37}{}\n", "oclgrind",
              FindOclgrindLibrary() ? "a simulator that finds races and bad accesses"
                                    : "not installed: apt install oclgrind");
+  if (catalog.farm() != nullptr) ListBoards(*catalog.farm());
   fmt::print("\nProfiles, whose results are predictions\n");
   for (const Profile& profile : ShippedProfiles()) {
     PrintDeviceRow(profile.name, profile, profile.description);
@@ -46,7 +65,8 @@ void ListDevices(TargetCatalog& catalog) {
 
 Profile ProfileNamed(const std::string& name, TargetCatalog& catalog) {
   // Showing a profile takes neither a CPU device nor its compiler.
-  if (std::optional<Profile> profile = FindProfile(name)) return *profile;
+  const bool is_board = catalog.farm() != nullptr && catalog.farm()->Has(name);
+  if (std::optional<Profile> profile = is_board ? std::nullopt : FindProfile(name)) return *profile;
   const std::vector<const Target*> targets = catalog.Resolve(name);
   if (targets.size() == 1) return targets[0]->profile;
   std::vector<std::string> names;
@@ -56,7 +76,7 @@ Profile ProfileNamed(const std::string& name, TargetCatalog& catalog) {
 }
 
 int ShowDevices(const DevicesArguments& arguments) {
-  TargetCatalog catalog;
+  TargetCatalog catalog(arguments.farm);
   if (arguments.device.empty() && arguments.save.empty()) {
     ListDevices(catalog);
     return 0;
@@ -83,11 +103,13 @@ void AddDevicesCommand(CommandLine& line) {
   static DevicesArguments arguments;
   line.Add("devices", "List devices and profiles, or save a device as a profile",
            "kcheck devices\n"
+           "kcheck devices --farm farm.yaml            # checks each board\n"
            "kcheck devices --device gpu --save board.yaml\n"
            "kcheck devices --device clinfo.txt         # what kcheck reads from it",
            [] { return ShowDevices(arguments); })
       .Option("-d,--device", "NAME", arguments.device,
               "Print this device, profile or clinfo output as a profile")
+      .Option("--farm", "FILE", arguments.farm, kFarmOptionHelp)
       .Option("--save", "FILE", arguments.save, "Write that profile to a new file");
 }
 

@@ -9,6 +9,7 @@
 #include "harness/cli/baseline_options.h"
 #include "harness/cli/command_line.h"
 #include "harness/diagnosis/grouping.h"
+#include "harness/loading/farm_file.h"
 #include "harness/running/inputs.h"
 #include "harness/running/recorder.h"
 #include "harness/running/runner.h"
@@ -202,8 +203,7 @@ void AddRunCommand(CommandLine& line) {
           .Option("-d,--device", "NAME", arguments.devices,
                   "cpu, gpu, all, oclgrind, a profile or its path, or a name from the farm file (default: "
                   "the case's list, else all)")
-          .Option("--farm", "FILE", arguments.farm,
-                  "The file that names remote boards (default: $KCHECK_FARM)")
+          .Option("--farm", "FILE", arguments.farm, kFarmOptionHelp)
           .Option("-o,--out", "DIR", arguments.out,
                   "Where results, reports and dumps go (default: kcheck-out)")
           .Option("--filter", "GLOB", arguments.filters, "Only the tests whose names match")

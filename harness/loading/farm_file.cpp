@@ -24,6 +24,13 @@ std::string BoardText(const Yaml& value) {
   return value.Text();
 }
 
+// The board's answers are read line by line.
+std::string BoardFolder(const Yaml& value) {
+  std::string path = BoardText(value);
+  if (path.find_first_of("\r\n") != std::string::npos) value.FailAsNot("a path on one line");
+  return path;
+}
+
 // Names of places and folders are plain too: they become words of other programs' commands.
 std::string PlainName(const Yaml& value) {
   const std::string& name = value.Text();
@@ -102,8 +109,8 @@ BoardSettings ReadBoard(const Yaml& given) {
     if (key == "arch") board.arch = PlainName(value);
     if (key == "device") board.device = BoardText(value);
     if (key == "library") board.library = BoardText(value);
-    if (key == "folder") board.folder = BoardText(value);
-    if (key == "programs") board.programs = BoardText(value);
+    if (key == "folder") board.folder = BoardFolder(value);
+    if (key == "programs") board.programs = BoardFolder(value);
     if (key == "reset") board.reset = CommandWords(value);
     if (key == "wrapper") board.wrapper = CommandWords(value);
     if (key == "kernel_log") board.kernel_log = CommandWords(value);
@@ -130,7 +137,9 @@ BoardSettings ReadBoard(const Yaml& given) {
 
 }  // namespace
 
-std::vector<BoardSettings> LoadFarmFile(const Path& path) {
+std::vector<BoardSettings> LoadFarmFile(Path path) {
+  if (const char* given = std::getenv("KCHECK_FARM"); path.empty() && given != nullptr) path = given;
+  if (path.empty()) return {};
   const Yaml file = Yaml::Load(path);
   file.AllowKeys({"format", "defaults", "boards"});
   if (const auto format = file.Find("format"); format && format->Integer() != 1) format->FailAsNot("1");

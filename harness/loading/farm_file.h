@@ -10,7 +10,9 @@ namespace kcheck {
 inline constexpr int kMaxBoards = 256;
 inline constexpr int kMaxBoardSlots = 32;
 
-// Throws InputError.
-std::vector<BoardSettings> LoadFarmFile(const Path& path);
+inline constexpr const char* kFarmOptionHelp = "The file that names remote boards (default: $KCHECK_FARM)";
+
+// With an empty path, that of $KCHECK_FARM, and no boards where that is empty too. Throws InputError.
+std::vector<BoardSettings> LoadFarmFile(Path path);
 
 }  // namespace kcheck

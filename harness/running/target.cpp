@@ -21,12 +21,11 @@ std::string Target::Driver() const {
                      runs.driver_version);
 }
 
-TargetCatalog::TargetCatalog(std::string farm_file)
+TargetCatalog::TargetCatalog(const std::string& farm_file)
     : cache_(BuildCache::DefaultFolder()),
       workers_(std::make_shared<WorkerSource>(LocalWorkerCommand(cache_))) {
-  if (const char* given = std::getenv("KCHECK_FARM"); farm_file.empty() && given != nullptr)
-    farm_file = given;
-  if (!farm_file.empty()) farm_.emplace(LoadFarmFile(farm_file));
+  if (const std::vector<BoardSettings> boards = LoadFarmFile(farm_file); !boards.empty())
+    farm_.emplace(boards);
 }
 
 const Target* TargetCatalog::Add(Target target, std::unique_ptr<Device> device) {

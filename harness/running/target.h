@@ -38,7 +38,7 @@ struct Target {
 class TargetCatalog {
  public:
   // Without a farm file, that of $KCHECK_FARM is read, if any. No board is touched until it is resolved.
-  explicit TargetCatalog(std::string farm_file = {});
+  explicit TargetCatalog(const std::string& farm_file = {});
 
   // Starts so many local workers, so that their drivers load while the run is planned.
   void StartWorkers(int count) { workers_->StartAhead(count); }

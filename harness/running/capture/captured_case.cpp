@@ -110,7 +110,7 @@ CaptureSummary WriteCapturedCase(const Path& recording_folder, const Path& out) 
   return summary;
 }
 
-std::string Describe(const CaptureSummary& summary, const std::string& device) {
+std::string Describe(const CaptureSummary& summary, const std::string& device, const std::string& farm) {
   std::string text =
       fmt::format("kcheck capture: {} launch{}; {} and {} of data in {}\n", WithCommas(summary.launches),
                   summary.launches == 1 ? "" : "es", Counted(summary.tests, "test"),
@@ -119,7 +119,8 @@ std::string Describe(const CaptureSummary& summary, const std::string& device) {
     for (const std::string& line : *lines) text += fmt::format("  {}\n", line);
   }
   if (summary.tests > 0) {
-    text += fmt::format("  next: kcheck run {}{}\n", ShellQuote(summary.case_file.string()),
+    text += fmt::format("  next: kcheck run {}{}{}\n", ShellQuote(summary.case_file.string()),
+                        farm.empty() ? "" : " --farm " + ShellQuote(farm),
                         device.empty() ? "" : " --device " + ShellQuote(device));
   } else if (summary.launches == 0 && summary.notes.empty()) {
     text +=

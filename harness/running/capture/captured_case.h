@@ -23,6 +23,6 @@ void RequireReplaceable(const Path& out);
 // Writes out/case.yaml. Throws InputError where the recording is damaged.
 CaptureSummary WriteCapturedCase(const Path& recording, const Path& out);
 // For a person, with what to do next.
-std::string Describe(const CaptureSummary& summary, const std::string& device);
+std::string Describe(const CaptureSummary& summary, const std::string& device, const std::string& farm);
 
 }  // namespace kcheck::capture
