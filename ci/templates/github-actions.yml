@@ -43,6 +43,7 @@ jobs:
     runs-on: [self-hosted, farm]
     strategy:
       fail-fast: false
+      max-parallel: 1 # Shards would share boards. Remove this where labgrid reserves them.
       matrix:
         device: [rk3399, orange-pi-5] # Names from farm.yaml.
         shard: [1, 2]

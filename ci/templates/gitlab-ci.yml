@@ -26,6 +26,7 @@ change:
 night:
   stage: test
   tags: [farm]
+  resource_group: $DEVICE # Shards would share boards. Remove this where labgrid reserves them.
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   parallel:
