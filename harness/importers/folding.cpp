@@ -35,6 +35,7 @@ Tensor FoldShape(const Operation& attributes, const Shape& shape) {
 }
 
 Tensor FoldConstantOfShape(const Node& node, const NodeInputs& inputs) {
+  if (!node.unreadable.empty()) throw InputError("kernels do not take its type");
   const Operation shape = {node.type, {{"shape", ValuesOf(node, inputs, 0)}}};
   const Tensor value = node.value.value_or(FromDoubles({ElementType::kFloat, {}}, std::array{0.0}));
   const TensorType type = {value.type.element, shape.Integers("shape")};

@@ -127,7 +127,10 @@ void RoundScalesAsFloats(Operation& operation) {
 
 void LowerResize(Operation& operation, int64_t opset) {
   RequireAndDrop(operation, "antialias", 0);
-  for (const char* key : {"cubic_coeff_a", "exclude_outside", "extrapolation_value"})
+  Refuse(operation.Text("keep_aspect_ratio_policy", "stretch") != "stretch",
+         "keeping the aspect ratio is not supported");
+  for (const char* key :
+       {"cubic_coeff_a", "exclude_outside", "extrapolation_value", "keep_aspect_ratio_policy"})
     operation.attributes.erase(key);
   if (operation.Has("height_scale")) {
     operation.attributes["scales"] =
@@ -209,19 +212,21 @@ Step PlainStep(const Node& node, int64_t opset, const NodeInputs& inputs) {
 
 }  // namespace
 
-Lowered Lower(const Node& node, int64_t opset, const NodeInputs& inputs) {
-  Refuse(node.type == "If" || node.type == "Loop" || node.type == "Scan", "control flow is not supported");
-  Refuse(!node.unreadable.empty(),
-         fmt::format("its attribute '{}' is of a kind that is not supported", node.unreadable));
+Lowered Lower(const Node& node, int64_t opset, const NodeInputs& inputs,
+              const std::vector<std::string>& operators) {
   Refuse(node.outputs.empty(), "it has no output");
   if (std::optional<Tensor> constant = Fold(node, inputs)) return {{}, std::move(constant)};
   if (node.type == "NonMaxSuppression") return LowerSuppression(node, inputs);
-
-  Step step = PlainStep(node, opset, inputs);
   if (node.type == "NonZero") {
+    Step step = PlainStep(node, opset, inputs);
     step.on_host = NonZeroPlaces;
     return {.steps = {step}, .lacks_kernel = true};
   }
+  Refuse(std::ranges::count(operators, OperatorName(node.type)) == 0, kNoOperator);
+  Refuse(!node.unreadable.empty(),
+         fmt::format("its attribute '{}' is of a kind that is not supported", node.unreadable));
+
+  Step step = PlainStep(node, opset, inputs);
   Operation& operation = step.operation;
   const std::string& name = operation.name;
   for (const char* key : {"consumed_inputs", "is_test", "momentum", "stash_type", "storage_order"})

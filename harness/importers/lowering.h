@@ -30,8 +30,11 @@ struct NodeInputs {
   std::vector<bool> invented;
 };
 
-// Whether the steps' operators exist is left to the caller. Throws InputError, without a place, with the
-// reason why the node is not supported.
-Lowered Lower(const Node& node, int64_t opset, const NodeInputs& inputs);
+inline constexpr const char* kNoOperator = "the operator is not supported";
+
+// `operators` are those that exist. Throws InputError, without a place, with the reason why the node is not
+// supported.
+Lowered Lower(const Node& node, int64_t opset, const NodeInputs& inputs,
+              const std::vector<std::string>& operators);
 
 }  // namespace kcheck::importers

@@ -31,6 +31,7 @@ class BadFilesTest(ModelFolder):
     def test_what_is_no_model(self):
         self.assert_refused(None, "No such file")
         self.assert_refused(b"", "no nodes")
+        self.assert_refused(b"TFL3", "export this one to ONNX", "model.tflite")
         self.assert_refused(b"<!DOCTYPE html>", "not an ONNX model")
         self.assert_refused(b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull")
         self.assert_refused(small_network().SerializeToString()[:300], "cut short")

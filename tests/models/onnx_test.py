@@ -113,6 +113,19 @@ class OnnxTest(ModelFolder):
         )
         self.assertEqual(self.reference_output(grown, weights(1, 10)).shape, (1, 19))
 
+    def test_a_new_exporters_spelt_out_defaults_are_taken(self):
+        defaults = {"antialias": 0, "keep_aspect_ratio_policy": "stretch", "cubic_coeff_a": -0.75}
+        grown = model([node("Resize", "x   sizes", "y", **defaults)], {"x": [1, 3]}, {"sizes": [1, 6]}, 19)
+        np.testing.assert_array_equal(self.reference_output(grown, weights(1, 3)), weights(1, 3).repeat(2, 1))
+
+    def test_what_follows_non_zero_gets_its_true_shape(self):
+        self.save(model([node("NonZero", "x", "places"), node("Neg", "places", "y")], {"x": [2, 2]}))
+        self.save_example(input_0=np.float32([[0, 5], [7, 1]]))
+        self.assertIn("not supported: places: NonZero", self.kcheck("import model.onnx", 3))
+        self.assertEqual(
+            np.load(self.folder / "model-case/outputs/y.npy").tolist(), [[0, -1, -1], [-1, 0, -1]]
+        )
+
     def test_external_weights_are_read_from_the_models_folder(self):
         x = weights(1, 3, 8, 6)
         inline = self.reference_output(small_network(), x)

@@ -303,6 +303,9 @@ Network TraceDeployed(const DeployedGraph& deployed) {
 
 bool IsModel(const Path& path) {
   if (IsOnnx(path)) return true;
+  if (std::ranges::count(SplitWords(".tflite .pb .h5 .pt .pth .safetensors .caffemodel .params"),
+                         Lowercase(path.extension().string())) > 0)
+    throw InputError({path.string()}, "kcheck reads models only as .onnx files; export this one to ONNX");
   // A pipe can be read only once, and a large case file should be parsed only once.
   std::error_code error;
   if (std::filesystem::file_size(path, error) > kMaxDeploymentBytes || error) return false;

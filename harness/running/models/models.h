@@ -11,7 +11,7 @@ struct ImportedModel {
   std::vector<std::string> notes;
 };
 
-// An .onnx file, or YAML with MACE's `models:`.
+// An .onnx file, or YAML with MACE's `models:`. Throws InputError for another framework's model.
 bool IsModel(const Path& path);
 
 // `settings` (--set) give dynamic sizes, and knobs. Throws InputError.

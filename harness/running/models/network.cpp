@@ -21,8 +21,6 @@ namespace {
 using importers::Node;
 using importers::Step;
 
-constexpr const char* kNoOperator = "the operator is not supported";
-
 // A fault of the whole model, where any other InputError only makes one node unsupported.
 class ModelTooLarge : public InputError {
  public:
@@ -159,17 +157,16 @@ class Tracer {
   }
 
   void Apply(const Node& node, size_t index, const std::string& name, const importers::NodeInputs& inputs) {
-    const importers::Lowered lowered = importers::Lower(node, graph_.opset, inputs);
+    const importers::Lowered lowered = importers::Lower(node, graph_.opset, inputs, operators_);
     if (lowered.constant) {
       RequireRoom(name, lowered.constant->type);
       Define(node.outputs[0], lowered.constant, Origin::kConstant);
     }
     for (const Step& step : lowered.steps) {
       if (step.on_host) {
-        AddHostStep({name, step, lowered.lacks_kernel ? node.type + ": " + kNoOperator : ""});
+        AddHostStep({name, step, lowered.lacks_kernel ? node.type + ": " + importers::kNoOperator : ""});
         continue;
       }
-      if (!std::ranges::binary_search(operators_, step.operation.name)) throw InputError(kNoOperator);
       const bool last = &step == &lowered.steps.back();
       const std::vector<TensorType> types = reference::OutputTypes(step.operation);
       if (last)
