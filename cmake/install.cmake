@@ -19,6 +19,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "kcheck builds kernels on each device, checks their numbers against a CPU\nreference, dumps a reproducer for each failure and bisects it to a knob.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/boards/packaging.cmake)
 # What is opened or started at run time, which dpkg-shlibdeps cannot see.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, pocl-opencl-icd | opencl-icd, clang-15")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libclc-15, oclgrind")

@@ -1,6 +1,6 @@
 /* A simulated board's OpenCL library: the real one, except that each launch first asks the test (lab.py),
    which may take its time, break the board or refuse. */
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#define _GNU_SOURCE
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
 #include <stdio.h>
