@@ -32,6 +32,8 @@ void ServeHost(const std::string& library) {
 
 int main(int argc, char** argv) {
   const char* library = argc > 1 ? argv[1] : "";
+  // NVIDIA makes contexts one at a time, each with eight hardware queues unless told otherwise. We use one.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   return kcheck::worker::Supervise([library] {
     try {
       kcheck::worker::ServeHost(library);

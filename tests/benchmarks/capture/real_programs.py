@@ -8,6 +8,7 @@ changed a program's output, or where a launch cannot be replayed, fails or is un
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -32,7 +33,9 @@ SETTINGS = {
 
 
 def output_of(command: list[str | Path]) -> str:
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    # OpenCV prints the logs of its failed builds, in which pocl names a file at random.
+    return re.sub(r"tempfile_\w+", "", output)
 
 
 def results_of(kcheck: Path, case: Path, device: str, out: Path) -> list[dict[str, Any]]:
