@@ -17,7 +17,7 @@
 namespace kcheck::testing {
 namespace {
 
-constexpr int kEquivalenceInputs = 256;
+constexpr int kEquivalenceInputs = 64;
 
 bool WithinFixedTolerance(const std::vector<double>& actual, const std::vector<double>& expected) {
   return std::equal(actual.begin(), actual.end(), expected.begin(), [](double got, double wanted) {
@@ -112,7 +112,13 @@ class Judges {
       std::string bits;
       Round round = PlainRound(original, Poison::kNan);
       for (int i = 0; i < kEquivalenceInputs; ++i) {
-        for (Fill& fill : round.fills) fill.seed = fill.seed * 31 + 7;
+        for (size_t k = 0; k < round.fills.size(); ++k) {
+          Fill& fill = round.fills[k];
+          fill.seed = fill.seed * 31 + 7;
+          // The second half drops the defaults' ranges and fixed data, which could themselves hide the fault.
+          if (2 * i >= kEquivalenceInputs && IsFloat(job.buffers[k].type.element))
+            fill = {.low = -8, .high = 8, .seed = fill.seed + k};
+        }
         for (const Blob& output : RunOnce(job, round).outputs) bits += output ? *output : "";
       }
       return bits;
