@@ -214,7 +214,7 @@ Exit Child::Wait(Deadline deadline) {
   return *exit_;
 }
 
-void Child::Dismiss(Deadline deadline) noexcept {  // NOLINT(bugprone-exception-escape): only Ctrl-C throws.
+void Child::Dismiss(Deadline deadline) noexcept {
   interruptible_ = false;
   Wait(deadline);
 }

@@ -55,7 +55,7 @@ class Child {
   // Kills it at the deadline.
   Exit Wait(Deadline deadline);
   // The same, for destructors: Ctrl-C does not cut it short.
-  void Dismiss(Deadline deadline) noexcept;
+  void Dismiss(Deadline deadline) noexcept;  // NOLINT(bugprone-exception-escape): only Ctrl-C throws.
 
   // What has arrived and was not taken yet. Of long errors, the start and the end are kept.
   std::string TakeOutput();

@@ -17,7 +17,7 @@ struct VariantKey {
   std::string test;
   std::map<std::string, Value> knobs;
 
-  auto operator<=>(const VariantKey&) const = default;
+  auto operator<=>(const VariantKey&) const = default;  // NOLINT(modernize-use-nullptr): its 0 is no pointer.
 };
 VariantKey KeyOf(const Result& result);
 

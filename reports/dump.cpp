@@ -88,7 +88,7 @@ std::string Anonymous(std::string_view text) {
   const char* home = std::getenv("HOME");
   for (const std::string& folder :
        {std::filesystem::current_path(ignored).string(), std::string(home != nullptr ? home : "")}) {
-    if (folder.size() > 1) cleaned = ReplaceAll(cleaned, folder + "/", "/_/");
+    if (folder.size() > 1) cleaned = ReplaceAll(cleaned, fmt::format("{}/", folder), "/_/");
   }
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);

@@ -7,3 +7,6 @@ target_compile_definitions(kcheck-worker PRIVATE KC_LATE_BINDING)
 target_compile_options(kcheck-worker PRIVATE $<$<COMPILE_LANGUAGE:C>:-O3>)
 target_link_libraries(kcheck-worker PRIVATE nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS} m)
 install(TARGETS kcheck-worker DESTINATION libexec/kcheck)
+# The thread sanitizer cannot see a driver's own locks.
+target_compile_options(kcheck-worker PRIVATE -fno-sanitize=thread)
+target_link_options(kcheck-worker PRIVATE -fno-sanitize=thread)

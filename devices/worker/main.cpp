@@ -30,7 +30,7 @@ void ServeHost(const std::string& library) {
 }  // namespace
 }  // namespace kcheck::worker
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): Supervise catches a broken stream.
   const char* library = argc > 1 ? argv[1] : "";
   // NVIDIA makes contexts one at a time, each with eight hardware queues unless told otherwise. We use one.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);

@@ -24,9 +24,11 @@ bool Bind(const char* name) {
     if (pointer == nullptr) std::fprintf(stderr, "%s lacks %s, which OpenCL 1.2 has\n", name, function);
     return pointer != nullptr;
   };
-#define KC_BIND(function) bind(KC_API(function), #function)&&
-  return KC_FUNCTIONS(KC_BIND) true;
+  bool complete = true;
+#define KC_BIND(function) complete = complete && bind(KC_API(function), #function);
+  KC_FUNCTIONS(KC_BIND)
 #undef KC_BIND
+  return complete;
 }
 
 // The answer to any clGet*Info or clGet*IDs call, whose last three arguments are alike; empty where it fails.

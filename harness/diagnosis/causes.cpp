@@ -187,6 +187,8 @@ Verdict JudgeRefusal(const Job& job, const Outcome& outcome, const Profile& devi
     case CL_INVALID_IMAGE_FORMAT_DESCRIPTOR:
       return Failure(Cause::kMissingFeature, refusal, refusal);
     case CL_INVALID_KERNEL_ARGS:
+      // NVIDIA also gives this code for a work-group that is too deep on its third axis.
+      if (auto verdict = FindShortfall(Only(needs, Cause::kWorkGroupSize), device)) return *verdict;
       return Failure(Cause::kArguments, refusal + ": the kernel takes more arguments than `args` gives",
                      refusal);
     case CL_INVALID_ARG_INDEX:

@@ -92,7 +92,7 @@ std::string DescribeRefusal(const Outcome& outcome) {
   return fmt::format("{} returned {}", outcome.call, ErrorName(outcome.code));
 }
 
-Verdict RegisterShortfall(std::string kernel, int64_t needed, int64_t limit) {
+Verdict RegisterShortfall(const std::string& kernel, int64_t needed, int64_t limit) {
   Verdict verdict = Failure(Cause::kRegisters,
                             fmt::format("registers, a work-group of {} is too large for this kernel; {} fit",
                                         WithCommas(needed), WithCommas(limit)),

@@ -11,7 +11,7 @@ Verdict ExplainExhaustion(const Job& job, const Outcome& outcome, const Profile&
                           const Experiment& experiment);
 
 // A `registers` failure, for a work-group of `needed` work-items where `limit` fit.
-Verdict RegisterShortfall(std::string kernel, int64_t needed, int64_t limit);
+Verdict RegisterShortfall(const std::string& kernel, int64_t needed, int64_t limit);
 
 // "clFinish returned CL_OUT_OF_RESOURCES (-5)".
 std::string DescribeRefusal(const Outcome& outcome);

@@ -19,7 +19,7 @@ constexpr size_t kMostFactorsInRule = 3;
 constexpr int64_t kLargestFactor = int64_t{1} << 20;  // So that a product of three cannot overflow.
 
 std::string RuleLiteral(const Value& value) {
-  const std::string text = ToString(value);
+  std::string text = ToString(value);
   if (std::holds_alternative<int64_t>(value)) return text;
   return Contains(text, "'") ? '"' + text + '"' : "'" + text + "'";
 }

@@ -23,7 +23,7 @@ bool Holds(const case_keys::Keys& keys, const std::string& key) {
 }
 
 case_keys::Keys KeysFor(const std::string& subject) {
-  const case_keys::Keys common = case_keys::Union({{subject}, case_keys::kAnySubject});
+  case_keys::Keys common = case_keys::Union({{subject}, case_keys::kAnySubject});
   if (subject == "command" || subject == "unsupported") return common;
   if (subject == "op") return case_keys::Union({common, case_keys::kAnyKernel, case_keys::kBuiltIn});
   return case_keys::Union({common, case_keys::kAnyKernel, case_keys::kLaunch, case_keys::kOwnKernel});

@@ -150,9 +150,9 @@ std::string StartingCase(std::string_view source, std::string_view source_path) 
     std::string args;
     for (const Parameter& parameter : ParametersOf(kernel, aliases))
       args += "\n      - " + ArgumentLine(parameter, body);
-    args =
-        ReplaceAll(ReplaceAll(ReplaceAll(args, "[N]", "[" + size + "]"), "value: N}", "value: " + size + "}"),
-                   "[WG]", "[" + group + "]");
+    args = ReplaceAll(args, "[N]", fmt::format("[{}]", size));
+    args = ReplaceAll(args, "value: N}", fmt::format("value: {}}}", size));
+    args = ReplaceAll(args, "[WG]", fmt::format("[{}]", group));
     tests += fmt::format(
         "  - name: {0}\n    source: {1}\n    kernel: {0}\n    params: {{{2}: 1024}}\n    knobs: {{{3}: "
         "[64]}}\n"

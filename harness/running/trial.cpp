@@ -92,7 +92,7 @@ class TrialRunner {
   }
 
   Outcome RunAlone() const { return Run(trial_.job, {.fresh = true, .wants_outputs = !trial_.compared}); }
-  Outcome RunShared(RunOptions options) const {
+  Outcome RunShared(const RunOptions& options) const {
     return Run(settings_.shared->Redirected(settings_.member, trial_.job), options);
   }
   bool IsShared() const { return settings_.shared != nullptr && settings_.shared->Has(settings_.member); }

@@ -23,7 +23,7 @@ void ForEachMeeting(const Call& call, Action action) {
   }
 }
 
-auto BroadcastTypes(size_t least, size_t most, std::vector<std::string> keys = {},
+auto BroadcastTypes(size_t least, size_t most, const std::vector<std::string>& keys = {},
                     std::optional<ElementType> output = {}) {
   return [=](const Operation& operation) {
     operation.RequireInputs(least, most);

@@ -40,7 +40,7 @@ Outcome Refusal(int code, int64_t local_bytes = 0, const std::string& call = "cl
           .kernels = {{.kernel = "k", .local_bytes = local_bytes, .max_work_group_size = 256}}};
 }
 
-Outcome BuildFailure(std::string log) {
+Outcome BuildFailure(const std::string& log) {
   return {
       .end = End::kRefused, .phase = Phase::kBuild, .call = "clBuildProgram", .code = -11, .build_log = log};
 }
@@ -64,6 +64,15 @@ TEST(BareRefusal, IsRegistersWhereASmallerGroupLaunchesThoughLocalMemoryLooksToo
   EXPECT_EQ(verdict.needed, 512);
   EXPECT_EQ(verdict.limit, 256);
   EXPECT_THAT(verdict.details, Contains("each work-item takes 138 registers"));
+}
+
+TEST(Refusal, AGroupTooDeepIsNotBlamedOnTheArguments) {
+  Job job = GroupOf(1);
+  job.launches[0].global = job.launches[0].local = {1, 1, 128};
+  Profile device = Nvidia();
+  device.max_work_item_sizes = {1024, 1024, 64};
+  EXPECT_EQ(Judge(job, Refusal(-52), device).cause, Cause::kWorkGroupSize);
+  EXPECT_EQ(Judge(GroupOf(8), Refusal(-52), device).cause, Cause::kArguments);
 }
 
 TEST(BareRefusal, IsLocalMemoryWhereNoGroupLaunches) {

@@ -21,8 +21,8 @@ TEST(Operators, RandomVariantsMatchTheReference) {
       RandomVariants(Setting("KCHECK_TEST_SEED", 1), Setting("KCHECK_TEST_ROUNDS", 1), false);
   const TemporaryFolder folder;
   WriteFile(folder.path() / "random.yaml", CaseText(variants));
-  const Finished run = RunToEnd({.argv = {KCHECK_BINARY_DIR "/kcheck", "run", "random.yaml", "--device",
-                                          "cpu", "--out", "out", "--probes", "0"},
+  const Finished run = RunToEnd({.argv = {Path(KCHECK_BINARY_DIR) / "kcheck", "run", "random.yaml",
+                                          "--device", "cpu", "--out", "out", "--probes", "0"},
                                  .folder = folder.path(),
                                  .environment = {{"XDG_CACHE_HOME", folder.path() / "cache"}}},
                                 3600);

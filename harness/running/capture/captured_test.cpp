@@ -66,7 +66,7 @@ bool IsPointerSpace(ParameterSpace space) {
 }
 
 std::string ObstacleOf(const RecordedLaunch& launch, const Signature& signature) {
-  const std::string svm =
+  const char* svm =
       "it uses shared virtual memory, or an argument was never set; have the framework use buffers";
   if (launch.obstacle == "svm") return svm;
   if (launch.obstacle == "mixed-alias")

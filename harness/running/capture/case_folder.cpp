@@ -40,7 +40,7 @@ CapturedProgram CaseFolder::WriteProgram(const std::string& name) {
   if (Trim(files["kernel.cl"]).empty()) program.obstacle = "its source is empty";
 
   std::string whole;
-  for (const auto& [file, text] : files) whole += file + '\0' + text;
+  for (const auto& [file, text] : files) whole.append(file).append(1, '\0').append(text);
   program.mentions_atomics = Contains(whole, "atomic_") || Contains(whole, "atom_");
   program.mentions_knobs = Contains(whole, kLocalKnobPrefix) || Contains(program.options, kLocalKnobPrefix);
   const Path folder = Path("sources") / Hash(whole).substr(0, kNameDigits);
