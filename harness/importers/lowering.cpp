@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "harness/importers/folding.h"
+#include "harness/importers/gathering.h"
 #include "harness/importers/suppression.h"
 
 namespace kcheck::importers {
@@ -217,6 +218,7 @@ Lowered Lower(const Node& node, int64_t opset, const NodeInputs& inputs,
   Refuse(node.outputs.empty(), "it has no output");
   if (std::optional<Tensor> constant = Fold(node, inputs)) return {{}, std::move(constant)};
   if (node.type == "NonMaxSuppression") return LowerSuppression(node, inputs);
+  if (node.type == "GatherElements" || node.type == "GatherND") return LowerGathering(node, inputs);
   if (node.type == "NonZero") {
     Step step = PlainStep(node, opset, inputs);
     step.on_host = NonZeroPlaces;

@@ -25,6 +25,8 @@ class OnnxTest(ModelFolder):
             "pytorch-converted/test_Linear",
             "node/test_maxpool_2d_same_lower",
             "node/test_convtranspose_output_shape",
+            "node/test_gather_elements_negative_indices",
+            "node/test_gathernd_example_int32_batch_dim1",
             "node/test_nonmaxsuppression_center_point_box_format",
             "node/test_nonmaxsuppression_two_classes",
         ):

@@ -50,7 +50,7 @@ def objects_to_spoilt_output(program: Path, test: Path, scratch: Path) -> bool:
     values = numpy_helper.to_array(onnx.load_tensor(file)).copy()
     last = values.flat[-1]
     if values.dtype.kind == "f" and np.isfinite(last):
-        values.flat[-1] += 0.05 * (np.abs(values[np.isfinite(values)]).max() or 1)
+        values.flat[-1] += max(0.05 * np.abs(values[np.isfinite(values)]).max(), 1e-3)
     else:
         values.flat[-1] = last == 0
     onnx.save_tensor(numpy_helper.from_array(values), file)
