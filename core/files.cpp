@@ -40,7 +40,7 @@ std::string ReadFile(const Path& path, int64_t max_bytes) {
 
 std::string ReadTextFile(const Path& path) {
   const std::string bytes = ReadFile(path, kMaxTextFileBytes);
-  return ReplaceAll(std::string_view(bytes).substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0), "\r\n", "\n");
+  return WithLineFeeds(std::string_view(bytes).substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
 }
 
 void WriteFile(const Path& path, std::string_view bytes) {

@@ -15,6 +15,10 @@ std::vector<std::string_view> SplitLines(std::string_view text);
 std::vector<std::string> SplitWords(std::string_view text);
 std::string Join(const std::vector<std::string>& parts, std::string_view separator);
 std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to);
+// CRLF and a lone CR become LF.
+inline std::string WithLineFeeds(std::string_view text) {
+  return ReplaceAll(ReplaceAll(text, "\r\n", "\n"), "\r", "\n");
+}
 bool Contains(std::string_view text, std::string_view part);
 bool IsIdentifier(std::string_view text);
 

@@ -80,6 +80,7 @@ std::string SyntaxAdvice(std::string_view line) {
     return "this line is indented with a tab; YAML needs spaces";
   }
   if (Contains(line, "\xC2\xA0")) return "this line has a no-break space; YAML needs plain spaces";
+  if (line.starts_with("```")) return "this line is a Markdown fence; remove it and the one that closes it";
   if (line.starts_with("<<<<<<<") || line.starts_with("=======")) return "this line marks a merge conflict";
   return {};
 }
@@ -299,7 +300,7 @@ Yaml Yaml::Parse(const std::string& text, const std::string& file_name) {
   // UTF-16, which yaml-cpp decodes, has other bytes between its CR and LF.
   if (text.find('\0') != std::string::npos) return YamlBuilder(file_name).Build(text);
   // yaml-cpp takes no lone CR for a line's end, so a comment would swallow the rest of the file.
-  return YamlBuilder(file_name).Build(ReplaceAll(ReplaceAll(text, "\r\n", "\n"), "\r", "\n"));
+  return YamlBuilder(file_name).Build(WithLineFeeds(text));
 }
 
 }  // namespace kcheck

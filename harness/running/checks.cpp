@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "core/npy.h"
+#include "harness/running/exact_round.h"
 #include "harness/running/user_references.h"
 
 namespace kcheck {
@@ -91,9 +92,11 @@ Accepted SaneRange(const Buffer& buffer, unsigned salt, const std::string& seen)
       KcStore(type, low.data(), i, std::isnan(KcLoad(type, seen.data(), i)) ? NAN : -INFINITY);
       KcStore(type, high.data(), i, INFINITY);
     } else {
-      // The other poisons have their top bit set: an element that held each in turn was never written.
-      StoreIntegerRange(buffer.type.element, seen.compare(i * size, size, poison) == 0, &low[i * size],
-                        &high[i * size]);
+      // The other poisons have their top bit set: an element that held each in turn was never written, and
+      // a wide one that kept the top byte of each was only added to.
+      const size_t first = size >= 4 ? size - 1 : 0;
+      const bool poisoned = seen.compare(i * size + first, size - first, poison, first) == 0;
+      StoreIntegerRange(buffer.type.element, poisoned, &low[i * size], &high[i * size]);
     }
   }
   return {MakeBlob(std::move(low)), MakeBlob(std::move(high))};
@@ -134,7 +137,10 @@ Rounds ReferenceRounds(const Variant& variant, const reference::Arithmetic& arit
   Round round = PlainRound(variant, Poison::kNan);
   if (std::holds_alternative<KernelReference>(stated)) {
     round.accepted = RangesAround(variant, RunReferenceKernel(variant, round, run_on_cpu), arithmetic);
-    return UnderEachPoison(round);
+    Rounds rounds = UnderEachPoison(round);
+    if (auto exact = ExactRoundOfKernel(variant, round, arithmetic, run_on_cpu))
+      rounds.push_back(std::move(*exact));
+    return rounds;
   }
   if (std::holds_alternative<OperatorReference>(stated) || std::holds_alternative<NoReference>(stated)) {
     return variant.operation ? OperatorRounds(variant, arithmetic, std::move(round)) : UnderEachPoison(round);

@@ -89,9 +89,9 @@ void ChooseVariants(PlannedTest& planned, const PlanSettings& settings) {
   if (sweep.schedules.empty()) {
     std::vector<std::string> rules;
     for (const Expression& rule : test.space.where) rules.push_back(rule.text());
-    throw InputError(
-        test.schedule.empty() ? test.where : test.schedule_where,
-        fmt::format("no schedule of '{}' is left by its `where` rules: {}", test.name, Join(rules, "; ")));
+    throw InputError(test.schedule.empty() ? test.where : test.schedule_where,
+                     fmt::format("no schedule of '{}' was found that meets its `where` rules: {}", test.name,
+                                 Join(rules, "; ")));
   }
   for (const Schedule& schedule : sweep.schedules) {
     CheckVariant(test, schedule);

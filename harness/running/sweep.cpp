@@ -14,6 +14,7 @@ namespace {
 
 // A pair that so many random schedules cannot hold is reported as not covered.
 constexpr int kTriesForEachPair = 2000;
+constexpr size_t kHopelessPairs = 200;  // Missed with none found: `where` leaves next to nothing.
 constexpr int kCandidatesForEachPick = 24;
 constexpr int64_t kTriesForEachSample = 200;
 
@@ -81,6 +82,7 @@ class SchedulePicker {
     }
     std::set<Pair> missed;
     while (!open.empty()) {
+      if (chosen.empty() && missed.size() == kHopelessPairs) break;
       const Pair wanted = *open.begin();
       if (const std::optional<Schedule> best = BestWith(wanted, open)) {
         for (const Pair& pair : PairsOf(*best)) {

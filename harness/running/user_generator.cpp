@@ -81,7 +81,7 @@ SourceText RunUserGenerator(const Test& test, const Bindings& bindings, std::vec
   } catch (const InputError& error) {
     throw ToolError(fmt::format("the generator's '{}' lines: {}", kLaunchLine, error.what()));
   }
-  return {test.where, ReplaceAll(finished.output, "\r\n", "\n"), test.folder};
+  return {test.where, WithLineFeeds(finished.output), test.folder};
 }
 
 }  // namespace kcheck

@@ -11,6 +11,7 @@ namespace kcheck {
 namespace {
 
 constexpr size_t kDeepestInclude = 64;
+constexpr int64_t kDeepestRecursion = 4;
 
 class IncludeInliner {
  public:
@@ -47,6 +48,19 @@ class IncludeInliner {
     return parts.size() == 2 && parts[0].text == "pragma" && parts[1].text == "once";
   }
 
+  // Whether all of it is in one #if with no other branch.
+  static bool IsGuarded(const std::vector<SourceToken>& tokens) {
+    int depth = 0;
+    for (const SourceToken& token : tokens) {
+      const std::string_view word = token.is_directive() ? token.Parts()[0].text : "";
+      const bool opens = word.starts_with("if");
+      if (depth == 0 && !(opens && &token == &tokens.front())) return false;
+      if (depth == 1 && word.starts_with("el")) return false;
+      depth += opens ? 1 : word == "endif" ? -1 : 0;
+    }
+    return true;
+  }
+
   std::optional<Path> Find(const std::vector<SourceToken>& parts, const Path& folder) const {
     if (parts.size() < 2) return std::nullopt;
     std::string spelling(parts[1].text.data(), parts.back().text.data() + parts.back().text.size());
@@ -64,8 +78,6 @@ class IncludeInliner {
   }
 
   void Include(const Path& file, std::string& whole) {
-    // Headers that include each other are guarded, so the inner copy would be empty.
-    if (std::find(open_.begin(), open_.end(), file) != open_.end()) return;
     if (open_.size() == kDeepestInclude || std::ssize(whole) > kMaxTextFileBytes) {
       throw InputError(fmt::format("with {}, the includes are over {} deep or {} bytes",
                                    file.filename().string(), kDeepestInclude, WithCommas(kMaxTextFileBytes)));
@@ -75,6 +87,13 @@ class IncludeInliner {
     const bool once = std::any_of(tokens.begin(), tokens.end(), [](const SourceToken& token) {
       return token.is_directive() && IsOnce(token.Parts());
     });
+    // Inside itself, a guarded header is empty. Any other may end its own recursion with an #if.
+    const int64_t depth = std::count(open_.begin(), open_.end(), file);
+    if (depth > 0 && (once || IsGuarded(tokens))) return;
+    if (depth == kDeepestRecursion) {
+      whole += "#error this file includes itself too deeply\n";
+      return;
+    }
     const std::string name =
         SafeFileName(file.stem().string()) + "." + SafeFileName(file.extension().string());
     if (once)

@@ -27,6 +27,42 @@ TEST_F(Verdicts, AnOverreadShowsThroughMaximumAndMinimum) {
   EXPECT_THAT(ran.Verdicts(), ElementsAre("fail wrong-result", "fail wrong-result"));
 }
 
+TEST_F(Verdicts, AReferenceKernelShowsOneTermLostFromALongSum) {
+  const Ran ran = RunCase(R"(
+tests:
+  - name: sum
+    knobs: {FIRST: [0, 1]}
+    code: |
+      kernel void k(global float* x, global float* y) {
+        float part[4] = {0};
+        for (int i = FIRST; i < 60000; ++i) part[i % 4] += x[i];
+        y[0] = part[0] + part[1] + part[2] + part[3];
+      }
+    global: [1]
+    args: [{in: x, shape: [60000], fill: {uniform: [0, 1]}}, {out: y, shape: [1]}]
+    reference:
+      code: "kernel void k(global float* x, global float* y) { float s = 0; for (int i = 0; i < 60000; ++i) s += x[i]; *y = s; }"
+      global: [1])");
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", "fail wrong-result"));
+}
+
+TEST_F(Verdicts, ACounterThatWasNeverZeroedShowsWithNoReference) {
+  const Ran ran = RunCase(R"(
+tests:
+  - {name: count, code: "kernel void k(global int* y) { atomic_inc(y); }", global: [64], args: [{out: y, type: int, shape: [1]}]})");
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("fail wrong-result"));
+}
+
+TEST_F(Verdicts, AHeaderThatIncludesItselfMeansWhatItDoesToACompiler) {
+  Write("twice.h", "#ifndef AGAIN\n#define AGAIN\n#include \"twice.h\"\n#else\n#define ZERO 0\n#endif\n");
+  Write("endless.h", "#include \"endless.h\"\n");
+  const Ran ran = RunCase(R"(
+tests:
+  - {name: twice, launch: false, code: "#include \"twice.h\"\nkernel void k(global int* y) { *y = ZERO; }"}
+  - {name: endless, launch: false, code: "#include \"endless.h\"\nkernel void k() {}"})");
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("built", "fail build-error"));
+}
+
 TEST_F(Verdicts, AnIntegerMayEqualThePoisonButMustBeWritten) {
   const Ran ran = RunCase(R"(
 tests:
