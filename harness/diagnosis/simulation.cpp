@@ -50,8 +50,9 @@ Verdict ReadReport(const Job& job, std::string_view log, const Complaint& findin
                                   ? fmt::format("line {}", number)
                                   : fmt::format("{}, line {}", file, number);
     if (verdict.details.empty()) verdict.message += ", " + place;
-    verdict.details.push_back(place + ": " +
-                              Printable(PresumedLine(job.source, file, number).substr(0, 200)));
+    std::string quoted = place + ": " + Printable(PresumedLine(job.source, file, number).substr(0, 200));
+    if (verdict.details.empty() || verdict.details.back() != quoted)
+      verdict.details.push_back(std::move(quoted));
   }
   verdict.signature += " in " + verdict.kernel;
   return verdict;

@@ -17,7 +17,8 @@ namespace kcheck {
 std::string Target::Driver() const {
   if (kind == Kind::kCompileOnly) return "compiled only";
   const Profile& runs = device->profile();
-  return fmt::format("{}{}, {} {}", kind == Kind::kProfile ? "profile on " : "", runs.name, runs.platform,
+  return fmt::format("{}{}, {}{}", kind == Kind::kProfile ? "profile on " : "", runs.name,
+                     runs.driver_version.starts_with(runs.platform) ? "" : runs.platform + " ",
                      runs.driver_version);
 }
 

@@ -63,6 +63,19 @@ tests:
   EXPECT_THAT(ran.Verdicts(), ElementsAre("built", "fail build-error"));
 }
 
+TEST_F(Verdicts, OclgrindBisectsARaceAndRunsAnOperatorAtAReducedShape) {
+  const Ran ran = RunCase(
+      "tests:\n  - {name: large, op: relu, inputs: [[100000003]]}\n" +
+          MapTest("race",
+                  "local float t[64]; t[63 - i] = x[63 - i]; if (SYNC) barrier(CLK_LOCAL_MEM_FENCE); y[i] = "
+                  "t[i];",
+                  "local: [64], knobs: {SYNC: [0, 1]}, schedule: {SYNC: 0}, reference: {op: identity}"),
+      {"-d", "oclgrind"});
+  ASSERT_THAT(ran.Verdicts(), ElementsAre("pass", "fail data-race")) << ran.output;
+  EXPECT_THAT(ran.results[0].verdict.details, ElementsAre(HasSubstr("reduced shape")));
+  EXPECT_THAT(FixesOf(ran.results[1]), ElementsAre("SYNC=1"));
+}
+
 TEST_F(Verdicts, AnIntegerMayEqualThePoisonButMustBeWritten) {
   const Ran ran = RunCase(R"(
 tests:
