@@ -36,13 +36,8 @@ std::optional<Verdict> SkipForExtensions(const Test& test, const Profile& device
 }
 
 Job JobFor(const Variant& variant, const Target& target) {
-  if (target.is_predicted()) return AsOnBoard(variant.job, target.profile, target.device->profile());
-  Job job = variant.job;
-  // A generated kernel ends, but even its reduced shape can keep a simulator busy for a minute.
-  if (target.kind == Target::Kind::kSimulator &&
-      std::holds_alternative<BuiltInOperator>(variant.test->subject))
-    job.timeout *= 10;
-  return job;
+  return target.is_predicted() ? AsOnBoard(variant.job, target.profile, target.device->profile())
+                               : variant.job;
 }
 
 RunOnCpu CpuRunner(Workshop& workshop, Bench& bench) {

@@ -93,18 +93,25 @@ void ChooseFills(Variant& variant) {
   }
 }
 
+// Any other reference holds for the stated shapes only.
+bool IsOwnReference(const Test& test) {
+  const auto* stated = std::get_if<OperatorReference>(&test.reference);
+  return stated != nullptr ? stated->operation == std::get<BuiltInOperator>(test.subject).operation
+                           : std::holds_alternative<NoReference>(test.reference);
+}
+
 // All but a written kernel's source.
 Variant Describe(const Test& test, const Schedule& schedule, bool reduce) {
   Variant variant{.test = &test, .bindings = test.space.Bind(schedule)};
   if (std::holds_alternative<WholeProgram>(test.subject)) return variant;
   variant.job.options = At(test.where, [&] { return Substitute(test.options, variant.bindings); });
   if (std::holds_alternative<BuiltInOperator>(test.subject)) {
-    DescribeBuiltIn(variant, reduce && std::holds_alternative<NoReference>(test.reference));
+    DescribeBuiltIn(variant, reduce && IsOwnReference(test));
   } else {
     DescribeWrittenKernels(variant);
   }
   variant.job.timeout = test.timeout;
-  At(test.reference_where, [&] { BindReference(variant); });
+  if (!variant.reduced) At(test.reference_where, [&] { BindReference(variant); });
   ChooseFills(variant);
   return variant;
 }
