@@ -210,6 +210,11 @@ Generated Program::Finish() {
       argument.buffer = static_cast<int>(&Find(argument.name) - buffers_.data());
     }
   }
+  // Half tensors are computed on in float, which earns the tighter bound.
+  const auto is_wide = [](const Buffer& buffer) {
+    return buffer.role != Role::kScratch && buffer.type.element > ElementType::kHalf;
+  };
+  if (real_ == ElementType::kFloat && std::ranges::none_of(buffers_, is_wide)) method_.half_storage = true;
   Job job{.source = Preamble() + defines_ + accessors_ + body_};
   job.buffers = std::move(buffers_);
   job.launches = std::move(launches_);

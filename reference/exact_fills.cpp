@@ -9,8 +9,8 @@
 namespace kcheck::reference {
 namespace {
 
-// Below this, the ordinary bound on a sum of exponentials is far less than one term.
-constexpr int64_t kLongExponentialSum = 256;
+// Below this, the ordinary bound on a sum of exponentials, and a half's rounding, are less than one term.
+constexpr int64_t kLongExponentialSum = 64;
 
 // An input on a grid that can be made coarser, unless its values are given.
 class GriddedFill {
@@ -66,15 +66,6 @@ std::optional<std::vector<Fill>> ZeroExponents(const SumShape& sum, std::vector<
   return fills;
 }
 
-// A maximum shows a lost term only where that term wins, so here the last of every row does.
-std::optional<std::vector<Fill>> LastWins(const TensorType& type, const Fill& fill, bool largest) {
-  if (fill.data || fill.step != 0 || fill.low == fill.high) return std::nullopt;
-  std::vector<double> values = ToDoubles(Materialize(type, fill));
-  std::ranges::sort(values);
-  if (!largest) std::ranges::reverse(values);
-  return std::vector<Fill>{{.data = FromDoubles(type, values).data}};
-}
-
 }  // namespace
 
 Fill RangeOf(ElementType type, const Fill& fill) {
@@ -89,11 +80,6 @@ std::optional<std::vector<Fill>> ExactFills(const Operation& operation, const st
                                             const Arithmetic& arithmetic) {
   const Operator& entry = FindOperator(operation);
   const ElementType working = WorkingType(operation, arithmetic.method, ElementType::kInt);
-  const std::string& name = operation.name;
-  if (name.ends_with("_max") || name.ends_with("_min") || name == "global_max_pool") {
-    OutputTypes(operation);
-    return LastWins(operation.inputs[0], fills[0], !name.ends_with("_min"));
-  }
   if (!entry.sum || !IsFloat(working)) return std::nullopt;
   OutputTypes(operation);
   const SumShape sum = entry.sum(operation, arithmetic.method);

@@ -94,7 +94,8 @@ ElementType WorkingType(const Operation& operation, const Method& method, Elemen
     if (IsFloat(input.element)) narrowest = std::min(narrowest.value_or(input.element), input.element);
   }
   const ElementType type = narrowest.value_or(otherwise);
-  return method.half_arithmetic && IsFloat(type) ? ElementType::kHalf : type;
+  if (method.half_arithmetic && IsFloat(type)) return ElementType::kHalf;
+  return method.half_storage && type == ElementType::kHalf ? ElementType::kFloat : type;
 }
 
 Arithmetic ArithmeticOf(const Profile& device, std::string_view options, const Method& method) {

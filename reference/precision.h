@@ -69,7 +69,7 @@ struct Precision {
   std::array<double, static_cast<size_t>(Builtin::kCount)> relative = {};
 };
 
-// The narrowest float type among the operation's inputs, or `otherwise`; half where the method says so.
+// The narrowest float type among the operation's inputs, or `otherwise`, unless the method says which.
 ElementType WorkingType(const Operation& operation, const Method& method, ElementType otherwise);
 
 }  // namespace kcheck::reference

@@ -9,6 +9,7 @@
 #include "core/npy.h"
 #include "harness/running/exact_round.h"
 #include "harness/running/user_references.h"
+#include "reference/extremes.h"
 
 namespace kcheck {
 namespace {
@@ -66,6 +67,12 @@ Rounds OperatorRounds(const Variant& variant, const reference::Arithmetic& arith
     for (size_t i = 0; i < exact->size(); ++i) rounds[1].fills[variant.operands[i]] = (*exact)[i];
     rounds[1].exact_sums = true;
     ExpectFromOperator(variant, arithmetic, rounds[1]);
+  }
+  const std::vector<Fill> winning = reference::WinningFills(*variant.operation, stated);
+  for (size_t i = 0; i < winning.size(); ++i) {
+    rounds[1 + i].fills[variant.operands[0]] = winning[i];
+    rounds[1 + i].exact_sums = true;
+    ExpectFromOperator(variant, arithmetic, rounds[1 + i]);
   }
   // The last poison is for what swallows both a NaN and a huge value, as a minimum does. A sum has none.
   if (reference::PropagatesNan(*variant.operation) && (any_values || rounds[1].exact_sums)) rounds.pop_back();

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "reference/extremes.h"
 #include "tests/reference/tensors.h"
 
 namespace kcheck::testing {
@@ -51,6 +52,16 @@ TEST(Bounds, ExactInputsShowALostTermThatTheBoundOfALongSumHides) {
   EXPECT_FALSE(hides_last_term(exact));
   EXPECT_GE(exact.low, stated.low);
   EXPECT_LE(exact.high, stated.high);
+}
+
+TEST(Bounds, AMinimumIsAlsoRunWithEachEndWinning) {
+  const Operation least = {"reduce_min", {}, {{ElementType::kFloat, {9}}}};
+  const std::vector<Fill> fills = reference::WinningFills(least, {{.seed = 1}});
+  ASSERT_EQ(fills.size(), 2);
+  const std::vector<double> last = ToDoubles(Materialize(least.inputs[0], fills[0]));
+  const std::vector<double> first = ToDoubles(Materialize(least.inputs[0], fills[1]));
+  EXPECT_EQ(std::ranges::min_element(last), last.end() - 1);
+  EXPECT_EQ(std::ranges::min_element(first), first.begin());
 }
 
 TEST(Bounds, ABuiltInHasTheUlpsOfTheSpecification) {

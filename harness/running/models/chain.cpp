@@ -118,7 +118,7 @@ class ChainRunner {
       return {ErrorVerdict(error.what())};
     }
     link->variant.passes_on_outputs = true;
-    is_coarser_ |= link->variant.method != Method();
+    is_coarser_ |= link->variant.method != Method() && inputs[0].type.element != ElementType::kHalf;
     Trial trial = RunTrial(link->variant, target_, {}, workshop_, bench_);
     workshop_.references.Forget(link->test);
     const std::vector<Buffer>& buffers = link->variant.job.buffers;
