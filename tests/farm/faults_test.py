@@ -122,6 +122,22 @@ class FaultsTest(FarmCase):
         for file in (self.folder / "out" / fatal["dump"]).glob("*.*"):
             self.assertNotIn(str(self.folder).encode(), file.read_bytes())
 
+    def test_a_board_that_restarts_by_itself_went_down(self) -> None:
+        board = self.board("only", reset=None)
+        boot = board.folder / "boot_id"
+        boot.write_text("first")
+        self.move_to_namespace(board, "mount --bind boot_id /proc/sys/kernel/random/boot_id")
+
+        def restart(launch: Launch) -> None:
+            boot.write_text(str(len(board.launches)))
+            os.kill(launch.worker, signal.SIGTERM)
+
+        board.on_launch = restart
+        self.write_case(sweep(1))
+        self.assertIn("board only: restarted by itself", self.run_case(1))
+        self.assertEqual([result["message"] for result in self.results()], ["it took a board down twice"])
+        self.assertEqual(len(board.launches), 2)
+
     def test_a_killed_run_leaves_no_worker_and_resumes(self) -> None:
         board = self.board("only")
         reached, released = threading.Event(), threading.Event()
