@@ -1,7 +1,7 @@
 #!/usr/bin/python3
-"""Times one sweep on 1 and on 16 simulated boards behind ssh, on which each variant takes 2 s more.
+"""Times one sweep on 1 and on 16 simulated boards behind ssh, on which each variant takes some seconds.
 
-Needs the build of ci/test. usage: slow_boards.py [VARIANTS]
+Needs the build of ci/test. usage: slow_boards.py [VARIANTS SECONDS]
 """
 
 import contextlib
@@ -14,7 +14,7 @@ from typing import Any
 from benchmark_tools import BUILD, lab, run_on_boards
 
 BOARDS = 16
-SECONDS_FOR_VARIANT = 2
+VARIANTS, SECONDS_FOR_VARIANT = map(int, sys.argv[1:] or (160, 5))
 LEAST_SPEED_UP = 12
 
 
@@ -39,11 +39,10 @@ def seconds_on(count: int, variants: int, sshd: Any) -> float:
 
 
 def main() -> int:
-    variants = int(sys.argv[1]) if len(sys.argv) > 1 else 320
     with tempfile.TemporaryDirectory() as home, lab.sshd_in(Path(home)) as sshd:
         seconds_on(1, 1, sshd)  # Fills pocl's cache, or this machine's cores would be what is measured.
-        many, one = seconds_on(BOARDS, variants, sshd), seconds_on(1, variants, sshd)
-    print(f"{variants} variants: {one:.1f} s on 1 board, {many:.1f} s on {BOARDS}: {one / many:.1f}x")
+        many, one = seconds_on(BOARDS, VARIANTS, sshd), seconds_on(1, VARIANTS, sshd)
+    print(f"{VARIANTS} variants: {one:.1f} s on 1 board, {many:.1f} s on {BOARDS}: {one / many:.1f}x")
     return 0 if one / many >= LEAST_SPEED_UP else 1
 
 
