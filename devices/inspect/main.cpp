@@ -172,6 +172,7 @@ int Inspect(bool signatures) {
   LLVMModuleRef module = nullptr;
   if (LLVMCreateMemoryBufferWithSTDIN(&input, &message) != 0 || LLVMParseBitcode2(input, &module) != 0)
     return 1;
+  LLVMDisposeMemoryBuffer(input);
   if (signatures) return Print(SignaturesOf(module));
   const std::map<std::string, Declaration> declarations = DeclarationsIn(module);
   json report = {{"first_long", FirstLong(module)}, {"kernels", json::array()}};

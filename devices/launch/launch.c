@@ -48,6 +48,9 @@ int KcOpen(struct KcRun* run) {
   KC_API(clGetDeviceInfo)(run->device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
   KC_API(clGetPlatformInfo)(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
   run->builds_at_launch = strcmp(name, "Portable Computing Language") == 0;
+  /* pocl's device with no threads deadlocks on a launch that waits for a user event. */
+  KC_API(clGetDeviceInfo)(run->device, CL_DEVICE_NAME, sizeof name, name, NULL);
+  if (strncmp(name, "basic", 5) == 0 || strncmp(name, "cpu-minimal", 11) == 0) run->builds_at_launch = 0;
   return KC_MAKE(run, run->context, clCreateContext, NULL, 1, &run->device, NULL, NULL) &&
          KC_MAKE(run, run->queue, clCreateCommandQueue, run->context, run->device, 0);
 }

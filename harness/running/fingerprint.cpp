@@ -2,16 +2,28 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "core/text.h"
 #include "core/version.h"
 
 namespace kcheck {
 namespace {
 
+// By content, so that a fresh checkout resumes too; a file too large to read for this goes by its time.
 std::string FileStamp(const Path& path) {
+  static std::mutex mutex;
+  static std::map<Path, std::string> stamps;
+  const std::lock_guard lock(mutex);
+  const auto [entry, is_new] = stamps.try_emplace(path);
+  if (!is_new) return entry->second;
   std::error_code ignored;
-  return fmt::format("{} {}", std::filesystem::file_size(path, ignored),
-                     std::filesystem::last_write_time(path, ignored).time_since_epoch().count());
+  const uintmax_t size = std::filesystem::file_size(path, ignored);
+  return entry->second =
+             size <= kMaxTextFileBytes
+                 ? Hash(ReadFile(path, kMaxTextFileBytes))
+                 : fmt::format("{} {}", size,
+                               std::filesystem::last_write_time(path, ignored).time_since_epoch().count());
 }
 
 }  // namespace

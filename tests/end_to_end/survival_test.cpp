@@ -75,10 +75,16 @@ TEST_F(Survival, AKilledRunLeavesNoProcessAndResumes) {
   EXPECT_FALSE(ReadResults(At("kcheck-out/results.json")).complete);
 
   const std::vector<std::string> resume = {"run", "case.yaml", "-d", "cpu", "--filter", "map", "--resume"};
+  Write("case.yaml", Read("case.yaml"));
   EXPECT_THAT(Kcheck(resume).output, HasSubstr("1 result came from the run"));
   Write("case.yaml", MapCase("y[i] = 1;"));
   EXPECT_THAT(Kcheck(resume).Verdicts(), ElementsAre("fail wrong-result"));
   EXPECT_EQ(ReadJournal(At("kcheck-out/results.jsonl")).size(), 1U);
+}
+
+TEST_F(Survival, PoclsDeviceWithNoThreadsWorksToo) {
+  environment_["POCL_DEVICES"] = "basic";
+  EXPECT_THAT(RunCase(MapCase(kRelu)).Verdicts(), ElementsAre("pass"));
 }
 
 TEST_F(Survival, WithNoDeviceItSaysWhatToInstall) {
