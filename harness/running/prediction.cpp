@@ -191,13 +191,19 @@ Verdict PredictWithCompiler(const Job& job, FrontEnd front, const Profile& board
   AddCompilersFigures(build, front.kernels);
   build.outcome.kernels = front.kernels;
   if (!build.outcome.clean()) {
-    return Judge(job, build.outcome, board, [&](const Job& part) {
+    Verdict refusal = Judge(job, build.outcome, board, [&](const Job& part) {
       std::vector<std::string> kept;
       for (const KernelFigures& kernel : InspectSource(part, board, Features::kPossible).outcome.kernels) {
         kept.push_back(kernel.kernel);
       }
       return BuildWithVendor(part, board, kept).outcome;
     });
+    // A compiler may allow more than the driver does, and then names too few kernels and too high a limit.
+    Verdict stricter = HoldAgainstLimits(job, front, board);
+    if (stricter.cause != refusal.cause || !stricter.limit || stricter.limit >= refusal.limit) return refusal;
+    for (const Complaint& complaint : FindComplaints(refusal.log)) stricter.details.push_back(complaint.line);
+    stricter.log = std::move(refusal.log);
+    return stricter;
   }
   if (!front.built) {
     front.fault = AsRisk(Failure(

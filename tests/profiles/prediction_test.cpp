@@ -175,8 +175,9 @@ TEST(Ptxas, IsNotBlamedForWhatLibclcLacks) {
 TEST(Amdgcn, GivesItsLimitAndItsFigures) {
   const Profile board = Board("amdgcn-gfx90c");
   KCHECK_NEED_COMPILER(board);
-  EXPECT_EQ(Predict(Launching(Staging("2000")), board).message,
-            "local memory, 128,000 bytes needed, 65,536 available");
+  const Verdict refused = Predict(Launching(Staging("2000")), board);
+  EXPECT_EQ(refused.message, "local memory, 128,000 bytes needed, 32,768 available");
+  EXPECT_THAT(refused.details, Contains(HasSubstr("exceeds limit (65536)")));
   EXPECT_THAT(
       Predict(Launching(Staging("8")), board).details,
       ElementsAre(testing::MatchesRegex("k: [0-9]+ registers, 0 bytes spilled, 512 bytes of local memory")));
