@@ -65,7 +65,9 @@ TEST(Generator, DefaultsAreListedAllowedAndSmall) {
       EXPECT_THAT(knob.values, ::testing::Contains(space.defaults.at(knob.name)));
     for (const Expression& rule : space.where) EXPECT_NE(rule.Evaluate(space.defaults), 0);
     const kernels::Generated generated = kernels::Generate(variant.operation, space.defaults);
-    EXPECT_EQ(generated.method, Method{});
+    const auto is_half = [](const TensorType& input) { return input.element == ElementType::kHalf; };
+    EXPECT_TRUE(generated.method == Method{} || (generated.method == Method{.half_storage = true} &&
+                                                 std::ranges::any_of(variant.operation.inputs, is_half)));
     for (const Launch& launch : generated.job.launches) EXPECT_LE(ElementCount(launch.local), 64);
   }
 }
