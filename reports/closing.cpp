@@ -84,8 +84,10 @@ std::vector<std::string> NextSteps(const Run& run, const Path& out) {
 }
 
 std::string Tally(const Run& run) {
-  const int64_t predicted = CountResults(run, [](const Result& result) { return result.verdict.evidence == Evidence::kPredicted; });
-  return Headline(run.results) + (predicted > 0 ? fmt::format(" ({} predicted, not run on the board)", WithCommas(predicted)) : "");
+  const int64_t predicted =
+      CountResults(run, [](const Result& result) { return result.verdict.evidence == Evidence::kPredicted; });
+  return Headline(run.results) +
+         (predicted > 0 ? fmt::format(" ({} predicted, not run on the board)", WithCommas(predicted)) : "");
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include "core/text.h"
 #include "harness/cli/command_line.h"
 #include "harness/running/models/model_case.h"
-#include "harness/running/plan.h"
+#include "harness/running/planning/plan.h"
 
 namespace kcheck {
 namespace {

@@ -10,7 +10,7 @@
 #include "harness/cli/command_line.h"
 #include "harness/diagnosis/grouping.h"
 #include "harness/loading/farm_file.h"
-#include "harness/running/inputs.h"
+#include "harness/running/planning/inputs.h"
 #include "harness/running/recorder.h"
 #include "harness/running/runner.h"
 #include "reports/closing.h"

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "harness/running/planning/variant.h"
 #include "harness/running/target.h"
-#include "harness/running/variant.h"
 
 namespace kcheck {
 

@@ -10,7 +10,7 @@
 #include "harness/running/fingerprint.h"
 #include "harness/running/models/chain.h"
 #include "harness/running/prediction.h"
-#include "harness/running/program_trial.h"
+#include "harness/running/programs/program_trial.h"
 
 namespace kcheck {
 namespace {
@@ -34,6 +34,14 @@ Standing StandingOf(const Result& result, const Profile& device, const Test& tes
     return verdict.succeeded() && !flaky ? Standing::kFixed : Standing::kPlain;
   }
   return Standing::kPlain;
+}
+
+// A generated kernel always has a reference. Where its bound says nothing, its pass is no fix.
+Verdict AsProbe(Verdict verdict, const Test& test) {
+  const bool ran = verdict.status == Status::kPass || verdict.status == Status::kRisk;
+  const bool unproven = ran && verdict.numerics == Numerics::kUnchecked;
+  if (unproven && std::holds_alternative<BuiltInOperator>(test.subject)) verdict.status = Status::kSkip;
+  return verdict;
 }
 
 // Failures that running the same job again would only repeat.
@@ -175,7 +183,7 @@ void TestRun::Remember(const Schedule& schedule, const Verdict& verdict) {
   if (test_.space.knobs.empty() || verdict.status == Status::kError || verdict.status == Status::kRisk)
     return;
   const std::lock_guard lock(mutex_);
-  Verdict& kept = known_[schedule] = verdict;
+  Verdict& kept = known_[schedule] = AsProbe(verdict, test_);
   kept.log.clear();
   kept.mismatch.reset();
 }
@@ -191,7 +199,7 @@ Verdict TestRun::Probe(const Schedule& schedule, const TrialSettings& settings, 
   }
   Verdict verdict = Try(variant, settings, bench).verdict;
   Remember(schedule, verdict);
-  return verdict;
+  return AsProbe(std::move(verdict), test_);
 }
 
 void TestRun::Diagnose(Attempt& attempt, const Peer* peer, Bench& bench) {

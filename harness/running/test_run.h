@@ -6,8 +6,8 @@
 #include <map>
 #include <mutex>
 
-#include "harness/running/consensus.h"
-#include "harness/running/plan.h"
+#include "harness/running/checking/consensus.h"
+#include "harness/running/planning/plan.h"
 #include "harness/running/trial.h"
 
 namespace kcheck {

@@ -6,7 +6,7 @@
 
 #include "core/text.h"
 #include "harness/diagnosis/causes.h"
-#include "harness/running/plan.h"
+#include "harness/running/planning/plan.h"
 #include "harness/running/prediction.h"
 #include "reference/mismatch.h"
 

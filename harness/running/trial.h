@@ -1,9 +1,9 @@
 // Tries one variant on one target, and makes sure of a failure before calling it one.
 #pragma once
 
-#include "harness/running/checks.h"
+#include "harness/running/checking/checks.h"
 #include "harness/running/memory_budget.h"
-#include "harness/running/shared_program.h"
+#include "harness/running/sharing/shared_program.h"
 #include "harness/running/target.h"
 #include "harness/running/work_pool.h"
 

@@ -5,8 +5,8 @@
 
 #include "core/source_tokens.h"
 #include "core/text.h"
-#include "harness/running/file_scope.h"
-#include "harness/running/whole_source.h"
+#include "harness/running/planning/whole_source.h"
+#include "harness/running/sharing/file_scope.h"
 
 namespace kcheck {
 namespace {

@@ -1,4 +1,4 @@
-#include "harness/running/sweep.h"
+#include "harness/running/planning/sweep.h"
 
 #include <gmock/gmock.h>
 

@@ -7,7 +7,7 @@
 
 #include "core/process.h"
 #include "core/text.h"
-#include "harness/running/plan.h"
+#include "harness/running/planning/plan.h"
 
 namespace kcheck {
 namespace {

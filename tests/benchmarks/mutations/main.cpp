@@ -10,7 +10,7 @@
 
 #include "core/process.h"
 #include "harness/loading/case_file.h"
-#include "harness/running/plan.h"
+#include "harness/running/planning/plan.h"
 #include "harness/running/trial.h"
 #include "tests/benchmarks/mutations/mutants.h"
 

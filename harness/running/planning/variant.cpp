@@ -1,4 +1,4 @@
-#include "harness/running/variant.h"
+#include "harness/running/planning/variant.h"
 
 #include <fmt/core.h>
 
@@ -7,10 +7,10 @@
 #include "core/npy.h"
 #include "core/source_tokens.h"
 #include "core/text.h"
-#include "harness/running/launch_sizes.h"
-#include "harness/running/reference_binding.h"
-#include "harness/running/user_generator.h"
-#include "harness/running/whole_source.h"
+#include "harness/running/planning/launch_sizes.h"
+#include "harness/running/planning/reference_binding.h"
+#include "harness/running/planning/user_generator.h"
+#include "harness/running/planning/whole_source.h"
 #include "kernels/generator.h"
 #include "reference/reference.h"
 

@@ -1,4 +1,4 @@
-#include "harness/running/shrink.h"
+#include "harness/running/shrinking/shrink.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include "harness/loading/case_file.h"
 #include "harness/loading/profile_file.h"
 #include "harness/running/failure_dump.h"
-#include "harness/running/shrink_steps.h"
+#include "harness/running/shrinking/shrink_steps.h"
 
 namespace kcheck {
 namespace {

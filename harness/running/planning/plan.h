@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/test.h"
-#include "harness/running/sweep.h"
+#include "harness/running/planning/sweep.h"
 
 namespace kcheck {
 

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "core/process.h"
-#include "harness/running/plan.h"
-#include "harness/running/shrink.h"
+#include "harness/running/planning/plan.h"
+#include "harness/running/shrinking/shrink.h"
 #include "harness/running/trial.h"
 
 namespace kcheck {

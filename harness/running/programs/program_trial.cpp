@@ -1,13 +1,13 @@
-#include "harness/running/program_trial.h"
+#include "harness/running/programs/program_trial.h"
 
 #include <fmt/core.h>
 
 #include "core/text.h"
 #include "devices/capture/recording.h"
-#include "harness/running/board_trial.h"
 #include "harness/running/capture/recorded_run.h"
-#include "harness/running/program_verdict.h"
-#include "harness/running/user_generator.h"
+#include "harness/running/planning/user_generator.h"
+#include "harness/running/programs/board_trial.h"
+#include "harness/running/programs/program_verdict.h"
 
 namespace kcheck {
 namespace {

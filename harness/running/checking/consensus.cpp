@@ -1,4 +1,4 @@
-#include "harness/running/consensus.h"
+#include "harness/running/checking/consensus.h"
 
 #include <algorithm>
 

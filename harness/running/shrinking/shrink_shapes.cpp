@@ -8,7 +8,7 @@
 
 #include "core/text.h"
 #include "harness/diagnosis/causes.h"
-#include "harness/running/shrink_steps.h"
+#include "harness/running/shrinking/shrink_steps.h"
 #include "reports/results_file.h"
 
 namespace kcheck {

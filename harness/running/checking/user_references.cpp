@@ -1,12 +1,12 @@
-#include "harness/running/user_references.h"
+#include "harness/running/checking/user_references.h"
 
 #include <fmt/core.h>
 
 #include "core/npy.h"
 #include "core/text.h"
 #include "harness/diagnosis/causes.h"
-#include "harness/running/user_generator.h"
-#include "harness/running/whole_source.h"
+#include "harness/running/planning/user_generator.h"
+#include "harness/running/planning/whole_source.h"
 
 namespace kcheck {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "harness/running/checks.h"
+#include "harness/running/checking/checks.h"
 
 namespace kcheck {
 

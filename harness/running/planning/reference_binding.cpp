@@ -1,4 +1,4 @@
-#include "harness/running/reference_binding.h"
+#include "harness/running/planning/reference_binding.h"
 
 #include <fmt/core.h>
 

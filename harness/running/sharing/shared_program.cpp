@@ -1,4 +1,4 @@
-#include "harness/running/shared_program.h"
+#include "harness/running/sharing/shared_program.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "core/source_tokens.h"
 #include "core/text.h"
-#include "harness/running/file_scope.h"
+#include "harness/running/sharing/file_scope.h"
 
 namespace kcheck {
 namespace {

@@ -1,4 +1,4 @@
-#include "harness/running/program_verdict.h"
+#include "harness/running/programs/program_verdict.h"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,9 @@
 #include "harness/diagnosis/limits.h"
 #include "harness/loading/case_file.h"
 #include "harness/running/capture/captured_case.h"
-#include "harness/running/plan.h"
+#include "harness/running/planning/plan.h"
+#include "harness/running/planning/variant.h"
 #include "harness/running/prediction.h"
-#include "harness/running/variant.h"
 
 namespace kcheck {
 namespace {

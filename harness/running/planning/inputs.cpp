@@ -1,4 +1,4 @@
-#include "harness/running/inputs.h"
+#include "harness/running/planning/inputs.h"
 
 #include <fmt/core.h>
 

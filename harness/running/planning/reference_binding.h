@@ -1,7 +1,7 @@
 // Ties a test's reference to a variant's buffers. Faults are InputErrors without a place.
 #pragma once
 
-#include "harness/running/variant.h"
+#include "harness/running/planning/variant.h"
 
 namespace kcheck {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/outcome.h"
-#include "harness/running/variant.h"
+#include "harness/running/planning/variant.h"
 #include "reference/reference.h"
 
 namespace kcheck {

@@ -1,8 +1,8 @@
-#include "harness/running/board_trial.h"
+#include "harness/running/programs/board_trial.h"
 
 #include "devices/farm/board_program.h"
 #include "harness/diagnosis/causes.h"
-#include "harness/running/program_verdict.h"
+#include "harness/running/programs/program_verdict.h"
 
 namespace kcheck {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "harness/running/checks.h"
+#include "harness/running/checking/checks.h"
 
 namespace kcheck {
 

@@ -1,4 +1,4 @@
-#include "harness/running/plan.h"
+#include "harness/running/planning/plan.h"
 
 #include <fmt/core.h>
 #include <fnmatch.h>
@@ -7,7 +7,7 @@
 #include <set>
 
 #include "core/text.h"
-#include "harness/running/variant.h"
+#include "harness/running/planning/variant.h"
 #include "kernels/generator.h"
 
 namespace kcheck {

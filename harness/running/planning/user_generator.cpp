@@ -1,11 +1,11 @@
-#include "harness/running/user_generator.h"
+#include "harness/running/planning/user_generator.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "core/text.h"
-#include "harness/running/launch_sizes.h"
+#include "harness/running/planning/launch_sizes.h"
 
 namespace kcheck {
 namespace {

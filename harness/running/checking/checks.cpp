@@ -1,4 +1,4 @@
-#include "harness/running/checks.h"
+#include "harness/running/checking/checks.h"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "core/npy.h"
-#include "harness/running/exact_round.h"
-#include "harness/running/user_references.h"
+#include "harness/running/checking/exact_round.h"
+#include "harness/running/checking/user_references.h"
 #include "reference/extremes.h"
 
 namespace kcheck {

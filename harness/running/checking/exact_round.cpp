@@ -1,10 +1,10 @@
-#include "harness/running/exact_round.h"
+#include "harness/running/checking/exact_round.h"
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "harness/running/user_references.h"
+#include "harness/running/checking/user_references.h"
 #include "reference/sums.h"
 
 namespace kcheck {

@@ -1,4 +1,4 @@
-#include "harness/running/whole_source.h"
+#include "harness/running/planning/whole_source.h"
 
 #include <fmt/core.h>
 

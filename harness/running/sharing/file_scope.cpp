@@ -1,4 +1,4 @@
-#include "harness/running/file_scope.h"
+#include "harness/running/sharing/file_scope.h"
 
 #include <algorithm>
 #include <map>

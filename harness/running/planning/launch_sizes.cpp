@@ -1,4 +1,4 @@
-#include "harness/running/launch_sizes.h"
+#include "harness/running/planning/launch_sizes.h"
 
 #include <fmt/core.h>
 

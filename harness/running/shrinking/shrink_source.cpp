@@ -5,7 +5,7 @@
 #include "core/embedded.h"
 #include "core/text.h"
 #include "harness/running/failure_dump.h"
-#include "harness/running/shrink_steps.h"
+#include "harness/running/shrinking/shrink_steps.h"
 
 namespace kcheck {
 
