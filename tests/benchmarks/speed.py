@@ -67,9 +67,14 @@ class Bench:
         prefix = ROOT / "build/envs/pocl"
         if not prefix.exists():
             output_of(["micromamba", "create", "-yq", "-p", prefix, "-c", "conda-forge", "pocl-cpu=7.1"])
-        return {"OCL_ICD_VENDORS": str(prefix / "etc/OpenCL/vendors"), "PATH": f"{prefix}/bin:{os.environ['PATH']}"}
+        return {
+            "OCL_ICD_VENDORS": str(prefix / "etc/OpenCL/vendors"),
+            "PATH": f"{prefix}/bin:{os.environ['PATH']}",
+        }
 
-    def sweep(self, name: str, driver: Environment, device: str = "cpu", warm: bool = False) -> tuple[float, float]:
+    def sweep(
+        self, name: str, driver: Environment, device: str = "cpu", warm: bool = False
+    ) -> tuple[float, float]:
         self.python = self.python or output_of([ROOT / "ci/python-env", "peers", *PEERS]).strip() + "/python"
         out = self.new_folder()
         commands: list[Command] = [
@@ -80,7 +85,10 @@ class Bench:
         for command in commands if warm else []:
             output_of(command, kept)
         turns = [
-            [seconds_of(command, kept if warm else driver | caches_in(self.new_folder())) for command in commands]
+            [
+                seconds_of(command, kept if warm else driver | caches_in(self.new_folder()))
+                for command in commands
+            ]
             for _ in range(self.runs * (3 if warm else 1))
         ]
         results = json.loads((out / "results.json").read_text())["results"]
@@ -96,7 +104,15 @@ class Bench:
         output_of([ROOT / "ci/install-packages", "linux-perf"])
         folder = self.new_folder()
         record: Command = ["perf", "record", "-e", "cpu-clock", "-c", "1000000", "-o", folder / "perf", "--"]
-        run: Command = [self.kcheck, "run", ROOT / "cases/ssd.yaml", "--device", "cpu", "--out", folder / "out"]
+        run: Command = [
+            self.kcheck,
+            "run",
+            ROOT / "cases/ssd.yaml",
+            "--device",
+            "cpu",
+            "--out",
+            folder / "out",
+        ]
         output_of(record + run, self.debian_pocl() | caches_in(folder))
         samples = output_of(["perf", "script", "-i", folder / "perf", "-F", "comm,ip,sym,dso"]).splitlines()
 
@@ -104,7 +120,10 @@ class Bench:
             if sample.split()[0] == "kcheck":
                 return not BLAS_SYMBOL.search(sample)
             # The driver copies and compares memory too, so this errs against kcheck.
-            return sample.endswith("/kcheck-worker)") or re.search(r" __mem(move|cpy|cmp|set)", sample) is not None
+            return (
+                sample.endswith("/kcheck-worker)")
+                or re.search(r" __mem(move|cpy|cmp|set)", sample) is not None
+            )
 
         return sum(map(is_own, samples)) / 1000, len(samples) / 1000
 
@@ -123,7 +142,10 @@ class Bench:
             Row("GEMM, 48 variants, cold, Debian's pocl", tuner, 2.4, on_debian("gemm")),
             Row("GEMM, cold, conda-forge's pocl", tuner, 3.5, lambda: self.sweep("gemm", self.conda_pocl())),
             Row("GEMM, warm caches", tuner, 5, on_debian("gemm", warm=True)),
-            *(Row(f"{name}, cold", tuner, 2, on_debian(name)) for name in ("convolution", "reduction", "stencil")),
+            *(
+                Row(f"{name}, cold", tuner, 2, on_debian(name))
+                for name in ("convolution", "reduction", "stencil")
+            ),
             Row(
                 "a confirmed fix among 1,280 variants",
                 "sweeping them",
@@ -143,7 +165,9 @@ class Bench:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kcheck", type=Path, help="from a build with -DKCHECK_TESTS=ON")
-    parser.add_argument("--gpu", action="store_true", help="the GPU's rows instead; it must be the only device")
+    parser.add_argument(
+        "--gpu", action="store_true", help="the GPU's rows instead; it must be the only device"
+    )
     parser.add_argument("--only", default="", help="only the rows that match this regular expression")
     parser.add_argument("--runs", type=int, default=3, help="each time is the median of so many")
     parser.add_argument("--python", help="one that has Kernel Tuner already")
@@ -151,7 +175,9 @@ def main() -> int:
     met = True
     print("| work | against | kcheck | the other | ratio | target |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        for row in Bench(options.kcheck.resolve(), options.python, options.runs, Path(scratch)).rows(options.gpu):
+        for row in Bench(options.kcheck.resolve(), options.python, options.runs, Path(scratch)).rows(
+            options.gpu
+        ):
             if not re.search(options.only, row.work):
                 continue
             ours, theirs = row.measure()

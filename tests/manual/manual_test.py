@@ -62,7 +62,9 @@ class Manual(unittest.TestCase):
 
     def test_every_link_leads_somewhere(self):
         for page in PAGES:
-            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())):
+            for path, anchor in re.findall(
+                r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())
+            ):
                 target = page.parent / path if path else page
                 with self.subTest(f"{page.name}: {path}#{anchor}"):
                     self.assertTrue(target.exists())

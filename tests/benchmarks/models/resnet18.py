@@ -5,18 +5,16 @@ Downloads timm/resnet18.a1_in1k, and exports it with Debian's PyTorch. Other arg
 """
 
 import argparse
-import contextlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
-PACKAGES = "numpy==1.26.4 onnx==1.17.0 onnxruntime==1.20.1 safetensors==0.4.5 huggingface_hub==0.26.2 psutil"
+PACKAGES = "numpy==1.26.4 onnx==1.17.0 onnxruntime==1.20.1 safetensors==0.4.5 huggingface_hub==0.26.2"
 MOST_BYTES = 2e9
 
 if Path(sys.prefix).name != "resnet":
@@ -28,7 +26,6 @@ if Path(sys.prefix).name != "resnet":
 import numpy as np  # noqa: E402
 import onnx  # noqa: E402
 import onnxruntime  # noqa: E402
-import psutil  # noqa: E402
 from huggingface_hub import hf_hub_download  # noqa: E402
 from safetensors.numpy import load_file  # noqa: E402
 
@@ -46,16 +43,6 @@ def export(folder: Path) -> Path:
     return model
 
 
-def peak_memory(process: psutil.Popen) -> int:
-    """Of the process and its workers together, sampled until it ends."""
-    peak = 0
-    while process.poll() is None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(True)]))
-        time.sleep(0.05)
-    return peak
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kcheck", type=Path)
@@ -67,8 +54,9 @@ def main() -> int:
         theirs = onnx.numpy_helper.to_array(onnx.load_tensor(folder / "test_data_set_0/output_0.pb"))
         difference = np.abs(np.load(folder / "case/outputs/logits.npy") - theirs).max()
         command = [options.kcheck, "run", model, "--out", folder / "out", *(others or ["--device", "cpu"])]
-        run = psutil.Popen(command, env=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")})
-        peak = peak_memory(run)
+        environment = os.environ | {"XDG_CACHE_HOME": str(folder / "cache")}
+        run = subprocess.run([HERE.parent / "measured.py", *command], env=environment, stdout=subprocess.PIPE)
+        peak = json.loads(run.stdout)["bytes"]
         results = json.loads((folder / "out/results.json").read_text())["results"]
     print("chain:", *next(result for result in results if result["test"] == "chain")["details"], sep="\n  ")
     print(f"peak memory: {peak / 1e6:.0f} MB")

@@ -33,7 +33,8 @@ def reduction(rows: int, columns: int) -> tuple[tuple[int, int], list[Any], Any]
 def stencil(n: int) -> tuple[tuple[int, int], list[Any], Any]:
     x = random(n, n)
     edged = np.pad(x, 1, mode="edge")
-    return (n, n), [x], 0.5 * x + 0.125 * (edged[:-2, 1:-1] + edged[2:, 1:-1] + edged[1:-1, :-2] + edged[1:-1, 2:])
+    neighbours = edged[:-2, 1:-1] + edged[2:, 1:-1] + edged[1:-1, :-2] + edged[1:-1, 2:]
+    return (n, n), [x], 0.5 * x + 0.125 * neighbours
 
 
 def main(name: str) -> None:
