@@ -65,9 +65,7 @@ TestRun::TestRun(const PlannedTest& planned, const Target& target, Workshop& wor
 }
 
 bool TestRun::SharesBuilds(const Test& test, const Target& target) {
-  const bool runs_on_cpu = (target.kind == Target::Kind::kReal || target.kind == Target::Kind::kProfile) &&
-                           target.device->profile().is_cpu();
-  return runs_on_cpu && target.remote_slots == 0 && !std::holds_alternative<WholeProgram>(test.subject);
+  return target.shares_builds() && !std::holds_alternative<WholeProgram>(test.subject);
 }
 
 TestRun::Attempt TestRun::Begin(size_t index) const {

@@ -105,8 +105,10 @@ class TrialRunner {
       if (trial_.outcome.launch < 0) settings_.shared->Abandon();
       settings_.shared = nullptr;
     }
+    // Neighbouring tests often have one source, as in a capture.
+    const bool may_share = !settings_.probe && target_.shares_builds();
     trial_.outcome = Run(trial_.job, {.fresh = settings_.probe && !wants_outputs,
-                                      .keep_program = wants_outputs,
+                                      .keep_program = wants_outputs || may_share,
                                       .wants_outputs = wants_outputs});
   }
 

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnx.numpy_helper
 
 HERE = Path(__file__).resolve().parent
 CASES = HERE.parents[1] / "cases"
@@ -60,7 +61,7 @@ def works(build: Path) -> Iterator[tuple[str, Words]]:
         yield f"`run cases/{name}.yaml`", ["run", CASES / f"{name}.yaml", "--device", "cpu"]
     yield "`run cases/ssd.yaml` on `mali-t860`", ["run", CASES / "ssd.yaml", "--device", "mali-t860"]
     for count in (1, 100, 1000):
-        yield f"tiny tests: {count:,}", run_tests([relu(f"t{i}", 64) for i in range(count)])
+        yield f"tests of one tiny kernel: {count:,}", run_tests([relu(f"t{i}", 64) for i in range(count)])
     for count in (24, 240):
         yield f"variants: {count}", run_tests([relu("sweep", 64, knobs={"V": list(range(count))})])
     for count in (4_000_000, 40_000_000):
