@@ -108,7 +108,8 @@ Child::Child(const Command& command) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, input.read_end.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output.write_end.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, (command.output_is_log ? errors : output).write_end.get(),
+                                   STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, errors.write_end.get(), STDERR_FILENO);
   if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
   sigset_t restored;

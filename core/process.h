@@ -26,6 +26,7 @@ struct Command {
   std::vector<std::string> argv;                   // No shell; argv[0] is looked for on PATH.
   Path folder;                                     // Empty for ours.
   std::map<std::string, std::string> environment;  // Added to ours.
+  bool output_is_log = false;  // Its standard output joins its errors, of which only so much is kept.
 };
 
 struct Exit {

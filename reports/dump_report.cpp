@@ -87,8 +87,7 @@ std::string DumpReport(const Dump& dump) {
   if (dump.result.diagnosis)
     text += "## Diagnosis\n\n" + Fenced(Anonymous(Join(DiagnosisLines(dump.result), "\n")));
   if (!Trim(verdict.log).empty()) {
-    text += "## Log\n\n" + Fenced(Anonymous(verdict.log.substr(0, kLongestPastedLog)) +
-                                  (verdict.log.size() > kLongestPastedLog ? "\n[...]" : ""));
+    text += "## Log\n\n" + Fenced(Excerpt(Anonymous(verdict.log), kLongestPastedLog));
   }
   if (is_program) return text;
   return text + "## To reproduce\n\n" +

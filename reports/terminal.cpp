@@ -48,11 +48,12 @@ std::vector<std::string> Explanation(const Result& result, bool in_sweep, const 
   // Other causes have said all that their log does.
   if (verdict.cause == Cause::kBuildError || verdict.cause == Cause::kCrash ||
       verdict.status == Status::kError) {
-    size_t shown = 0;
-    for (const std::string_view line : SplitLines(verdict.log)) {
-      if (!Trim(line).empty() && !Contains(verdict.message, Trim(line)) && shown++ < kShownLogLines)
-        lines.push_back("| " + std::string(line));
-    }
+    std::vector<std::string_view> log = SplitLines(verdict.log);
+    std::erase_if(log, [&](std::string_view line) { return Contains(verdict.message, Trim(line)); });
+    // A compiler says most in its first lines, and a process that dies in its last.
+    const size_t shown = std::min(log.size(), kShownLogLines);
+    const size_t first = verdict.cause == Cause::kCrash ? log.size() - shown : 0;
+    for (size_t i = first; i < first + shown; ++i) lines.push_back("| " + std::string(log[i]));
   }
   for (std::string& line : DiagnosisLines(result)) lines.push_back(std::move(line));
   if (!result.dump.empty()) lines.push_back("dump  " + (out / result.dump).string());

@@ -114,9 +114,7 @@ int Capture(const CaptureOptions& options) {
 
 void AddCaptureCommand(CommandLine& line) {
   const auto options = std::make_shared<CaptureOptions>();
-  line.Add("capture",
-           "Runs an unchanged program, given after '--', and writes a case with its launches and failed "
-           "builds.",
+  line.Add("capture", "Run an unchanged program, given after '--', and write its launches as a case",
            "kcheck capture --out model -- python3 infer.py\n"
            "kcheck capture --device mali-t860 --out model -- ./benchmark model.mnn\n"
            "kcheck capture --farm farm.yaml --device rk3399 --out model -- ./benchmark model.mnn\n"

@@ -148,6 +148,13 @@ Verdict JudgeGroupRefusal(const Job& job, const Outcome& outcome, const Profile&
   if (auto verdict = FindShortfall(needs, device)) return *verdict;
   if (auto verdict = FindInvalidLaunch(job, outcome.kernels, device, outcome.launch)) return *verdict;
   const KernelFigures* figures = FiguresOf(outcome.kernels, KernelUnderWay(job, outcome));
+  if (figures != nullptr && !figures->required_local.empty() && outcome.launch >= 0 &&
+      job.launches[outcome.launch].local.empty()) {
+    return Failure(Cause::kWorkGroupSize,
+                   fmt::format("the kernel's reqd_work_group_size is {}, and the launch has no `local`",
+                               ToString(figures->required_local)),
+                   "required size");
+  }
   const int64_t own = figures != nullptr ? figures->max_work_group_size.value_or(0) : 0;
   if (own > 0 && !needs.empty() && needs[0].needed > own && needs[0].limit) {
     Verdict verdict = RegisterShortfall(figures->kernel, needs[0].needed, own);

@@ -97,6 +97,12 @@ static void OnAlarm(int number) {
   _exit(STILL_THERE);
 }
 
+/* pocl aborts on too much local memory, where other drivers return an error. */
+static void OnAbort(int number) {
+  (void)number;
+  _exit(STILL_THERE);
+}
+
 static void BeforeCall(const struct KcStep* step, void* user) {
   (void)user;
   alarm(step->phase == KC_LAUNCH || kFailure.seconds > 120 ? kFailure.seconds : 120);
@@ -185,6 +191,7 @@ int main(int argc, char** argv) {
   run.after_check = AfterCheck;
   run.user = contents;
   signal(SIGALRM, OnAlarm);
+  if (kFailure.needed > kFailure.limit) signal(SIGABRT, OnAbort);
   if (!KcOpen(&run)) Leave(CANNOT_TELL, "the device could not be opened");
   if (!KcBuild(&run, source, size, 0, kFailure.options) || !KcCreateKernels(&run)) LeaveRefused(&run);
   if (kLaunches[0].dimensions > 0) {

@@ -55,6 +55,15 @@ tests:
   EXPECT_THAT(Read(files[0]), Not(HasSubstr("kill")));
 }
 
+TEST_F(OwnRuntime, AProgramsLastWordsAreKeptFromEitherStream) {
+  const Ran ran = RunCase("tests: [{name: loud, command: [sh, -c, 'seq 2000000; echo no device; false']}]");
+  ASSERT_EQ(ran.results.size(), 1U);
+  EXPECT_THAT(ran.results[0].verdict.log,
+              testing::AllOf(testing::EndsWith("no device\n"), testing::SizeIs(testing::Lt(2000000U))));
+  EXPECT_THAT(ran.output, HasSubstr("| no device"));
+  EXPECT_THAT(Read(Path("kcheck-out") / ran.results[0].dump / "REPORT.md"), HasSubstr("no device"));
+}
+
 TEST_F(OwnRuntime, AProgramThatFailsOnlyOnceIsFlaky) {
   const Ran ran = RunCase("tests: [{name: once, command: [sh, -c, 'test -f seen || ! touch seen']}]");
   EXPECT_THAT(ran.Verdicts(), ElementsAre("flaky crash"));

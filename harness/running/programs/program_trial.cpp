@@ -27,6 +27,7 @@ Verdict RunProgramOnce(const Variant& variant, const Target& target) {
   if (target.is_predicted()) settings.board = target.profile;
   const TemporaryFolder recording;
   command.argv = capture::PrepareRecording(command.argv, recording.path(), settings, {});
+  command.output_is_log = true;
   const Finished finished = RunToEnd(command, test.timeout);
   if (!capture::ProgramStarted(recording.path()))
     throw ToolError(ReplaceAll(Trim(finished.errors), "kcheck-record: ", ""));
