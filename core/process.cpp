@@ -215,7 +215,7 @@ Exit Child::Wait(Deadline deadline) {
   return *exit_;
 }
 
-void Child::Dismiss(Deadline deadline) noexcept {
+void Child::Dismiss(Deadline deadline) noexcept {  // NOLINT(bugprone-exception-escape)
   interruptible_ = false;
   Wait(deadline);
 }

@@ -78,8 +78,8 @@ void ComputeBinary(Call& call, Real real, Integer integer) {
 
 template <typename Real, typename Integer>
 Operator BinaryOperator(Real real, Integer integer, bool propagates_nan = false,
-                        std::vector<std::string> keys = {}) {
-  return {BroadcastTypes(2, 2, std::move(keys)), [=](Call& call) { ComputeBinary(call, real, integer); },
+                        const std::vector<std::string>& keys = {}) {
+  return {BroadcastTypes(2, 2, keys), [=](Call& call) { ComputeBinary(call, real, integer); },
           propagates_nan};
 }
 
