@@ -69,7 +69,9 @@ json FirstLong(LLVMModuleRef module) {
   for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
     for (LLVMValueRef at : InstructionsOf(function)) {
       const bool stored = LLVMIsAStoreInst(at) != nullptr && is_long(LLVMGetOperand(at, 0));
-      if ((stored || is_long(at)) && LLVMGetDebugLocLine(at) > 0) return LLVMGetDebugLocLine(at);
+      // Clang widens the condition of a `?:` for its profiler, and leaves that unused.
+      const bool used = is_long(at) && LLVMGetFirstUse(at) != nullptr;
+      if ((stored || used) && LLVMGetDebugLocLine(at) > 0) return LLVMGetDebugLocLine(at);
     }
   }
   return nullptr;

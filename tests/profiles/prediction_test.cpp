@@ -79,6 +79,7 @@ TEST(Predict, FindsLongButNotSizeT) {
             "64-bit integers, line 3; the device lacks cles_khr_int64");
   EXPECT_EQ(Predict(job, Board("powervr-g6230")).status, Status::kRisk);
   EXPECT_EQ(Predict(job, Board("vivante-gc7000")).status, Status::kPass);
+  EXPECT_EQ(Predict(Launching("y[0] = y[1] > 0 ? 2 : 3;"), Board("videocore4")).status, Status::kPass);
   EXPECT_EQ(
       Predict(Launching("float a[9] = {0}; y[get_global_id(0)] = a[(int)y[0]];"), Board("videocore4")).status,
       Status::kPass);
