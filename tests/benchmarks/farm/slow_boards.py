@@ -14,7 +14,7 @@ from typing import Any
 from benchmark_tools import BUILD, lab, run_on_boards
 
 BOARDS = 16
-VARIANTS, SECONDS_FOR_VARIANT = map(int, sys.argv[1:] or (160, 5))
+VARIANTS, SECONDS_FOR_VARIANT = map(int, sys.argv[1:] or (320, 2))
 LEAST_SPEED_UP = 12
 
 
