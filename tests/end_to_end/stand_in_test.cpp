@@ -36,10 +36,10 @@ TEST_F(StandIn, ACompilersDeathNamesTheOneKernelAndShrinks) {
 
   const Path dump = Path("kcheck-out") / ran.results[0].dump;
   const std::string original = Read(dump / "kernel.cl");
-  const Ran shrunk = Kcheck({"shrink", dump, "--out", "small", "--time-budget", "8"});
+  const Ran shrunk = Kcheck({"shrink", dump, "--out", "small"});
   ASSERT_EQ(shrunk.status, 0) << shrunk.errors;
   EXPECT_EQ(Read(dump / "kernel.cl"), original);
-  EXPECT_THAT(Read("small/kernel.cl"), Not(HasSubstr("relu6")));
+  EXPECT_LT(Read("small/kernel.cl").size(), original.size() / 4);
   const Ran again = Kcheck({"run", "small/case.yaml", "-d", "gpu"});
   ASSERT_EQ(again.results.size(), 1U) << again.errors;
   EXPECT_EQ(again.results[0].verdict.signature, ran.results[0].verdict.signature);
