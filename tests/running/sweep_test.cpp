@@ -59,5 +59,13 @@ TEST(Sweep, ASampleIsDistinctAllowedAndRepeatable) {
   EXPECT_NE(chosen, Chosen(space, {.sample = 50, .seed = 2}));
 }
 
+TEST(Sweep, PairwiseGoesOnPastAFirstKnobThatIsMostlyRuledOut) {
+  Space space{.knobs = {{"A", {}}, {"B", {}}}, .where = {Expression("A == 19", {})}};
+  for (int64_t value = 0; value < 20; ++value) {
+    for (Knob& knob : space.knobs) knob.values.emplace_back(value);
+  }
+  EXPECT_EQ(ChooseSchedules(space, {std::nullopt, std::nullopt}, {.pairwise = true}).schedules.size(), 20U);
+}
+
 }  // namespace
 }  // namespace kcheck

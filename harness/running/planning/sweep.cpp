@@ -14,7 +14,7 @@ namespace {
 
 // A pair that so many random schedules cannot hold is reported as not covered.
 constexpr int kTriesForEachPair = 2000;
-constexpr size_t kHopelessPairs = 200;  // Missed with none found: `where` leaves next to nothing.
+constexpr size_t kSuspiciousMisses = 200;
 constexpr int kCandidatesForEachPick = 24;
 constexpr int64_t kTriesForEachSample = 200;
 
@@ -82,7 +82,8 @@ class SchedulePicker {
     }
     std::set<Pair> missed;
     while (!open.empty()) {
-      if (chosen.empty() && missed.size() == kHopelessPairs) break;
+      // The first pairs may all be ruled out by one knob, so only free draws show that nothing is left.
+      if (chosen.empty() && missed.size() == kSuspiciousMisses && !AnyDrawIsAllowed()) break;
       const Pair wanted = *open.begin();
       if (const std::optional<Schedule> best = BestWith(wanted, open)) {
         for (const Pair& pair : PairsOf(*best)) {
@@ -106,6 +107,13 @@ class SchedulePicker {
     Schedule schedule = base_;
     for (const size_t knob : swept_) schedule[knob] = static_cast<int>(random_() % Choices(knob));
     return schedule;
+  }
+
+  bool AnyDrawIsAllowed() {
+    for (int64_t tries = 0; tries < kMaxListedSchedules; ++tries) {
+      if (space_.Allows(Draw())) return true;
+    }
+    return false;
   }
 
   void OpenPairs(size_t first, size_t second, std::set<Pair>& open) const {
