@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/process.h"
 #include "core/tensor.h"
 
 namespace kcheck {
@@ -80,6 +81,7 @@ struct Outcome {
   // By buffer: what the outputs held after that round, where they were asked for or are at fault.
   std::vector<Blob> outputs;
 
+  Exit exit() const { return {exit_code, signal, end == End::kTimedOut}; }
   bool clean() const { return end == End::kCompleted && faults.empty(); }
 };
 

@@ -74,7 +74,7 @@ std::string HowItFailed(const Outcome& outcome) {
   if (outcome.end == End::kCompleted) return "wrong numbers";
   if (outcome.end == End::kRefused) return outcome.call + " gave " + ErrorName(outcome.code);
   if (outcome.end == End::kLost) return "no answer";
-  return "the driver " + Describe(Exit{outcome.exit_code, outcome.signal, outcome.end == End::kTimedOut});
+  return "the driver " + Describe(outcome.exit());
 }
 
 }  // namespace

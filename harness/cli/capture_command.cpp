@@ -64,7 +64,7 @@ int CaptureOnBoard(Board& board, const CaptureOptions& options, const capture::R
   const TemporaryFolder recording;
   const BoardCapture run = RecordOnBoard(
       board, {options.program, options.stand_ins, capture::SettingsJson(settings)}, recording.path());
-  if (!std::filesystem::exists(recording.path() / "totals")) {
+  if (!capture::ProgramStarted(recording.path())) {
     if (!run.trouble.empty()) throw ToolError(run.trouble);
     return 3;  // kcheck-record has said why.
   }
@@ -104,7 +104,7 @@ int Capture(const CaptureOptions& options) {
   const TemporaryFolder recording;
   const Exit exit = capture::RunRecorded(options.program, recording.path(), settings, options.stand_ins);
   // kcheck-record has said why it could not start the program.
-  if (!std::filesystem::exists(recording.path() / "totals")) return 3;
+  if (!capture::ProgramStarted(recording.path())) return 3;
   if (!exit.ok()) fmt::print(stderr, "kcheck capture: the program {}\n", Describe(exit));
   Convert(recording.path(), options);
   return exit.signal != 0 ? 128 + exit.signal : exit.code;

@@ -25,8 +25,7 @@ std::string WholeLog(const Outcome& outcome) {
 
 std::string DescribeEnd(const Outcome& outcome) {
   if (outcome.end == End::kRefused) return DescribeRefusal(outcome);
-  return Describe(
-      Exit{.code = outcome.exit_code, .signal = outcome.signal, .timed_out = outcome.end == End::kTimedOut});
+  return Describe(outcome.exit());
 }
 
 std::string KernelUnderWay(const Job& job, const Outcome& outcome) {

@@ -31,9 +31,10 @@ struct Target {
   BoardPool* boards = nullptr;  // The same as `device`, for a farm's target.
 
   bool is_predicted() const { return kind == Kind::kProfile || kind == Kind::kCompileOnly; }
+  bool runs_at_full_size() const { return kind == Kind::kReal || kind == Kind::kProfile; }
   // Only this machine's CPU does: a shared build changes what a board's compiler is asked.
   bool shares_builds() const {
-    return (kind == Kind::kReal || kind == Kind::kProfile) && remote_slots == 0 && device->profile().is_cpu();
+    return runs_at_full_size() && remote_slots == 0 && device->profile().is_cpu();
   }
   // What built and ran the jobs, with its version.
   std::string Driver() const;

@@ -254,7 +254,7 @@ Verdict OnBehalfOfBoard(Verdict predicted, Verdict on_cpu) {
             .message = "it fits the profile, but the CPU device cannot run it: " + on_cpu.message,
             .usage = predicted.usage};
   }
-  if (on_cpu.failed()) on_cpu.details.emplace_back("seen on the CPU device, which stands in for the board");
+  if (on_cpu.failed()) on_cpu.details.emplace_back(kSeenOnCpu);
   return on_cpu;
 }
 

@@ -9,6 +9,8 @@
 
 namespace kcheck {
 
+inline constexpr std::string_view kSeenOnCpu = "seen on the CPU device, which stands in for the board";
+
 // What all the trials of a run share.
 struct Workshop {
   TargetCatalog& catalog;

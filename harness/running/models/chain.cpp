@@ -178,7 +178,7 @@ Test ChainTest(Network network, const Location& where) {
 
 Trial RunChain(const Network& network, const Variant& variant, const Target& target, Workshop& workshop,
                Bench& bench) {
-  if (target.kind == Target::Kind::kSimulator || target.kind == Target::Kind::kCompileOnly) {
+  if (!target.runs_at_full_size()) {
     return {{.status = Status::kSkip, .message = "this device does not run layers at their full size"}};
   }
   return ChainRunner(network, variant, target, workshop, bench).Run();

@@ -12,10 +12,8 @@ Verdict RunProgramOnBoards(const Test& test, const Command& command, BoardPool& 
   if (!skipped_because.empty()) return {.status = Status::kSkip, .message = skipped_because};
   if (outcome.clean()) return {};
   if (outcome.end == Outcome::End::kLost) return ErrorVerdict(outcome.log);
-  if (outcome.end != Outcome::End::kTookBoardsDown) {
-    const Exit exit{outcome.exit_code, outcome.signal, outcome.end == Outcome::End::kTimedOut};
-    return JudgeProgram(exit, outcome.log, nullptr, boards.profile());
-  }
+  if (outcome.end != Outcome::End::kTookBoardsDown)
+    return JudgeProgram(outcome.exit(), outcome.log, nullptr, boards.profile());
   Verdict verdict = TookBoardsDown();
   verdict.log = outcome.log;
   return verdict;

@@ -35,14 +35,14 @@ Verdict RunProgramOnce(const Variant& variant, const Target& target) {
   Verdict verdict = JudgeProgram(finished.exit, finished.errors, &seen, device);
   if (!target.is_predicted()) return verdict;
   if (verdict.succeeded()) return PredictProgram(seen, target.profile);
-  verdict.details.emplace_back("seen on the CPU device, which stands in for the board");
+  verdict.details.emplace_back(kSeenOnCpu);
   return verdict;
 }
 
 }  // namespace
 
 Verdict RunProgramTrial(const Variant& variant, const Target& target, const TrialSettings& settings) {
-  if (target.kind == Target::Kind::kSimulator || target.kind == Target::Kind::kCompileOnly) {
+  if (!target.runs_at_full_size()) {
     return {.status = Status::kSkip,
             .message = "a whole program cannot run here; `kcheck capture` makes tests of its kernels"};
   }
