@@ -60,11 +60,9 @@ TEST(Sweep, ASampleIsDistinctAllowedAndRepeatable) {
 }
 
 TEST(Sweep, PairwiseGoesOnPastAFirstKnobThatIsMostlyRuledOut) {
-  Space space{.knobs = {{"A", {}}, {"B", {}}}, .where = {Expression("A == 19", {})}};
-  for (int64_t value = 0; value < 20; ++value) {
-    for (Knob& knob : space.knobs) knob.values.emplace_back(value);
-  }
-  EXPECT_EQ(ChooseSchedules(space, {std::nullopt, std::nullopt}, {.pairwise = true}).schedules.size(), 20U);
+  Space space = SpaceOfSizes({20, 20});
+  space.where.emplace_back("K0 == 19", Location());
+  EXPECT_EQ(Chosen(space, {.pairwise = true}).size(), 20U);
 }
 
 }  // namespace
