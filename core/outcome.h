@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/finding.h"
 #include "core/process.h"
 #include "core/tensor.h"
 
@@ -78,11 +79,12 @@ struct Outcome {
   std::string log;  // What the driver and the kernel printed.
   std::vector<KernelFigures> kernels;
   std::vector<BufferFault> faults;
+  std::vector<Finding> findings;  // From a device that checks each access.
   // By buffer: what the outputs held after that round, where they were asked for or are at fault.
   std::vector<Blob> outputs;
 
   Exit exit() const { return {exit_code, signal, end == End::kTimedOut}; }
-  bool clean() const { return end == End::kCompleted && faults.empty(); }
+  bool clean() const { return end == End::kCompleted && faults.empty() && findings.empty(); }
 };
 
 }  // namespace kcheck

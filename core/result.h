@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/cause.h"
 #include "core/names.h"
 #include "core/schedule.h"
 #include "core/tensor.h"
@@ -14,36 +15,6 @@ namespace kcheck {
 enum class Status { kPass, kBuilt, kFail, kFlaky, kRisk, kSkip, kError };
 constexpr auto NamesOf(Status /*tag*/) {
   return NameTable("pass", "built", "fail", "flaky", "risk", "skip", "error");
-}
-
-enum class Cause {
-  kLocalMemory,
-  kWorkGroupSize,
-  kRegisters,
-  kConstantMemory,
-  kAllocation,
-  kImageSize,
-  kArguments,
-  kOutOfResources,
-  kBuildError,
-  kMissingFeature,
-  kCompilerCrash,
-  kCompilerTimeout,
-  kCrash,
-  kTimeout,
-  kWrongResult,
-  kUnwrittenOutput,
-  kOutOfBounds,
-  kDataRace,
-  kBarrierDivergence,
-  kUninitializedRead,
-};
-constexpr auto NamesOf(Cause /*tag*/) {
-  return NameTable("local-memory", "work-group-size", "registers", "constant-memory", "allocation",
-                   "image-size", "arguments", "out-of-resources", "build-error", "missing-feature",
-                   "compiler-crash", "compiler-timeout", "crash", "timeout", "wrong-result",
-                   "unwritten-output", "out-of-bounds", "data-race", "barrier-divergence",
-                   "uninitialized-read");
 }
 
 enum class Evidence { kObserved, kPredicted };
