@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
+#include "core/features.h"
 #include "core/text.h"
 #include "core/version.h"
-#include "devices/compilers/features.h"
 
 namespace kcheck {
 namespace {

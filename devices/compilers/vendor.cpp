@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/features.h"
 #include "core/text.h"
 #include "devices/compilers/clang.h"
-#include "devices/compilers/features.h"
 
 namespace kcheck {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/features.h"
 #include "core/text.h"
 #include "devices/compilers/clang.h"
-#include "devices/compilers/features.h"
 #include "devices/compilers/vendor.h"
 #include "harness/diagnosis/causes.h"
 #include "harness/diagnosis/experiments.h"

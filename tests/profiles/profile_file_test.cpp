@@ -6,9 +6,9 @@
 #include <random>
 
 #include "core/error.h"
+#include "core/features.h"
 #include "core/files.h"
 #include "core/text.h"
-#include "devices/compilers/features.h"
 #include "harness/loading/clinfo.h"
 
 namespace kcheck {

@@ -1,4 +1,4 @@
-#include "devices/compilers/features.h"
+#include "core/features.h"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,100 @@
+// The contract between the engine and OpenCL C's built-in functions.
+//
+// DefineBuiltins gives bodies to a program's declarations, for spir or spir64, before anything is inlined.
+// - A body is inlined into the kernel and checked like the kernel's own code, at the caller's line. An access
+//   states only the alignment that OpenCL asks for. Atomics are LLVM's instructions, with their order
+//   (monotonic for OpenCL 1.x). A branch on an unset value is a finding, so prefer `select`.
+// - A function with the attribute "kcheck-pure" takes and gives only numbers and vectors. It runs unchecked,
+// with
+//   whatever it calls, and its result is unset where an argument is: lane by lane for vectors of one length.
+//   So is the result of an LLVM intrinsic, and of one of HostFunctions(), which take and give scalars.
+// - A host function whose name begins "__kcheck_image" may call AccessImage and ReportImageFault, and may
+// take
+//   pointers to whole allocas. An unset argument is a finding, and so is an unset byte behind a `readonly`
+//   pointer. It fills the allocas behind its other pointers. These and its result are unset if it read unset
+//   bytes.
+// All run in the board's rounding mode, and with denormals flushed where it flushes them.
+//
+// The engine itself provides, by mangled name, the work-item functions (get_global_id ...
+// get_sub_group_local_id), barrier, work_group_barrier, sub_group_barrier, the mem_fence family,
+// atomic_work_item_fence, to_global, to_local, to_private, get_fence, sampler constants and printf's call.
+// Bodies may call these, and two primitives:
+//   i64 @__kcheck_handle.ANY(T)
+//     For an image type T, the address of its ImageArgument. For a sampler, its CLK_* bits.
+//   i64 @__kcheck_meet(i32 how, i32 operation, i64 value, i32 operand)
+//     Waits for the other work-items, and gives this one's result of Combine. `how` is a constant Meeting.
+//
+// Events are null: an asynchronous copy is made at once, and wait_group_events is a barrier.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/cause.h"
+#include "devices/emulator/memory.h"
+
+namespace llvm {
+class Module;
+}
+
+namespace kcheck::emulator {
+
+enum class Meeting : uint32_t {
+  kWorkGroup,        // All of the work-group must come.
+  kSubGroup,         // All of the sub-group must come.
+  kActiveWorkItems,  // Those of the sub-group that come.
+};
+
+// One work-item at a meeting.
+struct Lane {
+  uint64_t value = 0;  // Its argument on entry to Combine, and its result afterwards.
+  uint64_t unset = 0;  // The bits of `value` that are unset, likewise.
+  uint32_t operand = 0;
+  bool active = false;
+};
+
+struct ImageArgument {
+  ImageLayout layout;
+  uint32_t region = 0;  // The engine's.
+};
+
+struct PrintfArgument {
+  bool is_float = false;
+  uint32_t lanes = 1;
+  uint32_t lane_bytes = 0;  // A scalar float comes as 4 bytes on a board without double.
+  const std::byte* data = nullptr;
+  std::optional<std::string_view> text;  // For a pointer into constant memory, the string there.
+};
+
+struct HostFunction {
+  std::string_view name;
+  void* address;
+};
+
+// Defined in builtins/.
+
+// Leaves alone the names that it does not know.
+void DefineBuiltins(llvm::Module& module);
+// Declarations that clang's -fdeclare-opencl-builtins lacks, such as vendors' functions. Every build parses
+// them.
+std::string_view BuiltinDeclarations();
+std::span<const HostFunction> HostFunctions();
+// Called once for a meeting, with the group's or sub-group's work-items in order. Returns the summary of a
+// barrier-divergence finding, such as a broadcast whose lane differs between work-items, or else nothing.
+std::string_view Combine(uint32_t operation, std::span<Lane> lanes);
+// Nothing where the format does not fit the arguments.
+std::optional<std::string> FormatPrintf(std::string_view format, std::span<const PrintfArgument> arguments);
+
+// Defined by the engine, for the work-item that runs on this thread.
+
+// Copies one pixel, `offset` bytes into the image, to or from `pixel`, and checks for races and unset bytes.
+void AccessImage(const ImageArgument& image, uint64_t offset, void* pixel, bool write);
+// An out-of-bounds finding: the work-item reads or writes at these coordinates, outside the image.
+void ReportImageFault(const ImageArgument& image, std::span<const int64_t> coordinates, bool write);
+
+}  // namespace kcheck::emulator

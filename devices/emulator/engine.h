@@ -1,0 +1,116 @@
+// What the API asks of the compiler and the scheduler: build a program, describe its kernels, launch one.
+// Every function may be called from any thread. Launches take turns.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/finding.h"
+#include "core/profile.h"
+#include "devices/emulator/memory.h"
+
+namespace kcheck::emulator {
+
+inline constexpr size_t kMaxWorkGroupSize = 4096;
+inline constexpr size_t kMaxSubGroupSize = 128;
+
+enum class AddressSpace { kPrivate, kGlobal, kConstant, kLocal, kGeneric };  // SPIR's numbers.
+
+struct Parameter {
+  enum class Kind { kValue, kBuffer, kLocal, kImage, kSampler };
+  Kind kind = Kind::kValue;
+  AddressSpace space = AddressSpace::kPrivate;
+  size_t size = 0;  // Of a value; for the rest, of a pointer on the board.
+  std::string name;
+  std::string type_name;        // "float4*", "image2d_t"
+  std::string type_qualifiers;  // Any of "const restrict volatile".
+  std::string access;           // "none", "read_only", "write_only" or "read_write"
+};
+
+struct KernelSignature {
+  std::string name;
+  std::vector<Parameter> parameters;
+  std::string attributes;                     // CL_KERNEL_ATTRIBUTES
+  std::array<size_t, 3> required_local = {};  // Zeros where none is required.
+  size_t required_sub_group_size = 0;         // Intel's or Qualcomm's attribute; 0 without.
+  bool uses_sub_groups = false;               // Its result may depend on their width.
+  bool allows_non_uniform_groups = false;     // By its language version and build options.
+  size_t local_bytes = 0;                     // Its own arrays, without arguments.
+  size_t private_bytes = 0;                   // Its arrays and structures.
+  size_t constant_bytes = 0;                  // The program's constants that it uses.
+};
+
+struct Argument {
+  std::vector<std::byte> value;  // kValue
+  Memory* memory = nullptr;      // kBuffer (null for a null pointer) and kImage.
+  size_t offset = 0;             // Where in `memory` the sub-buffer or image begins.
+  size_t size = 0;               // The bytes that the kernel may reach; for kLocal, those to allocate.
+  ImageLayout image;             // kImage
+  uint32_t sampler = 0;          // kSampler: OpenCL C's CLK_* bits, as a sampler constant has them.
+};
+
+// The caller has refused what the board refuses. A local size need not divide its global size.
+struct Range {
+  uint32_t dimensions = 1;
+  std::array<size_t, 3> offset = {0, 0, 0};
+  std::array<size_t, 3> global = {1, 1, 1};
+  std::array<size_t, 3> local = {1, 1, 1};
+  size_t sub_group_size = 1;  // The required width, or else the one to try.
+};
+
+struct LaunchResult {
+  std::vector<Finding> findings;  // The same in every run.
+  std::string printed;            // By printf, in the order of the groups.
+  std::string unsupported;        // What the emulator lacks to run this kernel. If not empty, nothing ran.
+};
+
+// A compiled object, a library or an executable.
+class Program {
+ public:
+  enum class Kind { kObject, kLibrary, kExecutable };
+
+  virtual ~Program() = default;
+  virtual Kind kind() const = 0;
+  // For LoadBinary. It includes the machine code of the kernels that were launched so far.
+  virtual std::string Binary() const = 0;
+
+  // What follows is for executables.
+  virtual const std::vector<KernelSignature>& kernels() const = 0;
+  virtual size_t global_variable_bytes() const = 0;
+  // Returns when the kernel has ended, and so never for an endless one. Throws std::bad_alloc.
+  virtual LaunchResult Launch(size_t kernel, std::span<const Argument> arguments, const Range& range) = 0;
+};
+
+struct BuildResult {
+  enum class Status {
+    kBuilt,
+    kBadOptions,
+    kFailed,
+    kUnsupported,  // The board would build it, but the emulator lacks `unsupported`.
+  };
+  Status status = Status::kFailed;
+  std::string log;
+  std::string unsupported;
+  std::shared_ptr<Program> program;
+};
+
+using Headers = std::map<std::string, std::string>;  // Text by include name.
+
+// `board` is complete: no figure or list is left out.
+BuildResult Build(const Profile& board, std::string_view source, std::string_view options);
+BuildResult Compile(const Profile& board, std::string_view source, std::string_view options,
+                    const Headers& headers);
+// Makes a library with -create-library, else an executable.
+BuildResult Link(const Profile& board, std::span<const std::shared_ptr<Program>> inputs,
+                 std::string_view options);
+// Null where the bytes are damaged, or come from another board or another build of the emulator.
+std::shared_ptr<Program> LoadBinary(const Profile& board, std::string_view binary);
+
+}  // namespace kcheck::emulator
