@@ -1,0 +1,99 @@
+// Atomic functions: OpenCL 1's atomic_* and atom_*, and those after C11. Each becomes one LLVM atomic
+// instruction.
+#include <llvm/ADT/StringSwitch.h>
+
+#include "devices/emulator/builtins/body.h"
+
+namespace kcheck::emulator::builtins {
+namespace {
+
+using llvm::AtomicOrdering;
+using llvm::AtomicRMWInst;
+
+AtomicRMWInst::BinOp Instruction(llvm::StringRef name, Kind kind) {
+  const auto by_kind = [&](auto for_signed, auto for_unsigned, auto for_float) {
+    return kind == Kind::kSigned ? for_signed : kind == Kind::kUnsigned ? for_unsigned : for_float;
+  };
+  using I = AtomicRMWInst;
+  return llvm::StringSwitch<I::BinOp>(name)
+      .Cases({"add", "inc"}, by_kind(I::Add, I::Add, I::FAdd))
+      .Cases({"sub", "dec"}, by_kind(I::Sub, I::Sub, I::FSub))
+      .Cases({"xchg", "exchange"}, I::Xchg)
+      .Case("min", by_kind(I::Min, I::UMin, I::FMin))
+      .Case("max", by_kind(I::Max, I::UMax, I::FMax))
+      .Case("and", I::And)
+      .Case("or", I::Or)
+      .Case("xor", I::Xor)
+      .Default(I::BAD_BINOP);
+}
+
+// C11's compare-and-exchange: on a mismatch, and only then, the value found is written to `expected`.
+Value* CompareExchange(Body& b, AtomicOrdering order) {
+  Type* bits = b.getIntNTy(b.parameter(0).bits);
+  Value* pair = b.CreateAtomicCmpXchg(b.arg(0), b.CreateLoad(bits, b.arg(1)), b.CreateBitCast(b.arg(2), bits),
+                                      {}, order, order);
+  Value* swapped = b.CreateExtractValue(pair, 1);
+  return b.Choose(
+      swapped, [&] { return b.getTrue(); },
+      [&] {
+        b.CreateStore(b.CreateExtractValue(pair, 0), b.arg(1));
+        return b.getFalse();
+      });
+}
+
+Value* Perform(Body& b, llvm::StringRef name, AtomicOrdering order) {
+  Value* address = b.arg(0);
+  if (name == "load") {
+    llvm::LoadInst* load = b.CreateLoad(b.result(), address);
+    load->setAtomic(order);
+    return load;
+  }
+  if (name == "store" || name == "flag_clear") {
+    llvm::StoreInst* store = b.CreateStore(name == "store" ? b.arg(1) : b.getInt32(0), address);
+    store->setAtomic(order);
+    return store;
+  }
+  if (name == "flag_test_and_set") {
+    return b.CreateIsNotNull(b.CreateAtomicRMW(AtomicRMWInst::Xchg, address, b.getInt32(1), {}, order));
+  }
+  if (name == "cmpxchg") {
+    return b.CreateExtractValue(b.CreateAtomicCmpXchg(address, b.arg(1), b.arg(2), {}, order, order), 0);
+  }
+  if (name.starts_with("compare_exchange_")) return CompareExchange(b, order);
+  Value* operand = b.size() > 1 ? b.arg(1) : llvm::ConstantInt::get(b.result(), 1);
+  return b.CreateAtomicRMW(Instruction(name, b.parameter(0).kind), address, operand, {}, order);
+}
+
+// An instruction's order is a constant, so a choice is made between a relaxed one and a sequentially
+// consistent one, which is right for any other order. Inlining leaves only one of them.
+Value* PerformExplicit(Body& b, llvm::StringRef name) {
+  const auto order = llvm::find_if(b.signature().parameters, [](const Parameter& parameter) {
+    return parameter.spelling == "memory_order";
+  });
+  return b.Choose(
+      b.CreateIsNull(b.arg(order - b.signature().parameters.begin())),
+      [&] { return Perform(b, name, AtomicOrdering::Monotonic); },
+      [&] { return Perform(b, name, AtomicOrdering::SequentiallyConsistent); });
+}
+
+}  // namespace
+
+Value* LowerAtomic(Body& b) {
+  llvm::StringRef name = b.name();
+  if (!name.consume_front("atomic_") && !name.consume_front("atom_")) return nullptr;
+  if (b.size() == 0 || !b.parameter(0).pointer) return nullptr;
+  if (name == "init") return b.CreateStore(b.arg(1), b.arg(0));
+  name.consume_front("fetch_");
+  const bool is_explicit = name.consume_back("_explicit");
+  if (Instruction(name, b.parameter(0).kind) == AtomicRMWInst::BAD_BINOP &&
+      !llvm::is_contained({"load", "store", "flag_clear", "flag_test_and_set", "cmpxchg",
+                           "compare_exchange_weak", "compare_exchange_strong"},
+                          name)) {
+    return nullptr;
+  }
+  if (is_explicit) return PerformExplicit(b, name);
+  const bool is_c11 = b.parameter(0).spelling.find("_Atomic") != std::string::npos;
+  return Perform(b, name, is_c11 ? AtomicOrdering::SequentiallyConsistent : AtomicOrdering::Monotonic);
+}
+
+}  // namespace kcheck::emulator::builtins

@@ -1,0 +1,91 @@
+// Image built-ins: each unpacks its arguments for one of the functions of host_images.h.
+#include <llvm/ADT/StringSwitch.h>
+
+#include "devices/emulator/builtins/body.h"
+#include "devices/emulator/builtins/host_images.h"
+
+namespace kcheck::emulator::builtins {
+namespace {
+
+Value* Handle(Body& b, size_t index) {
+  return b.CallPure("__kcheck_handle." + b.parameter(index).spelling, b.getInt64Ty(), b.arg(index));
+}
+
+Value* Query(Body& b, ImageQuery query) {
+  return b.CallPure("__kcheck_query_image", b.getInt32Ty(),
+                    {Handle(b, 0), b.getInt32(static_cast<uint32_t>(query))});
+}
+
+// Three coordinates. A vector's fourth lane is not one, and need not be set.
+void AppendCoordinates(Body& b, Value* coordinates, Values& args) {
+  Type* type = coordinates->getType();
+  for (unsigned lane = 0; lane < 3; ++lane) {
+    args.push_back(lane < LaneCount(type) ? b.Lane(coordinates, lane)
+                                          : llvm::Constant::getNullValue(type->getScalarType()));
+  }
+}
+
+// The type in which the host takes or gives a colour of this type.
+Type* HostColour(Body& b, Type* type) {
+  return llvm::FixedVectorType::get(type->isFPOrFPVectorTy() ? b.getFloatTy() : b.getInt32Ty(), 4);
+}
+
+Value* Read(Body& b) {
+  Value* coordinates = b.arg(b.size() - 1);
+  Values args = {Handle(b, 0), b.size() == 3 ? b.CreateTrunc(Handle(b, 1), b.getInt32Ty()) : b.getInt32(0)};
+  AppendCoordinates(b, coordinates, args);
+  Type* type = HostColour(b, b.result());
+  args.push_back(b.Temporary(type));
+  b.Call(coordinates->getType()->isFPOrFPVectorTy() ? "__kcheck_image_sample" : "__kcheck_image_read",
+         b.getVoidTy(), args);
+  Value* colour = b.CreateLoad(type, args.back());
+  if (!b.result()->isVectorTy()) return b.Lane(colour, 0);  // A depth.
+  return type == b.result() ? colour : b.CreateFPTrunc(colour, b.result());
+}
+
+Value* Write(Body& b) {
+  Value* given = b.arg(2);
+  Type* type = HostColour(b, given->getType());
+  // A component that the format drops need not be set.
+  Value* stored = Query(b, ImageQuery::kStoredComponents);
+  Value* colour = b.PerLane(type, [&](unsigned lane) {
+    Value* component = b.Lane(given, lane);
+    if (component->getType()->isHalfTy()) component = b.CreateFPExt(component, b.getFloatTy());
+    return b.CreateSelect(b.CreateIsNotNull(b.CreateAnd(stored, 1U << lane)), component,
+                          llvm::Constant::getNullValue(component->getType()));
+  });
+  Values args = {Handle(b, 0)};
+  AppendCoordinates(b, b.arg(1), args);
+  args.push_back(b.Temporary(type));
+  b.CreateStore(colour, args.back());
+  llvm::CallInst* call = b.Call("__kcheck_image_write", b.getVoidTy(), args);
+  call->getCalledFunction()->addParamAttr(args.size() - 1, llvm::Attribute::ReadOnly);
+  return call;
+}
+
+}  // namespace
+
+Value* LowerImage(Body& b) {
+  if (b.size() == 0) return nullptr;
+  const llvm::StringRef image = b.parameter(0).spelling;
+  if (!image.starts_with("ocl_image") || image.contains("msaa")) return nullptr;
+  llvm::StringRef name = b.name();
+  // The forms with more arguments are for mipmaps.
+  if (name.starts_with("read_image")) return b.size() <= 3 ? Read(b) : nullptr;
+  if (name.starts_with("write_image")) return b.size() == 3 ? Write(b) : nullptr;
+  if (name == "get_image_dim") {
+    return b.PerLane(b.result(),
+                     [&](unsigned lane) { return lane < 3 ? Query(b, ImageQuery{lane}) : b.getInt32(0); });
+  }
+  const auto query = llvm::StringSwitch<std::optional<ImageQuery>>(name)
+                         .Case("get_image_width", ImageQuery::kWidth)
+                         .Case("get_image_height", ImageQuery::kHeight)
+                         .Case("get_image_depth", ImageQuery::kDepth)
+                         .Case("get_image_array_size", ImageQuery::kLayers)
+                         .Case("get_image_channel_order", ImageQuery::kChannelOrder)
+                         .Case("get_image_channel_data_type", ImageQuery::kChannelType)
+                         .Default(std::nullopt);
+  return query ? b.CreateZExt(Query(b, *query), b.result()) : nullptr;
+}
+
+}  // namespace kcheck::emulator::builtins

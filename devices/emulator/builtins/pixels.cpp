@@ -1,0 +1,197 @@
+#include "devices/emulator/builtins/pixels.h"
+
+#include <CL/cl.h>
+#include <CL/cl_half.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace kcheck::emulator::builtins {
+namespace {
+
+constexpr int kAlpha = 3;
+
+struct Order {
+  int channels = 0;
+  std::array<int, 4> component = {0, 1, 2, 3};  // Of each channel, in the order of memory.
+  bool srgb = false;
+};
+
+Order OrderOf(const ImageLayout& layout) {
+  switch (layout.channel_order) {
+    case CL_A:
+      return {1, {kAlpha}};
+    case CL_RG:
+    case CL_RGx:
+      return {2};
+    case CL_RA:
+      return {2, {0, kAlpha}};
+    case CL_RGB:
+    case CL_RGBx:
+      return {3};
+    case CL_RGBA:
+      return {4};
+    case CL_BGRA:
+      return {4, {2, 1, 0, kAlpha}};
+    case CL_ARGB:
+      return {4, {kAlpha, 0, 1, 2}};
+    case CL_ABGR:
+      return {4, {kAlpha, 2, 1, 0}};
+    case CL_sRGB:
+    case CL_sRGBx:
+      return {.channels = 3, .srgb = true};
+    case CL_sRGBA:
+      return {.channels = 4, .srgb = true};
+    case CL_sBGRA:
+      return {4, {2, 1, 0, kAlpha}, true};
+    default:
+      return {1};  // CL_R, CL_Rx, CL_DEPTH, CL_INTENSITY and CL_LUMINANCE
+  }
+}
+
+enum class Encoding { kUnsignedNormal, kSignedNormal, kUnsigned, kSigned, kFloat };
+
+// Where a channel lies in a pixel, read as a little-endian number.
+struct Channel {
+  Encoding encoding;
+  int first_bit;
+  int bits;
+
+  bool IsSigned() const { return encoding == Encoding::kSigned || encoding == Encoding::kSignedNormal; }
+  int64_t Highest() const { return (int64_t{1} << (IsSigned() ? bits - 1 : bits)) - 1; }
+  int64_t Lowest() const { return IsSigned() ? -Highest() - 1 : 0; }
+};
+
+Channel ChannelOf(const ImageLayout& layout, int index) {
+  using enum Encoding;
+  const auto whole = [&](Encoding encoding, int bits) { return Channel{encoding, index * bits, bits}; };
+  switch (layout.channel_type) {
+    case CL_SNORM_INT8:
+      return whole(kSignedNormal, 8);
+    case CL_SNORM_INT16:
+      return whole(kSignedNormal, 16);
+    case CL_UNORM_INT8:
+      return whole(kUnsignedNormal, 8);
+    case CL_UNORM_INT16:
+      return whole(kUnsignedNormal, 16);
+    case CL_UNORM_SHORT_565:
+      return {kUnsignedNormal, index == 0 ? 11 : index == 1 ? 5 : 0, index == 1 ? 6 : 5};
+    case CL_UNORM_SHORT_555:
+      return {kUnsignedNormal, 10 - 5 * index, 5};
+    case CL_UNORM_INT_101010:
+      return {kUnsignedNormal, 20 - 10 * index, 10};
+    case CL_UNORM_INT_101010_2:
+      return index == kAlpha ? Channel{kUnsignedNormal, 0, 2} : Channel{kUnsignedNormal, 22 - 10 * index, 10};
+    case CL_SIGNED_INT8:
+      return whole(kSigned, 8);
+    case CL_SIGNED_INT16:
+      return whole(kSigned, 16);
+    case CL_SIGNED_INT32:
+      return whole(kSigned, 32);
+    case CL_UNSIGNED_INT8:
+      return whole(kUnsigned, 8);
+    case CL_UNSIGNED_INT16:
+      return whole(kUnsigned, 16);
+    case CL_UNSIGNED_INT32:
+      return whole(kUnsigned, 32);
+    case CL_HALF_FLOAT:
+      return whole(kFloat, 16);
+    default:
+      return whole(kFloat, 32);
+  }
+}
+
+uint32_t Opaque(const ImageLayout& layout) {
+  const Encoding encoding = ChannelOf(layout, 0).encoding;
+  return encoding == Encoding::kSigned || encoding == Encoding::kUnsigned ? 1 : std::bit_cast<uint32_t>(1.0f);
+}
+
+float FromSrgb(double c) {
+  return static_cast<float>(c <= 0.04045 ? c / 12.92 : std::pow((c + 0.055) / 1.055, 2.4));
+}
+double ToSrgb(double c) { return c < 0.0031308 ? 12.92 * c : 1.055 * std::pow(c, 1 / 2.4) - 0.055; }
+
+uint32_t DecodeChannel(const Channel& channel, uint32_t word, bool srgb) {
+  const int spare = 32 - channel.bits;
+  word = (word >> (channel.first_bit % 32)) << spare;
+  const uint32_t raw = channel.IsSigned() ? static_cast<int32_t>(word) >> spare : word >> spare;
+  if (channel.encoding == Encoding::kSigned || channel.encoding == Encoding::kUnsigned) return raw;
+  if (channel.encoding == Encoding::kFloat) {
+    return channel.bits == 32 ? raw : std::bit_cast<uint32_t>(cl_half_to_float(raw));
+  }
+  const float value =
+      std::max(-1.0f, static_cast<float>(static_cast<int32_t>(raw)) / static_cast<float>(channel.Highest()));
+  return std::bit_cast<uint32_t>(srgb ? FromSrgb(value) : value);
+}
+
+uint32_t EncodeChannel(const Channel& channel, uint32_t component, bool srgb) {
+  const float real = std::bit_cast<float>(component);
+  int64_t raw = 0;
+  if (channel.encoding == Encoding::kFloat) {
+    raw = channel.bits == 32 ? component : cl_half_from_float(real, CL_HALF_RTE);
+  } else if (channel.encoding == Encoding::kSigned || channel.encoding == Encoding::kUnsigned) {
+    raw = channel.IsSigned() ? int64_t{static_cast<int32_t>(component)} : component;
+    raw = std::clamp(raw, channel.Lowest(), channel.Highest());
+  } else if (!std::isnan(real)) {
+    const float scaled =
+        (srgb ? static_cast<float>(ToSrgb(real)) : real) * static_cast<float>(channel.Highest());
+    raw = static_cast<int64_t>(roundevenf(std::clamp<float>(scaled, channel.Lowest(), channel.Highest())));
+  }
+  const int spare = 32 - channel.bits;
+  return (static_cast<uint32_t>(raw) << spare >> spare) << (channel.first_bit % 32);
+}
+
+}  // namespace
+
+Colour DecodePixel(const ImageLayout& layout, const Pixel& pixel) {
+  const auto words = std::bit_cast<Colour>(pixel);
+  if (layout.channel_order == CL_RGBA && layout.pixel_bytes == sizeof(Colour)) return words;
+  const Order order = OrderOf(layout);
+  Colour colour = {0, 0, 0, Opaque(layout)};
+  for (int index = 0; index < order.channels; ++index) {
+    const Channel channel = ChannelOf(layout, index);
+    const int component = order.component[index];
+    colour[component] =
+        DecodeChannel(channel, words[channel.first_bit / 32], order.srgb && component != kAlpha);
+  }
+  if (layout.channel_order == CL_INTENSITY) colour.fill(colour[0]);
+  if (layout.channel_order == CL_LUMINANCE) colour[1] = colour[2] = colour[0];
+  return colour;
+}
+
+Pixel EncodePixel(const ImageLayout& layout, const Colour& colour) {
+  if (layout.channel_order == CL_RGBA && layout.pixel_bytes == sizeof(Colour))
+    return std::bit_cast<Pixel>(colour);
+  const Order order = OrderOf(layout);
+  Colour words = {};
+  for (int index = 0; index < order.channels; ++index) {
+    const Channel channel = ChannelOf(layout, index);
+    const int component = order.component[index];
+    words[channel.first_bit / 32] |=
+        EncodeChannel(channel, colour[component], order.srgb && component != kAlpha);
+  }
+  return std::bit_cast<Pixel>(words);
+}
+
+Colour BorderColour(const ImageLayout& layout) {
+  switch (layout.channel_order) {
+    case CL_R:
+    case CL_RG:
+    case CL_RGB:
+    case CL_sRGB:
+    case CL_LUMINANCE:
+      return {0, 0, 0, Opaque(layout)};
+    default:
+      return {};
+  }
+}
+
+uint32_t StoredComponents(const ImageLayout& layout) {
+  const Order order = OrderOf(layout);
+  uint32_t stored = 0;
+  for (int index = 0; index < order.channels; ++index) stored |= 1U << order.component[index];
+  return stored;
+}
+
+}  // namespace kcheck::emulator::builtins
