@@ -32,6 +32,12 @@ void Adopt(llvm::Function& function) {
     instruction.dropPoisonGeneratingAnnotations();
     instruction.dropUBImplyingAttrsAndUnknownMetadata();
     if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) call->setAttributes({});
+    // OpenCL's rint rounds to even on a board that rounds to zero, too.
+    if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+        call && call->getIntrinsicID() == llvm::Intrinsic::rint) {
+      call->setCalledFunction(llvm::Intrinsic::getOrInsertDeclaration(
+          function.getParent(), llvm::Intrinsic::roundeven, call->getType()));
+    }
     if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction)) straight = false;
   }
   // Its branches and its tables are not the kernel's, to be checked.

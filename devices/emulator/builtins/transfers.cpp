@@ -79,9 +79,11 @@ Value* AsyncCopy(Body& b, bool strided) {
 }  // namespace
 
 Value* LowerTransfer(Body& b) {
+  if (b.size() == 0) return nullptr;
   const llvm::StringRef name = b.name();
-  if (name.starts_with("vload")) return VectorLoadOrStore(b, false);
-  if (name.starts_with("vstore")) return VectorLoadOrStore(b, true);
+  const bool has_address = b.size() >= 2 && b.signature().parameters.back().pointer;
+  if (has_address && name.starts_with("vload")) return VectorLoadOrStore(b, false);
+  if (has_address && name.starts_with("vstore")) return VectorLoadOrStore(b, true);
   if (name == "shuffle" || name == "shuffle2") return ShuffleLanes(b);
   if ((name.starts_with("intel_sub_group_block_read") || name.starts_with("intel_sub_group_block_write")) &&
       b.parameter(0).pointer) {
