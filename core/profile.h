@@ -3,9 +3,11 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace kcheck {
@@ -27,9 +29,13 @@ struct OfflineCompiler {
   bool optional = false;
 };
 
+constexpr bool IsSubGroupSize(int64_t size) { return size >= 1 && size <= 128 && (size & (size - 1)) == 0; }
+
 struct Profile {
   std::string name;
+  std::string device_name;  // What the board calls itself, where that is not `name`.
   std::string platform;
+  std::string platform_version;
   std::string vendor;
   std::string version;  // "OpenCL 1.2 ..."
   std::string driver_version;
@@ -56,6 +62,9 @@ struct Profile {
   std::optional<int64_t> single_fp_config;
   std::optional<int64_t> half_fp_config;
   std::optional<int64_t> image_max_array_size;
+  std::optional<int64_t> image_max_buffer_size;
+  std::optional<int64_t> image_pitch_alignment;         // In pixels.
+  std::optional<int64_t> image_base_address_alignment;  // In pixels.
   std::optional<int64_t> max_read_image_args;
   std::optional<int64_t> max_write_image_args;
   std::optional<int64_t> max_samplers;
@@ -63,8 +72,13 @@ struct Profile {
   std::optional<int64_t> registers_per_block_nv;
   std::vector<int64_t> max_work_item_sizes;
   std::optional<std::vector<std::string>> extensions;
+  std::map<std::string, int64_t> hints;  // By the keys of kHintQueries.
 
-  // What follows comes from profile files only.
+  // What follows comes from profile files and clinfo only.
+  // The first is the width of a kernel that requires none. Empty where unknown, or with no sub-groups.
+  std::vector<int64_t> sub_group_sizes;
+  std::optional<std::vector<std::string>> opencl_c_features;  // Of OpenCL C 3.0: "__opencl_c_images".
+  std::optional<std::vector<std::string>> image_formats;      // "RGBA/HALF_FLOAT"
   // With this list, `extensions` is partial: those in neither are unknown.
   std::optional<std::vector<std::string>> lacks;
   std::string description;
@@ -115,11 +129,50 @@ inline constexpr auto kNumberQueries = std::to_array<DeviceQuery<std::optional<i
     {"single_fp_config", 0x101B, &Profile::single_fp_config},
     {"half_fp_config", 0x1033, &Profile::half_fp_config},
     {"image_max_array_size", 0x1041, &Profile::image_max_array_size},
+    {"image_max_buffer_size", 0x1040, &Profile::image_max_buffer_size},
+    {"image_pitch_alignment", 0x104A, &Profile::image_pitch_alignment},
+    {"image_base_address_alignment", 0x104B, &Profile::image_base_address_alignment},
     {"max_read_image_args", 0x100E, &Profile::max_read_image_args},
     {"max_write_image_args", 0x100F, &Profile::max_write_image_args},
     {"max_samplers", 0x1018, &Profile::max_samplers},
     {"mem_base_addr_align", 0x1019, &Profile::mem_base_addr_align},
     {"registers_per_block_nv", 0x4002, &Profile::registers_per_block_nv},
+});
+
+// Texts that are no device's queries.
+inline constexpr auto kOtherTexts = std::to_array<std::pair<std::string_view, std::string Profile::*>>({
+    {"device_name", &Profile::device_name},
+    {"platform", &Profile::platform},
+    {"platform_version", &Profile::platform_version},
+});
+
+// Figures that limit no job, but by which programs choose and tune their kernels.
+struct HintQuery {
+  std::string_view key;
+  uint32_t code;
+};
+inline constexpr auto kHintQueries = std::to_array<HintQuery>({
+    {"vendor_id", 0x1001},
+    {"max_clock_frequency", 0x100C},
+    {"global_mem_cache_type", 0x101C},
+    {"global_mem_cacheline_size", 0x101D},
+    {"global_mem_cache_size", 0x101E},
+    {"local_mem_type", 0x1022},
+    {"host_unified_memory", 0x1035},
+    {"preferred_vector_width_char", 0x1006},
+    {"preferred_vector_width_short", 0x1007},
+    {"preferred_vector_width_int", 0x1008},
+    {"preferred_vector_width_long", 0x1009},
+    {"preferred_vector_width_float", 0x100A},
+    {"preferred_vector_width_double", 0x100B},
+    {"preferred_vector_width_half", 0x1034},
+    {"native_vector_width_char", 0x1036},
+    {"native_vector_width_short", 0x1037},
+    {"native_vector_width_int", 0x1038},
+    {"native_vector_width_long", 0x1039},
+    {"native_vector_width_float", 0x103A},
+    {"native_vector_width_double", 0x103B},
+    {"native_vector_width_half", 0x103C},
 });
 
 }  // namespace kcheck

@@ -17,18 +17,22 @@ int64_t NumberWithin(const json& number, int64_t least, int64_t end) {
 }
 
 std::optional<int64_t> NumberIfAny(const json& facts, std::string_view key) {
-  const json& number = facts.at(std::string(key));
+  const json number = facts.value(std::string(key), json());
   return number.is_null() ? std::nullopt : std::optional(number.get<int64_t>());
 }
 
 Profile ProfileFromWire(const json& facts) {
   Profile profile;
   profile.platform = facts.at("platform");
+  profile.platform_version = facts.value("platform_version", "");
   profile.extensions = SplitWords(facts.at("extensions").get<std::string>());
   profile.max_work_item_sizes = facts.at("max_work_item_sizes").get<Shape>();
   for (const auto& query : kTextQueries)
     profile.*query.field = Trim(facts.at(std::string(query.key)).get<std::string>());
   for (const auto& query : kNumberQueries) profile.*query.field = NumberIfAny(facts, query.key);
+  for (const auto& query : kHintQueries) {
+    if (const auto number = NumberIfAny(facts, query.key)) profile.hints[std::string(query.key)] = *number;
+  }
   return profile;
 }
 

@@ -1,10 +1,20 @@
 description: Qualcomm Adreno 650 (Snapdragon 865)
 sources:
   - https://github.com/xmrig/xmrig/issues/2383
+  - ggml's OpenCL back end, for the widths of "half" and "full" sub-groups
 type: gpu
+device_name: QUALCOMM Adreno(TM)
+platform: QUALCOMM Snapdragon(TM)
 vendor: QUALCOMM
-version: OpenCL 2.0
-opencl_c_version: OpenCL C 2.0
+vendor_id: 0x5143
+version: OpenCL 2.0 Adreno(TM) 650
+driver_version: >-
+  OpenCL 2.0 QUALCOMM build: commit #191610ae03 changeid #Ic907de5ed0 Date: 09/17/20 Thu Local Branch:  Remote
+  Branch: refs/tags/AU_LINUX_ANDROID_LA.UM.9.12.10.00.00.582.274 Compiler E031.37.12.01
+opencl_c_version: OpenCL C 2.0 Adreno(TM) 650
+profile: FULL_PROFILE
+max_compute_units: 3
+sub_group_sizes: [64, 128]
 single_fp_config: 6  # CL_FP_INF_NAN and CL_FP_ROUND_TO_NEAREST, without CL_FP_DENORM; other bits are left out.
 max_work_group_size: 1024
 max_work_item_sizes: [1024, 1024, 1024]
@@ -15,11 +25,13 @@ max_parameter_size: 1024
 image_support: true
 image2d_max_width: 16384
 image2d_max_height: 16384
-extensions:
-  - cl_khr_byte_addressable_store
-  - cl_khr_global_int32_base_atomics
-  - cl_khr_global_int32_extended_atomics
-  - cl_khr_local_int32_base_atomics
-  - cl_khr_local_int32_extended_atomics
-  - cl_khr_fp16
-lacks: [cl_khr_fp64]
+extensions: >-
+  cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
+  cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes
+  cl_img_egl_image cl_khr_depth_images cl_khr_egl_event cl_khr_egl_image cl_khr_fp16 cl_khr_gl_sharing
+  cl_khr_image2d_from_buffer cl_khr_mipmap_image cl_khr_srgb_image_writes cl_khr_subgroups
+  cl_qcom_create_buffer_from_image cl_qcom_ext_host_ptr cl_qcom_ion_host_ptr cl_qcom_perf_hint
+  cl_qcom_other_image cl_qcom_subgroup_shuffle cl_qcom_vector_image_ops cl_qcom_extract_image_plane
+  cl_qcom_android_native_buffer_host_ptr cl_qcom_protected_context cl_qcom_priority_hint
+  cl_qcom_compressed_yuv_image_read cl_qcom_compressed_image cl_qcom_ext_host_ptr_iocoherent
+  cl_qcom_accelerated_image_ops cl_qcom_dot_product8 cl_qcom_reqd_sub_group_size

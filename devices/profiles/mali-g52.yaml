@@ -3,20 +3,29 @@ sources:
   - https://github.com/ARM-software/ComputeLibrary/issues/999
   - https://github.com/ARM-software/ComputeLibrary/issues/953
   - Mesa's Panfrost driver, for the register rule
+assumed: [sub_group_sizes]  # The width of this GPU's warps; the listings do not give it.
 type: gpu
+device_name: Mali-G52
+platform: ARM Platform
+platform_version: OpenCL 2.0 git.c8adbf9.122c9daed32dbba4b3056f41a2f23c58
 vendor: ARM
-version: OpenCL 2.0
-opencl_c_version: OpenCL C 2.0
+vendor_id: 0x72120000
+version: OpenCL 2.0 git.c8adbf9.122c9daed32dbba4b3056f41a2f23c58
+driver_version: "2.0"
+opencl_c_version: OpenCL C 2.0 git.c8adbf9.122c9daed32dbba4b3056f41a2f23c58
+profile: FULL_PROFILE
+max_compute_units: 2
+max_clock_frequency: 750
+sub_group_sizes: [8]
 max_work_group_size: 384
 max_work_item_sizes: [384, 384, 384]
 register_steps:
   - {registers: 32, work_items: 768}
   - {registers: 64, work_items: 384}
-extensions:
-  - cl_khr_byte_addressable_store
-  - cl_khr_global_int32_base_atomics
-  - cl_khr_global_int32_extended_atomics
-  - cl_khr_local_int32_base_atomics
-  - cl_khr_local_int32_extended_atomics
-  - cl_khr_fp16
-lacks: [cl_khr_fp64]
+extensions: >-
+  cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
+  cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes
+  cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_fp16 cl_khr_icd cl_khr_egl_image
+  cl_khr_image2d_from_buffer cl_khr_depth_images cl_khr_subgroups cl_khr_create_command_queue cl_arm_core_id
+  cl_arm_printf cl_arm_thread_limit_hint cl_arm_non_uniform_work_group_size cl_arm_import_memory
+  cl_arm_shared_virtual_memory

@@ -4,6 +4,9 @@ sources:
   - https://github.com/plaidml/plaidml/issues/39
   - Mesa's Panfrost driver, for the register rule
 type: gpu
+device_name: Mali-T860
+platform: ARM Platform
+platform_version: OpenCL 1.2 v1.r14p0-01rel0-git(966ed26).f44c85cb3d2ceb87e8be88e7592755c3
 vendor: ARM
 version: OpenCL 1.2
 opencl_c_version: OpenCL C 1.2

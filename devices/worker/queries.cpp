@@ -88,11 +88,13 @@ nlohmann::json DescribeDevice(cl_device_id device) {
   info(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr);
   nlohmann::json facts = {
       {"platform", AskText(KC_API(clGetPlatformInfo), platform, CL_PLATFORM_NAME)},
+      {"platform_version", AskText(KC_API(clGetPlatformInfo), platform, CL_PLATFORM_VERSION)},
       {"extensions", AskText(info, device, CL_DEVICE_EXTENSIONS)},
       {"max_work_item_sizes", Ask<size_t, size_t>(info, device, CL_DEVICE_MAX_WORK_ITEM_SIZES)}};
   for (const auto& query : kTextQueries) facts[std::string(query.key)] = AskText(info, device, query.code);
   for (const auto& query : kNumberQueries)
     facts[std::string(query.key)] = AskNumber(info, device, query.code);
+  for (const auto& query : kHintQueries) facts[std::string(query.key)] = AskNumber(info, device, query.code);
   return facts;
 }
 

@@ -14,13 +14,14 @@ namespace {
 // Each label, in lower case, and the profile keys that its numbers go to. Those that end in a colon are
 // AMD's.
 constexpr auto kClinfoLabels = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"platform name", "end"},
-    {"cl_platform_name", "end"},
+    {"platform name", "platform"},
+    {"cl_platform_name", "platform"},
     {"number of devices", "end"},
     {"null platform behavior", "end"},
     {"device name", "name"},
     {"name:", "name"},
     {"device vendor id", "vendor_id"},
+    {"vendor id:", "vendor_id"},
     {"device vendor", "vendor"},
     {"vendor:", "vendor"},
     {"device version", "version"},
@@ -28,6 +29,7 @@ constexpr auto kClinfoLabels = std::to_array<std::pair<std::string_view, std::st
     {"driver version", "driver_version"},
     {"cl_driver_version", "driver_version"},
     {"device opencl c version", "opencl_c_version"},
+    {"device opencl c features", "opencl_c_features"},
     {"device profile", "profile"},
     {"profile:", "profile"},
     {"device type", "type"},
@@ -36,6 +38,19 @@ constexpr auto kClinfoLabels = std::to_array<std::pair<std::string_view, std::st
     {"extensions:", "extensions"},
     {"half-precision floating-point support", "fp16"},
     {"double-precision floating-point support", "fp64"},
+    {"single-precision floating-point support", "fp32"},
+    {"single precision floating point capability", "fp32"},
+    {"max sub-groups per work group", "max_num_sub_groups"},
+    {"sub-group sizes (intel)", "sub_group_sizes_intel"},
+    {"wavefront width (amd)", "wavefront_width_amd"},
+    {"max clock frequency", "max_clock_frequency"},
+    {"global memory cache size", "global_mem_cache_size"},
+    {"cache size:", "global_mem_cache_size"},
+    {"global memory cache line size", "global_mem_cacheline_size"},
+    {"cache line size:", "global_mem_cacheline_size"},
+    {"max size for 1d images from buffer", "image_max_buffer_size"},
+    {"pitch alignment for 2d image buffers", "image_pitch_alignment"},
+    {"base address alignment for 2d image buffers", "image_base_address_alignment"},
     {"address bits", "address_bits"},
     {"max compute units", "max_compute_units"},
     {"max work item sizes", "max_work_item_sizes"},
@@ -70,6 +85,34 @@ constexpr auto kClinfoLabels = std::to_array<std::pair<std::string_view, std::st
     {"registers per block (nv)", "registers_per_block_nv"},
 });
 
+// The bits of cl_device_fp_config from the lowest: the constant's name, clinfo's label and AMD's.
+constexpr auto kFloatModes = std::to_array<std::array<std::string_view, 3>>({
+    {"CL_FP_DENORM", "denormals", "denorms"},
+    {"CL_FP_INF_NAN", "infinity and nans", "quiet nans"},
+    {"CL_FP_ROUND_TO_NEAREST", "round to nearest", "round to nearest"},
+    {"CL_FP_ROUND_TO_ZERO", "round to zero", "round to zero"},
+    {"CL_FP_ROUND_TO_INF", "round to infinity", "round to +ve"},
+    {"CL_FP_FMA", "ieee754-2008 fused", "ieee754-2008 fused"},
+    {"CL_FP_SOFT_FLOAT", "support is emulated", "support is emulated"},
+    {"CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT", "correctly-rounded", "correctly-rounded"},
+});
+
+// `modes` holds the name of each mode that is there, and "-" before that of each that is said not to be.
+std::optional<int64_t> FloatConfig(const std::string& modes) {
+  int64_t there = 0, absent = 0;
+  for (const std::string& word : SplitWords(modes)) {
+    for (size_t bit = 0; bit < kFloatModes.size(); ++bit) {
+      if (word.ends_with(kFloatModes[bit][0])) (word[0] == '-' ? absent : there) |= int64_t{1} << bit;
+    }
+  }
+  // A line that was lost must not turn into flushed denormals or another rounding.
+  constexpr int64_t kDeciding = 0b101, kRoundings = 0b1100;
+  const bool listed = Contains(modes, "listed");
+  if ((there & kRoundings) == 0 || (listed && ((there | absent) & kDeciding) != kDeciding))
+    return std::nullopt;
+  return there;
+}
+
 // clinfo's JSON in its --raw form. Values are taken as they are read, so text that is cut short still gives
 // some.
 std::string RawFromJson(std::string_view text) {
@@ -78,6 +121,7 @@ std::string RawFromJson(std::string_view text) {
   const auto visit = [&](int /*depth*/, Json::parse_event_t event, Json& item) {
     const bool key = event == Json::parse_event_t::key;
     if (key && item.get<std::string>().starts_with("CL_")) raw += "\n" + item.get<std::string>();
+    if (key && item.get<std::string>().starts_with("__opencl_c_")) raw += " " + item.get<std::string>();
     if (event == Json::parse_event_t::value)
       raw += " " + (item.is_string() ? item.get<std::string>() : item.dump());
     return true;
@@ -147,6 +191,7 @@ class ClinfoReader {
     const std::string line = PlainClinfoLine(original);
     auto [keys, value] = SplitClinfoLine(line);
     if (keys.empty()) {
+      ReadFloatMode(Lowercase(line));
       if (!listing_.empty() && Contains(line, "cl") && Contains(line, "_")) {
         fields_[listing_] += " " + line;  // The list was wrapped, or has a line for each name.
       } else {
@@ -157,15 +202,27 @@ class ClinfoReader {
     const bool amd = Contains(line.substr(0, line.size() - value.size()), ":");
     const bool figure = !LeadingNumbers(value).empty() && !keys.ends_with("version");
     // A second figure for one limit belongs to a device whose first lines are missing.
-    if (keys == "end" || keys == (amd ? "type" : "name") || (figure && fields_.contains(keys))) Close();
-    listing_ = keys.starts_with("extensions") ? keys : "";
+    const bool ends = keys == "end" || keys == "platform";
+    if (ends || keys == (amd ? "type" : "name") || (figure && fields_.contains(keys))) Close();
+    if (keys == "platform") platform_ = value;
+    listing_ = keys.starts_with("extensions") || keys == "opencl_c_features" ? keys : "";
+    float_modes_ = keys == "fp32" ? "single_fp_config" : keys == "fp16" ? "half_fp_config" : "";
     if (keys == "extensions" && original.size() == widest_ && widest_lines_ > 1 && widest_ < 300)
       value += "...";
     if (figure || !Contains(keys, "_size")) fields_.emplace(keys, value);
   }
 
+  void ReadFloatMode(const std::string& line) {
+    for (const auto& [name, label, amd_label] : kFloatModes) {
+      if (float_modes_.empty() || !(line.starts_with(label) || line.starts_with(amd_label))) continue;
+      if (!line.ends_with("yes") && !line.ends_with("no")) continue;
+      fields_[float_modes_] += (line.ends_with("yes") ? " listed " : " listed -") + std::string(name);
+    }
+  }
+
   void Close() {
     Profile device;
+    device.platform = platform_;
     for (const auto& query : kTextQueries) device.*query.field = fields_[std::string(query.key)];
     if (!device.profile.empty())
       device.profile = device.profile[0] == 'E' ? "EMBEDDED_PROFILE" : "FULL_PROFILE";
@@ -184,6 +241,8 @@ class ClinfoReader {
       if (images == "yes" || images.ends_with("true")) device.image_support = 1;
     }
     ReadExtensions(device);
+    ReadArithmetic(device);
+    ReadSubGroupSizes(device);
     if (device.max_work_group_size || device.local_mem_size || !device.max_work_item_sizes.empty()) {
       devices_.push_back(std::move(device));
     }
@@ -194,10 +253,42 @@ class ClinfoReader {
     const std::vector<int64_t> numbers = LeadingNumbers(value);
     for (size_t i = 0; i < std::min(keys.size(), numbers.size()); ++i) {
       for (const auto& query : kNumberQueries) {
-        // Only --json gives the floating-point modes as numbers, and all forms must give one profile.
-        if (query.key == keys[i] && !query.key.ends_with("fp_config")) device.*query.field = numbers[i];
+        if (query.key == keys[i]) device.*query.field = numbers[i];
+      }
+      // Only --json gives these as numbers, and all forms must give one profile.
+      if (keys[i].ends_with("_type")) continue;
+      for (const auto& query : kHintQueries) {
+        if (query.key == keys[i]) device.hints[keys[i]] = numbers[i];
       }
     }
+    if (keys == std::vector<std::string>{"vendor_id"}) {
+      // "0x1002", AMD's "1002h" or JSON's 4098.
+      const bool hex = value.starts_with("0x") || value.ends_with('h');
+      device.hints["vendor_id"] = std::strtoll(value.c_str(), nullptr, hex ? 16 : 10);
+    }
+  }
+
+  void ReadArithmetic(Profile& device) {
+    device.single_fp_config = FloatConfig(fields_["single_fp_config"]);
+    device.half_fp_config = FloatConfig(fields_["half_fp_config"]);
+    for (const std::string& word : SplitWords(fields_["opencl_c_features"])) {
+      const std::string name = word.substr(0, word.find(':'));
+      if (!name.starts_with("__opencl_c_") || !IsIdentifier(name)) continue;
+      if (!device.opencl_c_features) device.opencl_c_features.emplace();
+      device.opencl_c_features->push_back(name);
+    }
+  }
+
+  void ReadSubGroupSizes(Profile& device) {
+    std::vector<int64_t> sizes = LeadingNumbers(ReplaceAll(fields_["sub_group_sizes_intel"], ",", ""));
+    if (sizes.empty()) sizes = LeadingNumbers(fields_["wavefront_width_amd"]);
+    const std::vector<int64_t> most = LeadingNumbers(fields_["max_num_sub_groups"]);
+    if (sizes.empty() && !most.empty() && most[0] > 1 && device.max_work_group_size) {
+      // The most sub-groups fit at the narrowest width. Qualcomm's "full" is twice its "half".
+      sizes = {*device.max_work_group_size / most[0]};
+      if (Contains(fields_["extensions"], "cl_qcom_reqd_sub_group_size")) sizes.push_back(2 * sizes[0]);
+    }
+    if (std::ranges::all_of(sizes, IsSubGroupSize)) device.sub_group_sizes = sizes;
   }
 
   void ReadExtensions(Profile& device) {
@@ -241,6 +332,8 @@ class ClinfoReader {
   std::vector<Profile> devices_;
   std::map<std::string, std::string> fields_;  // Of the device being read, by keys.
   std::string listing_;                        // The list of extensions that the next line may continue.
+  std::string float_modes_;                    // The configuration whose modes the next lines give.
+  std::string platform_;
   // Several lines of the greatest width mean that a terminal cut them there.
   size_t widest_ = 0;
   int widest_lines_ = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/embedded.h"
+#include "core/image_formats.h"
 #include "core/text.h"
 #include "harness/loading/clinfo.h"
 #include "harness/loading/yaml.h"
@@ -18,19 +19,13 @@ namespace {
 std::vector<std::string> ProfileKeys() {
   // The second group are queries that limit no job. They may stand in a profile, and are not read.
   std::vector<std::string> keys = SplitWords(
-      "format like platform description sources assumed max_work_item_sizes extensions lacks "
-      "double_fp_config "
-      "register_bytes register_steps compiler "
-      "vendor_id max_work_item_dimensions max_clock_frequency global_mem_cache_type "
-      "global_mem_cacheline_size "
-      "global_mem_cache_size local_mem_type error_correction_support host_unified_memory endian_little "
-      "available "
-      "compiler_available linker_available min_data_type_align_size printf_buffer_size image_max_buffer_size "
-      "profiling_timer_resolution execution_capabilities queue_properties built_in_kernels");
-  for (const char* type : {"char", "short", "int", "long", "half", "float", "double"}) {
-    for (const char* kind : {"preferred", "native"})
-      keys.push_back(fmt::format("{}_vector_width_{}", kind, type));
-  }
+      "format like description sources assumed max_work_item_sizes extensions lacks double_fp_config "
+      "sub_group_sizes opencl_c_features image_formats register_bytes register_steps compiler "
+      "max_work_item_dimensions error_correction_support endian_little available compiler_available "
+      "linker_available min_data_type_align_size printf_buffer_size profiling_timer_resolution "
+      "execution_capabilities queue_properties built_in_kernels");
+  for (const auto& text : kOtherTexts) keys.emplace_back(text.first);
+  for (const auto& query : kHintQueries) keys.emplace_back(query.key);
   for (const auto& query : kTextQueries) keys.emplace_back(query.key);
   for (const auto& query : kNumberQueries) keys.emplace_back(query.key);
   return keys;
@@ -65,6 +60,31 @@ void ReadProfileExtensions(const Yaml& file, Profile& profile) {
   for (const auto& [key, name] :
        {std::pair{"half_fp_config", "cl_khr_fp16"}, {"double_fp_config", "cl_khr_fp64"}}) {
     if (const auto value = file.Find(key)) NoteExtension(profile, name, ProfileFigure(*value, 0) != 0);
+  }
+}
+
+// What only the emulator reads.
+void ReadEmulatedFacts(const Yaml& file, Profile& profile) {
+  for (const auto& query : kHintQueries) {
+    // Some are pasted from clinfo as words, such as "Global".
+    const auto value = file.Find(query.key);
+    if (const auto number = value ? value->TryInteger() : std::nullopt)
+      profile.hints[std::string(query.key)] = *number;
+  }
+  if (const auto value = file.Find("opencl_c_features")) profile.opencl_c_features = ExtensionNames(*value);
+  if (const auto sizes = file.Find("sub_group_sizes")) {
+    profile.sub_group_sizes.clear();
+    for (const Yaml& item : sizes->Items()) {
+      const int64_t size = item.Integer();
+      if (!IsSubGroupSize(size)) item.FailAsNot("a power of two up to 128");
+      profile.sub_group_sizes.push_back(size);
+    }
+  }
+  if (const auto formats = file.Find("image_formats")) {
+    for (const Yaml& item : formats->Items()) {
+      if (!ParseImageFormat(item.Text())) item.FailAsNot("an image format, such as RGBA/HALF_FLOAT");
+    }
+    profile.image_formats = formats->Texts();
   }
 }
 
@@ -144,7 +164,10 @@ Profile ReadProfile(const Yaml& file, const Path& path) {
     for (const Yaml& size : sizes->Items()) profile.max_work_item_sizes.push_back(ProfileFigure(size, 1));
   }
   ReadProfileExtensions(file, profile);
-  if (const auto value = file.Find("platform")) profile.platform = value->Text();
+  ReadEmulatedFacts(file, profile);
+  for (const auto& [key, field] : kOtherTexts) {
+    if (const auto value = file.Find(key)) profile.*field = value->Text();
+  }
   if (const auto value = file.Find("description")) profile.description = value->Text();
   if (const auto value = file.Find("sources")) profile.sources = value->Texts();
   if (const auto value = file.Find("assumed")) {
@@ -217,9 +240,16 @@ std::string ProfileYaml(const Profile& profile) {
     const std::string& value = profile.*query.field;
     if (!value.empty()) text += fmt::format("{}: {}\n", query.key, QuoteYaml(Trim(value)));
   }
+  for (const auto& [key, field] : kOtherTexts) {
+    if (!(profile.*field).empty()) text += fmt::format("{}: {}\n", key, QuoteYaml(Trim(profile.*field)));
+  }
   for (const auto& query : kNumberQueries) {
     if (const auto& value = profile.*query.field) text += fmt::format("{}: {}\n", query.key, *value);
   }
+  for (const auto& [key, value] : profile.hints) text += fmt::format("{}: {}\n", key, value);
+  if (!profile.sub_group_sizes.empty())
+    text += fmt::format("sub_group_sizes: [{}]\n", fmt::join(profile.sub_group_sizes, ", "));
+  if (profile.image_formats) text += fmt::format("image_formats: [{}]\n", Join(*profile.image_formats, ", "));
   if (!profile.max_work_item_sizes.empty()) {
     text += fmt::format("max_work_item_sizes: [{}]\n", fmt::join(profile.max_work_item_sizes, ", "));
   }
@@ -233,7 +263,9 @@ std::string ProfileYaml(const Profile& profile) {
     text += fmt::format("compiler: {{tool: {}, target: {}, optional: {}}}\n", compiler->tool,
                         QuoteYaml(compiler->target), compiler->optional);
   }
-  for (const auto& [key, names] : {std::pair{"extensions", profile.extensions}, {"lacks", profile.lacks}}) {
+  for (const auto& [key, names] : {std::pair{"extensions", profile.extensions},
+                                   {"lacks", profile.lacks},
+                                   {"opencl_c_features", profile.opencl_c_features}}) {
     if (!names) continue;
     text += fmt::format("{}:{}\n", key, names->empty() ? " []" : "");
     for (const std::string& name : *names) {

@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/features.h"
 #include "core/files.h"
+#include "core/profile_json.h"
 #include "core/text.h"
 #include "harness/loading/clinfo.h"
 
@@ -27,6 +28,10 @@ Number of devices                                 2
   Device Vendor ID                                0x1234
   Device Version                                  OpenCL 1.2
   Device Type                                     GPU
+  Single-precision Floating-point support         (core)
+    Denormals                                     No
+    Infinity and NANs                             Yes
+    Round to nearest                              Yes
   Max work item sizes                             128x64x32
   Max work group size                             128
   Max work group size (AMD)                       1024
@@ -43,10 +48,13 @@ NULL platform behavior
     Device Name                                   Host
 )";
 
-constexpr std::string_view kRawListing = R"([EX/*]  #DEVICES   1
+constexpr std::string_view kRawListing = R"([EX/*]  CL_PLATFORM_NAME  Example
+[EX/*]  #DEVICES   1
 [EX/0]    CL_DEVICE_NAME                    Tiny
 [EX/0]    CL_DEVICE_VENDOR                  Example
 [EX/0]    CL_DEVICE_VERSION                 OpenCL 1.2
+[EX/0]    CL_DEVICE_VENDOR_ID               0x1234
+[EX/0]    CL_DEVICE_SINGLE_FP_CONFIG        CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST
 [EX/0]    CL_DEVICE_TYPE                    CL_DEVICE_TYPE_GPU
 [EX/0]    CL_DEVICE_MAX_WORK_ITEM_SIZES     128 64 32
 [EX/0]    CL_DEVICE_MAX_WORK_GROUP_SIZE     128
@@ -62,14 +70,21 @@ constexpr std::string_view kRawListing = R"([EX/*]  #DEVICES   1
 constexpr std::string_view kJsonListing =
     R"({"platforms": [{"CL_PLATFORM_NAME": "Example"}], "devices": [{"online": [
 {"CL_DEVICE_NAME": "Tiny", "CL_DEVICE_VENDOR": "Example", "CL_DEVICE_VERSION": "OpenCL 1.2",
+ "CL_DEVICE_VENDOR_ID": 4660,
+ "CL_DEVICE_SINGLE_FP_CONFIG": {"raw": 6, "config": ["CL_FP_INF_NAN", "CL_FP_ROUND_TO_NEAREST"]},
  "CL_DEVICE_TYPE": {"raw": 4, "type": ["CL_DEVICE_TYPE_GPU"]}, "CL_DEVICE_MAX_WORK_ITEM_SIZES": [128, 64, 32],
  "CL_DEVICE_MAX_WORK_GROUP_SIZE": 128, "CL_DEVICE_ADDRESS_BITS": 32, "CL_DEVICE_IMAGE_SUPPORT": true,
  "CL_DEVICE_IMAGE2D_MAX_HEIGHT": 2048, "CL_DEVICE_IMAGE2D_MAX_WIDTH": 4096, "CL_DEVICE_LOCAL_MEM_SIZE": 16384,
  "CL_DEVICE_EXTENSIONS": "cl_khr_byte_addressable_store cl_khr_icd cl_khr_fp16"}]}]})";
 
-constexpr std::string_view kAmdListing = R"(Number of devices:		1
+constexpr std::string_view kAmdListing = R"(  Platform Name:		Example
+Number of devices:		1
   Device Type:			CL_DEVICE_TYPE_GPU
-  Vendor ID:			1002h
+  Vendor ID:			1234h
+  Single precision floating point capability
+    Denorms:			No
+    Quiet NaNs:			Yes
+    Round to nearest even:	Yes
     Max work items[0]:		128
     Max work items[1]:		64
     Max work items[2]:		32
@@ -89,6 +104,7 @@ constexpr std::string_view kTinyProfile = R"(format: 1
 name: "Tiny"
 vendor: "Example"
 version: "OpenCL 1.2"
+platform: "Example"
 type: 4
 address_bits: 32
 max_work_group_size: 128
@@ -96,6 +112,8 @@ local_mem_size: 16384
 image_support: 1
 image2d_max_width: 4096
 image2d_max_height: 2048
+single_fp_config: 6
+vendor_id: 4660
 max_work_item_sizes: [128, 64, 32]
 extensions:
   - cl_khr_byte_addressable_store
@@ -138,6 +156,20 @@ TEST(Clinfo, WhatIsCutOffIsUnknownNotAbsent) {
   EXPECT_EQ(Saved(kJsonListing.substr(0, kJsonListing.find("cl_khr_icd"))).local_mem_size, 16384);
 }
 
+TEST(Clinfo, GivesSubGroupWidthsAndFeatures) {
+  const auto with = [](const std::string& lines) {
+    return Saved(ReplaceAll(kPlainListing, "  Address bits", lines + "  Address bits"));
+  };
+  EXPECT_THAT(with("").sub_group_sizes, testing::IsEmpty());
+  EXPECT_THAT(with("Max sub-groups per work group 8\n").sub_group_sizes, testing::ElementsAre(16));
+  EXPECT_THAT(with("Max sub-groups per work group 16\nSub-group sizes (Intel) 8, 16, 32\n").sub_group_sizes,
+              testing::ElementsAre(8, 16, 32));
+  EXPECT_THAT(with("Device OpenCL C features __opencl_c_int64 0xc00000 (3.0.0)\n__opencl_c_images 0xc00000\n")
+                  .opencl_c_features,
+              testing::Optional(testing::ElementsAre("__opencl_c_int64", "__opencl_c_images")));
+  EXPECT_EQ(Saved(ReplaceAll(kPlainListing, "Denormals", "")).single_fp_config, std::nullopt);
+}
+
 TEST(Clinfo, SeveralGpusNeedAChoice) {
   const std::string two = ReplaceAll(kPlainListing, " CPU", " GPU");
   EXPECT_THAT([&] { Saved(two); }, Refused("board.txt#2  Tiny"));
@@ -167,6 +199,9 @@ TEST(ProfileFile, SaysWhereItIsWrong) {
               Refused("b.yaml:2: unknown key 'local_mem_sise'; did you mean 'local_mem_size'?"));
   EXPECT_THAT([] { Saved("local_mem_size: -1\n", "b.yaml"); }, Refused("0 or more"));
   EXPECT_THAT([] { Saved("compiler: {command: [cc]}\n", "b.yaml"); }, Refused("${SOURCE}"));
+  EXPECT_THAT([] { Saved("sub_group_sizes: [48]\n", "b.yaml"); }, Refused("a power of two"));
+  EXPECT_THAT([] { Saved("image_formats: [RGBA/HALF]\n", "b.yaml"); }, Refused("RGBA/HALF_FLOAT"));
+  EXPECT_THAT([] { ProfileFromJson(R"({"local_mem_size": "big"})"); }, Refused("'local_mem_size'"));
   EXPECT_EQ(FindProfile("no-such-board"), std::nullopt);
 }
 
@@ -184,6 +219,9 @@ TEST(ProfileFile, EveryShippedOneHasItsSources) {
   for (const Profile& board : ShippedProfiles()) {
     EXPECT_FALSE(board.sources.empty() || board.description.empty()) << board.name;
     EXPECT_EQ(ProfileYaml(Saved(ProfileYaml(board), "again.yaml")), ProfileYaml(board));
+    const Profile again = ProfileFromJson(ProfileToJson(board));
+    EXPECT_EQ(ProfileYaml(again), ProfileYaml(board));
+    EXPECT_EQ(ProfileToJson(again), ProfileToJson(board));
     EXPECT_EQ(FindProfile(board.name).value_or(Profile{}).name, board.name);
   }
 }
