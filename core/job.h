@@ -25,6 +25,7 @@ struct ImageFormat {
   bool normalized = false;  // 8- and 16-bit integers read as floats (UNORM, SNORM).
   bool array = false;       // The first axis counts layers.
   bool bgra = false;
+  bool buffer = false;  // An image1d_buffer_t, of shape [W, C].
 
   bool operator==(const ImageFormat&) const = default;
 };

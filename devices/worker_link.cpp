@@ -31,7 +31,8 @@ json BufferToWire(const Buffer& buffer) {
     wire["image"] = {{"shape", buffer.type.shape},
                      {"normalized", image->normalized},
                      {"array", image->array},
-                     {"bgra", image->bgra}};
+                     {"bgra", image->bgra},
+                     {"buffer", image->buffer}};
   }
   return wire;
 }

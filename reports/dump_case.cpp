@@ -26,6 +26,7 @@ YAML::Node BufferNode(const Dump& dump, size_t index) {
   if (const auto& image = buffer.image) {
     node["image"] = std::map<std::string, bool>{
         {"normalized", image->normalized}, {"array", image->array}, {"bgra", image->bgra}};
+    if (image->buffer) node["image"]["buffer"] = true;
   }
   if (!IsInput(buffer.role)) return node;
   if (fill.data) {

@@ -52,10 +52,10 @@ std::string BufferTables(const Dump& dump) {
     const DataFiles files = DataFilesOf(dump, i);
     const ImageFormat image = buffer.image.value_or(ImageFormat());
     const Shape image_shape = buffer.image ? buffer.type.shape : Shape();
-    buffers +=
-        fmt::format("    {{{}, {}, {}, {}, {{{}, {}, {:d}, {:d}, {:d}}}}},\n", CString(buffer.name),
-                    CEnum(Name(buffer.role)), CEnum(Name(buffer.type.element)), buffer.type.count(),
-                    image_shape.size(), CSizes(image_shape), image.normalized, image.array, image.bgra);
+    buffers += fmt::format("    {{{}, {}, {}, {}, {{{}, {}, {:d}, {:d}, {:d}, {:d}}}}},\n",
+                           CString(buffer.name), CEnum(Name(buffer.role)), CEnum(Name(buffer.type.element)),
+                           buffer.type.count(), image_shape.size(), CSizes(image_shape), image.normalized,
+                           image.array, image.bgra, image.buffer);
     data +=
         fmt::format("    {{{}, {:#}, {:#}, {:#}, {}ULL, {}, {}}},\n", CStringOrNull(files.input), fill.low,
                     fill.high, fill.step, fill.seed, CStringOrNull(files.low), CStringOrNull(files.high));

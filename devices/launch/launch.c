@@ -19,8 +19,9 @@
    (run)->step.code == CL_SUCCESS)
 
 struct KcMemory {
-  cl_mem whole;  /* With the margins. */
-  cl_mem inside; /* What the kernel gets. */
+  cl_mem whole;   /* With the margins. */
+  cl_mem inside;  /* What the kernel gets. */
+  cl_mem storage; /* Under an image over a buffer. */
   size_t margin, bytes;
   size_t region[3]; /* Of an image. */
 };
@@ -133,6 +134,12 @@ static int KcCreateImage(struct KcRun* run, const struct KcBuffer* buffer, struc
   description.image_height = axes - image->array > 1 ? memory->region[1] : 0;
   description.image_depth = axes - image->array > 2 ? memory->region[2] : 0;
   description.image_array_size = image->array ? image->shape[0] : 0;
+  if (image->over_buffer) {
+    if (!KC_MAKE(run, memory->storage, clCreateBuffer, run->context, CL_MEM_READ_WRITE, memory->bytes, NULL))
+      return 0;
+    description.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
+    description.buffer = memory->storage;
+  }
   return KC_MAKE(run, memory->whole, clCreateImage, run->context, CL_MEM_READ_WRITE, &format, &description,
                  NULL);
 }
@@ -371,6 +378,7 @@ int KcReleaseKernelsAndBuffers(struct KcRun* run) {
     const struct KcMemory* memory = &run->memory[i];
     if (memory->inside != memory->whole && !KC_CALL(run, clReleaseMemObject, memory->inside)) return 0;
     if (!KC_CALL(run, clReleaseMemObject, memory->whole)) return 0;
+    if (memory->storage && !KC_CALL(run, clReleaseMemObject, memory->storage)) return 0;
   }
   free((void*)run->kernels);
   free(run->memory);

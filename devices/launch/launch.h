@@ -18,7 +18,7 @@ enum KcPhase { KC_SETUP, KC_BUILD, KC_LAUNCH, KC_READ_BACK, KC_TEARDOWN };
 struct KcImage {
   int rank;        /* 0 for a plain buffer. */
   size_t shape[4]; /* Slowest axis first, channels last. */
-  int normalized, array, bgra;
+  int normalized, array, bgra, over_buffer;
 };
 
 struct KcBuffer {

@@ -31,7 +31,8 @@ KcBuffer BufferFrom(const json& buffer) {
   KcBuffer plain{
       "", buffer.at("role").get<KcRole>(), type, NarrowSize(buffer.at("count"), KcSizeOf(type)), {}};
   if (const auto image = buffer.find("image"); image != buffer.end()) {
-    plain.image = {0, {}, image->at("normalized"), image->at("array"), image->at("bgra")};
+    plain.image = {
+        0, {}, image->at("normalized"), image->at("array"), image->at("bgra"), image->at("buffer")};
     plain.image.rank = CopySizes(image->at("shape"), plain.image.shape);
   }
   return plain;

@@ -12,10 +12,10 @@ namespace {
 // The least that OpenCL 1.2 allows a device to report (tables 4.3 and 10.3 of its specification).
 struct Minimums {
   int64_t local, allocation, constant, constant_args, parameters;
-  int64_t image2d, image3d, layers, read_images, write_images, samplers;
+  int64_t image2d, image3d, layers, read_images, write_images, samplers, image_buffer;
 };
-constexpr Minimums kFullMinimums{32768, 128 << 20, 65536, 8, 1024, 8192, 2048, 2048, 128, 8, 16};
-constexpr Minimums kEmbeddedMinimums{1024, 1 << 20, 1024, 4, 256, 2048, 0, 256, 8, 1, 8};
+constexpr Minimums kFullMinimums{32768, 128 << 20, 65536, 8, 1024, 8192, 2048, 2048, 128, 8, 16, 65536};
+constexpr Minimums kEmbeddedMinimums{1024, 1 << 20, 1024, 4, 256, 2048, 0, 256, 8, 1, 8, 2048};
 
 class NeedList {
  public:
@@ -131,6 +131,11 @@ class NeedList {
 
   void AddImage(const Buffer& buffer) {
     Shape sizes(buffer.type.shape.rbegin() + 1, buffer.type.shape.rend());  // Width first.
+    if (buffer.image->buffer) {
+      Add(Cause::kImageSize, "image width", "pixels", sizes[0], &Profile::image_max_buffer_size,
+          least_.image_buffer);
+      return;
+    }
     if (buffer.image->array && sizes.size() > 1) {
       Add(Cause::kImageSize, "image array", "layers", sizes.back(), &Profile::image_max_array_size,
           least_.layers);

@@ -40,7 +40,7 @@ inline const Keys kScalar = {"scalar", "type", "value", "bytes"};
 inline const Keys kSubBuffer = {"buffer", "offset", "size"};
 inline const Keys kSampler = {"sampler", "normalized", "addressing", "filter"};
 inline const Keys kFill = {"uniform", "step", "seed", "file"};
-inline const Keys kImage = {"normalized", "array", "bgra"};
+inline const Keys kImage = {"normalized", "array", "bgra", "buffer"};
 
 inline const Keys kReferenceKinds = {"op", "code", "source", "files", "ranges", "command"};
 inline const Keys kReferenceKernel = {"kernel", "global"};

@@ -34,7 +34,7 @@ std::optional<ImageFormat> ReadImageFormat(const Yaml& image, const BufferSpec& 
   if (image.IsMap()) {
     image.AllowKeys(case_keys::kImage);
     const auto flag = [&](std::string_view key) { return image.Has(key) && image.Get(key).Boolean(); };
-    format = {flag("normalized"), flag("array"), flag("bgra")};
+    format = {flag("normalized"), flag("array"), flag("bgra"), flag("buffer")};
   }
   if (SizeOf(buffer.element) == 8) image.Fail(fmt::format("an image cannot hold {}", Name(buffer.element)));
   if (format.normalized && (IsFloat(buffer.element) || SizeOf(buffer.element) > 2)) {
@@ -47,6 +47,7 @@ std::optional<ImageFormat> ReadImageFormat(const Yaml& image, const BufferSpec& 
     image.Fail("an image's shape is [W, C], [H, W, C] or [D, H, W, C], where C is 1, 2 or 4 channels");
   }
   if (format.array && axes == 2) image.Fail("an image array's shape starts with its number of layers");
+  if (format.buffer && axes != 2) image.Fail("the shape of an image over a buffer is [W, C]");
   if (format.bgra && (channels != 4 || SizeOf(buffer.element) != 1)) {
     image.Fail("a bgra image has 4 channels of char or uchar");
   }

@@ -23,7 +23,7 @@ tests:
       - {in: a, shape: [N], fill: {uniform: [-N, 2], step: 0.25, seed: 7}}
       - {inout: b, type: long, shape: [2], fill: [9007199254740993, -1]}
       - {in: c, fill: {file: a.npy}}
-      - {in: picture, type: uchar, shape: [2, N, 4], image: {normalized: true, array: true, bgra: true}}
+      - {in: picture, type: uchar, shape: [2, N, 4], image: {normalized: true, array: true, bgra: true, buffer: false}}
       - {local: tile, type: short2, shape: [WG]}
       - {scalar: n, type: int3, value: [N, WG, 1]}
       - {scalar: alpha, value: ALPHA}

@@ -34,6 +34,7 @@ std::optional<CapturedImage> ImageOf(const RecordedRegion& region) {
       {CL_SIGNED_INT32, E::kInt},    {CL_UNSIGNED_INT8, E::kUchar}, {CL_UNSIGNED_INT16, E::kUshort},
       {CL_UNSIGNED_INT32, E::kUint}, {CL_HALF_FLOAT, E::kHalf},     {CL_FLOAT, E::kFloat}};
   static const std::map<uint32_t, int> kAxes = {{CL_MEM_OBJECT_IMAGE1D, 1},
+                                                {CL_MEM_OBJECT_IMAGE1D_BUFFER, 1},
                                                 {CL_MEM_OBJECT_IMAGE1D_ARRAY, 2},
                                                 {CL_MEM_OBJECT_IMAGE2D, 2},
                                                 {CL_MEM_OBJECT_IMAGE2D_ARRAY, 3},
@@ -49,7 +50,8 @@ std::optional<CapturedImage> ImageOf(const RecordedRegion& region) {
       shape,
       {.normalized = region.channel <= CL_UNORM_INT16,
        .array = region.type == CL_MEM_OBJECT_IMAGE1D_ARRAY || region.type == CL_MEM_OBJECT_IMAGE2D_ARRAY,
-       .bgra = region.order == CL_BGRA}};
+       .bgra = region.order == CL_BGRA,
+       .buffer = region.type == CL_MEM_OBJECT_IMAGE1D_BUFFER}};
 }
 
 std::string NoSource(const std::string& origin) {
@@ -275,10 +277,11 @@ class LaunchWriter {
         fmt::format("{}: {}, type: {}, shape: {}", Name(buffer.role), name, Name(buffer.before.type.element),
                     ToString(image ? image->shape : buffer.before.type.shape));
     if (image) {
-      const auto [normalized, array, bgra] = image->format;
+      const auto [normalized, array, bgra, over_buffer] = image->format;
       line += image->format == ImageFormat{}
                   ? ", image: true"
-                  : fmt::format(", image: {{normalized: {}, array: {}, bgra: {}}}", normalized, array, bgra);
+                  : fmt::format(", image: {{normalized: {}, array: {}, bgra: {}{}}}", normalized, array, bgra,
+                                over_buffer ? ", buffer: true" : "");
     }
     if (IsInput(buffer.role)) line += ", fill: " + (observed.before ? FillYaml(buffer.before) : "0");
     Line("  - {{{}}}", line);
