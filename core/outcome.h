@@ -40,6 +40,7 @@ struct KernelFigures {
   std::optional<int64_t> constant_bytes;  // Of `constant` variables in the source.
   std::vector<int> constant_args;         // Positions of `constant` pointer arguments.
   std::vector<LocalArray> local_arrays;
+  bool takes_any_width = false;  // It uses sub-groups and requires no width. Only the emulator tells.
 };
 
 // What the checks found in one buffer after a round.
@@ -80,6 +81,7 @@ struct Outcome {
   std::vector<KernelFigures> kernels;
   std::vector<BufferFault> faults;
   std::vector<Finding> findings;  // From a device that checks each access.
+  std::string unsupported;        // What the emulator lacks to run the job. The kernel is not at fault.
   // By buffer: what the outputs held after that round, where they were asked for or are at fault.
   std::vector<Blob> outputs;
 

@@ -31,6 +31,9 @@ struct OfflineCompiler {
 
 constexpr bool IsSubGroupSize(int64_t size) { return size >= 1 && size <= 128 && (size & (size - 1)) == 0; }
 
+// The emulator as a generous device.
+inline constexpr std::string_view kEmulatorName = "emulator";
+
 struct Profile {
   std::string name;
   std::string device_name;  // What the board calls itself, where that is not `name`.

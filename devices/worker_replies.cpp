@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/emulator_report.h"
 #include "core/text.h"
 #include "devices/worker/frames.h"
 
@@ -41,7 +42,8 @@ KernelFigures FiguresFromWire(const json& facts) {
                         .local_bytes = NumberIfAny(facts, "local_bytes"),
                         .private_bytes = NumberIfAny(facts, "private_bytes"),
                         .max_work_group_size = NumberIfAny(facts, "max_work_group_size"),
-                        .required_local = facts.at("required_local").get<Shape>()};
+                        .required_local = facts.at("required_local").get<Shape>(),
+                        .takes_any_width = facts.value("takes_any_width", false)};
   if (figures.required_local.size() != 3 || figures.required_local[0] == 0) figures.required_local.clear();
   return figures;
 }
@@ -112,6 +114,12 @@ void ReadReply(const ReadBytes& read, const Job& job, WorkerReply& reply) {
       const json& header = frame.header;
       const std::string kind = header.at("is");
       if (kind == "unable") throw BrokenStream(header.at("why").get<std::string>());
+      if (kind == "report") {
+        EmulatorReport report = ReadEmulatorReport(header.at("lines").get<std::string>());
+        outcome.findings = std::move(report.findings);
+        outcome.unsupported = Join(report.lacks, ", ");
+        continue;
+      }
       if (kind == "built") {
         outcome.build_log = header.at("log");
         for (const json& facts : header.at("kernels")) outcome.kernels.push_back(FiguresFromWire(facts));

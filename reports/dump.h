@@ -19,6 +19,7 @@ struct Dump {
   Job job;                      // With one round. Without a source, the dump is its REPORT.md alone.
   bool compared = false;        // The round's ranges come from a reference.
   bool on_profile = false;      // No device ran it: a profile or its compiler refused it.
+  bool emulated = false;        // repro.c runs it on the emulator, as `profile`.
   bool withholds_data = false;  // The user's data was replaced, since the failure does not need it.
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/embedded.h"
+#include "core/profile_json.h"
 #include "core/text.h"
 #include "reports/dump_parts.h"
 
@@ -104,6 +105,15 @@ std::string LimitQuery(const Dump& dump) {
   return "0";
 }
 
+// Without what may name a file of the user's. The generous device needs no profile.
+std::string EmulatedBoard(Profile board) {
+  if (board.name == kEmulatorName) return {};
+  board.compiler.reset();
+  board.description.clear();
+  board.sources.clear();
+  return ProfileToJson(board);
+}
+
 std::string FailureTable(const Dump& dump) {
   const Verdict& verdict = dump.result.verdict;
   const std::string summary = fmt::format("{}: {}{}", Name(*verdict.cause), Anonymous(verdict.message),
@@ -114,6 +124,7 @@ std::string FailureTable(const Dump& dump) {
       ".device = " + CString(dump.profile.name),
       fmt::format(".in_build = {:d}", dump.outcome.phase == Phase::kBuild),
       fmt::format(".in_simulator = {:d}", dump.profile.platform == "Oclgrind"),
+      ".emulated = " + (dump.emulated ? CString(EmulatedBoard(dump.profile)) : "NULL"),
       fmt::format(".predicted = {:d}", dump.on_profile),
       ".limit_query = " + LimitQuery(dump),
       fmt::format(".needed = {}", verdict.needed.value_or(0)),
@@ -128,9 +139,10 @@ std::string FailureTable(const Dump& dump) {
 }  // namespace
 
 std::string DumpProgram(const Dump& dump) {
-  return CPart("repro_start.h") + CPart("values.h") + CPart("launch.h") + CPart("repro_types.h") +
-         "/* This job. */\n" + FailureTable(dump) + BufferTables(dump) + LaunchTables(dump.job) +
-         CPart("repro_main.c") + CPart("launch.c") + CPart("values.c");
+  return CPart("repro_start.h") + CPart("values.h") + CPart("emulator_link.h") + CPart("launch.h") +
+         CPart("repro_types.h") + "/* This job. */\n" + FailureTable(dump) + BufferTables(dump) +
+         LaunchTables(dump.job) + CPart("repro_emulator.c") + CPart("repro_main.c") + CPart("launch.c") +
+         CPart("values.c");
 }
 
 }  // namespace kcheck

@@ -52,8 +52,18 @@ int KcOpen(struct KcRun* run) {
   /* pocl's device with no threads deadlocks on a launch that waits for a user event. */
   KC_API(clGetDeviceInfo)(run->device, CL_DEVICE_NAME, sizeof name, name, NULL);
   if (strncmp(name, "basic", 5) == 0 || strncmp(name, "cpu-minimal", 11) == 0) run->builds_at_launch = 0;
+  /* The emulator answers to a board's name, so only its suffix tells it. */
+  KC_API(clGetPlatformInfo)(platform, KC_PLATFORM_SUFFIX, sizeof name, name, NULL);
+  run->emulated = strcmp(name, KC_EMULATOR_SUFFIX) == 0;
+  if (run->emulated) run->builds_at_launch = 0;
   return KC_MAKE(run, run->context, clCreateContext, NULL, 1, &run->device, NULL, NULL) &&
          KC_MAKE(run, run->queue, clCreateCommandQueue, run->context, run->device, 0);
+}
+
+cl_uint KcEmulatorCount(const struct KcRun* run, cl_device_info query) {
+  cl_uint count = 0;
+  if (run->emulated) KC_API(clGetDeviceInfo)(run->device, query, sizeof count, &count, NULL);
+  return count;
 }
 
 int KcBuild(struct KcRun* run, const char* text, size_t size, int is_binary, const char* options) {

@@ -5,6 +5,7 @@
 
 #include <CL/cl.h>
 
+#include "emulator_link.h"
 #include "values.h"
 
 #ifdef __cplusplus
@@ -82,6 +83,7 @@ struct KcRun {
   cl_command_queue queue;
   cl_program program;
   int builds_at_launch, heard_start;
+  int emulated;
   int kernel_count;
   cl_kernel* kernels; /* One for each launch; with no launches, all of the program's. */
   struct KcMemory* memory;
@@ -99,6 +101,8 @@ int KcReleaseProgram(struct KcRun* run);
 
 /* The caller frees it. NULL where there is none. */
 char* KcBuildLog(const struct KcRun* run);
+/* On the emulator, the answer to KC_DEVICE_FINDING_COUNT or KC_DEVICE_LACK_COUNT; elsewhere 0. */
+cl_uint KcEmulatorCount(const struct KcRun* run, cl_device_info query);
 int KcAnyFinding(const struct KcFindings* findings);
 
 #ifdef __cplusplus

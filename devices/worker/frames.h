@@ -3,6 +3,7 @@
 //
 // The worker starts with "devices". It answers a job with "built" and then "done"; meanwhile its supervisor
 // sends "alive" now and then, and "ended" if the process that holds the driver dies or overstays a deadline.
+// On the emulator, "report" carries all that it has found so far.
 #pragma once
 
 #include <cstdint>

@@ -117,7 +117,7 @@ bool JobServer::Build() {
   const std::unique_ptr<char, decltype(&std::free)> log(KcBuildLog(&run_), &std::free);
   json kernels = json::array();
   for (int i = 0; built && i < run_.kernel_count; ++i)
-    kernels.push_back(DescribeKernel(run_.kernels[i], run_.device));
+    kernels.push_back(DescribeKernel(run_.kernels[i], run_));
   Send({{"is", "built"}, {"log", log ? log.get() : ""}, {"kernels", kernels}});
   return built;
 }
@@ -132,13 +132,23 @@ bool JobServer::RunRounds() {
       contents.push_back({Input(buffers_.at(contents.size()), given.at("fill")),
                           low != nullptr ? low->data() : nullptr, high != nullptr ? high->data() : nullptr});
     }
-    if (KcRunRound(&run_, contents.data(), round.at("poison")) == 0 || !faults_.empty()) return false;
+    if (KcRunRound(&run_, contents.data(), round.at("poison")) == 0 || !faults_.empty() || reported_ > 0)
+      return false;
     if (&round != &job_.at("rounds").back()) ++round_;
   }
   return true;
 }
 
-void JobServer::OnStep(const KcStep& step) const {
+// At once, since a later launch may never end.
+void JobServer::PassOnReport() {
+  const cl_uint count =
+      KcEmulatorCount(&run_, KC_DEVICE_FINDING_COUNT) + KcEmulatorCount(&run_, KC_DEVICE_LACK_COUNT);
+  if (std::exchange(reported_, count) != count)
+    Send({{"is", "report"}, {"lines", EmulatorReportOf(run_.device)}});
+}
+
+void JobServer::OnStep(const KcStep& step) {
+  PassOnReport();
   Watch(step, round_, step.phase == KC_LAUNCH ? launch_seconds_ : build_seconds_);
 }
 
@@ -173,6 +183,7 @@ bool JobServer::Serve(Frame request) {
   }
   ok = ok && KcReleaseKernelsAndBuffers(&run_) != 0 &&
        (job_.at("keeps_program").get<bool>() || KcReleaseProgram(&run_) != 0);
+  PassOnReport();
   Send({{"is", "done"}, {"step", StepToJson(run_.step, round_)}, {"faults", faults_}},
        {outputs_.begin(), outputs_.end()});
   return ok;

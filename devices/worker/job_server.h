@@ -26,7 +26,8 @@ class JobServer {
   void ReadJob();
   bool Build();
   bool RunRounds();
-  void OnStep(const KcStep& step) const;
+  void PassOnReport();
+  void OnStep(const KcStep& step);
   void OnChecked(int buffer, const void* data, const KcFindings& findings);
 
   KcRun run_{};
@@ -41,6 +42,7 @@ class JobServer {
   std::vector<KcLaunch> launches_;
   std::vector<std::vector<KcArgument>> arguments_;
   int round_ = 0;
+  cl_uint reported_ = 0;  // Entries in the emulator's report.
   nlohmann::json faults_;
   std::vector<std::string> outputs_;
 };

@@ -98,13 +98,20 @@ nlohmann::json DescribeDevice(cl_device_id device) {
   return facts;
 }
 
-nlohmann::json DescribeKernel(cl_kernel kernel, cl_device_id device) {
+nlohmann::json DescribeKernel(cl_kernel kernel, const KcRun& run) {
   const auto info = KC_API(clGetKernelWorkGroupInfo);
+  cl_device_id device = run.device;
   return {{"kernel", AskText(KC_API(clGetKernelInfo), kernel, CL_KERNEL_FUNCTION_NAME)},
+          {"takes_any_width",
+           run.emulated != 0 && AskNumber(KC_API(clGetKernelInfo), kernel, KC_KERNEL_TAKES_ANY_WIDTH) == 1},
           {"local_bytes", AskNumber(info, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE)},
           {"private_bytes", AskNumber(info, kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE)},
           {"max_work_group_size", AskNumber(info, kernel, device, CL_KERNEL_WORK_GROUP_SIZE)},
           {"required_local", Ask<size_t, size_t>(info, kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)}};
+}
+
+std::string EmulatorReportOf(cl_device_id device) {
+  return AskText(KC_API(clGetDeviceInfo), device, KC_DEVICE_REPORT);
 }
 
 std::string ProgramBinary(cl_program program) {

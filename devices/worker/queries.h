@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "launch.h"
 #include "opencl_library.h"
 
 namespace kcheck::worker {
@@ -13,7 +14,8 @@ namespace kcheck::worker {
 std::vector<cl_device_id> FindDevices(const std::string& library);
 
 nlohmann::json DescribeDevice(cl_device_id device);
-nlohmann::json DescribeKernel(cl_kernel kernel, cl_device_id device);
+nlohmann::json DescribeKernel(cl_kernel kernel, const KcRun& run);
+std::string EmulatorReportOf(cl_device_id device);
 std::string ProgramBinary(cl_program program);
 
 }  // namespace kcheck::worker

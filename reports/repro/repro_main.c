@@ -70,6 +70,8 @@ static cl_device_id ChooseDevice(int argc, char** argv, int* is_alike) {
       char name[256] = "";
       clGetDeviceInfo(devices[d], CL_DEVICE_NAME, sizeof name, name, NULL);
       int fit = (strcmp(platform, kFailure.platform) == 0) + 2 * (strstr(name, kFailure.device) != NULL);
+      clGetPlatformInfo(platforms[p], KC_PLATFORM_SUFFIX, sizeof name, name, NULL);
+      if (kFailure.emulated && strcmp(name, KC_EMULATOR_SUFFIX) == 0) fit = 4;
       if (argc > 1) fit = atoi(argv[1]) == (int)p && (argc > 2 ? atoi(argv[2]) : 0) == (int)d ? 1 : -1;
       if (fit > best) {
         chosen = devices[d];
@@ -132,6 +134,7 @@ static void AfterCheck(int index, const void* data, const struct KcFindings* fou
 static void LeaveRefused(const struct KcRun* run) {
   char* log = run->step.phase == KC_BUILD ? KcBuildLog(run) : NULL;
   printf("%s%s returned %d\n", log ? log : "", run->step.call, run->step.code);
+  if (KcEmulatorCount(run, KC_DEVICE_LACK_COUNT) > 0) Leave(CANNOT_TELL, "the emulator cannot run it");
   if (run->step.phase == KC_BUILD && !kFailure.in_build && !kFailure.predicted)
     Leave(CANNOT_TELL, "it no longer builds");
   Leave(STILL_THERE, "the driver refused it");
@@ -177,6 +180,10 @@ int main(int argc, char** argv) {
     setenv("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable", 1);
     setenv("OCLGRIND_LOG", "oclgrind.log", 1);
   }
+  if (kFailure.emulated) {
+    setenv(KC_EMULATOR_PROFILE, kFailure.emulated, 1);
+    if (argc == 1) FindEmulator();
+  }
 
   run.device = ChooseDevice(argc, argv, &is_alike);
   if (!run.device)
@@ -186,19 +193,21 @@ int main(int argc, char** argv) {
   run.buffer_count = BUFFER_COUNT;
   run.launches = kLaunches;
   run.launch_count = LAUNCH_COUNT;
-  run.exact_buffers = kFailure.in_simulator;
   run.before_call = BeforeCall;
   run.after_check = AfterCheck;
   run.user = contents;
   signal(SIGALRM, OnAlarm);
   if (kFailure.needed > kFailure.limit) signal(SIGABRT, OnAbort);
   if (!KcOpen(&run)) Leave(CANNOT_TELL, "the device could not be opened");
+  run.exact_buffers = kFailure.in_simulator || run.emulated;
+  if (kFailure.emulated) is_alike = run.emulated;
   if (!KcBuild(&run, source, size, 0, kFailure.options) || !KcCreateKernels(&run)) LeaveRefused(&run);
   if (kLaunches[0].dimensions > 0) {
     if (!KcCreateBuffers(&run)) LeaveRefused(&run);
     for (int i = 0; i < BUFFER_COUNT; ++i) contents[i] = ContentsOf(argv[0], i);
     for (int turn = 0; turn < 3 && findings_count == 0; ++turn) {
       if (!KcRunRound(&run, contents, (enum KcPoison)((kFailure.poison + turn) % 3))) LeaveRefused(&run);
+      findings_count += (int)KcEmulatorCount(&run, KC_DEVICE_FINDING_COUNT);
     }
   }
   if (findings_count > 0) Leave(STILL_THERE, "the checks above failed");

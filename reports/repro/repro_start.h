@@ -5,7 +5,7 @@
    The numbers count from 0; without them it looks for the device that failed. It exits 1, or dies with the
    driver, while the failure is there; 0 when it is gone; and 125 when it cannot tell, as `git bisect run`
    wants. Search for "This job" to see the buffers and launches. */
-#define _POSIX_C_SOURCE 200809L
+#define _XOPEN_SOURCE 700
 #define CL_TARGET_OPENCL_VERSION 120
 #include <signal.h>
 #include <stdio.h>

@@ -12,6 +12,7 @@ struct Failure {
   const char *platform, *device;
   int in_build;
   int in_simulator;
+  const char* emulated; /* Where the emulator showed it: the board's profile, or "" for none. */
   int predicted;
   cl_device_info
       limit_query; /* For a prediction: the limit that is short, where a device can be asked for it. */

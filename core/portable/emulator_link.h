@@ -1,0 +1,20 @@
+/* How a program sets the emulator up and hears from it. Plain C, because every repro.c holds this text. */
+#ifndef KCHECK_EMULATOR_LINK_H_
+#define KCHECK_EMULATOR_LINK_H_
+
+#define KC_EMULATOR_LIBRARY "libkcheck-emulator.so"
+#define KC_PLATFORM_SUFFIX 0x0920 /* CL_PLATFORM_ICD_SUFFIX_KHR, which tells it whatever board it is. */
+#define KC_EMULATOR_SUFFIX "KCHECK"
+
+/* Variables of the environment. */
+#define KC_EMULATOR_PROFILE "KCHECK_EMULATOR_PROFILE" /* A profile in JSON, or the path of one. */
+#define KC_EMULATOR_REPORT "KCHECK_EMULATOR_REPORT"   /* A file that takes its report, instead of stderr. */
+
+/* Queries that no other driver answers. Those of clGetDeviceInfo cover the whole process so far. */
+#define KC_DEVICE_FINDING_COUNT 0x4B430001 /* cl_uint */
+#define KC_DEVICE_LACK_COUNT 0x4B430002    /* cl_uint: the features that it lacked. */
+#define KC_DEVICE_REPORT 0x4B430003        /* Text: both, as core/emulator_report.h reads them. */
+/* clGetKernelInfo, cl_bool: the kernel uses sub-groups, and requires no width. */
+#define KC_KERNEL_TAKES_ANY_WIDTH 0x4B430004
+
+#endif

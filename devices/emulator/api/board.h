@@ -1,0 +1,54 @@
+// The one device: a profile with every gap filled, or the generous device.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "devices/emulator/api/call.h"
+#include "devices/emulator/engine.h"
+
+namespace kcheck::emulator::api {
+
+class Board {
+ public:
+  // The generous device.
+  Board();
+  // A limit that `given` leaves out is the generous device's.
+  explicit Board(Profile given);
+
+  // As the environment asks. Throws InputError for a bad profile.
+  static const Board& Get();
+
+  const Profile& profile() const { return profile_; }
+  bool generous() const { return generous_; }
+  int version() const { return version_; }  // 120 for OpenCL 1.2.
+  const std::vector<cl_image_format>& image_formats() const { return image_formats_; }
+
+  const std::vector<std::string>& extensions() const { return extensions_; }
+  const std::vector<std::string>& features() const { return features_; }
+  bool Has(std::string_view extension) const;
+  bool HasFeature(std::string_view feature) const;  // Without "__opencl_c_".
+  bool has_images() const { return profile().image_support != 0; }
+  bool has_sub_groups() const { return !profile_.sub_group_sizes.empty(); }
+  size_t Limit(std::optional<int64_t> Profile::*field) const { return (profile().*field).value_or(0); }
+  // In bytes. Where the profile does not say, none is refused.
+  size_t sub_buffer_alignment() const { return sub_buffer_alignment_; }
+
+ private:
+  void FillTexts();
+  void FillExtensions();
+  void FillLimits();
+  void FillFeatures();
+  void FillImageFormats();
+
+  Profile profile_;
+  bool generous_ = false;
+  int version_ = 0;
+  size_t sub_buffer_alignment_ = 1;
+  std::vector<std::string> extensions_;
+  std::vector<std::string> features_;
+  std::vector<cl_image_format> image_formats_;
+};
+
+}  // namespace kcheck::emulator::api

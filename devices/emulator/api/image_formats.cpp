@@ -1,0 +1,79 @@
+#include "devices/emulator/api/image_formats.h"
+
+namespace kcheck::emulator::api {
+namespace {
+
+// 0 for a type that packs its channels.
+size_t ChannelBytes(cl_channel_type type) {
+  switch (type) {
+    case CL_SNORM_INT8:
+    case CL_UNORM_INT8:
+    case CL_SIGNED_INT8:
+    case CL_UNSIGNED_INT8:
+      return 1;
+    case CL_SNORM_INT16:
+    case CL_UNORM_INT16:
+    case CL_SIGNED_INT16:
+    case CL_UNSIGNED_INT16:
+    case CL_HALF_FLOAT:
+      return 2;
+    case CL_SIGNED_INT32:
+    case CL_UNSIGNED_INT32:
+    case CL_FLOAT:
+      return 4;
+    default:
+      return 0;
+  }
+}
+
+}  // namespace
+
+size_t PixelBytes(const cl_image_format& format) {
+  const cl_channel_type type = format.image_channel_data_type;
+  const size_t channel = ChannelBytes(type);
+  switch (format.image_channel_order) {
+    case CL_R:
+    case CL_Rx:
+    case CL_A:
+      return channel;
+    case CL_RG:
+    case CL_RGx:
+    case CL_RA:
+      return 2 * channel;
+    case CL_RGBA:
+      return type == CL_UNORM_INT_101010_2 ? 4 : 4 * channel;
+    case CL_RGB:
+    case CL_RGBx:
+      return type == CL_UNORM_INT_101010                                ? 4
+             : type == CL_UNORM_SHORT_565 || type == CL_UNORM_SHORT_555 ? 2
+                                                                        : 0;
+    case CL_BGRA:
+    case CL_ARGB:
+    case CL_ABGR:
+      return channel == 1 ? 4 : 0;
+    case CL_INTENSITY:
+    case CL_LUMINANCE:
+      return type >= CL_SIGNED_INT8 && type <= CL_UNSIGNED_INT32 ? 0 : channel;
+    case CL_DEPTH:
+      return type == CL_UNORM_INT16 || type == CL_FLOAT ? channel : 0;
+    case CL_sRGB:
+    case CL_sRGBx:
+    case CL_sRGBA:
+    case CL_sBGRA:
+      return type != CL_UNORM_INT8 ? 0 : format.image_channel_order == CL_sRGB ? 3 : 4;
+    default:
+      return 0;
+  }
+}
+
+std::vector<cl_image_format> AllImageFormats() {
+  std::vector<cl_image_format> formats;
+  for (cl_channel_order order = CL_R; order <= CL_ABGR; ++order) {
+    for (cl_channel_type type = CL_SNORM_INT8; type <= CL_UNORM_INT_101010_2; ++type) {
+      if (PixelBytes({order, type}) > 0) formats.push_back({order, type});
+    }
+  }
+  return formats;
+}
+
+}  // namespace kcheck::emulator::api

@@ -1,0 +1,202 @@
+// Creating kernels and setting their arguments.
+#include "devices/emulator/api/kernel.h"
+
+#include <algorithm>
+
+#include "devices/emulator/api/platform.h"
+#include "devices/emulator/api/report.h"
+#include "devices/emulator/api/sampler.h"
+
+namespace kcheck::emulator::api {
+namespace {
+
+std::shared_ptr<Kernel> NewKernel(const std::shared_ptr<ProgramObject>& program, size_t index) {
+  auto kernel = Kernel::New();
+  kernel->code = program->Executable();
+  kernel->context = program->context;
+  kernel->program = program;
+  ++program->kernel_count;
+  kernel->index = index;
+  kernel->arguments.resize(kernel->signature().parameters.size());
+  const Board& board = Board::Get();
+  Require(LocalMemoryCheckOf(board.profile()) != LocalMemoryCheck::kAtCreateKernel ||
+              kernel->LocalBytes() <= board.Limit(&Profile::local_mem_size),
+          CL_INVALID_KERNEL);
+  return kernel;
+}
+
+// "image2d_array_depth_t" takes a CL_MEM_OBJECT_IMAGE2D_ARRAY.
+cl_mem_object_type ImageTypeOf(std::string_view name) {
+  constexpr auto kTypes = std::to_array<std::pair<std::string_view, cl_mem_object_type>>({
+      {"image1d_buffer", CL_MEM_OBJECT_IMAGE1D_BUFFER},
+      {"image1d_array", CL_MEM_OBJECT_IMAGE1D_ARRAY},
+      {"image2d_array", CL_MEM_OBJECT_IMAGE2D_ARRAY},
+      {"image1d", CL_MEM_OBJECT_IMAGE1D},
+      {"image2d", CL_MEM_OBJECT_IMAGE2D},
+      {"image3d", CL_MEM_OBJECT_IMAGE3D},
+  });
+  for (const auto& [start, type] : kTypes) {
+    if (name.starts_with(start)) return type;
+  }
+  return 0;  // A typedef.
+}
+
+template <typename Handle>
+Handle HandleIn(const void* value, size_t size) {
+  Require(size == sizeof(Handle), CL_INVALID_ARG_SIZE);  // NOLINT(bugprone-sizeof-expression)
+  Handle handle = nullptr;
+  if (value != nullptr) std::memcpy(&handle, value, size);
+  return handle;
+}
+
+SetArgument MemoryArgument(const Kernel& kernel, const Parameter& parameter, size_t size, const void* value) {
+  const bool is_image = parameter.kind == Parameter::Kind::kImage;
+  const auto handle = HandleIn<cl_mem>(value, size);
+  if (handle == nullptr && !is_image) return {};
+  Require(value != nullptr, CL_INVALID_ARG_VALUE);
+  const auto object = MemoryObject::From(handle);
+  Require(object->context == kernel.context && object->is_buffer() != is_image, CL_INVALID_MEM_OBJECT);
+  if (is_image) {
+    const cl_mem_object_type wanted = ImageTypeOf(parameter.type_name);
+    const cl_mem_flags against = (parameter.access != "write_only" ? CL_MEM_WRITE_ONLY : 0) |
+                                 (parameter.access != "read_only" ? CL_MEM_READ_ONLY : 0);
+    Require((wanted == 0 || wanted == object->image.type) && (object->flags & against) == 0,
+            CL_INVALID_ARG_VALUE);
+  }
+  return {{.memory = object->memory.get(),
+           .offset = object->offset,
+           .size = object->size,
+           .image = object->image},
+          object};
+}
+
+SetArgument ArgumentFrom(const Kernel& kernel, const Parameter& parameter, size_t size, const void* value) {
+  switch (parameter.kind) {
+    case Parameter::Kind::kValue: {
+      Require(size == parameter.size, CL_INVALID_ARG_SIZE);
+      Require(value != nullptr, CL_INVALID_ARG_VALUE);
+      const auto* bytes = static_cast<const std::byte*>(value);
+      return {{.value = {bytes, bytes + size}}};
+    }
+    case Parameter::Kind::kLocal:
+      Require(value == nullptr, CL_INVALID_ARG_VALUE);
+      Require(size > 0, CL_INVALID_ARG_SIZE);
+      return {{.size = size}};
+    case Parameter::Kind::kSampler: {
+      const auto handle = HandleIn<cl_sampler>(value, size);
+      Require(value != nullptr, CL_INVALID_ARG_VALUE);
+      return {{.sampler = Sampler::From(handle)->bits()}};
+    }
+    case Parameter::Kind::kBuffer:
+    case Parameter::Kind::kImage:
+      break;
+  }
+  return MemoryArgument(kernel, parameter, size, value);
+}
+
+const Parameter& ParameterAt(const Kernel& kernel, cl_uint index) {
+  Require(index < kernel.arguments.size(), CL_INVALID_ARG_INDEX);
+  return kernel.signature().parameters[index];
+}
+
+}  // namespace
+
+size_t Kernel::LocalBytes() const {
+  size_t bytes = signature().local_bytes;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::optional<SetArgument>& argument = arguments[i];
+    if (argument && signature().parameters[i].kind == Parameter::Kind::kLocal)
+      bytes = Plus(bytes, argument->plain.size, CL_OUT_OF_RESOURCES);
+  }
+  return bytes;
+}
+
+size_t Kernel::SubGroupSize() const {
+  if (signature().required_sub_group_size != 0) return signature().required_sub_group_size;
+  const Board& board = Board::Get();
+  return board.has_sub_groups() ? board.profile().sub_group_sizes[0] : 1;
+}
+
+extern "C" {
+
+cl_kernel clCreateKernel(cl_program handle, const char* name, cl_int* code) {
+  return Create(code, [&] {
+    const auto program = ProgramObject::From(handle);
+    const std::shared_ptr<Program> executable = program->Executable();
+    Require(name != nullptr, CL_INVALID_VALUE);
+    const std::vector<KernelSignature>& kernels = executable->kernels();
+    const auto found = std::ranges::find(kernels, std::string_view(name), &KernelSignature::name);
+    Require(found != kernels.end(), CL_INVALID_KERNEL_NAME);
+    return NewKernel(program, found - kernels.begin())->Retain();
+  });
+}
+
+cl_int clCreateKernelsInProgram(cl_program handle, cl_uint room, cl_kernel* kernels, cl_uint* count) {
+  return Call([&] {
+    const auto program = ProgramObject::From(handle);
+    const size_t total = program->Executable()->kernels().size();
+    Require(kernels == nullptr || room >= total, CL_INVALID_VALUE);
+    std::vector<std::shared_ptr<Kernel>> made;
+    for (size_t i = 0; kernels != nullptr && i < total; ++i) made.push_back(NewKernel(program, i));
+    for (const auto& kernel : made) *kernels++ = kernel->Retain();
+    if (count != nullptr) *count = total;
+  });
+}
+
+cl_kernel clCloneKernel(cl_kernel handle, cl_int* code) {
+  return Create(code, [&] {
+    const auto original = Kernel::From(handle);
+    const auto clone = NewKernel(original->program, original->index);
+    clone->arguments = original->arguments;
+    return clone->Retain();
+  });
+}
+
+cl_int clRetainKernel(cl_kernel kernel) {
+  return Call([&] { Kernel::From(kernel)->Retain(); });
+}
+
+cl_int clReleaseKernel(cl_kernel kernel) {
+  return Call([&] { Kernel::From(kernel)->Release(); });
+}
+
+cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void* value) {
+  return Call([&] {
+    const auto kernel = Kernel::From(handle);
+    SetArgument argument = ArgumentFrom(*kernel, ParameterAt(*kernel, index), size, value);
+    kernel->arguments[index] = std::move(argument);
+  });
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* address) {
+  return Call([&] {
+    const auto kernel = Kernel::From(handle);
+    RequireVersion(200);
+    Require(ParameterAt(*kernel, index).kind == Parameter::Kind::kBuffer, CL_INVALID_ARG_VALUE);
+    const auto [memory, offset] = FindShared(address);
+    Require(memory || address == nullptr, CL_INVALID_ARG_VALUE);
+    kernel->arguments[index] = SetArgument{
+        {.memory = memory.get(), .offset = offset, .size = memory ? memory->size() - offset : 0}, memory};
+  });
+}
+
+cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t /*size*/, const void* value) {
+  return Call([&] {
+    Kernel::From(handle);
+    RequireVersion(200);
+    Require(value != nullptr, CL_INVALID_VALUE);
+    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
+      RefuseLacking("pointers that are stored in shared virtual memory");
+    if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
+      return Require(*static_cast<const cl_bool*>(value) == CL_FALSE, CL_INVALID_OPERATION);
+    // Hints for speed alone.
+    Require((name == CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM ||
+             name == CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM) &&
+                Board::Get().Has("cl_arm_scheduling_controls"),
+            CL_INVALID_VALUE);
+  });
+}
+
+}  // extern "C"
+
+}  // namespace kcheck::emulator::api

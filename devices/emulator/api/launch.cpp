@@ -1,0 +1,150 @@
+// Launching a kernel: what the board would refuse, and the call of the engine.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "devices/emulator/api/kernel.h"
+#include "devices/emulator/api/platform.h"
+#include "devices/emulator/api/queue.h"
+#include "devices/emulator/api/report.h"
+
+namespace kcheck::emulator::api {
+namespace {
+
+constexpr size_t kLargestChosenGroup = 256;
+
+// As many work-items as divide the global size, the first axis first.
+std::array<size_t, 3> ChooseLocal(const std::array<size_t, 3>& global) {
+  const Board& board = Board::Get();
+  size_t room = std::min(kLargestChosenGroup, board.Limit(&Profile::max_work_group_size));
+  std::array<size_t, 3> local{};
+  for (size_t axis = 0; axis < local.size(); ++axis) {
+    size_t size = std::max<size_t>(1, std::min<size_t>(room, board.profile().max_work_item_sizes[axis]));
+    while (global[axis] % size != 0) --size;
+    local[axis] = size;
+    room /= size;
+  }
+  return local;
+}
+
+void RequireGroup(const KernelSignature& signature, const Range& range) {
+  const Board& board = Board::Get();
+  Require(signature.required_local[0] == 0 || signature.required_local == range.local,
+          CL_INVALID_WORK_GROUP_SIZE);
+  size_t items = 1;
+  for (size_t axis = 0; axis < range.local.size(); ++axis) {
+    const size_t size = range.local[axis];
+    Require(size > 0 && (range.global[axis] % size == 0 || signature.allows_non_uniform_groups),
+            CL_INVALID_WORK_GROUP_SIZE);
+    items = Times(items, size, CL_INVALID_WORK_GROUP_SIZE);
+  }
+  Require(items <= board.Limit(&Profile::max_work_group_size), CL_INVALID_WORK_GROUP_SIZE);
+  for (size_t axis = 0; axis < range.local.size(); ++axis)
+    Require(std::cmp_less_equal(range.local[axis], board.profile().max_work_item_sizes[axis]),
+            CL_INVALID_WORK_ITEM_SIZE);
+  if (items > kMaxWorkGroupSize) RefuseLacking(fmt::format("work-groups of more than {}", kMaxWorkGroupSize));
+}
+
+void RequireResources(const Kernel& kernel, const std::vector<Argument>& arguments) {
+  const Board& board = Board::Get();
+  const auto within = [&](size_t needed, std::optional<int64_t> Profile::*limit) {
+    Require(needed <= board.Limit(limit), CL_OUT_OF_RESOURCES);
+  };
+  size_t bytes = 0, constants = 0, samplers = 0, read_images = 0, written_images = 0;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Parameter& parameter = kernel.signature().parameters[i];
+    bytes += parameter.size;
+    if (parameter.kind == Parameter::Kind::kSampler) ++samplers;
+    if (parameter.kind == Parameter::Kind::kImage)
+      ++(parameter.access == "read_only" ? read_images : written_images);
+    if (parameter.kind != Parameter::Kind::kBuffer || parameter.space != AddressSpace::kConstant) continue;
+    ++constants;
+    within(arguments[i].size, &Profile::max_constant_buffer_size);
+  }
+  within(kernel.LocalBytes(), &Profile::local_mem_size);
+  within(kernel.signature().constant_bytes, &Profile::max_constant_buffer_size);
+  within(bytes, &Profile::max_parameter_size);
+  within(constants, &Profile::max_constant_args);
+  within(samplers, &Profile::max_samplers);
+  within(read_images, &Profile::max_read_image_args);
+  within(written_images, &Profile::max_write_image_args);
+}
+
+cl_int EnqueueKernel(cl_command_queue queue, cl_command_type type, cl_kernel handle, cl_uint dimensions,
+                     const size_t* offset, const size_t* global, const size_t* local, cl_uint count,
+                     const cl_event* needs, cl_event* event) {
+  return Call([&] {
+    Command command(queue, type, count, needs, event);
+    const auto kernel = command.Own<Kernel>(handle);
+    std::vector<Argument> arguments;
+    std::vector<std::shared_ptr<void>> held;
+    for (const std::optional<SetArgument>& argument : kernel->arguments) {
+      if (!argument) throw Refusal{CL_INVALID_KERNEL_ARGS};
+      arguments.push_back(argument->plain);
+      held.push_back(argument->owner.lock());
+      Require(argument->plain.memory == nullptr || held.back() != nullptr, CL_INVALID_MEM_OBJECT);
+    }
+    const Range range = RangeOf(*kernel, dimensions, offset, global, local);
+    RequireResources(*kernel, arguments);
+    if (std::ranges::count(range.global, 0) > 0) return command.Submit({});
+    command.Submit([kernel, range, arguments = std::move(arguments), held = std::move(held)] {
+      const LaunchResult result = kernel->code->Launch(kernel->index, arguments, range);
+      kernel->context->Print(result.printed);
+      ReportFindings(result.findings);
+      if (!result.unsupported.empty()) RefuseLacking(result.unsupported);
+    });
+  });
+}
+
+}  // namespace
+
+Range RangeOf(const Kernel& kernel, cl_uint dimensions, const size_t* offset, const size_t* global,
+              const size_t* local) {
+  const Board& board = Board::Get();
+  Require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION);
+  const size_t largest = board.profile().address_bits == 32 ? UINT32_MAX : SIZE_MAX;
+  Range range{.dimensions = dimensions, .sub_group_size = kernel.SubGroupSize()};
+  for (size_t axis = 0; axis < dimensions; ++axis) {
+    range.global[axis] = global != nullptr ? global[axis] : 0;
+    if (offset != nullptr) range.offset[axis] = offset[axis];
+    if (local != nullptr) range.local[axis] = local[axis];
+    // From OpenCL 2.1 on, an empty launch does nothing.
+    Require(range.global[axis] <= largest && (range.global[axis] > 0 || board.version() >= 210),
+            CL_INVALID_GLOBAL_WORK_SIZE);
+    Require(range.offset[axis] <= largest - range.global[axis], CL_INVALID_GLOBAL_OFFSET);
+  }
+  const KernelSignature& signature = kernel.signature();
+  if (local == nullptr)
+    range.local = signature.required_local[0] != 0 ? signature.required_local : ChooseLocal(range.global);
+  RequireGroup(signature, range);
+  return range;
+}
+
+extern "C" {
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t* offset, const size_t* global, const size_t* local, cl_uint count,
+                              const cl_event* needs, cl_event* event) {
+  return EnqueueKernel(queue, CL_COMMAND_NDRANGE_KERNEL, kernel, dimensions, offset, global, local, count,
+                       needs, event);
+}
+
+cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint count, const cl_event* needs,
+                     cl_event* event) {
+  const size_t one = 1;
+  return EnqueueKernel(queue, CL_COMMAND_TASK, kernel, 1, nullptr, &one, &one, count, needs, event);
+}
+
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                            const size_t* offset, const size_t* global, size_t* local) {
+  return Call([&] {
+    Queue::From(queue);
+    const Range range = RangeOf(*Kernel::From(kernel), dimensions, offset, global, nullptr);
+    Require(local != nullptr, CL_INVALID_VALUE);
+    std::copy_n(range.local.begin(), dimensions, local);
+  });
+}
+
+}  // extern "C"
+
+}  // namespace kcheck::emulator::api

@@ -1,0 +1,157 @@
+#include "devices/emulator/api/memory_object.h"
+
+#include <atomic>
+#include <bit>
+
+#include "devices/emulator/api/platform.h"
+#include "devices/emulator/api/report.h"
+
+namespace kcheck::emulator::api {
+namespace {
+
+constexpr cl_mem_flags kKernelAccess = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+constexpr cl_mem_flags kHostAccess = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+constexpr cl_mem_flags kHostPointer = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+std::atomic<size_t> allocated_bytes = 0;
+
+Info MemoryInfo(MemoryObject& object, cl_mem_info name) {
+  const bool over_host = (object.flags & CL_MEM_USE_HOST_PTR) != 0;
+  switch (name) {
+    case CL_MEM_TYPE:
+      return object.image.type;
+    case CL_MEM_FLAGS:
+      return object.flags;
+    case CL_MEM_SIZE:
+      return object.size;
+    case CL_MEM_HOST_PTR:
+      return over_host ? object.data() : nullptr;
+    case CL_MEM_MAP_COUNT: {
+      const std::lock_guard lock(object.mutex);
+      return static_cast<cl_uint>(object.mappings.size());
+    }
+    case CL_MEM_REFERENCE_COUNT:
+      return object.references();
+    case CL_MEM_CONTEXT:
+      return object.context->handle();
+    case CL_MEM_ASSOCIATED_MEMOBJECT:
+      return object.parent ? object.parent->handle() : nullptr;
+    case CL_MEM_OFFSET:
+      return object.is_buffer() ? object.offset : 0;
+    case CL_MEM_USES_SVM_POINTER:
+      return over_host && FindShared(object.data()).memory != nullptr;
+    case CL_MEM_PROPERTIES:
+      return object.properties.given();
+    default:
+      throw Refusal{CL_INVALID_VALUE};
+  }
+}
+
+}  // namespace
+
+void MemoryObject::RequireHostAccess(bool reads, bool writes) const {
+  const cl_mem_flags against = (reads ? CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS : 0) |
+                               (writes ? CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS : 0);
+  Require((flags & against) == 0, CL_INVALID_OPERATION);
+}
+
+void RequireMemoryFlags(cl_mem_flags flags, const void* host) {
+  if ((flags & CL_MEM_EXT_HOST_PTR_QCOM) != 0 && Board::Get().Has("cl_qcom_ext_host_ptr"))
+    RefuseLacking("cl_qcom_ext_host_ptr");
+  Require((flags & ~(kKernelAccess | kHostAccess | kHostPointer)) == 0 &&
+              std::popcount(flags & kKernelAccess) <= 1 && std::popcount(flags & kHostAccess) <= 1 &&
+              ((flags & CL_MEM_USE_HOST_PTR) == 0 || (flags & kHostPointer) == CL_MEM_USE_HOST_PTR),
+          CL_INVALID_VALUE);
+  Require((host != nullptr) == ((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0),
+          CL_INVALID_HOST_PTR);
+}
+
+cl_mem_flags InheritFlags(cl_mem_flags flags, const MemoryObject& parent) {
+  Require((flags & kHostPointer) == 0, CL_INVALID_VALUE);
+  RequireMemoryFlags(flags, nullptr);
+  if ((flags & kKernelAccess) == 0) flags |= parent.flags & kKernelAccess;
+  if ((flags & kHostAccess) == 0) flags |= parent.flags & kHostAccess;
+  const cl_mem_flags kept = parent.flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+  const cl_mem_flags kept_by_host = (flags & CL_MEM_HOST_NO_ACCESS) != 0 ? 0 : parent.flags & kHostAccess;
+  Require((flags & kept) == kept && (flags & kept_by_host) == kept_by_host, CL_INVALID_VALUE);
+  return flags | (parent.flags & kHostPointer);
+}
+
+std::shared_ptr<Memory> Allocate(size_t size, void* host) {
+  const auto release = [size](Memory* memory) {
+    allocated_bytes -= size;
+    delete memory;
+  };
+  auto owned = host != nullptr ? std::make_unique<Memory>(host, size) : std::make_unique<Memory>(size);
+  const size_t total = allocated_bytes += size;
+  std::shared_ptr<Memory> memory(owned.release(), release);
+  Require(total <= Board::Get().Limit(&Profile::global_mem_size), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  return memory;
+}
+
+extern "C" {
+
+cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties* properties,
+                                    cl_mem_flags flags, size_t size, void* host, cl_int* code) {
+  return Create(code, [&] {
+    const auto buffer = MemoryObject::New();
+    buffer->context = Context::From(context);
+    buffer->properties = {properties, {}, CL_INVALID_PROPERTY};
+    RequireMemoryFlags(flags, host);
+    Require(size > 0 && size <= Board::Get().Limit(&Profile::max_mem_alloc_size), CL_INVALID_BUFFER_SIZE);
+    buffer->flags = flags == 0 ? CL_MEM_READ_WRITE : flags;
+    buffer->size = size;
+    buffer->memory = Allocate(size, (flags & CL_MEM_USE_HOST_PTR) != 0 ? host : nullptr);
+    if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
+      std::memcpy(buffer->data(), host, size);
+      buffer->memory->MarkSet(0, size);
+    }
+    return buffer->Retain();
+  });
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* code) {
+  return clCreateBufferWithProperties(context, nullptr, flags, size, host, code);
+}
+
+cl_mem clCreateSubBuffer(cl_mem whole, cl_mem_flags flags, cl_buffer_create_type type, const void* place,
+                         cl_int* code) {
+  return Create(code, [&] {
+    const auto parent = MemoryObject::From(whole);
+    Require(parent->is_buffer() && parent->parent == nullptr, CL_INVALID_MEM_OBJECT);
+    const auto part = MemoryObject::New();
+    part->flags = InheritFlags(flags, *parent);
+    Require(type == CL_BUFFER_CREATE_TYPE_REGION && place != nullptr, CL_INVALID_VALUE);
+    const auto [origin, size] = *static_cast<const cl_buffer_region*>(place);
+    Require(size > 0, CL_INVALID_BUFFER_SIZE);
+    Require(Plus(origin, size) <= parent->size, CL_INVALID_VALUE);
+    Require(origin % Board::Get().sub_buffer_alignment() == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
+    part->context = parent->context;
+    part->parent = parent;
+    part->memory = parent->memory;
+    part->offset = origin;
+    part->size = size;
+    return part->Retain();
+  });
+}
+
+cl_int clRetainMemObject(cl_mem object) {
+  return Call([&] { MemoryObject::From(object)->Retain(); });
+}
+
+cl_int clReleaseMemObject(cl_mem object) {
+  return Call([&] { MemoryObject::From(object)->Release(); });
+}
+
+cl_int clGetMemObjectInfo(cl_mem object, cl_mem_info name, size_t room, void* value, size_t* size) {
+  return Call([&] { MemoryInfo(*MemoryObject::From(object), name).Give(room, value, size); });
+}
+
+cl_int clSetMemObjectDestructorCallback(cl_mem object, void(CL_CALLBACK* callback)(cl_mem, void*),
+                                        void* user) {
+  return Call([&] { MemoryObject::From(object)->on_destruction.Add(callback, object, user); });
+}
+
+}  // extern "C"
+
+}  // namespace kcheck::emulator::api

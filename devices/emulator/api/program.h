@@ -1,0 +1,34 @@
+// Program objects.
+#pragma once
+
+#include <atomic>
+
+#include "devices/emulator/api/context.h"
+#include "devices/emulator/engine.h"
+
+namespace kcheck::emulator::api {
+
+struct ProgramObject : Object<ProgramObject, _cl_program, CL_INVALID_PROGRAM> {
+  std::shared_ptr<Context> context;
+  std::optional<std::string> source;
+
+  mutable std::mutex mutex;  // Over what a build changes.
+  std::shared_ptr<Program> code;
+  cl_build_status status = CL_BUILD_NONE;
+  std::string options;
+  std::string log;
+  // A launch adds machine code, and the binary must keep the size that the program was told.
+  std::optional<std::string> sized_binary;
+
+  std::atomic<int> kernel_count = 0;
+  DestructorCallbacks on_destruction;
+
+  // Refuses where it is not built.
+  std::shared_ptr<Program> Executable() const;
+};
+
+// Where a driver notices that a kernel's arrays do not fit local memory.
+enum class LocalMemoryCheck { kAtBuild, kAtCreateKernel, kAtEnqueue };
+LocalMemoryCheck LocalMemoryCheckOf(const Profile& board);
+
+}  // namespace kcheck::emulator::api

@@ -1,0 +1,196 @@
+// The entry points for queues and events.
+#include "devices/emulator/api/queue.h"
+
+#include "devices/emulator/api/platform.h"
+#include "devices/emulator/api/report.h"
+
+namespace kcheck::emulator::api {
+namespace {
+
+constexpr cl_command_queue_properties kHostQueueFlags =
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+std::shared_ptr<Queue> NewQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags) {
+  auto queue = Queue::New();
+  queue->context = Context::From(context);
+  RequireDevice(device);
+  Require((flags & ~kHostQueueFlags) == 0, CL_INVALID_VALUE);
+  queue->flags = flags;
+  return queue;
+}
+
+Info QueueInfo(const Queue& queue, cl_command_queue_info name) {
+  switch (name) {
+    case CL_QUEUE_CONTEXT:
+      return queue.context->handle();
+    case CL_QUEUE_DEVICE:
+      return TheDevice();
+    case CL_QUEUE_REFERENCE_COUNT:
+      return queue.references();
+    case CL_QUEUE_PROPERTIES:
+      return queue.flags;
+    case CL_QUEUE_PROPERTIES_ARRAY:
+      return queue.properties.given();
+    case CL_QUEUE_DEVICE_DEFAULT:
+      return cl_command_queue{};
+    default:
+      throw Refusal{name == CL_QUEUE_SIZE ? CL_INVALID_COMMAND_QUEUE : CL_INVALID_VALUE};
+  }
+}
+
+Info EventInfo(const Event& event, cl_event_info name) {
+  switch (name) {
+    case CL_EVENT_COMMAND_QUEUE:
+      return event.queue ? event.queue->handle() : nullptr;
+    case CL_EVENT_CONTEXT:
+      return event.context->handle();
+    case CL_EVENT_COMMAND_TYPE:
+      return event.type;
+    case CL_EVENT_COMMAND_EXECUTION_STATUS:
+      return event.status.load();
+    case CL_EVENT_REFERENCE_COUNT:
+      return event.references();
+    default:
+      throw Refusal{CL_INVALID_VALUE};
+  }
+}
+
+}  // namespace
+
+extern "C" {
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue_properties flags, cl_int* code) {
+  return Create(code, [&] { return NewQueue(context, device, flags)->Retain(); });
+}
+
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_queue_properties* list, cl_int* code) {
+  return Create(code, [&] {
+    const Properties<cl_queue_properties> properties(
+        list, {CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE, CL_QUEUE_PRIORITY_KHR, CL_QUEUE_THROTTLE_KHR},
+        CL_INVALID_VALUE);
+    const cl_command_queue_properties flags = properties.Get(CL_QUEUE_PROPERTIES, 0);
+    if ((flags & CL_QUEUE_ON_DEVICE) != 0) {
+      const Board& board = Board::Get();
+      Require(board.version() / 100 == 2 || board.HasFeature("device_enqueue"), CL_INVALID_QUEUE_PROPERTIES);
+      RefuseLacking("queues on the device");
+    }
+    Require(properties.Find(CL_QUEUE_SIZE) == nullptr, CL_INVALID_VALUE);
+    const auto queue = NewQueue(context, device, flags);
+    queue->properties = properties;
+    return queue->Retain();
+  });
+}
+
+cl_int clRetainCommandQueue(cl_command_queue queue) {
+  return Call([&] { Queue::From(queue)->Retain(); });
+}
+
+cl_int clReleaseCommandQueue(cl_command_queue queue) {
+  return Call([&] { Queue::From(queue)->Release(); });
+}
+
+cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t room, void* value,
+                             size_t* size) {
+  return Call([&] { QueueInfo(*Queue::From(queue), name).Give(room, value, size); });
+}
+
+cl_int clFlush(cl_command_queue queue) {
+  return Call([&] { Queue::From(queue); });
+}
+
+cl_int clFinish(cl_command_queue queue) {
+  return Call([&] { Finish(*Queue::From(queue)); });
+}
+
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint count, const cl_event* needs,
+                                   cl_event* event) {
+  return Call([&] { Command(queue, CL_COMMAND_MARKER, count, needs, event).Submit({}); });
+}
+
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint count, const cl_event* needs,
+                                    cl_event* event) {
+  return Call([&] { Command(queue, CL_COMMAND_BARRIER, count, needs, event).Submit({}); });
+}
+
+cl_int clEnqueueMarker(cl_command_queue queue, cl_event* event) {
+  return event == nullptr ? CL_INVALID_VALUE : clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
+}
+
+cl_int clEnqueueBarrier(cl_command_queue queue) {
+  return clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr);
+}
+
+cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event* events) {
+  if (count == 0 || events == nullptr) return CL_INVALID_VALUE;
+  const cl_int code = clEnqueueBarrierWithWaitList(queue, count, events, nullptr);
+  return code == CL_INVALID_EVENT_WAIT_LIST ? CL_INVALID_EVENT : code;
+}
+
+cl_event clCreateUserEvent(cl_context context, cl_int* code) {
+  return Create(code, [&] {
+    const auto event = Event::New();
+    event->context = Context::From(context);
+    return event->Retain();
+  });
+}
+
+cl_int clSetUserEventStatus(cl_event handle, cl_int status) {
+  return Call([&] {
+    const auto event = Event::From(handle);
+    Require(event->queue == nullptr, CL_INVALID_EVENT);
+    Require(status <= CL_COMPLETE, CL_INVALID_VALUE);
+    EndUserEvent(event, status);
+  });
+}
+
+cl_int clSetEventCallback(cl_event handle, cl_int status, Event::Callback callback, void* user) {
+  return Call([&] {
+    const auto event = Event::From(handle);
+    Require(callback != nullptr && status >= CL_COMPLETE && status <= CL_SUBMITTED, CL_INVALID_VALUE);
+    Listen(*event, {status, callback, user});
+  });
+}
+
+cl_int clWaitForEvents(cl_uint count, const cl_event* handles) {
+  return Call([&] {
+    Require(count > 0 && handles != nullptr, CL_INVALID_VALUE);
+    std::vector<std::shared_ptr<Event>> events;
+    for (cl_uint i = 0; i < count; ++i) {
+      events.push_back(Event::From(handles[i]));
+      Require(events[i]->context == events[0]->context, CL_INVALID_CONTEXT);
+    }
+    WaitFor(events);
+  });
+}
+
+cl_int clRetainEvent(cl_event event) {
+  return Call([&] { Event::From(event)->Retain(); });
+}
+
+cl_int clReleaseEvent(cl_event event) {
+  return Call([&] { Event::From(event)->Release(); });
+}
+
+cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t room, void* value, size_t* size) {
+  return Call([&] { EventInfo(*Event::From(event), name).Give(room, value, size); });
+}
+
+cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t room, void* value,
+                               size_t* size) {
+  return Call([&] {
+    const auto event = Event::From(handle);
+    Require(event->queue && (event->queue->flags & CL_QUEUE_PROFILING_ENABLE) != 0 &&
+                event->status == CL_COMPLETE,
+            CL_PROFILING_INFO_NOT_AVAILABLE);
+    Require(name >= CL_PROFILING_COMMAND_QUEUED && name <= CL_PROFILING_COMMAND_COMPLETE, CL_INVALID_VALUE);
+    const size_t index =
+        std::min<cl_profiling_info>(name, CL_PROFILING_COMMAND_END) - CL_PROFILING_COMMAND_QUEUED;
+    Info(event->times[index]).Give(room, value, size);
+  });
+}
+
+}  // extern "C"
+
+}  // namespace kcheck::emulator::api

@@ -1,0 +1,2 @@
+kcheck_test(emulator_board_test OpenCL kcheck_core)
+add_dependencies(emulator_board_test kcheck-emulator)

@@ -1,0 +1,99 @@
+// Buffers and images, as the host moves their bytes.
+#include <array>
+
+#include "tests/emulator_api/device.h"
+
+namespace kcheck {
+namespace {
+
+using testing::ElementsAre;
+using Sizes = std::array<size_t, 3>;
+using Memory = OnDevice;
+
+TEST_F(Memory, ASubBufferSharesItsParentAndOutlivesItsHandle) {
+  cl_mem whole = Buffer(std::vector<int>(64, 1));
+  const cl_buffer_region region = {128, 8}, odd = {4, 8}, beyond = {256, 4};
+  cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+  const int seven = 7;
+  ASSERT_EQ(clEnqueueFillBuffer(queue, whole, &seven, 4, 132, 4, 0, nullptr, nullptr), CL_SUCCESS);
+  clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &odd, &code);
+  EXPECT_EQ(code, CL_MISALIGNED_SUB_BUFFER_OFFSET);
+  clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &beyond, &code);
+  EXPECT_EQ(code, CL_INVALID_VALUE);
+
+  bool destroyed = false;
+  clSetMemObjectDestructorCallback(
+      whole, [](cl_mem, void* flag) { *static_cast<bool*>(flag) = true; }, &destroyed);
+  clReleaseMemObject(whole);
+  EXPECT_THAT(Read(part), ElementsAre(1, 7));
+  EXPECT_FALSE(destroyed);
+  clReleaseMemObject(part);
+  EXPECT_TRUE(destroyed);
+  EXPECT_EQ(clRetainMemObject(part), CL_INVALID_MEM_OBJECT);
+}
+
+TEST_F(Memory, RectanglesMayInterleaveButNotOverlap) {
+  cl_mem buffer = Buffer({0, 1, 2, 3, 4, 5, 6, 7});
+  const auto copy = [&](Sizes to, Sizes region) {
+    return clEnqueueCopyBufferRect(queue, buffer, buffer, Sizes{}.data(), to.data(), region.data(), 16, 0, 16,
+                                   0, 0, nullptr, nullptr);
+  };
+  EXPECT_EQ(copy({4, 0, 0}, {8, 2, 1}), CL_MEM_COPY_OVERLAP);
+  EXPECT_EQ(copy({8, 1, 0}, {8, 2, 1}), CL_INVALID_VALUE);
+  EXPECT_EQ(copy({0, SIZE_MAX / 16 + 1, 0}, {8, 1, 1}), CL_INVALID_VALUE);
+  EXPECT_EQ(copy({8, 0, 0}, {8, 2, 1}), CL_SUCCESS);
+  EXPECT_THAT(Read(buffer), ElementsAre(0, 1, 0, 1, 4, 5, 4, 5));
+}
+
+TEST_F(Memory, MappingGivesTheHostsOwnPointerAndHeedsItsAccess) {
+  std::array<int, 4> host{};
+  cl_mem buffer =
+      clCreateBuffer(context, CL_MEM_USE_HOST_PTR | CL_MEM_HOST_READ_ONLY, 16, host.data(), &code);
+  const auto map = [&](cl_map_flags flags) {
+    return clEnqueueMapBuffer(queue, buffer, CL_TRUE, flags, 4, 8, 0, nullptr, nullptr, &code);
+  };
+  EXPECT_EQ(map(CL_MAP_READ), &host[1]);
+  EXPECT_EQ(clEnqueueUnmapMemObject(queue, buffer, &host[1], 0, nullptr, nullptr), CL_SUCCESS);
+  EXPECT_EQ(clEnqueueUnmapMemObject(queue, buffer, &host[1], 0, nullptr, nullptr), CL_INVALID_VALUE);
+  map(CL_MAP_WRITE);
+  EXPECT_EQ(code, CL_INVALID_OPERATION);
+}
+
+TEST_F(Memory, AnImageOverABufferSharesItsBytes) {
+  cl_mem buffer = Buffer({0, 0, 0, 0, 0, 0});
+  cl_mem image = Image({CL_BGRA, CL_UNORM_INT8}, {CL_MEM_OBJECT_IMAGE2D, 2, 2, 0, 0, 12, 0, 0, 0, {buffer}});
+  const std::array<float, 4> red = {1, 0, 0, 0};
+  ASSERT_EQ(clEnqueueFillImage(queue, image, red.data(), Sizes{1, 0, 0}.data(), Sizes{1, 2, 1}.data(), 0,
+                               nullptr, nullptr),
+            CL_SUCCESS);
+  EXPECT_THAT(Read(buffer), ElementsAre(0, 0xff0000, 0, 0, 0xff0000, 0));
+  Image({CL_R, CL_FLOAT}, {CL_MEM_OBJECT_IMAGE1D_BUFFER, 7, 0, 0, 0, 0, 0, 0, 0, {buffer}});
+  EXPECT_EQ(code, CL_INVALID_IMAGE_DESCRIPTOR);
+}
+
+TEST_F(Memory, TheSecondAxisOfA1dArrayCountsLayers) {
+  cl_mem image = Image({CL_R, CL_SIGNED_INT32}, {CL_MEM_OBJECT_IMAGE1D_ARRAY, 2, 0, 0, 3});
+  const std::array<int, 9> padded = {1, 2, 0, 3, 4, 0, 5, 6, 0};
+  ASSERT_EQ(clEnqueueWriteImage(queue, image, CL_TRUE, Sizes{}.data(), Sizes{2, 3, 1}.data(), 0, 12,
+                                padded.data(), 0, nullptr, nullptr),
+            CL_SUCCESS);
+  cl_mem buffer = Buffer({0, 0});
+  ASSERT_EQ(clEnqueueCopyImageToBuffer(queue, image, buffer, Sizes{1, 1, 0}.data(), Sizes{1, 2, 1}.data(), 0,
+                                       0, nullptr, nullptr),
+            CL_SUCCESS);
+  EXPECT_THAT(Read(buffer), ElementsAre(4, 6));
+}
+
+TEST_F(Memory, AKernelTakesSharedMemoryFromItsMiddle) {
+  auto* shared = static_cast<int*>(clSVMAlloc(context, 0, 16, 0));
+  ASSERT_NE(shared, nullptr);
+  shared[2] = 20;
+  cl_kernel kernel = Kernel("kernel void f(global int* x) { x[1] = x[0] + 1; }", {});
+  ASSERT_EQ(clSetKernelArgSVMPointer(kernel, 0, shared + 2), CL_SUCCESS);
+  ASSERT_EQ(Launch(kernel, {1}), CL_SUCCESS);
+  EXPECT_EQ(shared[3], 21);
+  clSVMFree(context, shared);
+}
+
+}  // namespace
+}  // namespace kcheck
