@@ -54,6 +54,30 @@ std::vector<std::string> SplitOptions(std::string_view options) {
   return words;
 }
 
+std::string ClangExtensions(const Profile& board, bool unknown_are_present) {
+  const bool open = unknown_are_present && !HasExtension(board, "").has_value();
+  std::string switches = open ? "-cl-ext=+all" : "-cl-ext=-all";
+  const auto add = [&](const std::optional<std::vector<std::string>>& names, bool present) {
+    for (const std::string& name : names.value_or(std::vector<std::string>{})) {
+      if (IsIdentifier(name)) switches += (present ? ",+" : ",-") + name;
+    }
+  };
+  // No list of extensions tells of OpenCL C 3.0's optional features.
+  if (unknown_are_present && !board.opencl_c_features) {
+    add(SplitWords("__opencl_c_generic_address_space __opencl_c_program_scope_global_variables "
+                   "__opencl_c_subgroups __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst "
+                   "__opencl_c_read_write_images"),
+        true);
+  }
+  add(board.opencl_c_features, true);
+  add(open ? board.lacks : board.extensions, !open);
+  // Clang insists that these features agree with their extensions.
+  for (const std::string name : {"fp64", "3d_image_writes"}) {
+    switches += (HasExtension(board, "cl_khr_" + name).value_or(open) ? ",+" : ",-") + ("__opencl_c_" + name);
+  }
+  return switches + ",+__opencl_c_images";
+}
+
 std::string FeatureMacros(const Profile& board, const std::vector<std::string>& others) {
   std::string lines;
   const auto set = [&](std::string_view name, int value) {

@@ -22,6 +22,9 @@ int RequestedLanguage(std::string_view options);
 // Split at spaces outside double quotes.
 std::vector<std::string> SplitOptions(std::string_view options);
 
+// clang's -cl-ext option for the board's extensions and features.
+std::string ClangExtensions(const Profile& board, bool unknown_are_present);
+
 // Lines that make a compiler's feature macros the board's. `others` are extensions that it may have defined.
 std::string FeatureMacros(const Profile& board, const std::vector<std::string>& others);
 

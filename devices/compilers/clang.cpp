@@ -37,26 +37,6 @@ std::vector<std::string> StandardOptions(std::string_view options) {
   return kept;
 }
 
-std::string ExtensionSwitches(const Profile& board, Features features) {
-  if (features == Features::kAll) return "-cl-ext=+all";
-  const bool open = features == Features::kPossible && !HasExtension(board, "").has_value();
-  std::string switches = open ? "-cl-ext=+all" : "-cl-ext=-all";
-  if (features == Features::kPossible) {  // No list of extensions tells of OpenCL C 3.0's optional features.
-    switches +=
-        ",+__opencl_c_generic_address_space,+__opencl_c_program_scope_global_variables,+__opencl_c_subgroups"
-        ",+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,+__opencl_c_read_write_images";
-  }
-  const auto& names = open ? board.lacks : board.extensions;
-  for (const std::string& name : names.value_or(std::vector<std::string>{})) {
-    if (IsIdentifier(name)) switches += (open ? ",-" : ",+") + name;
-  }
-  // Clang insists that these features agree with their extensions.
-  for (const std::string name : {"fp64", "3d_image_writes"}) {
-    switches += (HasExtension(board, "cl_khr_" + name).value_or(open) ? ",+" : ",-") + ("__opencl_c_" + name);
-  }
-  return switches + ",+__opencl_c_images";
-}
-
 // Clang's header defines these for SPIR whatever -cl-ext says.
 const std::vector<std::string>& ExtensionsOfClangsHeader() {
   static const std::vector<std::string> kNames = SplitWords(
@@ -96,10 +76,11 @@ Path FindClang() {
 Finished RunClang(const Job& job, const Profile& board, Features features,
                   const std::vector<std::string>& target) {
   const bool old = features != Features::kAll && VersionNumber(board.opencl_c_version) / 10 == 11;
-  Command command{
-      .argv = {FindClang(), "-x", "cl", old ? "-cl-std=CL1.1" : "-cl-std=CL1.2", "-O2", "-w",
-               "-fno-crash-diagnostics", "-Xclang", ExtensionSwitches(board, features), "-o", "-"},
-      .environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}}};
+  const std::string extensions =
+      features == Features::kAll ? "-cl-ext=+all" : ClangExtensions(board, features == Features::kPossible);
+  Command command{.argv = {FindClang(), "-x", "cl", old ? "-cl-std=CL1.1" : "-cl-std=CL1.2", "-O2", "-w",
+                           "-fno-crash-diagnostics", "-Xclang", extensions, "-o", "-"},
+                  .environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}}};
   for (const std::vector<std::string>& more : {target, StandardOptions(job.options), {"-"}}) {
     command.argv.insert(command.argv.end(), more.begin(), more.end());
   }

@@ -5,14 +5,12 @@
 //   states only the alignment that OpenCL asks for. Atomics are LLVM's instructions, with their order
 //   (monotonic for OpenCL 1.x). A branch on an unset value is a finding, so prefer `select`.
 // - A function with the attribute "kcheck-pure" takes and gives only numbers and vectors. It runs unchecked,
-// with
-//   whatever it calls, and its result is unset where an argument is: lane by lane for vectors of one length.
-//   So is the result of an LLVM intrinsic, and of one of HostFunctions(), which take and give scalars.
+//   with whatever it calls, and its result is unset where an argument is: lane by lane for vectors of one
+//   length. So is the result of an LLVM intrinsic, and of one of HostFunctions(), which work on scalars.
 // - A host function whose name begins "__kcheck_image" may call AccessImage and ReportImageFault, and may
-// take
-//   pointers to whole allocas. An unset argument is a finding, and so is an unset byte behind a `readonly`
-//   pointer. It fills the allocas behind its other pointers. These and its result are unset if it read unset
-//   bytes.
+//   take pointers to whole allocas. An unset argument is a finding, as is an unset value in the one store
+//   behind a `readonly` pointer. It fills the allocas behind its other pointers. These and its result are
+//   unset if it read unset bytes.
 // All run in the board's rounding mode, and with denormals flushed where it flushes them.
 //
 // The engine itself provides, by mangled name, the work-item functions (get_global_id ...

@@ -52,6 +52,7 @@ struct Argument {
   Memory* memory = nullptr;      // kBuffer (null for a null pointer) and kImage.
   size_t offset = 0;             // Where in `memory` the sub-buffer or image begins.
   size_t size = 0;               // The bytes that the kernel may reach; for kLocal, those to allocate.
+  bool read_only = false;        // CL_MEM_READ_ONLY: a write is a finding.
   ImageLayout image;             // kImage
   uint32_t sampler = 0;          // kSampler: OpenCL C's CLK_* bits, as a sampler constant has them.
 };

@@ -1,0 +1,1 @@
+kcheck_library(kcheck_emulator_checks USES kcheck_emulator_base)

@@ -1,0 +1,111 @@
+// Accesses outside their buffer or array, misaligned ones, and writes to what is read-only.
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "devices/emulator/checks/checks.h"
+#include "devices/emulator/checks/report.h"
+
+namespace kcheck::emulator {
+namespace {
+
+std::string_view Noun(const Site& site) { return site.writes() ? "write" : "read"; }
+
+std::string Describe(const WorkItem& item, const Site& site, const RegionInfo& region, uint64_t offset) {
+  const std::string place = region.kind == RegionInfo::Kind::kNowhere
+                                ? fmt::format("address {:#x}", offset)
+                                : NameElement(region, static_cast<int64_t>(offset));
+  const bool whole = site.size == region.element_bytes;
+  return fmt::format("{} {} {}{}", NameWorkItem(item), Verb(site),
+                     whole ? "" : fmt::format("{} bytes at ", site.size), place);
+}
+
+void ReportOutside(const WorkItem& item, const Site& site, uint32_t index, uint64_t offset) {
+  const Region& region = item.group->regions[index];
+  const RegionInfo& info = item.group->region_infos[index];
+  std::string what = Describe(item, site, info, offset);
+  std::string summary = fmt::format("{} outside {}", Noun(site), NameRegion(info));
+  if (index == 0) {
+    summary = fmt::format("{} through {}", Noun(site), NameRegion(info));
+  } else if (region.address == 0) {
+    what += ", which is a null pointer";
+  } else if (offset < region.size && site.size <= region.size - offset) {
+    summary = fmt::format("write to read-only {}", NameRegion(info));
+  } else if (info.element_bytes != 0 && region.size % info.element_bytes == 0) {
+    const uint64_t count = region.size / info.element_bytes;
+    what += fmt::format(", but {} has {} element{}", info.name, count, count == 1 ? "" : "s");
+  } else {
+    what += fmt::format(", but {} has {} bytes", info.name, region.size);
+  }
+  item.group->report->Add(Cause::kOutOfBounds, summary, {{site, what}});
+}
+
+void ReportMisaligned(const WorkItem& item, const Site& site, uint32_t index, uint64_t offset) {
+  const RegionInfo& info = item.group->region_infos[index];
+  item.group->report->Add(Cause::kMisalignedAccess,
+                          fmt::format("misaligned {} of {}", Noun(site), NameRegion(info)),
+                          {{site, fmt::format("{}: byte {} is not a multiple of {}",
+                                              Describe(item, site, info, offset), offset, site.alignment)}});
+}
+
+// Reads and writes have their own, since a copy holds one of each.
+std::byte* SpareData(const Group& group, const Site& site) {
+  std::byte* data = group.spare + (site.writes() ? group.spare_size : 0);
+  std::memset(data, 0, site.size);
+  return data;
+}
+
+std::byte* SpareSetBits(const Group& group, const Site& site) {
+  return group.spare + (site.kind == Site::Kind::kWrite ? 3 : 2) * group.spare_size;
+}
+
+}  // namespace
+
+std::byte* Access(WorkItem* item, uint32_t site_index, uint32_t index, uint64_t offset,
+                  const std::byte* value) {
+  Group& group = *item->group;
+  const Site& site = group.sites[site_index];
+  const Region& region = group.regions[index];
+  group.accessed_set_bits = SpareSetBits(group, site);
+  if (offset >= region.size || site.size > region.size - offset || (region.read_only && site.writes())) {
+    if (Suspect(group, Cause::kOutOfBounds, site_index, index)) ReportOutside(*item, site, index, offset);
+    return SpareData(group, site);
+  }
+  if ((offset & (site.alignment - 1)) != 0) {
+    if (Suspect(group, Cause::kMisalignedAccess, site_index, index))
+      ReportMisaligned(*item, site, index, offset);
+    // The host could trap on an atomic, and a private array may live in registers.
+    if (site.kind != Site::Kind::kRead && site.kind != Site::Kind::kWrite) return SpareData(group, site);
+  } else if (region.cells != nullptr) {
+    if (site.kind == Site::Kind::kRead) {
+      TrackRead(item, site_index, index, offset);
+    } else if (site.kind == Site::Kind::kWrite) {
+      TrackWrite(item, site_index, index, offset, value);
+    } else {
+      TrackAtomic(item, site_index, index, offset);
+    }
+  }
+  if (region.space == AddressSpace::kPrivate) {
+    const RegionInfo& info = group.region_infos[index];
+    if (!info.in_block) return SpareData(group, site);
+    group.accessed_set_bits = item->block + info.block_offset + region.size + offset;
+    return item->block + info.block_offset + offset;
+  }
+  if (region.set_bits != nullptr) group.accessed_set_bits = region.set_bits + offset;
+  return region.data + offset;
+}
+
+uint32_t RegionAt(WorkItem* item, uint64_t address) {
+  const Group& group = *item->group;
+  uint32_t near = 0;
+  for (uint32_t index = 1; index < group.region_count; ++index) {
+    const Region& region = group.regions[index];
+    if (region.address == 0 || group.region_infos[index].kind == RegionInfo::Kind::kImage) continue;
+    const uint64_t offset = address - region.address;
+    if (offset < region.size) return index;
+    if (offset + kRegionGap / 2 < region.size + kRegionGap) near = index;
+  }
+  return near;
+}
+
+}  // namespace kcheck::emulator

@@ -1,0 +1,46 @@
+// The checks that compiled kernels and the scheduler call. Each has its own file.
+#pragma once
+
+#include <span>
+
+#include "devices/emulator/checks/state.h"
+
+namespace kcheck::emulator {
+
+// bounds.cpp
+
+// Checks an access in full, and gives the bytes to use: spare ones where it is out of bounds. Their set bits
+// are left in Group::accessed_set_bits. `value` is what a write will store.
+std::byte* Access(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value);
+// The region of a pointer that was read from memory or made from a number.
+uint32_t RegionAt(WorkItem* item, uint64_t address);
+// The unused addresses on either side of a region.
+inline constexpr uint64_t kRegionGap = 1 << 16;
+
+// races.cpp. The access lies within a region that has cells.
+
+void TrackRead(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset);
+void TrackWrite(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value);
+void TrackAtomic(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset);
+// A read, or with a value a write, of an image.
+void TrackPixel(WorkItem& item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value);
+
+// ordering.cpp
+
+void NoteFence(WorkItem* item);
+
+// unset.cpp
+
+enum class Use : uint32_t { kBranch, kAddress, kOutput, kImage, kPrint, kLane };
+// Where an unset value came from: the site of a variable, or of a read together with its region.
+constexpr uint64_t Origin(uint32_t site, uint32_t region) { return uint64_t{region} << 32 | site; }
+void ReportUnset(WorkItem* item, uint32_t site, Use use, uint32_t region, uint64_t origin);
+
+// divergence.cpp
+
+// Not all of `items`, a work-group or a sub-group, have come to where `waiting` is.
+void ReportDivergence(const WorkItem& waiting, std::span<const WorkItem> items);
+// They have all come, but with arguments that do not agree.
+void ReportDisagreement(const WorkItem& waiting, std::string_view summary);
+
+}  // namespace kcheck::emulator

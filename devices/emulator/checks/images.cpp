@@ -1,0 +1,66 @@
+// Accesses to images, which come through the built-ins.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "devices/emulator/checks/checks.h"
+#include "devices/emulator/checks/report.h"
+
+namespace kcheck::emulator {
+namespace {
+
+// Without a call for the usual sizes.
+void CopyPixel(void* to, const void* from, uint32_t size) {
+  if (size == 16) {
+    std::memcpy(to, from, 16);
+  } else if (size == 8) {
+    std::memcpy(to, from, 8);
+  } else if (size == 4) {
+    std::memcpy(to, from, 4);
+  } else {
+    std::memcpy(to, from, size);
+  }
+}
+
+}  // namespace
+
+void AccessImage(const ImageArgument& image, uint64_t offset, void* pixel, bool write) {
+  Group& group = *ThreadsGroup();
+  const Region& region = group.regions[image.region];
+  const uint32_t size = image.layout.pixel_bytes;
+  if (offset >= region.size || size > region.size - offset) {
+    if (!write) std::memset(pixel, 0, size);
+    return ReportImageFault(image, {}, write);
+  }
+  if (region.cells != nullptr) {
+    TrackPixel(*group.running, group.image_site + (write ? 1 : 0), image.region, offset,
+               write ? static_cast<const std::byte*>(pixel) : nullptr);
+  }
+  std::byte* data = region.data + offset;
+  write ? CopyPixel(data, pixel, size) : CopyPixel(pixel, data, size);
+  if (region.set_bits == nullptr) return;
+  const std::span set_bits(region.set_bits + offset, size);
+  if (write) {
+    std::ranges::fill(set_bits, std::byte{0xff});
+  } else if (std::ranges::count(set_bits, std::byte{0xff}) != size) {
+    group.unset_image = image.region;
+  }
+}
+
+void ReportImageFault(const ImageArgument& image, std::span<const int64_t> coordinates, bool write) {
+  const Group& group = *ThreadsGroup();
+  const uint32_t site = group.image_site + (write ? 1 : 0);
+  if (!Suspect(group, Cause::kOutOfBounds, site, image.region)) return;
+  const RegionInfo& info = group.region_infos[image.region];
+  std::vector<uint64_t> extents(image.layout.size.begin(), image.layout.size.end());
+  extents.resize(std::clamp<size_t>(coordinates.size(), 1, 3));
+  if (image.layout.layers > 1) extents.back() = image.layout.layers;
+  group.report->Add(
+      Cause::kOutOfBounds, fmt::format("{} outside {}", write ? "write" : "read", NameRegion(info)),
+      {{group.sites[site],
+        fmt::format("{} {} pixel ({}), but {} is {}", NameWorkItem(*group.running), Verb(group.sites[site]),
+                    fmt::join(coordinates, ", "), info.name, fmt::join(extents, " x "))}});
+}
+
+}  // namespace kcheck::emulator

@@ -1,0 +1,222 @@
+// Data races in local and global memory. Each granule has a cell with two stamps: one for its last write, and
+// one that merges the reads and atomics which nothing has ordered yet.
+#include <fmt/format.h>
+
+#include <cstring>
+#include <thread>
+
+#include "devices/emulator/checks/checks.h"
+#include "devices/emulator/checks/ordering.h"
+#include "devices/emulator/checks/report.h"
+#include "devices/emulator/checks/stamps.h"
+
+namespace kcheck::emulator {
+namespace {
+
+// How an earlier access stands to the present one. From kSameSubGroup on, nothing orders them.
+enum class Relation { kOrdered, kOwn, kSameSubGroup, kSameGroup, kOtherGroup };
+
+bool Concurrent(Relation relation) { return relation >= Relation::kSameSubGroup; }
+
+// One access, as its cells see it.
+struct Visit {
+  WorkItem& item;
+  uint32_t site;
+  uint32_t region;
+};
+
+template <bool kGlobal>
+[[gnu::always_inline]] inline Relation Relate(uint64_t stamp, const WorkItem& item) {
+  const Group& group = *item.group;
+  const uint64_t spread = stamp & stamps::kSpreadMask;
+  if constexpr (kGlobal) {
+    if (stamp < group.launch_start) return Relation::kOrdered;
+    if (stamp < group.start || ((stamp ^ group.now) & stamps::kThreadMask) != 0 ||
+        spread == stamps::kManyGroups) {
+      return Relation::kOtherGroup;
+    }
+  }
+  if (stamp < group.fence[kGlobal]) return Relation::kOrdered;
+  if (spread == stamps::kOneGroup) return Relation::kSameGroup;
+  const auto other = static_cast<uint32_t>((stamp & stamps::kItemMask) >> stamps::kItemShift);
+  if (spread == stamps::kOneItem && other == item.number) return Relation::kOwn;
+  if (other - (item.number - item.lane_number) >= group.fenced_width) return Relation::kSameGroup;
+  return stamp < item.sub_group_fence[kGlobal] ? Relation::kOrdered : Relation::kSameSubGroup;
+}
+
+// The stamp of an earlier access and the present one together, without the reader's flags.
+template <bool kGlobal>
+[[gnu::always_inline]] inline uint64_t Merge(Relation relation, const WorkItem& item) {
+  const Group& group = *item.group;
+  if (relation == Relation::kOtherGroup) return group.launch_start | stamps::kManyGroups;
+  if (relation == Relation::kSameGroup) return group.fence[kGlobal] | stamps::kOneGroup;
+  return group.now | uint64_t{item.number} << stamps::kItemShift |
+         (relation == Relation::kSameSubGroup ? stamps::kOneSubGroup : stamps::kOneItem);
+}
+
+[[gnu::noinline]] void Remember(std::array<Actor, 2>& actors, Relation relation, Visit visit) {
+  const Actor actor{.site = visit.site, .item = visit.item.number, .group = visit.item.group->number};
+  if (relation == Relation::kOrdered) actors[0] = actor;
+  actors[1] = actor;
+}
+
+// `earlier` holds the stamp of an access that conflicts with the present one.
+[[gnu::noinline, gnu::cold]] void Conflict(Visit visit, uint64_t cell, uint64_t earlier, bool with_writer) {
+  const Group& group = *visit.item.group;
+  if (group.report == nullptr) return void(Suspect(group, Cause::kDataRace, visit.site, 0));
+  const Region& region = group.regions[visit.region];
+  const Site& site = group.sites[visit.site];
+  const std::array<Actor, 2>& actors =
+      with_writer ? region.history[cell].writers : region.history[cell].readers;
+  // The better witness is another work-item, whose access is of a kind that conflicts.
+  const auto merit = [&](Actor actor) {
+    const bool elsewhere = actor.group != group.number;
+    return 4 * (elsewhere || actor.item != visit.item.number) +
+           2 * (group.sites[actor.site].kind != site.kind) + elsewhere;
+  };
+  const Actor other = merit(actors[1]) > merit(actors[0]) ? actors[1] : actors[0];
+  if (group.ordering->Orders(other, earlier, visit.item)) return;
+  if (!Suspect(group, Cause::kDataRace, visit.site, other.site)) return;
+
+  const Site& other_site = group.sites[other.site];
+  const RegionInfo& info = group.region_infos[visit.region];
+  const uint64_t offset = cell << region.granule_shift;
+  const std::string element = NameElement(info, static_cast<int64_t>(offset));
+  const auto part = [&](const Site& where, uint64_t group_number, uint32_t item) {
+    return Report::Part{
+        where, fmt::format("{} {} {}", NameWorkItem(group, group_number, item), Verb(where), element)};
+  };
+  group.report->Add(
+      Cause::kDataRace,
+      fmt::format("{} race on {}{}", site.writes() && other_site.writes() ? "write-write" : "read-write",
+                  NameRegion(info), other.group == group.number ? "" : " between work-groups"),
+      {part(other_site, other.group, other.item), part(site, group.number, visit.item.number)});
+}
+
+// Threads publish their own stamp before they look at the other, so one of two accesses sees both.
+template <bool kGlobal>
+[[gnu::always_inline]] inline bool Publish(uint64_t& slot, uint64_t expected, uint64_t stamp,
+                                           const Group& group) {
+  if (kGlobal && group.concurrent) return std::atomic_ref(slot).compare_exchange_strong(expected, stamp);
+  slot = stamp;
+  return true;
+}
+
+template <bool kGlobal>
+[[gnu::always_inline]] inline uint64_t Load(uint64_t& slot) {
+  return kGlobal ? std::atomic_ref(slot).load() : slot;
+}
+
+// A plain read or an atomic, by `flags`.
+template <bool kGlobal>
+[[gnu::always_inline]] inline void ReadCell(Visit visit, const Region& region, uint64_t index,
+                                            uint64_t flags) {
+  constexpr uint64_t kBoth = stamps::kPlainRead | stamps::kAtomicWrite;
+  Cell& cell = region.cells[index];
+  for (;;) {
+    const uint64_t reader = Load<kGlobal>(cell.reader);
+    const Relation relation = Relate<kGlobal>(reader, visit.item);
+    if (Concurrent(relation) && flags != 0 && (reader & (kBoth ^ flags)) != 0)
+      Conflict(visit, index, reader, false);
+    const uint64_t merged =
+        Merge<kGlobal>(relation, visit.item) | flags | (relation == Relation::kOrdered ? 0 : reader & kBoth);
+    if (merged == reader) break;
+    if (!Publish<kGlobal>(cell.reader, reader, merged, *visit.item.group)) continue;
+    if (region.history != nullptr) Remember(region.history[index].readers, relation, visit);
+    break;
+  }
+  const uint64_t writer = Load<kGlobal>(cell.writer);
+  if (Concurrent(Relate<kGlobal>(writer, visit.item))) Conflict(visit, index, writer, true);
+}
+
+// Without a call for the usual size.
+[[gnu::always_inline]] inline void CopyGranule(std::byte* to, const std::byte* from, uint32_t shift) {
+  shift == 2 ? std::memcpy(to, from, 4) : std::memcpy(to, from, size_t{1} << shift);
+}
+
+template <bool kGlobal>
+[[gnu::always_inline]] inline void WriteCell(Visit visit, const Region& region, uint64_t index,
+                                             const std::byte* value) {
+  const Group& group = *visit.item.group;
+  Cell& cell = region.cells[index];
+  std::byte* data = region.data + (index << region.granule_shift);
+  // Writes of equal values are no race, so another thread must not compare before the value is there.
+  const uint64_t storing = kGlobal && group.concurrent ? stamps::kStoring : 0;
+  for (;;) {
+    const uint64_t writer = Load<kGlobal>(cell.writer);
+    if ((writer & storing) != 0) {
+      std::this_thread::yield();
+      continue;
+    }
+    Relation relation = Relate<kGlobal>(writer, visit.item);
+    if (Concurrent(relation) && std::memcmp(data, value, size_t{1} << region.granule_shift) != 0) {
+      Conflict(visit, index, writer, true);
+      relation = Relation::kOrdered;  // Either an atomic orders them, or the race is reported.
+    }
+    const uint64_t merged = Merge<kGlobal>(relation, visit.item);
+    if (region.history != nullptr && (merged != writer || relation == Relation::kOwn)) {
+      Remember(region.history[index].writers, Concurrent(relation) ? relation : Relation::kOrdered, visit);
+    }
+    if (merged == writer) break;
+    if (!Publish<kGlobal>(cell.writer, writer, merged | storing, group)) continue;
+    if (storing != 0) {
+      CopyGranule(data, value, region.granule_shift);
+      std::atomic_ref(cell.writer).store(merged, std::memory_order_release);
+    }
+    break;
+  }
+  const uint64_t reader = Load<kGlobal>(cell.reader);
+  if (Concurrent(Relate<kGlobal>(reader, visit.item))) Conflict(visit, index, reader, false);
+}
+
+template <bool kGlobal, bool kWrite>
+[[gnu::always_inline]] inline void VisitCells(Visit visit, const Region& region, uint64_t offset,
+                                              uint32_t size, uint64_t flags, const std::byte* value) {
+  const Site& site = visit.item.group->sites[visit.site];
+  const uint32_t shift = region.granule_shift;
+  for (uint32_t at = 0; at < size; at += 1U << shift) {
+    if (site.lane_bytes != 0 && (site.lanes >> (at / site.lane_bytes) & 1) == 0) continue;
+    if constexpr (kWrite) {
+      WriteCell<kGlobal>(visit, region, (offset + at) >> shift, value + at);
+    } else {
+      ReadCell<kGlobal>(visit, region, (offset + at) >> shift, flags);
+    }
+  }
+}
+
+template <bool kWrite>
+[[gnu::always_inline]] inline void Track(Visit visit, uint64_t offset, uint32_t size, uint64_t flags,
+                                         const std::byte* value) {
+  const Region& region = visit.item.group->regions[visit.region];
+  if (region.space == AddressSpace::kLocal) {
+    VisitCells<false, kWrite>(visit, region, offset, size, flags, value);
+  } else {
+    VisitCells<true, kWrite>(visit, region, offset, size, flags, value);
+  }
+}
+
+}  // namespace
+
+void TrackRead(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset) {
+  Track<false>({*item, site, region}, offset, item->group->sites[site].size, stamps::kPlainRead, nullptr);
+}
+
+void TrackWrite(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value) {
+  Track<true>({*item, site, region}, offset, item->group->sites[site].size, 0, value);
+}
+
+void TrackAtomic(WorkItem* item, uint32_t site_index, uint32_t region, uint64_t offset) {
+  const Group& group = *item->group;
+  const Site& site = group.sites[site_index];
+  if (group.ordering != nullptr) group.ordering->Atomic(*item, site, group.regions[region].data + offset);
+  Track<false>({*item, site_index, region}, offset, site.size, site.writes() ? stamps::kAtomicWrite : 0,
+               nullptr);
+}
+
+void TrackPixel(WorkItem& item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value) {
+  const uint32_t size = item.group->regions[region].image.layout.pixel_bytes;
+  if (value == nullptr) return Track<false>({item, site, region}, offset, size, stamps::kPlainRead, nullptr);
+  Track<true>({item, site, region}, offset, size, 0, value);
+}
+
+}  // namespace kcheck::emulator

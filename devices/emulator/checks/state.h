@@ -1,0 +1,164 @@
+// What the checks know of a kernel and of the work-group that runs. Compiled kernels read these structures
+// too.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "devices/emulator/builtins_contract.h"
+#include "devices/emulator/engine.h"
+
+namespace kcheck::emulator {
+
+inline constexpr uint32_t kLocalFence = 1;   // CLK_LOCAL_MEM_FENCE
+inline constexpr uint32_t kGlobalFence = 2;  // CLK_GLOBAL_MEM_FENCE
+inline constexpr uint32_t kImageFence = 4;   // CLK_IMAGE_MEM_FENCE
+
+// A place in the kernel where something is checked. Site 0 stands for the kernel's end.
+struct Site {
+  enum class Kind : uint8_t {
+    kEnd,
+    kRead,
+    kWrite,
+    kAtomicRead,
+    kAtomicWrite,
+    kBarrier,
+    kMeeting,
+    kReconvergence,  // The end of a loop's round, where a sub-group's work-items wait for each other.
+    kBranch,
+    kPrint,
+    kVariable,  // Where an unset variable is declared.
+  };
+  Kind kind = Kind::kEnd;
+  Meeting meeting = Meeting::kWorkGroup;
+  bool acquires = false;  // An atomic whose result is used.
+  bool releases = false;  // An atomic with release order.
+  uint32_t size = 0;
+  uint32_t alignment = 1;
+  // Where only some lanes of a vector are meant, their mask and size; else a size of 0.
+  uint32_t lanes = 0;
+  uint32_t lane_bytes = 0;
+  uint32_t order = 0;  // Its place in the kernel's text, with calls expanded.
+  int line = 0;
+  std::string file;
+  std::string name;                       // Of the variable.
+  std::vector<PrintfArgument> arguments;  // Of printf, without their data. `text` marks a pointer.
+
+  bool writes() const { return kind == Kind::kWrite || kind == Kind::kAtomicWrite; }
+};
+
+// Something that a pointer can point into. Region 0 is what a null or wild pointer has.
+struct RegionInfo {
+  enum class Kind : uint8_t { kNowhere, kArgument, kImage, kArray, kProgramVariable };
+  Kind kind = Kind::kNowhere;
+  AddressSpace space = AddressSpace::kPrivate;
+  std::string name;
+  size_t index = 0;   // Of the parameter or the program's variable.
+  uint64_t size = 0;  // Where the source fixes it.
+  uint64_t element_bytes = 0;
+  std::vector<uint64_t> extents;  // Of an array.
+  bool written = false;           // The kernel may write it.
+  uint32_t granule = 16;          // Every access is made of whole, aligned pieces of so many bytes.
+  // A private array that is reached through a pointer of several targets lies in the work-item's block.
+  bool in_block = false;
+  uint64_t block_offset = 0;
+};
+
+// The last write of a granule, and the reads and atomics since, as stamps (stamps.h).
+struct Cell {
+  uint64_t writer;
+  uint64_t reader;
+};
+
+struct Actor {
+  uint64_t site : 20;
+  uint64_t item : 12;
+  uint64_t group : 32;
+};
+
+// Who stands behind a cell's stamps. Of two, at least one is not the work-item that meets them.
+struct History {
+  std::array<Actor, 2> writers;
+  std::array<Actor, 2> readers;
+};
+
+struct Region {
+  std::byte* data = nullptr;
+  std::byte* set_bits = nullptr;  // Null where all are set.
+  Cell* cells = nullptr;          // Null where no race is possible.
+  History* history = nullptr;     // Only while findings are reported.
+  uint64_t size = 0;
+  uint64_t address = 0;  // As the kernel sees it.
+  uint32_t granule_shift = 0;
+  AddressSpace space = AddressSpace::kPrivate;
+  bool read_only = false;
+  ImageArgument image;
+};
+
+class Ordering;
+class Report;
+struct WorkItem;
+
+// One thread's work-group.
+struct Group {
+  std::array<uint64_t, 3> id = {};
+  std::array<uint64_t, 3> first_global_id = {};
+  std::array<uint64_t, 3> local_size = {};
+  std::array<uint64_t, 3> enqueued_local_size = {};
+  std::array<uint64_t, 3> global_size = {};
+  std::array<uint64_t, 3> global_offset = {};
+  std::array<uint64_t, 3> group_count = {};
+  uint64_t dimensions = 0;
+  uint64_t sub_group_size = 1;
+  uint64_t number = 0;
+  Region* regions = nullptr;
+  const std::byte* arguments = nullptr;
+  const RegionInfo* region_infos = nullptr;
+  uint32_t region_count = 0;
+  const Site* sites = nullptr;
+
+  // Stamps. Those in pairs are for local, then global memory.
+  uint64_t now = 0;
+  uint64_t launch_start = 0;
+  uint64_t start = 0;
+  std::array<uint64_t, 2> fence = {};
+  uint32_t fenced_width = 0;  // The sub-groups' width in a kernel with sub-group barriers, else 0.
+  bool concurrent = false;    // Other threads run groups too.
+
+  // Without a report, a launch only learns whether anything is amiss.
+  Report* report = nullptr;
+  Ordering* ordering = nullptr;
+  std::atomic<bool>* suspect = nullptr;
+
+  std::byte* accessed_set_bits = nullptr;  // Access's second result.
+  std::byte* spare = nullptr;              // Four times `spare_size`, for accesses that lead nowhere.
+  size_t spare_size = 0;
+  std::byte* frames = nullptr;
+  alignas(16) std::array<std::byte, 128> staged = {};  // The value that is about to be written.
+  uint32_t image_site = 0;   // Of the image call that runs, as a read. The next site is the same as a write.
+  uint32_t unset_image = 0;  // The region of an image whose unset bytes were read, or 0.
+  WorkItem* running = nullptr;
+  std::string* printed = nullptr;
+};
+
+struct WorkItem {
+  Group* group = nullptr;
+  std::array<uint32_t, 3> id = {};
+  uint32_t number = 0;
+  uint32_t waits_at = 0;   // A site.
+  uint32_t operation = 0;  // A barrier's fence flags, or a meeting's operation.
+  void* frame = nullptr;   // Its coroutine.
+  std::byte* block = nullptr;
+  std::array<uint64_t, 2> sub_group_fence = {};
+  uint32_t sub_group = 0;
+  uint32_t lane_number = 0;
+  Lane lane;
+};
+
+// The group of the calling thread, for calls that come through the built-ins.
+Group*& ThreadsGroup();
+
+}  // namespace kcheck::emulator

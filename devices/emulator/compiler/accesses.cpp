@@ -1,0 +1,329 @@
+// The translation of loads, stores, atomics and copies. Where a pointer has one region, the usual case is
+// checked in line; everything else goes through Access.
+#include <fmt/format.h>
+#include <llvm/IR/MDBuilder.h>
+
+#include "devices/emulator/checks/stamps.h"
+#include "devices/emulator/compiler/translator.h"
+
+namespace kcheck::emulator {
+namespace {
+
+// The host's address need not be aligned as the board's is.
+constexpr llvm::Align kAnywhere;
+constexpr uint32_t kMostCellsInLine = 4;
+
+std::optional<uint32_t> Known(llvm::Value* region) {
+  const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(region);
+  return constant != nullptr ? std::optional<uint32_t>(constant->getZExtValue()) : std::nullopt;
+}
+
+}  // namespace
+
+Site Translator::AccessSite(Site::Kind kind, uint64_t size, llvm::Align alignment) {
+  Site site{.kind = kind,
+            .size = static_cast<uint32_t>(size),
+            .alignment = static_cast<uint32_t>(alignment.value())};
+  if (const std::optional<uint32_t> lanes = kernel_.regions.LanesOf(*current_)) {
+    site.lanes = *lanes;
+    site.lane_bytes = llvm::getLoadStoreType(current_)->getScalarSizeInBits() / 8;
+  }
+  return site;
+}
+
+Translator::Place Translator::PlaceIn(uint32_t region, Value* offset) {
+  const RegionInfo& info = kernel_.plan.regions[region];
+  Place start;
+  if (info.space != AddressSpace::kPrivate) {
+    start.data = RegionField(b_.getPtrTy(), b_.getInt32(region), offsetof(Region, data));
+    if (modes_[region].has_set_bits) {
+      start.set_bits = RegionField(b_.getPtrTy(), b_.getInt32(region), offsetof(Region, set_bits));
+    }
+  } else if (info.in_block) {
+    Value* block = Cache("block", b_.getPtrTy(),
+                         [this] { return Field(b_.getPtrTy(), item_, offsetof(WorkItem, block)); });
+    start = {At(block, info.block_offset), At(block, info.block_offset + info.size)};
+  } else {
+    Place& place = private_places_[region];
+    llvm::Type* bytes = llvm::ArrayType::get(b_.getInt8Ty(), info.size);
+    if (place.data == nullptr) place = {NewVariable(bytes), NewVariable(bytes)};
+    start = place;
+  }
+  return {b_.CreatePtrAdd(start.data, offset),
+          start.set_bits != nullptr ? b_.CreatePtrAdd(start.set_bits, offset) : nullptr};
+}
+
+void Translator::StartLife(uint32_t region) {
+  const uint64_t size = kernel_.plan.regions[region].size;
+  const Place place = PlaceIn(region, b_.getInt64(0));
+  b_.CreateMemSet(place.set_bits, b_.getInt8(0), size, {});
+  // After a finding the kernel goes on, and must do the same in every run.
+  if (reporting_) b_.CreateMemSet(place.data, b_.getInt8(0), size, {});
+}
+
+void Translator::Track(uint32_t region, Value* offset, uint32_t site_index, Value* written) {
+  const Site site = sites_[site_index];
+  if (!modes_[region].tracked || (site.lane_bytes != 0 && site.lanes == 0)) return;
+  const auto call = [&](llvm::StringRef name, llvm::ArrayRef<Value*> more) {
+    llvm::SmallVector<Value*> arguments = {b_.getInt32(site_index), b_.getInt32(region), offset};
+    llvm::append_range(arguments, more);
+    CallEngine(name, b_.getVoidTy(), arguments);
+  };
+  if (site.kind == Site::Kind::kWrite) return call("TrackWrite", written);
+  if (site.kind != Site::Kind::kRead) return call("TrackAtomic", {});
+  const uint32_t shift = modes_[region].granule_shift;
+  if (site.size >> shift > kMostCellsInLine) return call("TrackRead", {});
+
+  // A tile is read many times between two barriers, and only the first two reads change its cells.
+  const bool global = kernel_.plan.regions[region].space != AddressSpace::kLocal;
+  Value* shared = Cache(fmt::format("shared {}", global), b_.getInt64Ty(), [=, this] {
+    return b_.CreateOr(Field(b_.getInt64Ty(), group_, offsetof(Group, fence) + (global ? 8 : 0)),
+                       stamps::kReadByGroup);
+  });
+  Value* cells = b_.CreatePtrAdd(RegionField(b_.getPtrTy(), b_.getInt32(region), offsetof(Region, cells)),
+                                 b_.CreateMul(offset, b_.getInt64(sizeof(Cell) >> shift)));
+  Value* unchanged = nullptr;
+  for (uint32_t at = 0; at < site.size; at += 1U << shift) {
+    if (site.lane_bytes != 0 && (site.lanes >> (at / site.lane_bytes) & 1) == 0) continue;
+    Value* same = b_.CreateICmpEQ(
+        Field(b_.getInt64Ty(), cells, (at >> shift) * sizeof(Cell) + offsetof(Cell, reader)), shared);
+    unchanged = unchanged == nullptr ? same : b_.CreateAnd(unchanged, same);
+  }
+  if (unchanged != nullptr) Unless(unchanged, [&] { call("TrackRead", {}); });
+}
+
+Translator::Place Translator::Locate(const Tracked& pointer, uint32_t site_index, Value* written) {
+  RequireSet(pointer, Use::kAddress, pointer.region, [&] { return site_index; });
+  const Site site = sites_[site_index];
+  Value* offset = b_.CreateSExt(pointer.value, b_.getInt64Ty());
+  const auto in_full = [&]() -> Place {
+    Value* data = CallEngine("Access", b_.getPtrTy(),
+                             {b_.getInt32(site_index), pointer.region, offset,
+                              written != nullptr ? written : llvm::ConstantPointerNull::get(b_.getPtrTy())});
+    return {data, Field(b_.getPtrTy(), group_, offsetof(Group, accessed_set_bits))};
+  };
+  const uint32_t region = Known(pointer.region).value_or(0);
+  if (region == 0 || (site.writes() && modes_[region].read_only)) {
+    Place place = in_full();
+    if (Known(pointer.region) && !modes_[region].has_set_bits) place.set_bits = nullptr;
+    return place;
+  }
+
+  const RegionInfo& info = kernel_.plan.regions[region];
+  Value* limit = b_.getInt64(info.size >= site.size ? info.size - site.size + 1 : 0);
+  if (info.kind == RegionInfo::Kind::kArgument) {
+    limit = Cache(fmt::format("limit {} {}", region, site.size), b_.getInt64Ty(),
+                  [region, size = site.size, this] {
+                    Value* regions = Field(b_.getPtrTy(), group_, offsetof(Group, regions));
+                    return b_.CreateBinaryIntrinsic(
+                        llvm::Intrinsic::usub_sat,
+                        Field(b_.getInt64Ty(), regions, region * sizeof(Region) + offsetof(Region, size)),
+                        b_.getInt64(size - 1));
+                  });
+  }
+  Value* fine = b_.CreateAnd(b_.CreateICmpULT(offset, limit),
+                             b_.CreateIsNull(b_.CreateAnd(offset, site.alignment - 1)));
+  if (!reporting_ || fine == b_.getTrue()) {
+    GiveUpUnless(fine);
+    Track(region, offset, site_index, written);
+    return PlaceIn(region, offset);
+  }
+
+  llvm::BasicBlock* usual = NewBlock();
+  llvm::BasicBlock* faulty = NewBlock();
+  llvm::BasicBlock* after = NewBlock();
+  b_.CreateCondBr(fine, usual, faulty, llvm::MDBuilder(context_).createLikelyBranchWeights());
+  b_.SetInsertPoint(faulty);
+  const Place checked = in_full();
+  b_.CreateBr(after);
+  b_.SetInsertPoint(usual);
+  Track(region, offset, site_index, written);
+  const Place direct = PlaceIn(region, offset);
+  usual = b_.GetInsertBlock();
+  b_.CreateBr(after);
+  b_.SetInsertPoint(after);
+  const auto merge = [&](Value* a, Value* b) -> Value* {
+    if (a == nullptr) return nullptr;
+    llvm::PHINode* phi = b_.CreatePHI(b_.getPtrTy(), 2);
+    phi->addIncoming(a, usual);
+    phi->addIncoming(b, faulty);
+    return phi;
+  };
+  return {merge(direct.data, checked.data), merge(direct.set_bits, checked.set_bits)};
+}
+
+bool Translator::MayRace(const Tracked& pointer) {
+  const std::optional<uint32_t> region = Known(pointer.region);
+  return !region || modes_[*region].tracked;
+}
+
+Translator::Value* Translator::IsIn(AddressSpace space, const Tracked& pointer) {
+  if (const std::optional<uint32_t> region = Known(pointer.region)) {
+    return b_.getInt1(kernel_.plan.regions[*region].space == space);
+  }
+  return b_.CreateICmpEQ(RegionField(b_.getInt32Ty(), pointer.region, offsetof(Region, space)),
+                         b_.getInt32(static_cast<uint32_t>(space)));
+}
+
+Translator::Tracked Translator::ReadMask(Value* value, const Place& place, const Tracked& pointer,
+                                         uint32_t site) {
+  if (place.set_bits == nullptr) return {value};
+  Tracked result{.value = value, .unset = b_.CreateNot(Field(MaskType(value->getType()), place.set_bits, 0))};
+  if (reporting_) result.origin = OriginAt(site, pointer.region);
+  return result;
+}
+
+Translator::Value* Translator::MaskToStore(const Tracked& value, const Tracked& pointer, uint32_t site) {
+  Value* global = IsIn(AddressSpace::kGlobal, pointer);
+  if (value.unset == nullptr || global == b_.getFalse()) return MaskOf(value);
+  Value* none = llvm::Constant::getNullValue(value.unset->getType());
+  RequireSet({.unset = b_.CreateSelect(global, value.unset, none), .origin = value.origin}, Use::kOutput,
+             pointer.region, [&] { return site; });
+  return b_.CreateSelect(global, none, value.unset);
+}
+
+Translator::Tracked Translator::Load(const llvm::LoadInst& load) {
+  if (load.getType()->isAggregateType()) throw Unsupported("a structure as one value");
+  const Tracked pointer = Get(load.getPointerOperand());
+  const bool atomic = load.isAtomic() || kernel_.regions.PreparesAtomic(load);
+  Site site = AccessSite(atomic ? Site::Kind::kAtomicRead : Site::Kind::kRead,
+                         layout_.getTypeStoreSize(load.getType()), load.getAlign());
+  site.acquires = load.isAtomic();
+  const uint32_t index = AddSite(site);
+  const Place place = Locate(pointer, index, nullptr);
+  llvm::LoadInst* value =
+      b_.CreateAlignedLoad(HostType(load.getType()), place.data, kAnywhere, load.isVolatile());
+  if (load.isAtomic()) {
+    value->setAlignment(load.getAlign());
+    value->setAtomic(load.getOrdering());
+  }
+  Tracked result = ReadMask(value, place, pointer, index);
+  if (Value* origin = colour_origins_.lookup(load.getPointerOperand())) result.origin = origin;
+  return load.getType()->isPointerTy() ? PointerTo(result, load) : result;
+}
+
+void Translator::Store(const llvm::StoreInst& store) {
+  llvm::Type* type = store.getValueOperand()->getType();
+  if (type->isAggregateType()) throw Unsupported("a structure as one value");
+  Tracked value = Get(store.getValueOperand());
+  if (value.region != nullptr) value.value = AddressOf(value);
+  const Tracked pointer = Get(store.getPointerOperand());
+  Site site = AccessSite(store.isAtomic() ? Site::Kind::kAtomicWrite : Site::Kind::kWrite,
+                         layout_.getTypeStoreSize(type), store.getAlign());
+  site.releases = llvm::isReleaseOrStronger(store.getOrdering());
+  if (site.size > sizeof(Group::staged)) throw Unsupported("vectors of over 128 bytes");
+  const uint32_t index = AddSite(site);
+  Value* staged = nullptr;
+  if (MayRace(pointer)) {
+    staged = At(group_, offsetof(Group, staged));
+    b_.CreateAlignedStore(value.value, staged, kAnywhere);
+  }
+  const Place place = Locate(pointer, index, staged);
+  const auto put = [&](const Tracked& part, size_t at) {
+    Value* mask = MaskToStore(part, pointer, index);
+    if (place.set_bits != nullptr)
+      b_.CreateAlignedStore(b_.CreateNot(mask), At(place.set_bits, at), kAnywhere);
+    return b_.CreateAlignedStore(part.value, At(place.data, at), kAnywhere, store.isVolatile());
+  };
+  if (site.lane_bytes == 0) {
+    llvm::StoreInst* copy = put(value, 0);
+    if (store.isAtomic()) {
+      copy->setAlignment(store.getAlign());
+      copy->setAtomic(store.getOrdering());
+    }
+    return;
+  }
+  for (uint32_t lane = 0; lane * site.lane_bytes < site.size; ++lane) {
+    if ((site.lanes >> lane & 1) == 0) continue;
+    put({.value = b_.CreateExtractElement(value.value, lane),
+         .unset = value.unset != nullptr ? b_.CreateExtractElement(value.unset, lane) : nullptr,
+         .origin = value.origin},
+        lane * site.lane_bytes);
+  }
+}
+
+Translator::Tracked Translator::Update(const llvm::Instruction& atomic) {
+  const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&atomic);
+  const Tracked pointer = Get(atomic.getOperand(0));
+  const Tracked operand = Get(atomic.getOperand(1));
+  const Tracked last = Get(atomic.getOperand(atomic.getNumOperands() - 1));
+  if (operand.region != nullptr) throw Unsupported("atomics on pointers");
+  const llvm::Align size(layout_.getTypeStoreSize(operand.value->getType()));
+  Site site = AccessSite(Site::Kind::kAtomicWrite, size.value(), size);
+  site.acquires = !atomic.use_empty();
+  site.releases = llvm::isReleaseOrStronger(
+      update != nullptr ? update->getOrdering()
+                        : llvm::cast<llvm::AtomicCmpXchgInst>(atomic).getSuccessOrdering());
+  const uint32_t index = AddSite(site);
+  const Place place = Locate(pointer, index, nullptr);
+  const Tracked old = ReadMask(operand.value, place, pointer, index);
+  const bool replaces = update != nullptr && update->getOperation() == llvm::AtomicRMWInst::Xchg;
+  const Tracked stored = replaces ? operand : Depending(operand.value, {old, operand, last});
+  Value* mask = MaskToStore(stored, pointer, index);
+  if (place.set_bits != nullptr) b_.CreateAlignedStore(b_.CreateNot(mask), place.set_bits, kAnywhere);
+  constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
+  if (update != nullptr) {
+    return Depending(b_.CreateAtomicRMW(update->getOperation(), place.data, operand.value, size, kOrder),
+                     old);
+  }
+  return Depending(b_.CreateAtomicCmpXchg(place.data, operand.value, last.value, size, kOrder, kOrder), old);
+}
+
+// Whether a copied structure has a field with nothing set. Padding is no field; and a field that is set in
+// part may be a union, or an array of padded structures.
+Translator::Value* Translator::UnsetField(const llvm::MemIntrinsic& copy, Value* set_bits) {
+  constexpr uint64_t kBytesLookedAt = 32;
+  const auto number = [](const llvm::MDOperand& operand) {
+    return llvm::mdconst::extract<llvm::ConstantInt>(operand)->getZExtValue();
+  };
+  Value* any = b_.getFalse();
+  const auto look = [&](uint64_t offset, uint64_t size) {
+    if (size == 0) return;
+    any = b_.CreateOr(
+        any, b_.CreateIsNull(Field(b_.getIntNTy(8 * std::min(size, kBytesLookedAt)), set_bits, offset)));
+  };
+  if (const llvm::MDNode* fields = copy.getMetadata(llvm::LLVMContext::MD_tbaa_struct)) {
+    for (unsigned i = 0; i + 2 < fields->getNumOperands(); i += 3) {
+      look(number(fields->getOperand(i)), number(fields->getOperand(i + 1)));
+    }
+  }
+  return any;
+}
+
+void Translator::CopyOrFill(const llvm::MemIntrinsic& call) {
+  const uint64_t size = llvm::cast<llvm::ConstantInt>(call.getLength())->getZExtValue();
+  if (size == 0) return;
+  const Tracked target = Get(call.getRawDest());
+  Place from;
+  Tracked read;
+  Value* byte = nullptr;
+  if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call)) {
+    const Tracked source = Get(copy->getRawSource());
+    const uint32_t site = AddSite(AccessSite(Site::Kind::kRead, size, copy->getSourceAlign().valueOrOne()));
+    from = Locate(source, site, nullptr);
+    read = ReadMask(b_.getInt8(0), from, source, site);
+  } else {
+    byte = Get(call.getArgOperand(1)).value;
+    if (MayRace(target)) {
+      from.data = NewVariable(llvm::ArrayType::get(b_.getInt8Ty(), size));
+      b_.CreateMemSet(from.data, byte, size, {});
+    }
+  }
+  const uint32_t site = AddSite(AccessSite(Site::Kind::kWrite, size, call.getDestAlign().valueOrOne()));
+  const Place to = Locate(target, site, MayRace(target) ? from.data : nullptr);
+  byte != nullptr ? b_.CreateMemSet(to.data, byte, size, {})
+                  : b_.CreateMemMove(to.data, {}, from.data, {}, size);
+
+  Value* global = IsIn(AddressSpace::kGlobal, target);
+  if (from.set_bits != nullptr && global != b_.getFalse()) {
+    RequireSet({.unset = b_.CreateAnd(global, UnsetField(call, from.set_bits)), .origin = read.origin},
+               Use::kOutput, target.region, [&] { return site; });
+  }
+  if (to.set_bits == nullptr) return;
+  const auto mark_set = [&] { b_.CreateMemSet(to.set_bits, b_.getInt8(0xff), size, {}); };
+  if (from.set_bits == nullptr || global == b_.getTrue()) return mark_set();
+  b_.CreateMemMove(to.set_bits, {}, from.set_bits, {}, size);
+  if (global != b_.getFalse()) Unless(b_.CreateNot(global), mark_set);
+}
+
+}  // namespace kcheck::emulator

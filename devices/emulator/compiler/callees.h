@@ -1,0 +1,54 @@
+// What a call in a program means to the engine, and which functions a kernel reaches.
+#pragma once
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Module.h>
+
+#include <stdexcept>
+
+namespace kcheck::emulator {
+
+// Thrown with the name of something that a board would run, but the emulator cannot.
+struct Unsupported : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+enum class Callee {
+  kInlined,
+  kPure,  // Also intrinsics and host functions: its result depends only on its arguments.
+  kWorkItem,
+  kSubGroupQuery,
+  kBarrier,
+  kSubGroupBarrier,
+  kFence,
+  kMeeting,
+  kReconvergence,
+  kImage,
+  kHandle,
+  kSampler,
+  kToSpace,
+  kGetFence,
+  kPrint,
+  kUnsetValue,
+  kUndefined,
+};
+
+// The calls that Flatten adds.
+inline constexpr llvm::StringLiteral kUnsetValue = "__kcheck_unset";
+inline constexpr llvm::StringLiteral kReconverge = "__kcheck_reconverge";
+
+// "barrier" for "_Z7barrierj".
+llvm::StringRef PlainName(const llvm::Function& function);
+Callee Classify(const llvm::Function& function);
+
+// `roots`, and every function and variable that their code or initial values name, at any depth.
+using Reach = llvm::SetVector<const llvm::GlobalValue*>;
+Reach ReachedFrom(llvm::ArrayRef<const llvm::GlobalValue*> roots);
+
+// A copy of a module with nothing but `kept`.
+std::unique_ptr<llvm::Module> CopyOnly(const llvm::Module& module, const Reach& kept);
+
+// The source's name of a variable: clang adds its function's name and numbers.
+std::string SourceName(const llvm::Value& variable);
+
+}  // namespace kcheck::emulator

@@ -1,0 +1,16 @@
+// Makes one function of a kernel, with its variables as values. It drops no access and hides no unset value.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace kcheck::emulator {
+
+// For `*(float4*)(array + i)`, clang states only the array's alignment, but boards' older compilers assume
+// the type's. Call it before the built-ins are defined, whose accesses mean what they state.
+void StateAlignmentOfCasts(llvm::Module& module);
+
+// Where a variable is declared, it gets the result of a kUnsetValue call, whose metadata of that kind names
+// it. Each round of a loop with a function for the active work-items ends in a kReconverge call.
+void Flatten(llvm::Function& kernel);
+
+}  // namespace kcheck::emulator

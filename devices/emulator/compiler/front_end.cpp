@@ -1,0 +1,119 @@
+#include "devices/emulator/compiler/front_end.h"
+
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <fmt/format.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include "core/embedded.h"
+#include "core/features.h"
+#include "core/text.h"
+#include "devices/emulator/builtins_contract.h"
+
+namespace kcheck {
+EmbeddedFiles ClangHeaders();
+}
+
+namespace kcheck::emulator {
+namespace {
+
+// Files that exist only in memory.
+constexpr std::string_view kPrelude = "/kcheck-emulator/prelude.h";
+
+std::string Prelude(const Profile& board, int language) {
+  std::string text = "#pragma clang system_header\n" + FeatureMacros(board, {});
+  if (language >= 300) {
+    for (const std::string& feature : board.opencl_c_features.value_or(std::vector<std::string>{})) {
+      if (IsIdentifier(feature)) text += fmt::format("#undef {0}\n#define {0} 1\n", feature);
+    }
+  }
+  if (HasExtension(board, "cl_qcom_reqd_sub_group_size") == true) {
+    text += fmt::format("#define qcom_reqd_sub_group_size(width) annotate(\"{}\" width)\n", kQualcommWidth);
+  }
+  text += "#line 1 \"opencl-c-base.h\"\n";
+  text += EmbeddedText(ClangHeaders(), "opencl-c-base.h");
+  text += BuiltinDeclarations();
+  // No board is a SPIR device, and sources choose code by such macros.
+  return text +
+         "\n#undef __SPIR__\n#undef __SPIR\n#undef __SPIR32__\n#undef __SPIR32\n#undef __SPIR64__\n#undef "
+         "__SPIR64\n";
+}
+
+std::vector<std::string> ClangArguments(const Profile& board, const BuildOptions& options) {
+  // -O1 brings the scopes of variables and the fields of copied structures. No pass runs.
+  // The warnings are errors only in recent releases of clang, and boards' compilers are older.
+  std::vector<std::string> arguments = SplitWords(
+      "-x cl -O1 -disable-llvm-passes -fdeclare-opencl-builtins -cl-kernel-arg-info -nostdsysteminc "
+      "-nobuiltininc "
+      "-debug-info-kind=line-tables-only -dwarf-version=4 -fdebug-compilation-dir=. -ferror-limit 20 "
+      "-fno-builtin "
+      "-Wno-error=int-conversion -Wno-error=incompatible-pointer-types -Wno-error=implicit-int "
+      "-Wno-ignored-pragmas -Wno-unsafe-buffer-usage");
+  arguments.insert(arguments.end(),
+                   {"-triple", board.address_bits == 32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
+                    fmt::format("-cl-std=CL{}.{}", options.language / 100, options.language / 10 % 10),
+                    ClangExtensions(board, /*unknown_are_present=*/false), "-include", std::string(kPrelude),
+                    fmt::format("-I{}", kHeaderFolder)});
+  if (options.language == 200) arguments.emplace_back("-fblocks");
+  arguments.insert(arguments.end(), options.for_clang.begin(), options.for_clang.end());
+  arguments.emplace_back(kMainFile);
+  return arguments;
+}
+
+// A board's own compiler knows its vendor's functions, types and constants, and its assembly language.
+std::string VendorsName(const Profile& board, const std::string& log) {
+  static const llvm::Regex kUnknownName(
+      "error: (use of undeclared identifier|unknown type name|no matching function for call to|"
+      "call to undeclared function|implicit declaration of function) '([A-Za-z0-9_]+)'");
+  static const llvm::Regex kWideVector("^(u?(char|short|int|long)|half|float)(32|64)$");
+  const llvm::StringRef first_error = llvm::StringRef(log).substr(log.find("error: ")).split('\n').first;
+  if (first_error.contains(" in asm")) return "inline assembly";
+  llvm::SmallVector<llvm::StringRef> found;
+  if (!kUnknownName.match(first_error, &found)) return {};
+  // A call that matches no overload of a function that the emulator has is the kernel's own fault.
+  if (found[1].starts_with("no matching") && !found[2].contains("block_")) return {};
+  const std::string name = found[2].str();
+  return IsOfBoardsVendor(board, kWideVector.match(name) ? "qcom" : name) ? name : "";
+}
+
+}  // namespace
+
+Parsed RunFrontEnd(llvm::LLVMContext& context, const Profile& board, std::string_view source,
+                   const BuildOptions& options, const Headers& headers) {
+  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
+  auto in_memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  files->pushOverlay(in_memory);
+  const auto add = [&](std::string_view path, std::string_view text) {
+    in_memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text, path));
+  };
+  add(kMainFile, source);
+  add(kPrelude, Prelude(board, options.language));
+  for (const auto& [name, text] : headers) add(fmt::format("{}/{}", kHeaderFolder, name), text);
+
+  Parsed parsed;
+  llvm::raw_string_ostream log(parsed.log);
+  const std::vector<std::string> arguments = ClangArguments(board, options);
+  std::vector<const char*> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+
+  clang::DiagnosticOptions diagnostic_options;
+  clang::TextDiagnosticPrinter early_printer(log, diagnostic_options);
+  clang::CompilerInstance compiler;
+  const auto early =
+      clang::CompilerInstance::createDiagnostics(*files, diagnostic_options, &early_printer, false);
+  if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers, *early)) return parsed;
+  compiler.setVirtualFileSystem(files);
+  compiler.createDiagnostics(new clang::TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
+  compiler.setVerboseOutputStream(log);
+
+  clang::EmitLLVMOnlyAction action(&context);
+  if (compiler.ExecuteAction(action)) parsed.module = action.takeModule();
+  if (!parsed.module) parsed.unsupported = VendorsName(board, parsed.log);
+  return parsed;
+}
+
+}  // namespace kcheck::emulator

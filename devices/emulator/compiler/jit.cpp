@@ -1,0 +1,174 @@
+#include "devices/emulator/compiler/jit.h"
+
+#include <gnu/lib-names.h>
+#include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
+#include <llvm/ExecutionEngine/Orc/CompileUtils.h>
+#include <llvm/ExecutionEngine/Orc/ExecutionUtils.h>
+#include <llvm/ExecutionEngine/Orc/LLJIT.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/TargetSelect.h>
+
+#include "devices/emulator/checks/checks.h"
+#include "devices/emulator/compiler/callees.h"
+#include "devices/emulator/scheduler/kernel.h"
+
+namespace kcheck::emulator {
+namespace {
+
+// Compiling takes as long as most launches, so these are the few passes that pay. Short loops are unrolled so
+// that private arrays, and their checks, become registers.
+constexpr llvm::StringLiteral kOptimisation =
+    "always-inline,globaldce,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse,"
+    "instcombine<no-verify-fixpoint>,simplifycfg)";
+constexpr llvm::StringLiteral kCoroutines = "coro-early,cgscc(coro-split),coro-cleanup";
+constexpr llvm::StringLiteral kAfterCoroutines = "early-cse,loop-mssa(licm),simplifycfg";
+
+template <typename Result>
+Result Checked(llvm::Expected<Result> result) {
+  if (!result) throw Unsupported("code that LLVM refuses: " + llvm::toString(result.takeError()));
+  return std::forward<Result>(*result);
+}
+
+void Checked(llvm::Error error) {
+  if (error) throw Unsupported("code that LLVM refuses: " + llvm::toString(std::move(error)));
+}
+
+const llvm::orc::JITTargetMachineBuilder& Host() {
+  static const auto* const kHost = [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+    auto* host =
+        new llvm::orc::JITTargetMachineBuilder(Checked(llvm::orc::JITTargetMachineBuilder::detectHost()));
+    host->setCodeGenOptLevel(llvm::CodeGenOptLevel::Less);
+    host->setRelocationModel(llvm::Reloc::PIC_);
+    host->setCodeModel(llvm::CodeModel::Small);
+    return host;
+  }();
+  return *kHost;
+}
+
+// One serves all programs, in turn: setting it up takes longer than compiling a small kernel.
+struct Machine {
+  std::mutex mutex;
+  std::unique_ptr<llvm::TargetMachine> target =
+      Checked(llvm::orc::JITTargetMachineBuilder(Host()).createTargetMachine());
+};
+
+// Never destroyed, like the loader below: a queue's thread may outlive main.
+Machine& TheMachine() {
+  static auto* const kMachine = new Machine;
+  return *kMachine;
+}
+
+llvm::orc::LLJIT& Loader() {
+  static auto* const kLoader = [] {
+    llvm::orc::LLJIT* jit = Checked(llvm::orc::LLJITBuilder()
+                                        .setJITTargetMachineBuilder(Host())
+                                        .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
+                                        .create())
+                                .release();
+    llvm::orc::SymbolMap symbols;
+    const auto define = [&](const llvm::Twine& name, auto* address) {
+      symbols[jit->mangleAndIntern(name.str())] = {llvm::orc::ExecutorAddr::fromPtr(address),
+                                                   llvm::JITSymbolFlags::Exported};
+    };
+    define(kEnginePrefix + "Access", &Access);
+    define(kEnginePrefix + "RegionAt", &RegionAt);
+    define(kEnginePrefix + "TrackRead", &TrackRead);
+    define(kEnginePrefix + "TrackWrite", &TrackWrite);
+    define(kEnginePrefix + "TrackAtomic", &TrackAtomic);
+    define(kEnginePrefix + "NoteFence", &NoteFence);
+    define(kEnginePrefix + "ReportUnset", &ReportUnset);
+    define(kEnginePrefix + "AllocateFrame", &AllocateFrame);
+    define(kEnginePrefix + "Print", &Print);
+    for (const HostFunction& function : HostFunctions()) define(function.name, function.address);
+    llvm::orc::JITDylib& library = jit->getMainJITDylib();
+    Checked(library.define(llvm::orc::absoluteSymbols(std::move(symbols))));
+    // The code generator calls these for what the processor lacks. A C program has not loaded them all.
+    for (const char* name : {LIBM_SO, LIBGCC_S_SO, LIBC_SO}) {
+      library.addGenerator(Checked(llvm::orc::DynamicLibrarySearchGenerator::Load(name, '\0')));
+    }
+    return jit;
+  }();
+  return *kLoader;
+}
+
+class Passes {
+ public:
+  explicit Passes(llvm::TargetMachine* target) : builder_(target) {
+    builder_.registerModuleAnalyses(modules_);
+    builder_.registerCGSCCAnalyses(components_);
+    builder_.registerFunctionAnalyses(functions_);
+    builder_.registerLoopAnalyses(loops_);
+    builder_.crossRegisterProxies(loops_, functions_, components_, modules_);
+  }
+
+  void Run(llvm::Module& module, llvm::StringRef text) {
+    llvm::ModulePassManager passes;
+    Checked(builder_.parsePassPipeline(passes, text));
+    passes.run(module, modules_);
+  }
+
+  void Run(llvm::Function& function, llvm::StringRef text) {
+    llvm::FunctionPassManager passes;
+    Checked(builder_.parsePassPipeline(passes, text));
+    functions_.clear();
+    passes.run(function, functions_);
+  }
+
+ private:
+  llvm::LoopAnalysisManager loops_;
+  llvm::FunctionAnalysisManager functions_;
+  llvm::CGSCCAnalysisManager components_;
+  llvm::ModuleAnalysisManager modules_;
+  llvm::PassBuilder builder_;
+};
+
+}  // namespace
+
+void SetHostTarget(llvm::Module& module) {
+  module.setTargetTriple(Host().getTargetTriple());
+  module.setDataLayout(TheMachine().target->createDataLayout());
+}
+
+std::string HostIdentity() { return Host().getCPU() + Host().getFeatures().getString(); }
+
+void RunPasses(llvm::Function& function, llvm::StringRef passes) { Passes(nullptr).Run(function, passes); }
+
+std::string EmitObject(llvm::Module& module) {
+  std::string faults;
+  llvm::raw_string_ostream stream(faults);
+  if (llvm::verifyModule(module, &stream))
+    throw Unsupported("code that LLVM refuses: " + faults.substr(0, 300));
+  Machine& machine = TheMachine();
+  const std::lock_guard lock(machine.mutex);
+  Passes passes(machine.target.get());
+  passes.Run(module, getenv("KP") ? getenv("KP") : kOptimisation.data());  // TEMPORARY
+  if (module.getFunction("llvm.coro.begin") != nullptr) {
+    passes.Run(module, kCoroutines);
+    for (llvm::Function& function : module) {
+      if (!function.getName().ends_with(".resume")) continue;
+      // Nothing else reaches a frame, so loops need not read their values from it again and again.
+      function.addParamAttr(0, llvm::Attribute::NoAlias);
+      passes.Run(function, kAfterCoroutines);
+    }
+  }
+  if (getenv("KD")) module.print(llvm::errs(), nullptr);  // TEMPORARY
+  return Checked(llvm::orc::SimpleCompiler(*machine.target)(module))->getBuffer().str();
+}
+
+std::shared_ptr<void> LoadObject(llvm::StringRef object, llvm::StringRef symbol) {
+  static std::atomic<uint64_t> count = 0;
+  llvm::orc::LLJIT& jit = Loader();
+  llvm::orc::JITDylib& library = jit.getExecutionSession().createBareJITDylib(std::to_string(count++));
+  const std::shared_ptr<llvm::orc::JITDylib> owner(&library, [](llvm::orc::JITDylib* loaded) {
+    llvm::consumeError(loaded->getExecutionSession().removeJITDylib(*loaded));
+  });
+  library.addToLinkOrder(jit.getMainJITDylib());
+  Checked(jit.addObjectFile(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
+  return {owner, Checked(jit.lookup(library, symbol)).toPtr<void*>()};
+}
+
+}  // namespace kcheck::emulator

@@ -1,0 +1,77 @@
+#include "devices/emulator/compiler/kernel_compiler.h"
+
+#include <fmt/format.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "devices/emulator/compiler/flatten.h"
+#include "devices/emulator/compiler/jit.h"
+#include "devices/emulator/compiler/signatures.h"
+#include "devices/emulator/compiler/translator.h"
+
+namespace kcheck::emulator {
+namespace {
+
+// A pointer that a kernel finds in memory may lead to any of the program's variables.
+std::unique_ptr<llvm::Module> CopyKernel(const llvm::Module& program, const llvm::Function& kernel,
+                                         const Variables& variables) {
+  std::vector<const llvm::GlobalValue*> roots = {&kernel};
+  for (const std::string& name : variables.names) {
+    const llvm::GlobalVariable* variable = program.getNamedGlobal(name);
+    if (variables.global_bytes != 0 && !variable->hasPrivateLinkage()) roots.push_back(variable);
+  }
+  return CopyOnly(program, ReachedFrom(roots));
+}
+
+}  // namespace
+
+KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignature& signature,
+                               const Variables& variables, Arithmetic arithmetic)
+    : module_(CopyKernel(program, *program.getFunction(signature.name), variables)),
+      function_(module_->getFunction(signature.name)),
+      plan_{.name = signature.name,
+            .first_free_address = variables.first_free_address,
+            .rounds_to_zero = arithmetic.rounds_to_zero} {
+  Flatten(*function_);
+  regions_.emplace(*function_, signature, variables.names, plan_);
+  for (const Parameter& parameter : signature.parameters) {
+    plan_.argument_offsets.push_back(plan_.argument_bytes);
+    plan_.argument_bytes += llvm::alignTo(std::max<size_t>(parameter.size, 1), 16);
+  }
+  bool has_doubles = false;
+  for (const llvm::Instruction& instruction : llvm::instructions(*function_)) {
+    // A literal such as 0.5 makes doubles, but they only come from floats and so are never denormal.
+    const bool takes_bits = llvm::isa<llvm::LoadInst, llvm::BitCastInst, llvm::CallInst>(instruction);
+    has_doubles |= takes_bits && instruction.getType()->getScalarType()->isDoubleTy();
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+    has_doubles |= store != nullptr && store->getValueOperand()->getType()->getScalarType()->isDoubleTy();
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (call == nullptr) continue;
+    const Callee callee = Classify(*call->getCalledFunction());
+    plan_.has_sub_group_barriers |= callee == Callee::kSubGroupBarrier;
+    plan_.waits |=
+        callee == Callee::kBarrier || callee == Callee::kSubGroupBarrier || callee == Callee::kMeeting;
+  }
+  const bool flushes = arithmetic.flushes_denormals || function_->hasFnAttribute(kFlushesDenormals);
+  plan_.flushes_denormals = flushes && !has_doubles;
+  flushes_in_code_ = flushes && has_doubles;
+}
+
+const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, Tier tier, Objects& objects) {
+  for (const Variant& variant : variants_) {
+    if (variant.tier == tier && variant.modes == modes) return variant.code;
+  }
+  std::string key = fmt::format("{} {}", plan_.name, static_cast<int>(tier));
+  for (const RegionMode& mode : modes) {
+    key +=
+        fmt::format(" {:d}{:d}{:d}{}", mode.tracked, mode.has_set_bits, mode.read_only, mode.granule_shift);
+  }
+  Variant variant{.modes = modes, .tier = tier};
+  const FlatKernel kernel{*function_, *regions_, plan_, flushes_in_code_};
+  const std::unique_ptr<llvm::Module> module = Translator(kernel, modes, tier).Run(variant.code.sites);
+  if (!objects.contains(key)) objects.emplace(key, EmitObject(*module));
+  variant.loaded = LoadObject(objects[key], kEntryName);
+  variant.code.entry = reinterpret_cast<void (*)(WorkItem*)>(variant.loaded.get());
+  return variants_.emplace_back(std::move(variant)).code;
+}
+
+}  // namespace kcheck::emulator

@@ -1,0 +1,25 @@
+// A program's build options, as the board takes them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/profile.h"
+
+namespace kcheck::emulator {
+
+struct BuildOptions {
+  std::vector<std::string> for_clang;
+  int language = 120;
+  bool non_uniform_groups = false;  // By Arm's option.
+  bool flush_denormals = false;
+  bool create_library = false;
+  std::string error;  // Why the board refuses them.
+};
+
+BuildOptions ReadOptions(const Profile& board, std::string_view options);
+
+// The vendor whose own name, such as qcom_get_physical_sub_group_id, this is, if the board is that vendor's.
+bool IsOfBoardsVendor(const Profile& board, std::string_view name);
+
+}  // namespace kcheck::emulator

@@ -1,0 +1,218 @@
+// Programs: compiling, linking, binaries and launches.
+#include <CL/cl.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/Linker/Linker.h>
+
+#include <mutex>
+
+#include "core/features.h"
+#include "devices/emulator/compiler/binary.h"
+#include "devices/emulator/compiler/callees.h"
+#include "devices/emulator/compiler/flatten.h"
+#include "devices/emulator/compiler/front_end.h"
+#include "devices/emulator/compiler/kernel_compiler.h"
+#include "devices/emulator/compiler/link_checks.h"
+#include "devices/emulator/compiler/signatures.h"
+#include "devices/emulator/compiler/source_lines.h"
+#include "devices/emulator/scheduler/float_mode.h"
+
+namespace kcheck::emulator {
+namespace {
+
+using Status = BuildResult::Status;
+
+struct Code {
+  std::unique_ptr<llvm::LLVMContext> context = std::make_unique<llvm::LLVMContext>();
+  std::unique_ptr<llvm::Module> module;
+};
+
+bool IsKernel(const llvm::Function& function) {
+  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
+}
+
+class CompiledProgram final : public Program {
+ public:
+  CompiledProgram(const Profile& board, Kind kind, Code code, Objects objects = {})
+      : kind_(kind), identity_(BinaryIdentity(board)), code_(std::move(code)), objects_(std::move(objects)) {
+    const int64_t config = board.single_fp_config.value_or(CL_FP_DENORM | CL_FP_ROUND_TO_NEAREST);
+    arithmetic_ = {.flushes_denormals = (config & CL_FP_DENORM) == 0,
+                   .rounds_to_zero = (config & CL_FP_ROUND_TO_NEAREST) == 0};
+    if (kind != Kind::kExecutable) return;
+    variables_ = AllocateVariables(*code_.module);
+    for (const llvm::Function& function : *code_.module) {
+      if (IsKernel(function)) kernels_.push_back(SignatureOf(function));
+    }
+    compilers_.resize(kernels_.size());
+  }
+
+  Kind kind() const override { return kind_; }
+  const std::vector<KernelSignature>& kernels() const override { return kernels_; }
+  size_t global_variable_bytes() const override { return variables_.global_bytes; }
+
+  std::string Bitcode() const {
+    const std::lock_guard lock(mutex_);
+    std::string bitcode;
+    llvm::raw_string_ostream stream(bitcode);
+    // The order of uses decides the numbers of sites, which saved machine code relies on.
+    llvm::WriteBitcodeToFile(*code_.module, stream, /*ShouldPreserveUseListOrder=*/true);
+    return bitcode;
+  }
+
+  std::string Binary() const override {
+    Saved saved{.kind = kind_, .bitcode = Bitcode()};
+    const std::lock_guard lock(mutex_);
+    saved.objects = objects_;
+    return Pack(identity_, saved);
+  }
+
+  LaunchResult Launch(size_t index, std::span<const Argument> arguments, const Range& range) override {
+    try {
+      KernelCompiler& compiler = CompilerOf(index);
+      const auto compile = [&](const std::vector<RegionMode>& modes, Tier tier) -> const KernelCode& {
+        const std::lock_guard lock(mutex_);
+        const FloatMode mode(false, false);  // LLVM folds some constants with the host's arithmetic.
+        return compiler.Compile(modes, tier, objects_);
+      };
+      const auto read_line = [&](const std::string& file, int line) {
+        const std::lock_guard lock(mutex_);
+        return SourceLine(*code_.module, file, line);
+      };
+      return RunKernel({compiler.plan(), variables_.storage, compile, read_line}, arguments, range);
+    } catch (const Unsupported& lack) {
+      return {.unsupported = lack.what()};
+    }
+  }
+
+ private:
+  KernelCompiler& CompilerOf(size_t index) {
+    const std::lock_guard lock(mutex_);
+    if (!compilers_[index]) {
+      compilers_[index] =
+          std::make_unique<KernelCompiler>(*code_.module, kernels_[index], variables_, arithmetic_);
+    }
+    return *compilers_[index];
+  }
+
+  Kind kind_;
+  std::string identity_;
+  Arithmetic arithmetic_;
+  mutable std::mutex mutex_;  // For the LLVM context and all that lives in it.
+  Code code_;
+  Objects objects_;
+  Variables variables_;
+  std::vector<KernelSignature> kernels_;
+  std::vector<std::unique_ptr<KernelCompiler>> compilers_;
+};
+
+BuildResult Failure(Status status, std::string log) {
+  return {.status = status, .log = std::move(log) + "\n"};
+}
+
+BuildResult Lacking(const std::string& what, const std::string& log) {
+  return {
+      .status = Status::kUnsupported, .log = log + "the emulator lacks " + what + "\n", .unsupported = what};
+}
+
+BuildResult Finish(const Profile& board, Program::Kind kind, Code code, const std::string& log) {
+  try {
+    if (kind == Program::Kind::kExecutable) {
+      DefineBuiltins(*code.module);
+      for (const llvm::Function& function : *code.module) {
+        const std::string error = IsKernel(function) ? RefuseUndefinedAndRecursive(function) : "";
+        if (!error.empty()) return Failure(Status::kFailed, log + error);
+      }
+    }
+    return {.status = Status::kBuilt,
+            .log = log,
+            .program = std::make_shared<CompiledProgram>(board, kind, std::move(code))};
+  } catch (const Unsupported& lack) {
+    return Lacking(lack.what(), log);
+  }
+}
+
+BuildResult FromSource(const Profile& board, std::string_view source, std::string_view text,
+                       const Headers& headers, Program::Kind kind) {
+  const BuildOptions options = ReadOptions(board, text);
+  if (!options.error.empty()) return Failure(Status::kBadOptions, "error: " + options.error);
+  Code code;
+  Parsed parsed = RunFrontEnd(*code.context, board, source, options, headers);
+  if (!parsed.unsupported.empty()) return Lacking(parsed.unsupported, parsed.log);
+  if (!parsed.module) return {.log = parsed.log};
+  code.module = std::move(parsed.module);
+  if (const std::string error = MarkKernels(*code.module, board, options); !error.empty()) {
+    return Failure(Status::kFailed, parsed.log + "error: " + error);
+  }
+  if (const std::string error = HasLong(board) == false ? RefuseLong(*code.module) : ""; !error.empty()) {
+    return Failure(Status::kFailed, parsed.log + error);
+  }
+  for (llvm::Function& function : *code.module) {
+    // C's `inline` alone promises a definition elsewhere, but GPU compilers inline everything.
+    if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  StateAlignmentOfCasts(*code.module);
+  KeepSource(*code.module, source, headers);
+  return Finish(board, kind, std::move(code), parsed.log);
+}
+
+std::unique_ptr<llvm::Module> ReadBitcode(llvm::LLVMContext& context, const std::string& bitcode) {
+  auto module = llvm::parseBitcodeFile(llvm::MemoryBufferRef(bitcode, "program"), context);
+  if (module) return std::move(*module);
+  llvm::consumeError(module.takeError());
+  return nullptr;
+}
+
+}  // namespace
+
+BuildResult Build(const Profile& board, std::string_view source, std::string_view options) {
+  return FromSource(board, source, options, {}, Program::Kind::kExecutable);
+}
+
+BuildResult Compile(const Profile& board, std::string_view source, std::string_view options,
+                    const Headers& headers) {
+  return FromSource(board, source, options, headers, Program::Kind::kObject);
+}
+
+BuildResult Link(const Profile& board, std::span<const std::shared_ptr<Program>> inputs,
+                 std::string_view text) {
+  const BuildOptions options = ReadOptions(board, text);
+  if (!options.error.empty()) return Failure(Status::kBadOptions, "error: " + options.error);
+  Code code;
+  std::string log;
+  // Without a handler, LLVM ends the process on a name that is defined twice.
+  code.context->setDiagnosticHandlerCallBack(
+      [](const llvm::DiagnosticInfo* diagnostic, void* to) {
+        llvm::raw_string_ostream stream(*static_cast<std::string*>(to));
+        llvm::DiagnosticPrinterRawOStream printer(stream);
+        diagnostic->print(printer);
+        stream << '\n';
+      },
+      &log);
+  for (const std::shared_ptr<Program>& input : inputs) {
+    std::unique_ptr<llvm::Module> module =
+        ReadBitcode(*code.context, static_cast<const CompiledProgram&>(*input).Bitcode());
+    if (!code.module) {
+      code.module = std::move(module);
+    } else if (!module || llvm::Linker::linkModules(*code.module, std::move(module))) {
+      return {.log = "error: " + log};
+    }
+  }
+  code.context->setDiagnosticHandlerCallBack(nullptr);
+  if (!code.module) return Failure(Status::kFailed, "error: there is nothing to link");
+  MarkKernels(*code.module, board, options);
+  return Finish(board, options.create_library ? Program::Kind::kLibrary : Program::Kind::kExecutable,
+                std::move(code), log);
+}
+
+std::shared_ptr<Program> LoadBinary(const Profile& board, std::string_view binary) {
+  std::optional<Saved> saved = Unpack(BinaryIdentity(board), binary);
+  if (!saved) return nullptr;
+  Code code;
+  code.module = ReadBitcode(*code.context, saved->bitcode);
+  if (!code.module) return nullptr;
+  return std::make_shared<CompiledProgram>(board, saved->kind, std::move(code), std::move(saved->objects));
+}
+
+}  // namespace kcheck::emulator

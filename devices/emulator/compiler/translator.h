@@ -1,0 +1,166 @@
+// Writes a flat SPIR kernel anew as a function for the host, with the checks. Nothing has optimised it yet,
+// so no access is missing. A pointer becomes a region and an offset, and a value that may be unset gets a
+// mask beside it. translator.cpp has the control flow, values.cpp the arithmetic, unset_bits.cpp the masks,
+// accesses.cpp the memory, and calls.cpp the functions that the engine provides.
+#pragma once
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <map>
+
+#include "devices/emulator/checks/checks.h"
+#include "devices/emulator/compiler/callees.h"
+#include "devices/emulator/compiler/regions.h"
+
+namespace kcheck::emulator {
+
+inline constexpr llvm::StringLiteral kEntryName = "kcheck_entry";
+
+struct FlatKernel {
+  const llvm::Function& function;
+  const RegionMap& regions;
+  const KernelPlan& plan;
+  bool flushes_in_code;  // The processor's mode would flush its doubles too.
+};
+
+class Translator {
+ public:
+  using Value = llvm::Value;
+
+  Translator(const FlatKernel& kernel, const std::vector<RegionMode>& modes, Tier tier);
+  // The module has the function kEntryName.
+  std::unique_ptr<llvm::Module> Run(std::vector<Site>& sites);
+
+ private:
+  // What a value of the kernel has become.
+  struct Tracked {
+    Value* value = nullptr;   // For a pointer, its offset.
+    Value* region = nullptr;  // Only for a pointer.
+    Value* unset = nullptr;   // Its unset bits, of MaskType; null where it has none.
+    Value* origin = nullptr;  // Where those came from; only in the reporting tier.
+  };
+  // The host's addresses for an access.
+  struct Place {
+    Value* data = nullptr;
+    Value* set_bits = nullptr;  // Null where all are set.
+  };
+  struct Cached {
+    llvm::AllocaInst* slot;
+    std::function<Value*()> load;
+  };
+
+  // translator.cpp
+  void Begin();
+  void TakeArguments();
+  void Translate(const llvm::Instruction& instruction);
+  void TranslateTerminator(const llvm::Instruction& terminator);
+  void StartPhi(const llvm::PHINode& phi);
+  void FinishPhi(const llvm::PHINode& phi);
+  uint32_t AddSite(Site site);
+  llvm::BasicBlock* NewBlock();
+  // Runs `rare` where `usual` is false.
+  void Unless(Value* usual, llvm::function_ref<void()> rare);
+  // Leaves the quick tier where `fine` is false.
+  void GiveUpUnless(Value* fine);
+  void Wait(uint32_t site, Value* operation);
+  void Suspend();
+  Value* At(Value* base, size_t offset);
+  Value* Field(llvm::Type* type, Value* base, size_t offset);
+  // A value from the scheduler, which is read anew after each wait and so takes no room in the frame.
+  Value* Cache(const std::string& key, llvm::Type* type, std::function<Value*()> load);
+  Value* GroupField(llvm::Type* type, size_t offset);
+  Value* RegionField(llvm::Type* type, Value* region, size_t offset);
+  Value* CallEngine(llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<Value*> arguments);
+  llvm::AllocaInst* NewVariable(llvm::Type* type);
+
+  // values.cpp
+  llvm::Type* HostType(llvm::Type* type);
+  Tracked Get(const Value* value);
+  Value* AddressOf(const Tracked& pointer);
+  Tracked PointerTo(Tracked address, const llvm::Instruction& pointer);
+  Tracked Compute(const llvm::Instruction& instruction);
+  Tracked Binary(const llvm::BinaryOperator& operation);
+  Tracked Cast(const llvm::CastInst& cast);
+  Tracked Step(const llvm::GetElementPtrInst& step);
+  Tracked Select(const Tracked& condition, const Tracked& yes, const Tracked& no);
+  Tracked Rearrange(const llvm::Instruction& instruction);
+  Value* Flushed(Value* value);
+
+  // unset_bits.cpp
+  void FindValuesThatMayBeUnset();
+  llvm::Type* MaskType(llvm::Type* type);
+  Value* MaskOf(const Tracked& value);
+  Value* OriginOf(const Tracked& value);
+  Value* OriginAt(uint32_t site, Value* region);
+  Value* AnyBit(Value* mask);
+  // All bits of each lane of `type` whose lane in `mask` has any; of all lanes where the lengths differ.
+  Value* Spread(Value* mask, llvm::Type* type);
+  Value* Union(Value* a, Value* b);
+  Value* FirstOrigin(llvm::ArrayRef<Tracked> inputs);
+  // `value`, unset wherever one of `inputs` is.
+  Tracked Depending(Value* value, llvm::ArrayRef<Tracked> inputs);
+  Value* BinaryMask(unsigned opcode, const Tracked& a, const Tracked& b);
+  // A finding where the value is unset. `site` is called for the site's number.
+  void RequireSet(const Tracked& value, Use use, Value* region, llvm::function_ref<uint32_t()> site);
+  void RequireSet(const Tracked& value, Use use);
+
+  // accesses.cpp
+  Site AccessSite(Site::Kind kind, uint64_t size, llvm::Align alignment);
+  Place PlaceIn(uint32_t region, Value* offset);
+  Place Locate(const Tracked& pointer, uint32_t site, Value* written);
+  void Track(uint32_t region, Value* offset, uint32_t site, Value* written);
+  bool MayRace(const Tracked& pointer);
+  Tracked ReadMask(Value* value, const Place& place, const Tracked& pointer, uint32_t site);
+  // The mask to store: a finding and then nothing, where the memory is global.
+  Value* MaskToStore(const Tracked& value, const Tracked& pointer, uint32_t site);
+  void StartLife(uint32_t region);
+  Tracked Load(const llvm::LoadInst& load);
+  void Store(const llvm::StoreInst& store);
+  Tracked Update(const llvm::Instruction& atomic);
+  void CopyOrFill(const llvm::MemIntrinsic& call);
+  Value* UnsetField(const llvm::MemIntrinsic& copy, Value* set_bits);
+
+  // calls.cpp
+  Tracked Call(const llvm::CallInst& call);
+  Tracked CallPure(const llvm::CallInst& call);
+  Tracked CallImage(const llvm::CallInst& call);
+  Tracked CallPrint(const llvm::CallInst& call);
+  Tracked CallMeeting(const llvm::CallInst& call);
+  Tracked ToSpace(const llvm::CallInst& call);
+  Value* WorkItemQuery(llvm::StringRef name, unsigned dimension);
+  Value* SubGroupQuery(llvm::StringRef name);
+  Value* ItemField(size_t offset);
+  Value* IsIn(AddressSpace space, const Tracked& pointer);
+  void Fence();
+
+  const FlatKernel& kernel_;
+  const std::vector<RegionMode>& modes_;
+  const bool reporting_;
+  const llvm::DataLayout& layout_;  // The board's.
+  llvm::LLVMContext& context_;
+  std::unique_ptr<llvm::Module> module_;
+  llvm::IRBuilder<> b_;
+  llvm::IntegerType* offset_type_;
+  llvm::Function* function_ = nullptr;
+  Value* item_ = nullptr;
+  Value* group_ = nullptr;
+  llvm::BasicBlock* give_up_ = nullptr;
+  llvm::BasicBlock* end_ = nullptr;
+  llvm::BasicBlock* leave_ = nullptr;
+  const llvm::Instruction* current_ = nullptr;
+  std::vector<Site> sites_;
+  llvm::DenseMap<const Value*, Tracked> values_;
+  llvm::DenseSet<const Value*> may_be_unset_;
+  llvm::DenseMap<const llvm::Instruction*, uint32_t> order_;
+  llvm::DenseMap<const llvm::BasicBlock*, llvm::BasicBlock*> first_blocks_;
+  llvm::DenseMap<const llvm::BasicBlock*, llvm::BasicBlock*> last_blocks_;
+  std::map<uint32_t, Place> private_places_;
+  // For the variables through which image calls give colours, whose names would say nothing.
+  llvm::DenseMap<const Value*, Value*> colour_origins_;
+  std::map<std::string, Cached> cache_;
+  std::vector<llvm::BasicBlock*> resumptions_;
+};
+
+}  // namespace kcheck::emulator

@@ -1,0 +1,1 @@
+kcheck_library(kcheck_emulator_scheduler USES kcheck_emulator_checks PRIVATE kcheck_emulator_builtins)

@@ -1,0 +1,142 @@
+#include "devices/emulator/scheduler/bindings.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <map>
+#include <numeric>
+
+#include "devices/emulator/checks/checks.h"
+
+namespace kcheck::emulator {
+
+uint64_t TakeAddresses(uint64_t& next, uint64_t size) {
+  const uint64_t address = next;
+  next += (size / kRegionGap + 2) * kRegionGap;
+  return address;
+}
+
+Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments)
+    : regions_(kernel.plan.regions.size()),
+      modes_(regions_.size()),
+      argument_block_(kernel.plan.argument_bytes) {
+  const KernelPlan& plan = kernel.plan;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    std::byte* slot = argument_block_.data() + plan.argument_offsets[i];
+    const size_t end = i + 1 < arguments.size() ? plan.argument_offsets[i + 1] : plan.argument_bytes;
+    std::memcpy(slot, &arguments[i].sampler, sizeof arguments[i].sampler);
+    std::copy_n(arguments[i].value.begin(),
+                std::min(arguments[i].value.size(), end - plan.argument_offsets[i]), slot);
+  }
+
+  uint64_t next_address = plan.first_free_address;
+  std::map<Memory*, uint64_t> addresses;
+  std::vector<Extent> extents;
+  for (size_t index = 1; index < regions_.size(); ++index) {
+    const RegionInfo& info = plan.regions[index];
+    Region& region = regions_[index];
+    region.space = info.space;
+    region.size = info.size;
+    region.read_only = info.space == AddressSpace::kConstant;
+    if (info.kind == RegionInfo::Kind::kProgramVariable) {
+      const ProgramVariable& variable = kernel.variables[info.index];
+      region.address = variable.address;
+      extents.push_back({variable.memory.get(), 0, info.size, {index}});
+    } else if (info.space == AddressSpace::kPrivate || info.space == AddressSpace::kLocal) {
+      if (info.kind == RegionInfo::Kind::kArgument) region.size = arguments[info.index].size;
+      region.address = TakeAddresses(next_address, region.size);
+      region.granule_shift = std::countr_zero(info.granule);
+      modes_[index] = {.tracked = info.space == AddressSpace::kLocal,
+                       .has_set_bits = true,
+                       .granule_shift = static_cast<uint8_t>(region.granule_shift)};
+    } else if (const Argument& argument = arguments[info.index]; argument.memory != nullptr) {
+      const auto [base, is_new] = addresses.try_emplace(argument.memory);
+      if (is_new) base->second = TakeAddresses(next_address, argument.memory->size());
+      region.address = base->second + argument.offset;
+      region.size = argument.size;
+      region.read_only |= argument.read_only;
+      region.image = {.layout = argument.image, .region = static_cast<uint32_t>(index)};
+      extents.push_back({argument.memory, argument.offset, argument.offset + argument.size, {index}});
+    }
+  }
+
+  for (const Extent& extent : extents) {
+    extent.memory->IsSet(0, 0);  // It may drop its set bits, which it must not do once a region has them.
+    regions_[extent.regions[0]].data = extent.memory->data() + extent.begin;
+  }
+  // By address and not by allocation, so that cells lie alike in every run.
+  std::ranges::sort(extents, {}, [&](const Extent& extent) { return regions_[extent.regions[0]].address; });
+  for (size_t i = 0; i < extents.size();) {
+    Extent& extent = extents[i];
+    for (++i; i < extents.size() && extents[i].memory == extent.memory && extents[i].begin < extent.end;
+         ++i) {
+      extent.end = std::max(extent.end, extents[i].end);
+      extent.regions.push_back(extents[i].regions[0]);
+    }
+    Bind(extent, plan);
+  }
+}
+
+void Bindings::Bind(Extent& extent, const KernelPlan& plan) {
+  const size_t size = extent.end - extent.begin;
+  const bool all_set = extent.memory->IsSet(extent.begin, size);
+  const auto offset_of = [&](size_t index) { return regions_[index].data - extent.memory->data(); };
+  bool written = false;
+  uint64_t granule = 16;
+  for (const size_t index : extent.regions) {
+    const ImageLayout& image = regions_[index].image.layout;
+    written |= plan.regions[index].written && !regions_[index].read_only;
+    for (const uint64_t unit : {uint64_t{plan.regions[index].granule}, offset_of(index) - extent.begin,
+                                uint64_t{image.pixel_bytes}, image.row_pitch, image.slice_pitch}) {
+      granule = std::gcd(granule, unit);
+    }
+  }
+  for (const size_t index : extent.regions) {
+    Region& region = regions_[index];
+    if (!all_set) region.set_bits = extent.memory->set_bits() + offset_of(index);
+    if (written) region.granule_shift = std::countr_zero(granule);
+    // Images are reached only through calls, so their modes need no code of their own.
+    if (plan.regions[index].kind == RegionInfo::Kind::kImage) continue;
+    modes_[index] = {.tracked = written,
+                     .has_set_bits = !all_set,
+                     .read_only = region.read_only && plan.regions[index].written,
+                     .granule_shift = static_cast<uint8_t>(region.granule_shift)};
+  }
+  if (!written) return;
+  changeable_.emplace_back(extent.memory->data() + extent.begin, size);
+  if (!all_set) changeable_.emplace_back(extent.memory->set_bits() + extent.begin, size);
+  extent.first_cell = cell_count_;
+  cell_count_ += size / granule + 1;
+  tracked_.push_back(extent);
+}
+
+void Bindings::PlaceCells(Cell* cells, History* history) {
+  for (const Extent& extent : tracked_) {
+    for (const size_t index : extent.regions) {
+      Region& region = regions_[index];
+      const size_t first =
+          extent.first_cell + ((region.data - extent.memory->data() - extent.begin) >> region.granule_shift);
+      region.cells = cells + first;
+      region.history = history != nullptr ? history + first : nullptr;
+    }
+  }
+}
+
+size_t Bindings::changeable_bytes() const {
+  size_t bytes = 0;
+  for (const std::span<std::byte> part : changeable_) bytes += part.size();
+  return bytes;
+}
+
+void Bindings::Save(std::byte* to) const {
+  for (const std::span<std::byte> part : changeable_) to = std::ranges::copy(part, to).out;
+}
+
+void Bindings::Restore(const std::byte* from) const {
+  for (const std::span<std::byte> part : changeable_) {
+    std::memcpy(part.data(), from, part.size());
+    from += part.size();
+  }
+}
+
+}  // namespace kcheck::emulator

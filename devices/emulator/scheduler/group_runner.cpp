@@ -1,0 +1,212 @@
+#include "devices/emulator/scheduler/group_runner.h"
+
+#include <algorithm>
+
+#include "devices/emulator/checks/checks.h"
+#include "devices/emulator/checks/ordering.h"
+#include "devices/emulator/checks/stamps.h"
+
+namespace kcheck::emulator {
+namespace {
+
+size_t RoundUp(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
+
+size_t Volume(const std::array<uint64_t, 3>& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
+
+bool IsForSubGroup(const Site& site) { return site.meeting != Meeting::kWorkGroup; }
+
+}  // namespace
+
+// Only compiled code knows a frame's size. The first work-item of a group asks first.
+void* AllocateFrame(WorkItem* item, uint64_t size) {
+  thread_local std::vector<std::byte> frames;
+  Group& group = *item->group;
+  const size_t stride = RoundUp(size, kFrameAlignment);
+  if (group.frames == nullptr) {
+    frames.resize(std::max(frames.size(), stride * Volume(group.enqueued_local_size) + kFrameAlignment));
+    group.frames = frames.data() + -reinterpret_cast<uintptr_t>(frames.data()) % kFrameAlignment;
+  }
+  return item->frame = group.frames + item->number * stride;
+}
+
+GroupRunner::GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch, unsigned thread)
+    : plan_(plan),
+      code_(code),
+      group_(launch),
+      regions_(launch.regions, launch.regions + launch.region_count),
+      has_sub_group_waits_(std::ranges::any_of(code.sites, IsForSubGroup)) {
+  group_.regions = regions_.data();
+  group_.sites = code.sites.data();
+  group_.now = launch.launch_start | uint64_t{thread} << stamps::kThreadShift;
+
+  size_t bytes = 0;
+  size_t cells = 0;
+  for (const Region& region : regions_) {
+    if (region.space != AddressSpace::kLocal) continue;
+    bytes += RoundUp(region.size, 64);
+    cells += RoundUp(region.size, 64) >> region.granule_shift;
+  }
+  local_data_.resize(bytes);
+  local_set_bits_.resize(bytes);
+  local_cells_.resize(cells);
+  if (launch.report != nullptr) local_history_.resize(cells);
+  bytes = cells = 0;
+  for (Region& region : regions_) {
+    if (region.space != AddressSpace::kLocal) continue;
+    region.data = local_data_.data() + bytes;
+    region.set_bits = local_set_bits_.data() + bytes;
+    region.cells = local_cells_.data() + cells;
+    if (launch.report != nullptr) region.history = local_history_.data() + cells;
+    bytes += RoundUp(region.size, 64);
+    cells += RoundUp(region.size, 64) >> region.granule_shift;
+  }
+
+  group_.spare_size = RoundUp(std::ranges::max(code.sites, {}, &Site::size).size + 1, 16);
+  spare_.assign(4 * group_.spare_size, std::byte{0xff});
+  group_.spare = spare_.data();
+  if (plan.block_bytes != 0) {
+    blocks_ = Pages(plan.block_bytes * (plan.waits ? Volume(launch.enqueued_local_size) : 1));
+  }
+}
+
+void GroupRunner::Enter(uint64_t number) {
+  const std::array<uint64_t, 3> last_size = group_.local_size;
+  group_.number = number;
+  for (int d = 0; d < 3; ++d) {
+    group_.id[d] = number % group_.group_count[d];
+    number /= group_.group_count[d];
+    const uint64_t first = group_.id[d] * group_.enqueued_local_size[d];
+    group_.first_global_id[d] = group_.global_offset[d] + first;
+    group_.local_size[d] = std::min(group_.enqueued_local_size[d], group_.global_size[d] - first);
+  }
+  group_.start = group_.fence[0] = group_.fence[1] = group_.now += stamps::kTick;
+  std::ranges::fill(local_set_bits_, std::byte{0});
+  if (group_.ordering != nullptr) group_.ordering->StartGroup(Volume(group_.local_size));
+  if (group_.local_size == last_size) return;
+
+  items_.clear();
+  const auto width = static_cast<uint32_t>(group_.sub_group_size);
+  for (uint32_t z = 0; z < group_.local_size[2]; ++z) {
+    for (uint32_t y = 0; y < group_.local_size[1]; ++y) {
+      for (uint32_t x = 0; x < group_.local_size[0]; ++x) {
+        const auto n = static_cast<uint32_t>(items_.size());
+        items_.push_back({.group = &group_,
+                          .id = {x, y, z},
+                          .number = n,
+                          .block = blocks_.data() + (plan_.waits ? n * plan_.block_bytes : 0),
+                          .sub_group = n / width,
+                          .lane_number = n % width});
+      }
+    }
+  }
+}
+
+void GroupRunner::Resume(WorkItem& item) {
+  group_.running = &item;
+  // LLVM's coroutine frames begin with the function that resumes them.
+  (*static_cast<void (**)(void*)>(item.frame))(item.frame);
+}
+
+void GroupRunner::Run(uint64_t number, std::string& printed) {
+  ThreadsGroup() = &group_;
+  group_.printed = &printed;
+  Enter(number);
+  for (WorkItem& item : items_) {
+    group_.running = &item;
+    code_.entry(&item);
+  }
+  if (!plan_.waits) return;
+
+  const std::span<WorkItem> all(items_);
+  for (bool first_round = true; !GivenUp(); first_round = false) {
+    const size_t width = has_sub_group_waits_ ? group_.sub_group_size : all.size();
+    for (size_t at = 0; at < all.size(); at += width) {
+      const std::span<WorkItem> sub_group = all.subspan(at, std::min(width, all.size() - at));
+      for (WorkItem& item : sub_group) {
+        if (first_round || item.waits_at != 0) Resume(item);
+      }
+      if (has_sub_group_waits_) Advance(sub_group);
+    }
+    if (GivenUp()) return;
+    const auto differs = [&](const WorkItem& item) {
+      return item.waits_at != all[0].waits_at || item.operation != all[0].operation;
+    };
+    if (all[0].waits_at != 0 && std::ranges::none_of(all, differs)) {
+      group_.sites[all[0].waits_at].kind == Site::Kind::kBarrier ? Fence(all[0], all) : Meet(all[0], all);
+      continue;
+    }
+    // The end; or a divergence, after which all go on from wherever they wait.
+    std::vector<uint32_t> released;
+    for (const WorkItem& item : all) {
+      if (item.waits_at == 0 || std::ranges::count(released, item.waits_at) > 0) continue;
+      released.push_back(item.waits_at);
+      Release(item, all);
+    }
+    if (released.empty()) return;
+  }
+}
+
+void GroupRunner::Advance(std::span<WorkItem> sub_group) {
+  while (!GivenUp()) {
+    // As on a GPU, those who are behind in the text go first, and may so catch up with the others.
+    const WorkItem* first = nullptr;
+    const auto rank = [&](const WorkItem& item) {
+      const Site& site = group_.sites[item.waits_at];
+      return std::pair(site.meeting != Meeting::kActiveWorkItems, site.order);
+    };
+    for (const WorkItem& item : sub_group) {
+      if (first != nullptr && item.waits_at == first->waits_at) continue;
+      if (IsForSubGroup(group_.sites[item.waits_at]) && (first == nullptr || rank(item) < rank(*first))) {
+        first = &item;
+      }
+    }
+    if (first == nullptr) return;
+    const uint32_t site = first->waits_at;
+    Release(*first, sub_group);
+    for (WorkItem& item : sub_group) {
+      if (item.waits_at == site) Resume(item);
+    }
+  }
+}
+
+void GroupRunner::Release(const WorkItem& first, std::span<WorkItem> items) {
+  const Site& site = group_.sites[first.waits_at];
+  if (site.meeting != Meeting::kActiveWorkItems) {
+    if (std::ranges::count(items, first.waits_at, &WorkItem::waits_at) != std::ssize(items)) {
+      ReportDivergence(first, items);
+    } else if (std::ranges::count(items, first.operation, &WorkItem::operation) != std::ssize(items)) {
+      ReportDisagreement(first, "work-items pass different fence flags to a barrier");
+    }
+  }
+  if (site.kind == Site::Kind::kBarrier) Fence(first, items);
+  if (site.kind == Site::Kind::kMeeting) Meet(first, items);
+}
+
+void GroupRunner::Fence(const WorkItem& first, std::span<WorkItem> items) {
+  const uint64_t now = group_.now += stamps::kTick;
+  const auto advance = [&](std::array<uint64_t, 2>& fence) {
+    if ((first.operation & kLocalFence) != 0) fence[0] = now;
+    if ((first.operation & (kGlobalFence | kImageFence)) != 0) fence[1] = now;
+  };
+  if (IsForSubGroup(group_.sites[first.waits_at])) {
+    for (WorkItem& item : items) advance(item.sub_group_fence);
+  } else {
+    advance(group_.fence);
+    if (group_.ordering != nullptr) group_.ordering->Barrier();
+  }
+}
+
+void GroupRunner::Meet(const WorkItem& first, std::span<WorkItem> items) {
+  lanes_.resize(items.size());
+  for (size_t i = 0; i < items.size(); ++i) {
+    lanes_[i] = items[i].waits_at == first.waits_at ? items[i].lane : Lane{};
+    lanes_[i].active = items[i].waits_at == first.waits_at;
+  }
+  const std::string_view fault = Combine(first.operation, lanes_);
+  if (!fault.empty()) ReportDisagreement(first, fault);
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (items[i].waits_at == first.waits_at) items[i].lane = lanes_[i];
+  }
+}
+
+}  // namespace kcheck::emulator

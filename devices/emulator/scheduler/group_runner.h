@@ -1,0 +1,45 @@
+// Runs work-groups on one thread. A work-item runs until it waits or ends; then the next takes its turn.
+#pragma once
+
+#include "devices/emulator/scheduler/kernel.h"
+
+namespace kcheck::emulator {
+
+class GroupRunner {
+ public:
+  // `launch` has all that groups share. Its local regions get their memory here.
+  GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch, unsigned thread);
+  GroupRunner(const GroupRunner&) = delete;
+  GroupRunner& operator=(const GroupRunner&) = delete;
+
+  // Adds what the group prints to `printed`.
+  void Run(uint64_t number, std::string& printed);
+  uint64_t now() const { return group_.now; }
+
+ private:
+  void Enter(uint64_t number);
+  void Resume(WorkItem& item);
+  // Runs a sub-group until each of its work-items has ended or waits for the whole group.
+  void Advance(std::span<WorkItem> sub_group);
+  // Ends the wait of those among `items` that are where `first` is.
+  void Release(const WorkItem& first, std::span<WorkItem> items);
+  void Fence(const WorkItem& first, std::span<WorkItem> items);
+  void Meet(const WorkItem& first, std::span<WorkItem> items);
+  bool GivenUp() const { return group_.suspect->load(std::memory_order_relaxed); }
+
+  const KernelPlan& plan_;
+  const KernelCode& code_;
+  Group group_;
+  std::vector<Region> regions_;
+  std::vector<WorkItem> items_;
+  std::vector<Lane> lanes_;
+  std::vector<std::byte> local_data_;
+  std::vector<std::byte> local_set_bits_;
+  std::vector<Cell> local_cells_;
+  std::vector<History> local_history_;
+  std::vector<std::byte> spare_;
+  Pages blocks_;
+  bool has_sub_group_waits_ = false;
+};
+
+}  // namespace kcheck::emulator

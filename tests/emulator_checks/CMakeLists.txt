@@ -1,0 +1,1 @@
+kcheck_test(emulator_checks_test kcheck_emulator_compiler)

@@ -1,0 +1,34 @@
+#define I ((int)get_global_id(0))
+#define L ((int)get_local_id(0))
+
+kernel void a_barrier_for_some(global int* y) {
+  if (L < 16) barrier(CLK_LOCAL_MEM_FENCE);  // finds barrier-divergence: only part of a work-group reaches a barrier
+}
+
+kernel void an_early_return(global int* y) {
+  if (I >= 60) return;
+  barrier(CLK_LOCAL_MEM_FENCE);  // finds barrier-divergence: only part of a work-group reaches a barrier
+  y[I] = 1;
+}
+
+kernel void a_barrier_in_each_branch(global int* y) {
+  if (L & 1) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+  } else {
+    barrier(CLK_LOCAL_MEM_FENCE);  // finds barrier-divergence: only part of a work-group reaches a barrier
+  }
+}
+
+kernel void rounds_that_differ(global int* y) {
+  for (int i = L; i < 40; i += 32) barrier(CLK_LOCAL_MEM_FENCE);  // finds barrier-divergence: only part of a work-group reaches a barrier
+}
+
+kernel void flags_that_differ(global int* y) {
+  barrier(L & 1 ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE);  // finds barrier-divergence: work-items pass different fence flags to a barrier
+}
+
+kernel void a_branch_that_whole_groups_take(global int* y) {
+  if (get_group_id(0) == 1) return;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[I] = 1;
+}

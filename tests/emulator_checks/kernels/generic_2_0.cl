@@ -1,0 +1,53 @@
+#define I ((int)get_global_id(0))
+#define L ((int)get_local_id(0))
+
+global int counts[4];
+global int* global pointer = counts + 1;
+
+kernel void a_pointer_in_a_program_variable(global int* y) {
+  y[I] = pointer[2];
+  y[I] = pointer[3];  // finds out-of-bounds: read outside global array counts
+}
+
+kernel void a_program_variable(global int* y) {
+  if (I < 2) counts[0] = I + 1;  // finds data-race: write-write race on global array counts
+}
+
+kernel void any_address_space(global int* y) {
+  local int tile[32];
+  int mine[1], nothing;
+  int* place = I % 3 == 0 ? (int*)(y + I) : I % 3 == 1 ? (int*)(tile + L) : (int*)mine;
+  if (to_global(place) == 0) *place = nothing;
+  *place = nothing;  // finds uninitialized-read: unset value of nothing is written to argument y
+}
+
+kernel void release_and_acquire(global atomic_int* flag, global int* x, global int* y) {
+  if (I == 0) {
+    x[0] = 5;
+    atomic_store_explicit(flag, 1, memory_order_release);
+  }
+  if (I == 40 && atomic_load_explicit(flag, memory_order_acquire) == 1) y[0] = x[0];
+}
+
+kernel void a_write_after_the_release(global atomic_int* flag, global int* x, global int* y) {
+  if (I == 0) {
+    atomic_store_explicit(flag, 1, memory_order_release);
+    x[0] = 5;
+  }
+  if (I == 40 && atomic_load(flag) == 1) y[0] = x[0];  // finds data-race: read-write race on argument x between work-groups
+}
+
+kernel void relaxed_atomics_order_nothing(global atomic_int* flag, global int* x, global int* y) {
+  if (I == 0) {
+    x[0] = 5;
+    atomic_store_explicit(flag, 1, memory_order_relaxed);
+  }
+  if (I == 40 && atomic_load(flag) == 1) y[0] = x[0];  // finds data-race: read-write race on argument x between work-groups
+}
+
+kernel void an_image_that_is_read_and_written(read_write image2d_t x) {
+  write_imagef(x, (int2)(I % 8, I / 8), 1.0f);
+  work_group_barrier(CLK_IMAGE_MEM_FENCE);
+  const float4 other = read_imagef(x, (int2)(I % 8 ^ 1, I / 8));
+  if (L == 31) write_imagef(x, (int2)(I % 8, I / 8), other);  // finds data-race: read-write race on image x
+}

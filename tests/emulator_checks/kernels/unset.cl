@@ -1,0 +1,155 @@
+#define I ((int)get_global_id(0))
+#define L ((int)get_local_id(0))
+
+kernel void a_sum_that_starts_nowhere(global int* x, global int* y) {
+  int sum;
+  for (int i = 0; i < 4; ++i) sum += x[i];
+  y[I] = sum;  // finds uninitialized-read: unset value of sum is written to argument y
+}
+
+kernel void set_on_one_path(global int* y) {
+  int value;
+  if (I != 40) value = 1;
+  y[I] = value;  // finds uninitialized-read: unset value of value is written to argument y
+}
+
+kernel void used_only_where_it_is_set(global int* y) {
+  int value;
+  if (I & 1) value = 1;
+  if (I & 1) y[I] = value;
+}
+
+kernel void set_only_in_an_earlier_round(global int* y) {
+  for (int i = 0; i < 2; ++i) {
+    int value;
+    if (i == 0) value = 1;
+    y[I] = value;  // finds uninitialized-read: unset value of value is written to argument y
+  }
+}
+
+kernel void a_branch(global int* y) {
+  int flag;
+  if (flag) y[I] = 1;  // finds uninitialized-read: unset value of flag decides a branch
+}
+
+kernel void an_address(global int* x, global int* y) {
+  int index;
+  y[I] = x[index];  // finds uninitialized-read: unset value of index decides an address in argument x
+}
+
+kernel void a_private_array(global float* y) {
+  float sums[4];
+  for (int i = 0; i < 3; ++i) sums[i] = 0;
+  y[I] = sqrt(sums[I & 3]);  // finds uninitialized-read: unset value from private array sums is written to argument y
+}
+
+kernel void a_local_array(global int* y) {
+  local int tile[32];
+  if (I != 37) tile[L] = 1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[I] = tile[31 - L];  // finds uninitialized-read: unset value from local array tile is written to argument y
+}
+
+kernel void garbage_times_zero(global float* y) {
+  local float tile[32];
+  y[I] = tile[L] * 0.0f;  // finds uninitialized-read: unset value from local array tile is written to argument y
+}
+
+kernel void a_tile_whose_edge_is_never_stored(global int* y) {
+  local int tile[32];
+  if (L < 20) tile[L] = 1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const int doubled = tile[L] * 2;
+  if (L < 20) y[I] = doubled;
+}
+
+kernel void a_fresh_buffer(global int* fresh, global int* y) {
+  y[I] = fresh[I];  // finds uninitialized-read: unset value from argument fresh is written to argument y
+}
+
+kernel void a_fresh_buffer_that_is_written_first(global int4* fresh, global int* y) {
+  fresh[I].y = 1;
+  y[I] = fresh[I].y;
+}
+
+kernel void a_counter_that_starts_nowhere(global int* fresh) {
+  atomic_inc(fresh);  // finds uninitialized-read: unset value from argument fresh is written to argument fresh
+}
+
+kernel void a_fresh_image(read_only image2d_t fresh, global float4* y) {
+  y[I] = read_imagef(fresh, (int2)(I % 8, I / 8));  // finds uninitialized-read: unset value from image fresh is written to argument y
+}
+
+kernel void a_colour(write_only image2d_t y) {
+  float4 colour;
+  colour.xyz = 1.0f;
+  write_imagef(y, (int2)(I % 8, I / 8), colour);  // finds uninitialized-read: unset value of colour is passed to an image function
+}
+
+kernel void lanes_that_are_set(global float* y) {
+  float4 v;
+  v.xy = 1.0f;
+  v = exp(fmax(v * 2.0f, 0.0f));
+  y[I] = v.x + v.y;
+}
+
+kernel void a_lane_that_is_not(global float4* y) {
+  float4 v;
+  v.xyz = 1.0f;
+  y[I] = v;  // finds uninitialized-read: unset value of v is written to argument y
+}
+
+kernel void three_lanes(global float3* y) {
+  float3 v;
+  v.x = v.y = v.z = 1.0f;
+  y[I] = v;
+}
+
+kernel void a_value_that_is_not_selected(global int4* y) {
+  int4 nothing;
+  y[I] = select((int4)1, nothing, (int4)(-(I > 100)));
+}
+
+kernel void bits_that_are_masked_off(global int* y) {
+  int word;
+  word = (word & ~0xff) | 5;
+  y[I] = word & 0xff;
+}
+
+typedef struct { char tag; int value; } Item;
+kernel void padding(global Item* y) {
+  local Item items[32];
+  Item mine;
+  mine.tag = 1;
+  mine.value = 2;
+  items[L] = mine;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[I] = items[L ^ 1];
+}
+
+kernel void a_field(global Item* y) {
+  Item mine;
+  mine.tag = 1;
+  y[I] = mine;  // finds uninitialized-read: unset value from private variable mine is written to argument y
+}
+
+typedef union { char small; int large; } Either;
+kernel void the_small_member_of_a_union(global Either* y) {
+  Either mine;
+  mine.small = 1;
+  y[I] = mine;
+}
+
+void Set(int* out) { *out = 1; }
+kernel void set_by_a_function(global int* y) {
+  int value;
+  Set(&value);
+  y[I] = value;
+}
+
+int Sign(int x) {
+  if (x > 0) return 1;
+}
+kernel void a_function_without_a_result(global int* y) {
+  y[I] = Sign(I);  // finds uninitialized-read: unset value of a function's result is written to argument y
+}
