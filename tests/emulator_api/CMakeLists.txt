@@ -1,6 +1,3 @@
-if(NOT TARGET kcheck-emulator)
-  return()
-endif()
 # A process is one device, so the board's tests are a program of their own. They go through the ICD loader.
 kcheck_test(emulator_api_test kcheck-emulator kcheck_core)
 add_subdirectory(board)

@@ -66,6 +66,7 @@ SetArgument MemoryArgument(const Kernel& kernel, const Parameter& parameter, siz
   return {{.memory = object->memory.get(),
            .offset = object->offset,
            .size = object->size,
+           .read_only = (object->flags & CL_MEM_READ_ONLY) != 0,
            .image = object->image},
           object};
 }
