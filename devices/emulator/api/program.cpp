@@ -125,7 +125,8 @@ Info BuildInfo(const ProgramObject& program, cl_program_build_info name) {
 
 std::shared_ptr<Program> ProgramObject::Executable() const {
   const std::lock_guard lock(mutex);
-  Require(status == CL_BUILD_SUCCESS && code->kind() == Program::Kind::kExecutable,
+  // Drivers take an executable's binary without a build.
+  Require(status != CL_BUILD_ERROR && code && code->kind() == Program::Kind::kExecutable,
           CL_INVALID_PROGRAM_EXECUTABLE);
   return code;
 }
