@@ -1,8 +1,8 @@
 #!/usr/bin/python3
-"""Runs half, sub-group and integer expressions on the emulator and on another driver, and compares the results.
+"""Compares the emulator with another driver on half, sub-group and integer expressions.
 
-Needs Debian's python3-pyopencl. The other driver must have half, and sub-groups whose width can be required, as
-Intel's CPU runtime has.
+Needs Debian's python3-pyopencl. The other driver must have half, and sub-groups whose width can be
+required, as Intel's CPU runtime has.
 """
 
 import argparse
@@ -20,7 +20,15 @@ from numpy.typing import NDArray
 ITEMS = 65536  # Every half.
 SUB_GROUP_ITEMS = 1024
 LOCAL_SIZE = 128
-NUMPY_TYPES = {"char": "i1", "short": "i2", "int": "i4", "long": "i8", "half": "f2", "float": "f4", "double": "f8"}
+NUMPY_TYPES = {
+    "char": "i1",
+    "short": "i2",
+    "int": "i4",
+    "long": "i8",
+    "half": "f2",
+    "float": "f4",
+    "double": "f8",
+}
 
 
 def element_and_lanes(type_name: str) -> tuple[np.dtype[Any], int]:
@@ -95,7 +103,9 @@ def compare(emulator_name: str) -> int:
     for group, generate in GROUPS.items():
         expressions = list(generate())
         agreed = 0
-        results = zip(expressions, run_all(cl, ours, expressions), run_all(cl, theirs, expressions), strict=True)
+        results = zip(
+            expressions, run_all(cl, ours, expressions), run_all(cl, theirs, expressions), strict=True
+        )
         for expression, mine, other in results:
             places = differing(mine, other, expression.ulps)
             agreed += len(places) == 0

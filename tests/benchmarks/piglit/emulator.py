@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Runs piglit's OpenCL program files with piglit's own runner, on pocl and on the emulator.
 
-Installs Debian's piglit where it is missing. pocl's verdicts are kept in --work, and so are both drivers' logs.
+Installs Debian's piglit where it is missing. pocl's verdicts and both drivers' logs are kept in --work.
 """
 
 import argparse
