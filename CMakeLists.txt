@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kcheck VERSION 0.1.0 LANGUAGES C CXX)
+project(kcheck VERSION 0.2.0 LANGUAGES C CXX)
 
 option(KCHECK_TESTS "Build the tests and benchmarks with the default target" OFF)
 option(KCHECK_WERROR "Treat warnings as errors" OFF)
@@ -29,9 +29,11 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(CLI11 REQUIRED)
+find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED)
 
-foreach(folder core kernels reference devices reports harness/loading harness/importers harness/diagnosis
-        harness/running harness/cli)
+foreach(folder core kernels reference devices reports harness/loading harness/importers harness/planning
+        harness/oracles harness/diagnosis harness/targets harness/trial harness/running harness/models harness/capture
+        harness/shrinking harness/cli)
   add_subdirectory(${folder})
 endforeach()
 

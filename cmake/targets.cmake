@@ -18,6 +18,20 @@ function(kcheck_library name)
   target_include_directories(${name} PUBLIC ${view})
 endfunction()
 
+# kcheck_interface(NAME LIBRARY headers...)
+# Those headers of LIBRARY alone, for a target that may use its interface and nothing behind it.
+function(kcheck_interface name library)
+  add_library(${name} INTERFACE)
+  set(view ${PROJECT_BINARY_DIR}/include/${name})
+  foreach(header IN LISTS ARGN)
+    cmake_path(GET header PARENT_PATH folder)
+    file(MAKE_DIRECTORY ${view}/${folder})
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${header} ${view}/${header} SYMBOLIC)
+  endforeach()
+  target_include_directories(${name} INTERFACE ${view})
+  target_link_libraries(${name} INTERFACE $<LINK_ONLY:${library}>)
+endfunction()
+
 # kcheck_embed(TARGET FUNCTION globs...)
 # Defines `kcheck::EmbeddedFiles kcheck::FUNCTION()` (core/embedded.h) over the matching files, by file name.
 function(kcheck_embed target function)

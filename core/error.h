@@ -1,6 +1,7 @@
 // Faults of the tool and of its input. A failing kernel is never one of these: it is data.
 #pragma once
 
+#include <new>
 #include <stdexcept>
 #include <string>
 
@@ -37,6 +38,21 @@ class Interrupted : public std::runtime_error {
  public:
   Interrupted() : std::runtime_error("interrupted") {}
 };
+
+// Runs `action`. A fault of the tool or its input gives `otherwise(message)`, so that it costs only that
+// work.
+template <typename Action, typename Otherwise>
+auto Guarded(Action&& action, Otherwise&& otherwise) -> decltype(action()) {
+  try {
+    return action();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    return otherwise("this machine ran out of memory");
+  } catch (const std::exception& error) {
+    return otherwise(error.what());
+  }
+}
 
 // Runs `action`, and gives `where` to any InputError from it that has no place yet.
 template <typename Action>

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/build_options.h"
 #include "core/text.h"
 
 namespace kcheck {
@@ -36,22 +37,6 @@ int RequestedLanguage(std::string_view options) {
     if (option.starts_with("-cl-std=")) version = VersionNumber(option);
   }
   return version;
-}
-
-std::vector<std::string> SplitOptions(std::string_view options) {
-  std::vector<std::string> words(1);
-  bool quoted = false;
-  for (const char c : options) {
-    if (c == '"') {
-      quoted = !quoted;
-    } else if (quoted || std::isspace(c & 0xff) == 0) {
-      words.back() += c;
-    } else {
-      words.emplace_back();
-    }
-  }
-  std::erase(words, "");
-  return words;
 }
 
 std::string ClangExtensions(const Profile& board, bool unknown_are_present) {

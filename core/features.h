@@ -19,9 +19,6 @@ int VersionNumber(std::string_view text);
 // The version that -cl-std asks for, or 0.
 int RequestedLanguage(std::string_view options);
 
-// Split at spaces outside double quotes.
-std::vector<std::string> SplitOptions(std::string_view options);
-
 // clang's -cl-ext option for the board's extensions and features.
 std::string ClangExtensions(const Profile& board, bool unknown_are_present);
 

@@ -139,4 +139,11 @@ std::string FormatNpy(const Tensor& tensor) {
   return std::string(kNpyMagic) + lengths + header + *tensor.data;
 }
 
+void RequireNpyFits(const Path& npy, const std::string& name, int64_t count) {
+  const TensorType stored = ReadNpyType(npy);
+  if (stored.count() == count) return;
+  throw InputError(fmt::format("{} has the shape {}, but '{}' has {}", npy.string(), ToString(stored.shape),
+                               name, Counted(count, "element")));
+}
+
 }  // namespace kcheck

@@ -18,4 +18,7 @@ TensorType ReadNpyType(const Path& path);
 // Version 1.0, little-endian, C order.
 std::string FormatNpy(const Tensor& tensor);
 
+// Throws InputError, without a place, where the file has not `count` elements, as the buffer `name` does.
+void RequireNpyFits(const Path& npy, const std::string& name, int64_t count);
+
 }  // namespace kcheck

@@ -26,6 +26,18 @@ struct LocalArray {
   int line = 0;
 };
 
+struct KernelParameter {
+  enum class Kind { kBuffer, kLocal, kValue, kImage, kSampler };
+
+  std::string name;
+  std::string type;  // As the source spells it.
+  Kind kind = Kind::kValue;
+  int64_t bytes = 0;  // Of a value.
+};
+constexpr auto NamesOf(KernelParameter::Kind /*tag*/) {
+  return NameTable("buffer", "local memory", "value", "image", "sampler");
+}
+
 // What a driver's queries or a compiler say of one kernel.
 struct KernelFigures {
   std::string kernel;
@@ -41,6 +53,7 @@ struct KernelFigures {
   std::vector<int> constant_args;         // Positions of `constant` pointer arguments.
   std::vector<LocalArray> local_arrays;
   bool takes_any_width = false;  // It uses sub-groups and requires no width. Only the emulator tells.
+  std::optional<std::vector<KernelParameter>> parameters;
 };
 
 // What the checks found in one buffer after a round.
@@ -72,10 +85,11 @@ struct Outcome {
   int code = 0;
   int signal = 0;
   int exit_code = 0;
-  int launch = -1;    // The launch under way, as an index into Job::launches.
-  int argument = -1;  // For clSetKernelArg.
-  int buffer = -1;    // For calls that make, write or read a buffer.
-  int round = 0;      // The round under way: the job stops at the first with a fault.
+  int launch = -1;          // The launch under way, as an index into Job::launches.
+  int argument = -1;        // For clSetKernelArg.
+  int buffer = -1;          // For calls that make, write or read a buffer.
+  int round = 0;            // The round under way: the job stops at the first with a fault.
+  bool used_cache = false;  // The driver may have taken its build from a cache that we cannot verify.
   std::string build_log;
   std::string log;  // What the driver and the kernel printed.
   std::vector<KernelFigures> kernels;

@@ -45,6 +45,9 @@ struct Verdict {
   std::optional<Cause> cause;
   Evidence evidence = Evidence::kObserved;
   Numerics numerics = Numerics::kUnchecked;
+  // Where the outputs were compared, but a trivial wrong output would have passed too.
+  std::string unchecked_because;
+  bool left_out = false;  // Some of what was asked for was not run or not seen, so the run is not complete.
   std::optional<int64_t> needed;
   std::optional<int64_t> limit;
   std::string kernel;
@@ -58,7 +61,12 @@ struct Verdict {
 
   bool failed() const { return status == Status::kFail || status == Status::kFlaky; }
   bool succeeded() const { return status == Status::kPass || status == Status::kBuilt; }
+  // It was run, or held against a profile, and did not fail.
+  bool survived() const { return succeeded() || status == Status::kRisk; }
 };
+
+// `why` may have several lines.
+Verdict ErrorVerdict(std::string_view why);
 
 struct Fix {
   KnobValues changes;
@@ -73,6 +81,8 @@ struct Diagnosis {
   int probes = 0;
   bool complete = true;
   bool inferred = false;  // Measured resource figures ruled out some schedules, which were not run.
+  // Changes that ran cleanly under a check that could not have failed. They are leads, not fixes.
+  std::vector<KnobValues> unconfirmed;
 };
 
 // How a result stands against `expect:` or a baseline.
@@ -118,6 +128,8 @@ struct Run {
   int shards = 1;
   std::vector<std::string> notes;  // What was and was not covered, and other facts about the whole run.
   std::string plan;                // The same for every shard of one run.
+  int64_t planned = 0;             // The results that it was to have; 0 where that is not known.
+  int64_t journal_start = 0;       // The records in its journal that earlier runs left.
 };
 
 }  // namespace kcheck

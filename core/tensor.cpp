@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -65,6 +66,26 @@ Tensor Materialize(const TensorType& type, const Fill& fill) {
                   fill.seed);
   }
   return {type, MakeBlob(std::move(bytes))};
+}
+
+std::optional<std::vector<std::string>> ExactTexts(ElementType element, const std::string& bytes) {
+  std::vector<std::string> texts;
+  for (int64_t i = 0; i < std::ssize(bytes) / SizeOf(element); ++i) {
+    const double value = KcLoad(ToPortable(element), bytes.data(), i);
+    if (!std::isfinite(value) || (!IsFloat(element) && std::fabs(value) >= 0x1p53)) return std::nullopt;
+    const std::string shortest = fmt::format("{}", static_cast<float>(value));
+    if (!IsFloat(element)) {
+      texts.push_back(std::to_string(static_cast<int64_t>(value)));
+    } else if (value == 0 && std::signbit(value)) {
+      texts.emplace_back("-0.0");
+    } else if (element != ElementType::kDouble &&
+               static_cast<float>(std::strtod(shortest.c_str(), nullptr)) == value) {
+      texts.push_back(shortest);
+    } else {
+      texts.push_back(fmt::format("{}", value));
+    }
+  }
+  return texts;
 }
 
 }  // namespace kcheck

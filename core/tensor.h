@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -55,6 +56,10 @@ struct Tensor {
 std::vector<double> ToDoubles(const Tensor& tensor);
 // Floats round to nearest; integers wrap.
 Tensor FromDoubles(const TensorType& type, std::span<const double> values);
+
+// Each element as text that reads back to the same bits. Nothing where one has no such text: it is not
+// finite, or an integer past 2^53.
+std::optional<std::vector<std::string>> ExactTexts(ElementType element, const std::string& bytes);
 
 // What a buffer holds before the first launch.
 struct Fill {

@@ -1,6 +1,7 @@
 // A test as a case file or an importer states it: sizes are still expressions over params and knobs.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -51,6 +52,7 @@ struct SourceText {
   Location where;
   std::string text;
   Path folder;  // Where its #include lines look first.
+  Path file;    // Of `source:`.
 };
 // `generator:`: prints the source.
 struct SourceGenerator {
@@ -66,7 +68,7 @@ struct WholeProgram {
   std::vector<std::string> argv;
   std::shared_ptr<const Network> network;  // In place of a command: a model, run layer by layer.
 };
-using Subject = std::variant<SourceText, SourceGenerator, BuiltInOperator, WholeProgram>;
+using SubjectSpec = std::variant<SourceText, SourceGenerator, BuiltInOperator, WholeProgram>;
 
 struct NoReference {};
 struct OperatorReference {
@@ -107,7 +109,7 @@ struct Test {
   Location where;  // `where.file` is the case file as the user named it.
   Path folder;     // Paths start, and commands run, here.
   std::string name;
-  Subject subject;
+  SubjectSpec subject;
   std::string options;
   // With a built-in operator, `knobs` holds only those that the case lists.
   Space space;
@@ -125,6 +127,24 @@ struct Test {
   // is 3.
   std::string unsupported;
 };
+
+// Whether its variants have only each other, or the CPU, to be compared with.
+inline bool LacksReference(const Test& test) {
+  const bool from_source = std::holds_alternative<SourceText>(test.subject) ||
+                           std::holds_alternative<SourceGenerator>(test.subject);
+  return from_source && std::holds_alternative<NoReference>(test.reference) &&
+         std::ranges::any_of(test.buffers, [](const BufferSpec& buffer) { return IsOutput(buffer.role); });
+}
+
+// A test that is to be written, with lines for its reader.
+struct CaseEntry {
+  Test test;
+  std::vector<std::string> comments;
+};
+
+std::vector<Expression> Constants(const Shape& sizes);
+// What a case file would say for this launch.
+LaunchSpec SpecOf(const Launch& launch);
 
 struct CaseFile {
   std::vector<std::string> devices;  // Paths of profiles are already resolved.

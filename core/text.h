@@ -36,6 +36,9 @@ std::string SafeFileName(std::string_view text);
 // Control characters other than tab and newline become '?', so that a log cannot steer a terminal.
 std::string Printable(std::string_view text);
 
+// Bytes that are not UTF-8 become U+FFFD, as they do in JSON.
+std::string ValidUtf8(std::string_view text);
+
 // 32 hex digits that identify the bytes. Not for secrets.
 std::string Hash(std::string_view bytes);
 uint64_t HashNumber(std::string_view bytes);

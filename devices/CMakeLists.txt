@@ -2,7 +2,7 @@
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM programs REPLACE "/CMakeLists.txt" "")
 list(JOIN programs "|" apart)
-kcheck_library(kcheck_devices EXCLUDE "^(${apart})/" USES kcheck_core PRIVATE nlohmann_json::nlohmann_json)
+kcheck_library(kcheck_devices EXCLUDE "^(${apart})/" USES kcheck_core PRIVATE nlohmann_json::nlohmann_json ${RE2_LIBRARY})
 kcheck_embed(kcheck_devices FarmScripts farm/*.sh farm/*.cl)
 foreach(program IN LISTS programs)
   add_subdirectory(${program})

@@ -105,6 +105,7 @@ void BuildCache::Trim(int64_t limit_bytes) const {
 }
 
 void BuildCache::TrimNowAndThen() const {
+  if (suspect_) return Trim(-1);
   const Path stamp = folder_ / "trimmed";
   std::error_code error;
   const fs::file_time_type last = fs::last_write_time(stamp, error);

@@ -5,6 +5,8 @@
 // version.
 #pragma once
 
+#include <atomic>
+#include <optional>
 #include <string>
 
 #include "core/files.h"
@@ -29,9 +31,13 @@ class BuildCache {
   Blob Find(const Job& job, const Profile& device) const;
   void Store(const Job& job, const Profile& device, const std::string& binary) const;
 
+  // pocl does not check its files, so a build that succeeds only without them shows that some are damaged.
+  void SuspectDamage() const { suspect_ = true; }
+
   // Removes the builds that were used longest ago until the rest fit.
   void Trim(int64_t limit_bytes) const;
   // The same, unless that was done in the last few minutes: it has to visit every file.
+  // A suspect cache is emptied.
   void TrimNowAndThen() const;
 
  private:
@@ -39,6 +45,7 @@ class BuildCache {
 
   std::optional<TemporaryFolder> substitute_;
   Path folder_;
+  mutable std::atomic<bool> suspect_ = false;
 };
 
 }  // namespace kcheck

@@ -1,6 +1,7 @@
 // Something that runs jobs: a local driver, a simulator, a pool of boards.
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "core/job.h"
@@ -11,6 +12,7 @@ namespace kcheck {
 
 struct RunOptions {
   bool fresh = false;          // In a worker that has run nothing else, built from source.
+  bool uncached = false;       // With `fresh`: not even from the driver's own cache.
   bool keep_program = false;   // The next job is likely to have the same source and options.
   bool wants_outputs = false;  // Those of the last round, even where they are right.
   double build_timeout = 120;  // Seconds, for every call but a launch.
@@ -30,6 +32,19 @@ class Device {
   virtual const Profile& profile() const = 0;
   // Safe to call from many threads. The device outlives its sessions.
   virtual std::unique_ptr<Session> Open() = 0;
+};
+
+// One thread's sessions, each opened when it is first needed.
+class Sessions {
+ public:
+  Outcome Run(Device& device, const Job& job, const RunOptions& options) {
+    std::unique_ptr<Session>& session = open_[&device];
+    if (!session) session = device.Open();
+    return session->Run(job, options);
+  }
+
+ private:
+  std::map<Device*, std::unique_ptr<Session>> open_;
 };
 
 inline bool IsPocl(const Profile& device) { return device.platform == "Portable Computing Language"; }

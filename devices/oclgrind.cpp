@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "core/version.h"
+#include "devices/oclgrind_reports.h"
 #include "devices/worker_device.h"
 
 namespace kcheck {
@@ -43,6 +44,13 @@ class OclgrindSession : public Session {
       : all_checks_(all_checks), fewer_checks_(fewer_checks) {}
 
   Outcome Run(const Job& job, const RunOptions& options) override {
+    Outcome outcome = Simulate(job, options);
+    outcome.findings = OclgrindFindings(outcome.log, job.source);
+    return outcome;
+  }
+
+ private:
+  Outcome Simulate(const Job& job, const RunOptions& options) {
     // Oclgrind does not track what an image holds, and calls texels uninitialised that the host has written.
     if (std::ranges::any_of(job.buffers, [](const Buffer& buffer) { return buffer.image.has_value(); })) {
       return fewer_checks_.Open()->Run(job, options);
@@ -59,7 +67,6 @@ class OclgrindSession : public Session {
     return outcome;
   }
 
- private:
   Device& all_checks_;
   Device& fewer_checks_;
   std::unique_ptr<Session> session_;

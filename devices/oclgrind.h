@@ -1,4 +1,4 @@
-// The Oclgrind simulator as a device. What it finds is in each outcome's log.
+// The Oclgrind simulator as a device. What it finds is in each outcome's findings.
 #pragma once
 
 #include <memory>

@@ -1,10 +1,27 @@
 #include "devices/worker_device.h"
 
+#include <fmt/core.h>
+
 #include "core/error.h"
 #include "core/version.h"
 
 namespace kcheck {
 namespace {
+
+// A compiler on a full disk fails in many ways, and seldom says why.
+bool HasRoomForBuild(const Path& folder) {
+  try {
+    WriteFile(folder / "room", std::string(size_t{2} << 20, ' '));
+    return true;
+  } catch (const ToolError&) {
+    return false;
+  }
+}
+
+bool FailedToBuild(const Outcome& outcome) {
+  return (outcome.end == Outcome::End::kRefused || outcome.end == Outcome::End::kDied) &&
+         outcome.phase == Phase::kBuild;
+}
 
 class WorkerSession : public Session {
  public:
@@ -12,6 +29,35 @@ class WorkerSession : public Session {
       : source_(source), settings_(settings) {}
 
   Outcome Run(const Job& job, const RunOptions& options) override {
+    if (settings_.cache == nullptr || !IsPocl(settings_.profile)) return RunWithOurCache(job, options);
+    if (options.uncached) return RunUncached(job, options);
+    Outcome outcome = RunWithOurCache(job, options);
+    outcome.used_cache = true;
+    // A full or damaged cache stops pocl at its start or in a build, just as a bad kernel does.
+    if (!FailedToBuild(outcome) && outcome.end != Outcome::End::kLost) return outcome;
+    Outcome again = RunUncached(job, options);
+    if (FailedToBuild(outcome) && !FailedToBuild(again)) settings_.cache->SuspectDamage();
+    return again;
+  }
+
+ private:
+  Outcome RunUncached(const Job& job, const RunOptions& options) {
+    return Guarded(
+        [&] {
+          const TemporaryFolder folder;
+          link_ = source_.StartWithOwnCache(folder.path());
+          Outcome outcome = Ask(job, {.device = settings_.index, .options = options}).outcome;
+          link_.reset();
+          if (FailedToBuild(outcome) && !HasRoomForBuild(folder.path())) {
+            throw ToolError(fmt::format("there is no room to build in {}; free some, or set TMPDIR",
+                                        folder.path().parent_path().string()));
+          }
+          return outcome;
+        },
+        [](const char* why) { return Outcome{.end = Outcome::End::kLost, .log = why}; });
+  }
+
+  Outcome RunWithOurCache(const Job& job, const RunOptions& options) {
     if (options.fresh && link_ && link_->used()) link_.reset();
     WorkerRequest request{
         .device = settings_.index, .options = options, .exact_buffers = settings_.exact_buffers};
@@ -30,7 +76,6 @@ class WorkerSession : public Session {
     return std::move(reply.outcome);
   }
 
- private:
   WorkerReply Ask(const Job& job, const WorkerRequest& request) {
     WorkerReply reply;
     try {
@@ -88,6 +133,12 @@ std::unique_ptr<WorkerLink> WorkerSource::Take() {
   std::unique_ptr<WorkerLink> link = std::move(spare_.front());
   spare_.erase(spare_.begin());
   return link;
+}
+
+std::unique_ptr<WorkerLink> WorkerSource::StartWithOwnCache(const Path& folder) const {
+  Command command = command_;
+  command.environment["POCL_CACHE_DIR"] = folder;
+  return std::make_unique<WorkerLink>(command);
 }
 
 Command LocalWorkerCommand(const BuildCache& cache) {

@@ -21,6 +21,8 @@ class WorkerSource {
   // Throws ToolError where no worker starts.
   std::vector<Profile> Devices();
   std::unique_ptr<WorkerLink> Take();
+  // A worker for which pocl keeps its builds in `folder`, and nowhere else.
+  std::unique_ptr<WorkerLink> StartWithOwnCache(const Path& folder) const;
 
  private:
   Command command_;

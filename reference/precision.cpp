@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/build_options.h"
 #include "core/text.h"
 
 namespace kcheck::reference {
@@ -99,7 +100,7 @@ ElementType WorkingType(const Operation& operation, const Method& method, Elemen
 }
 
 Arithmetic ArithmeticOf(const Profile& device, std::string_view options, const Method& method) {
-  const std::vector<std::string> words = SplitWords(options);
+  const std::vector<std::string> words = SplitOptions(options);
   const auto given = [&](std::string_view option) { return std::ranges::find(words, option) != words.end(); };
   // Where a device does not say, it has what OpenCL guarantees.
   const bool embedded = Contains(device.profile, "EMBEDDED");

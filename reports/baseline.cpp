@@ -5,17 +5,12 @@
 
 #include "core/files.h"
 #include "core/text.h"
-#include "reports/record.h"
 
 namespace kcheck {
 namespace {
 
 // Marks what a baseline wrote into a run, so that applying another replaces it.
 constexpr std::string_view kBaselineMark = "baseline: ";
-
-bool RanWithoutFailing(const Verdict& verdict) {
-  return verdict.succeeded() || verdict.status == Status::kRisk;
-}
 
 bool SettledByExpect(const Result& result) {
   return result.standing != Standing::kPlain && !result.from_baseline;
@@ -40,28 +35,13 @@ void SetStanding(const Baseline::Failure& known, Result& result) {
   } else if (verdict.failed()) {
     result.standing = Standing::kKnown;
     if (!known.note.empty()) verdict.details.push_back(std::string(kBaselineMark) + known.note);
-  } else if (RanWithoutFailing(verdict) && !known.flaky) {
+  } else if (verdict.survived() && !known.flaky) {
     result.standing = Standing::kFixed;
   }
   result.from_baseline = result.standing != Standing::kPlain;
 }
 
 }  // namespace
-
-VariantKey KeyOf(const Result& result) {
-  static const Path kHere = std::filesystem::current_path();
-  Path path = Path(result.case_file).lexically_normal();
-  // CI runners check the project out in different places.
-  if (path.is_absolute()) {
-    const Path inside = path.lexically_relative(kHere);
-    if (!inside.empty() && *inside.begin() != "..") path = inside;
-  }
-  // As they are once stored.
-  return {ValidUtf8(result.device),
-          ValidUtf8(path.string()),
-          ValidUtf8(result.test),
-          {result.knobs.begin(), result.knobs.end()}};
-}
 
 void ApplyBaseline(const Baseline& baseline, Result& result) {
   if (SettledByExpect(result)) return;
@@ -97,8 +77,7 @@ void UpdateBaseline(const Run& run, Baseline& baseline) {
       // One night's luck, good or bad, does not show that a flake has become steady.
       failure.flaky |= result.verdict.status == Status::kFlaky;
       if (failure.cause || known == baseline.failures.end()) failure.cause = result.verdict.cause;
-    } else if (known != baseline.failures.end() && RanWithoutFailing(result.verdict) &&
-               !known->second.flaky) {
+    } else if (known != baseline.failures.end() && result.verdict.survived() && !known->second.flaky) {
       baseline.failures.erase(known);
     }
   }

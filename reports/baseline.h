@@ -1,38 +1,9 @@
-// A baseline: the failures that are already known, and the drivers that they were seen on.
+// Holds results against a baseline.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <set>
-#include <string>
-
-#include "core/result.h"
+#include "core/baseline.h"
 
 namespace kcheck {
-
-// Names a variant on a device, however the case file's path was spelt and its knobs were ordered.
-struct VariantKey {
-  std::string device;
-  std::string case_file;
-  std::string test;
-  std::map<std::string, Value> knobs;
-
-  auto operator<=>(const VariantKey&) const = default;  // NOLINT(modernize-use-nullptr): its 0 is no pointer.
-};
-VariantKey KeyOf(const Result& result);
-
-struct Baseline {
-  struct Failure {
-    std::optional<Cause> cause;  // Without one, any.
-    bool flaky = false;
-    std::string note;  // The user's, kept through updates.
-
-    bool operator==(const Failure&) const = default;
-  };
-
-  std::map<std::string, std::set<std::string>> drivers;  // By device.
-  std::map<VariantKey, Failure> failures;
-};
 
 // Sets its standing, where `expect:` has not.
 void ApplyBaseline(const Baseline& baseline, Result& result);

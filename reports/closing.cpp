@@ -48,7 +48,7 @@ std::string StepForGroup(const Run& run, const FailureGroup& group, const Path& 
   return fmt::format(
       "{}: {}read {}", what,
       group.members.size() > 1 ? fmt::format("{} variants fail alike; ", group.members.size()) : "",
-      (out / first.dump / "REPORT.md").string());
+      (first.dump.empty() ? out / "report.html" : out / first.dump / "REPORT.md").string());
 }
 
 std::vector<std::string> NextSteps(const Run& run, const Path& out) {
@@ -75,9 +75,13 @@ std::vector<std::string> NextSteps(const Run& run, const Path& out) {
   add(CountResults(run,
                    [](const Result& result) {
                      return result.verdict.status == Status::kPass &&
-                            result.verdict.numerics == Numerics::kUnchecked;
+                            result.verdict.numerics == Numerics::kUnchecked &&
+                            result.verdict.unchecked_because.empty();
                    }),
       "passed with no numbers compared: add a `reference:` where the test is a kernel");
+  add(CountResults(run, [](const Result& result) { return !result.verdict.unchecked_because.empty(); }),
+      "passed a check that could not have failed: choose a `fill` or a `tolerance` that tells right from "
+      "wrong");
   if (CountResults(run, HasRun) == 0)
     steps.emplace_back("nothing ran, which is not a pass: check the devices, --filter and `requires:`");
   return steps;

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "reports/anonymous.h"
 #include "reports/dump.h"
 
 namespace kcheck {
@@ -17,8 +18,5 @@ DataFiles DataFilesOf(const Dump& dump, size_t buffer);
 std::string DumpCase(const Dump& dump);
 std::string DumpProgram(const Dump& dump);
 std::string DumpReport(const Dump& dump);
-
-// Without folders, and without this machine's and this user's names.
-std::string Anonymous(std::string_view text);
 
 }  // namespace kcheck

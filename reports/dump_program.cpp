@@ -123,7 +123,7 @@ std::string FailureTable(const Dump& dump) {
       ".platform = " + CString(dump.profile.platform),
       ".device = " + CString(dump.profile.name),
       fmt::format(".in_build = {:d}", dump.outcome.phase == Phase::kBuild),
-      fmt::format(".in_simulator = {:d}", dump.profile.platform == "Oclgrind"),
+      fmt::format(".in_simulator = {:d}", dump.reports_in_log),
       ".emulated = " + (dump.emulated ? CString(EmulatedBoard(dump.profile)) : "NULL"),
       fmt::format(".predicted = {:d}", dump.on_profile),
       ".limit_query = " + LimitQuery(dump),

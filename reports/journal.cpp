@@ -4,8 +4,10 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 
+#include <algorithm>
 #include <cstring>
 
+#include "core/baseline.h"
 #include "core/error.h"
 #include "reports/results_file.h"
 
@@ -25,21 +27,35 @@ Journal::Journal(const Path& folder) : path_(folder / "results.jsonl") {
     throw refusal("another run is using it");
 }
 
-std::vector<Result> Journal::Earlier() const {
-  return std::filesystem::exists(path_) ? ReadJournal(path_) : std::vector<Result>();
-}
-
-void Journal::Restart(const std::vector<Result>& results) {
-  std::string text;
-  for (const Result& result : results) text += FormatRecord(result) + "\n";
-  WriteFile(path_, text);
-  file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+std::vector<Result> Journal::Open(bool resume) {
+  const std::string text = std::filesystem::exists(path_) ? ReadFile(path_, kMaxTensorBytes) : "";
+  const std::string_view start = "{\"case\":";
+  if (!text.starts_with(start) && !start.starts_with(text))
+    throw InputError({path_.string()}, "kcheck did not write this file; move it, or choose another --out");
+  std::vector<Result> earlier = resume && !text.empty() ? ReadJournal(path_) : std::vector<Result>();
+  file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  // A run that was killed may have left a line with no end.
+  const size_t whole = resume ? text.rfind('\n') + 1 : 0;
+  if (!file_.is_open() || ftruncate(file_.get(), static_cast<off_t>(whole)) != 0)
+    throw ToolError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+  if (std::ssize(earlier) > std::ranges::count(text, '\n')) Append(earlier.back());
+  return earlier;
 }
 
 void Journal::Append(const Result& result) const {
   if (!file_.WriteAll(FormatRecord(result) + "\n")) {
     throw ToolError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
   }
+}
+
+std::vector<Result> LatestIn(std::vector<Result> records, int64_t start) {
+  std::vector<Result> latest;
+  std::map<VariantKey, size_t> places;
+  for (int64_t i = std::max<int64_t>(start, 0); i < std::ssize(records); ++i) {
+    const auto [place, is_new] = places.try_emplace(KeyOf(records[i]), latest.size());
+    (is_new ? latest.emplace_back() : latest[place->second]) = std::move(records[i]);
+  }
+  return latest;
 }
 
 }  // namespace kcheck

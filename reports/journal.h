@@ -1,4 +1,7 @@
 // results.jsonl while it is being written. It also locks the folder against a second run.
+//
+// It only grows. A failure is written when it is known, and again with its diagnosis and dump; of the records
+// of one variant on one device, the last counts.
 #pragma once
 
 #include <vector>
@@ -14,10 +17,9 @@ class Journal {
   // Throws InputError where the folder cannot be written, or another run is using it.
   explicit Journal(const Path& folder);
 
-  // What the run before this one left.
-  std::vector<Result> Earlier() const;
-  // Starts it again with these, in one step.
-  void Restart(const std::vector<Result>& results);
+  // Starts an empty one; or with `resume`, goes on from what earlier runs left, and gives that. Throws
+  // InputError where the file is not a journal.
+  std::vector<Result> Open(bool resume);
   // Throws ToolError.
   void Append(const Result& result) const;
 
@@ -25,5 +27,8 @@ class Journal {
   Path path_;
   Descriptor lock_, file_;
 };
+
+// The last record of each variant on each device, from the record `start` on.
+std::vector<Result> LatestIn(std::vector<Result> records, int64_t start);
 
 }  // namespace kcheck

@@ -8,8 +8,10 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/kept_files.h"
 #include "core/text.h"
 #include "reports/baseline.h"
+#include "reports/journal.h"
 #include "reports/results_file.h"
 #include "reports/summary.h"
 
@@ -32,7 +34,7 @@ Run ReadRunFolder(const Path& folder) {
   }
   Run run = has_results ? ReadResults(results) : Run{};
   if (!run.complete && has_journal) {
-    std::vector<Result> logged = ReadJournal(journal);
+    std::vector<Result> logged = LatestIn(ReadJournal(journal), run.journal_start);
     if (logged.size() > run.results.size()) run.results = std::move(logged);
   }
   return run;
@@ -50,6 +52,10 @@ class RunMerger {
   void Add(const Path& folder) {
     Run run = ReadRunFolder(folder);
     if (!run.complete) Incomplete(fmt::format("the run in {} is incomplete", folder.string()));
+    if (run.complete && run.shards > 1 && std::ssize(run.results) < run.planned) {
+      Incomplete(fmt::format("the shard in {} lacks {}", folder.string(),
+                             Counted(run.planned - std::ssize(run.results), "result")));
+    }
     for (const std::string& note : run.notes) Note(note);
     Shards& shards = shards_[{run.plan, run.shards}];
     if (shards.example.empty()) shards.example = folder;
@@ -96,6 +102,11 @@ class RunMerger {
     const int64_t others = count - std::ssize(shards.folders) - std::ssize(missing);
     Incomplete(fmt::format("missing from the run that {} is a part of: shard {}{}", shards.example.string(),
                            Join(missing, ", "), others > 0 ? fmt::format(" and {} more", others) : ""));
+    for (const auto& [plan, other] : shards_) {
+      if (plan.second != count || other.example <= shards.example) continue;
+      Note(fmt::format("{} and {} are not shards of one run: their sources, data, variants or devices differ",
+                       shards.example.string(), other.example.string()));
+    }
   }
 
   void Add(Result result) {
@@ -119,18 +130,6 @@ class RunMerger {
     }
   }
 
-  static void CopyDump(const Path& from, const Path& to) {
-    try {
-      fs::create_directories(to);
-      fs::copy(from, to,
-               fs::copy_options::recursive | fs::copy_options::overwrite_existing |
-                   fs::copy_options::skip_symlinks);
-    } catch (const fs::filesystem_error& error) {
-      throw ToolError(
-          fmt::format("cannot copy {} to {}: {}", from.string(), to.string(), error.code().message()));
-    }
-  }
-
   void CarryDumps(const Path& out) {
     std::map<Path, std::string> carried;
     std::set<std::string> taken;
@@ -150,10 +149,9 @@ class RunMerger {
         } else if (const auto found = carried.find(*dump); found != carried.end()) {
           name = found->second;
         } else {
-          const std::string base = "dumps/" + dump->filename().string();
-          name = base;
-          for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{}-{}", base, copy);
-          CopyDump(*dump, out / name);
+          name = WriteFolder(ReadFolder(*dump), out, "dumps/" + dump->filename().string(),
+                             [&](const std::string& wanted) { return taken.contains(wanted); });
+          taken.insert(name);
           carried.emplace(*dump, name);
         }
       }

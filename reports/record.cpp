@@ -53,9 +53,11 @@ Json DiagnosisToJson(const Diagnosis& diagnosis) {
     PutIfSet(checks.back(), "needed", fix.needed);
     if (fix.risk) checks.back()["risk"] = Name(*fix.risk);
   }
-  return {{"responsible", diagnosis.responsible}, {"fixes", std::move(fixes)},
-          {"fix_results", std::move(checks)},     {"probes", diagnosis.probes},
-          {"complete", diagnosis.complete},       {"inferred", diagnosis.inferred}};
+  Json object = {{"responsible", diagnosis.responsible}, {"fixes", std::move(fixes)},
+                 {"fix_results", std::move(checks)},     {"probes", diagnosis.probes},
+                 {"complete", diagnosis.complete},       {"inferred", diagnosis.inferred}};
+  for (const KnobValues& changes : diagnosis.unconfirmed) object["unconfirmed"].push_back(ToJson(changes));
+  return object;
 }
 
 Diagnosis DiagnosisFromJson(const Json& object) {
@@ -70,6 +72,8 @@ Diagnosis DiagnosisFromJson(const Json& object) {
     TakeIfPresent(check, "needed", fix.needed);
     if (check.contains("risk")) fix.risk = EnumAt<Cause>(check, "risk");
   }
+  for (const Json& changes : object.value("unconfirmed", Json::array()))
+    diagnosis.unconfirmed.push_back(KnobsFromJson(changes));
   return diagnosis;
 }
 
@@ -78,6 +82,8 @@ void PutVerdict(Json& record, const Verdict& verdict) {
   if (verdict.cause) record["cause"] = Name(*verdict.cause);
   record["evidence"] = Name(verdict.evidence);
   record["numerics"] = Name(verdict.numerics);
+  PutUnlessEmpty(record, "unchecked_because", verdict.unchecked_because);
+  if (verdict.left_out) record["left_out"] = true;
   PutIfSet(record, "needed", verdict.needed);
   PutIfSet(record, "limit", verdict.limit);
   PutUnlessEmpty(record, "kernel", verdict.kernel);
@@ -106,6 +112,8 @@ Verdict VerdictFromJson(const Json& record) {
   if (verdict.failed() || record.contains("cause")) verdict.cause = EnumAt<Cause>(record, "cause");
   verdict.evidence = EnumAt<Evidence>(record, "evidence");
   verdict.numerics = EnumAt<Numerics>(record, "numerics");
+  TakeIfPresent(record, "unchecked_because", verdict.unchecked_because);
+  TakeIfPresent(record, "left_out", verdict.left_out);
   TakeIfPresent(record, "needed", verdict.needed);
   TakeIfPresent(record, "limit", verdict.limit);
   TakeIfPresent(record, "kernel", verdict.kernel);
@@ -129,11 +137,6 @@ Verdict VerdictFromJson(const Json& record) {
 }  // namespace
 
 std::string JsonText(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
-std::string ValidUtf8(std::string_view text) {
-  const bool ascii = std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; });
-  return ascii ? std::string(text) : Json::parse(JsonText(text)).get<std::string>();
-}
 
 Json ToJson(const KnobValues& knobs) {
   Json object = Json::object();

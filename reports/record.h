@@ -12,8 +12,6 @@ using Json = nlohmann::ordered_json;
 
 // On one line. Bytes that are not UTF-8, as drivers' logs may hold, become U+FFFD.
 std::string JsonText(const Json& value);
-// The same replacement, for other formats.
-std::string ValidUtf8(std::string_view text);
 
 Json ToJson(const KnobValues& knobs);
 Json ToJson(const Result& result);

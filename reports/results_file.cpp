@@ -8,7 +8,6 @@
 
 #include "core/error.h"
 #include "core/version.h"
-#include "reports/formats.h"
 #include "reports/record.h"
 
 namespace kcheck {
@@ -83,6 +82,9 @@ std::string FormatResults(const Run& run) {
                                {"plan", run.plan},
                                {"notes", run.notes}});
   text.pop_back();
+  for (const auto& [key, count] : {std::pair{"planned", run.planned}, {"journal_start", run.journal_start}}) {
+    if (count > 0) text += fmt::format(",\"{}\":{}", key, count);
+  }
   const auto append_lines = [&](std::string_view key, const auto& items) {
     text += fmt::format(",\n\"{}\":[", key);
     for (const auto& item : items)
@@ -116,6 +118,8 @@ Run ReadResults(const Path& path) {
     rest.at("shard").get_to(run.shard);
     rest.at("shards").get_to(run.shards);
     rest.at("plan").get_to(run.plan);
+    run.planned = rest.value("planned", int64_t{0});
+    run.journal_start = rest.value("journal_start", int64_t{0});
     rest.at("notes").get_to(run.notes);
     for (const FailureGroup& group : run.groups) {
       for (const size_t member : group.members) {
@@ -127,13 +131,6 @@ Run ReadResults(const Path& path) {
     }
   });
   return run;
-}
-
-void WriteRun(const Run& run, const Path& folder) {
-  WriteFile(folder / "results.json", FormatResults(run));
-  WriteFile(folder / "junit.xml", FormatJunit(run));
-  WriteFile(folder / "summary.md", FormatMarkdown(run));
-  WriteFile(folder / "report.html", FormatHtml(run, folder));
 }
 
 }  // namespace kcheck

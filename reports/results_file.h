@@ -19,8 +19,4 @@ std::string FormatResults(const Run& run);
 // Throws InputError.
 Run ReadResults(const Path& path);
 
-// Writes results.json and every report that stands beside it. Dumps come first: report.html shows their
-// source.
-void WriteRun(const Run& run, const Path& folder);
-
 }  // namespace kcheck

@@ -11,25 +11,24 @@
 namespace kcheck {
 namespace {
 
-// Other resources are counted in more than one way, so the verdict's own message gives their unit.
-std::string_view UnitSuffix(std::optional<Cause> cause) {
-  if (cause == Cause::kLocalMemory || cause == Cause::kAllocation) return " bytes";
-  if (cause == Cause::kWorkGroupSize) return " work-items";
-  return cause == Cause::kImageSize ? " pixels" : "";
-}
-
-std::string FixLine(const Result& result, const Fix& fix) {
+std::string ChangesInWords(const Result& result, const KnobValues& changed) {
   std::vector<std::string> changes;
-  for (const auto& change : fix.changes) {
+  for (const auto& change : changed) {
     const auto before = std::find_if(result.knobs.begin(), result.knobs.end(),
                                      [&](const auto& knob) { return knob.first == change.first; });
     changes.push_back(fmt::format("{} {}→ {}", change.first,
                                   before == result.knobs.end() ? "" : ToString(before->second) + " ",
                                   ToString(change.second)));
   }
-  std::string line = "fix: " + Join(changes, " and ");
-  if (fix.needed)
-    line += fmt::format(" (needs {}{})", WithCommas(*fix.needed), UnitSuffix(result.verdict.cause));
+  return Join(changes, " and ");
+}
+
+std::string FixLine(const Result& result, const Fix& fix) {
+  std::string line = "fix: " + ChangesInWords(result, fix.changes);
+  if (fix.needed) {
+    const std::string_view unit = result.verdict.cause ? FactsOf(*result.verdict.cause).unit : "";
+    line += fmt::format(" (needs {}{}{})", WithCommas(*fix.needed), unit.empty() ? "" : " ", unit);
+  }
   line += fix.numerics == Numerics::kChecked ? "; its numbers match" : "; its numbers were not checked";
   if (fix.risk) line += fmt::format(", but there is a risk of {}", Name(*fix.risk));
   return line;
@@ -79,8 +78,11 @@ std::string WithVerdict(std::string line, const Result& result) {
   std::vector<std::string> remarks;
   if (verdict.evidence == Evidence::kPredicted) remarks.emplace_back("predicted");
   if (verdict.status == Status::kBuilt) remarks.emplace_back("not launched");
-  if (verdict.status == Status::kPass && verdict.numerics == Numerics::kUnchecked)
+  if (!verdict.unchecked_because.empty()) {
+    remarks.push_back("numbers unchecked: " + verdict.unchecked_because);
+  } else if (verdict.status == Status::kPass && verdict.numerics == Numerics::kUnchecked) {
     remarks.emplace_back("numbers unchecked");
+  }
   if (!result.tolerance.empty()) remarks.push_back("tolerance " + result.tolerance);
   if (result.standing == Standing::kFixed) remarks.emplace_back("it was expected to fail");
 
@@ -97,6 +99,10 @@ std::vector<std::string> DiagnosisLines(const Result& result) {
   std::vector<std::string> lines;
   lines.reserve(diagnosis.fixes.size() + 2);
   for (const Fix& fix : diagnosis.fixes) lines.push_back(FixLine(result, fix));
+  for (const KnobValues& changes : diagnosis.unconfirmed) {
+    lines.push_back(fmt::format("not confirmed: {} runs, but its check could not have failed",
+                                ChangesInWords(result, changes)));
+  }
   if (!diagnosis.complete) {
     lines.push_back(fmt::format("the search stopped early, after {}: there may be {}",
                                 Counted(diagnosis.probes, "probe"),

@@ -116,7 +116,8 @@ void Terminal::Show(const Result& result, bool in_sweep) {
   const std::lock_guard lock(mutex_);
   ++done_;
   failed_ += verdict.failed() && result.standing != Standing::kKnown ? 1 : 0;
-  if (interactive_ && verdict.succeeded() && result.standing == Standing::kPlain) return;
+  const bool says_more = !verdict.message.empty() || !verdict.unchecked_because.empty();
+  if (interactive_ && verdict.succeeded() && result.standing == Standing::kPlain && !says_more) return;
 
   std::string text =
       Label(result, colored_) +

@@ -6,26 +6,12 @@
 #include <cctype>
 #include <vector>
 
+#include "core/build_options.h"
+
 namespace kcheck::capture {
 namespace {
 
 constexpr size_t kMostIncludedFiles = 1000;
-
-// Each word as it was written, quotes and all.
-std::vector<std::string> OptionWords(const std::string& options) {
-  std::vector<std::string> words(1);
-  bool quoted = false;
-  for (const char c : options) {
-    quoted = quoted != (c == '"');
-    if (quoted || std::isspace(static_cast<unsigned char>(c)) == 0) {
-      words.back() += c;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (words.back().empty()) words.pop_back();
-  return words;
-}
 
 class IncludeGatherer {
  public:
@@ -92,17 +78,8 @@ class IncludeGatherer {
 
 Json GatherSource(const std::string& source, const std::string& options,
                   const std::map<std::string, std::string>& headers) {
-  std::vector<std::string> folders;
-  std::string kept;
-  const std::vector<std::string> words = OptionWords(options);
-  for (size_t i = 0; i < words.size(); ++i) {
-    if (!words[i].starts_with("-I")) {
-      kept += (kept.empty() ? "" : " ") + words[i];
-      continue;
-    }
-    folders.push_back(words[i].size() == 2 && i + 1 < words.size() ? words[++i] : words[i].substr(2));
-    std::erase(folders.back(), '"');
-  }
+  std::string kept = options;
+  std::vector<std::string> folders = TakeIncludeFolders(kept);
   folders.emplace_back(".");
   IncludeGatherer gatherer(std::move(folders), headers);
   const std::string blob = StoreText(gatherer.Rewritten(source, ""));

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
+#include "core/build_options.h"
 #include "core/error.h"
 #include "core/features.h"
 #include "core/text.h"
@@ -23,14 +24,9 @@ std::vector<std::string> StandardOptions(std::string_view options) {
       "-cl-mad-enable -cl-no-signed-zeros -cl-unsafe-math-optimizations -cl-finite-math-only "
       "-cl-fast-relaxed-math -cl-uniform-work-group-size");
   std::vector<std::string> kept;
-  std::string prefix;
-  for (const std::string& word : SplitOptions(options)) {
-    const std::string option = std::exchange(prefix, "") + word;
-    const bool takes_value = option.starts_with("-D") || option.starts_with("-U") || option.starts_with("-I");
-    if (takes_value && option.size() == 2) {
-      prefix = option;
-    } else if (takes_value || option.starts_with("-cl-std=") ||
-               std::count(kStandard.begin(), kStandard.end(), option) > 0) {
+  for (const std::string& option : SplitOptions(options)) {
+    if (option.starts_with("-D") || option.starts_with("-U") || option.starts_with("-cl-std=") ||
+        std::ranges::count(kStandard, option) > 0) {
       kept.push_back(option);
     }
   }
@@ -60,18 +56,19 @@ KernelFigures FiguresFromJson(const nlohmann::json& needs, const Profile& board)
   for (const nlohmann::json& array : needs.at("arrays")) {
     figures.local_arrays.push_back({array.at("text"), array.at("bytes"), array.at("line")});
   }
+  figures.parameters.emplace();
+  for (const nlohmann::json& parameter : needs.at("signature")) {
+    figures.parameters->push_back(
+        {parameter.at("name"), parameter.at("type"),
+         FromName<KernelParameter::Kind>(parameter.at("kind").get<std::string>()).value(),
+         parameter.at("bytes")});
+  }
   std::stable_sort(figures.local_arrays.begin(), figures.local_arrays.end(),
                    [](const LocalArray& a, const LocalArray& b) { return a.bytes > b.bytes; });
   return figures;
 }
 
 }  // namespace
-
-Path FindClang() {
-  static const std::optional<Path> kClang = FindOnPath("clang-15");
-  if (!kClang) throw ToolError("profiles need clang-15 to find what a kernel needs: apt install clang-15");
-  return *kClang;
-}
 
 Finished RunClang(const Job& job, const Profile& board, Features features,
                   const std::vector<std::string>& target) {
@@ -107,9 +104,9 @@ Outcome AsBuildOutcome(const std::string& compiler, const Exit& exit, std::strin
 Inspection InspectSource(const Job& job, const Profile& board, Features features) {
   // With 32-bit addresses, every 64-bit integer is the source's own.
   const bool narrow = board.address_bits == 32 || HasLong(board) != true;
-  const Finished built = RunClang(
-      job, board, features,
-      {"-target", narrow ? "spir" : "spir64", "-g", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
+  const Finished built = RunClang(job, board, features,
+                                  {"-target", narrow ? "spir" : "spir64", "-g", "-cl-kernel-arg-info", "-c",
+                                   "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
   Inspection inspection{.outcome = AsBuildOutcome("clang", built.exit, built.errors)};
   if (!built.exit.ok()) return inspection;
 

@@ -9,6 +9,7 @@
 #include "core/outcome.h"
 #include "core/process.h"
 #include "core/profile.h"
+#include "core/version.h"
 
 namespace kcheck {
 
@@ -20,9 +21,6 @@ enum class Features {
   kPossible,  // Also those of which its profile says nothing.
   kAll,
 };
-
-// Throws ToolError, saying how to install it, where it is missing.
-Path FindClang();
 
 // `target` holds the options that choose the target and what is printed.
 Finished RunClang(const Job& job, const Profile& board, Features features,

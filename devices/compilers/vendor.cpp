@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/build_options.h"
 #include "core/features.h"
 #include "core/text.h"
 #include "devices/compilers/clang.h"
@@ -136,6 +137,22 @@ std::optional<std::string> MissingPart(const OfflineCompiler& compiler) {
   }
   const std::string advice = compiler.tool == "ocloc" ? "apt install intel-opencl-icd" : compiler.install;
   return fmt::format("{} is not installed: {}", program, advice.empty() ? "put it on PATH" : advice);
+}
+
+std::vector<Path> CompilerFiles(const Profile& board) {
+  std::vector<Path> files = {FindClang()};
+  if (!board.compiler) return files;
+  const OfflineCompiler& compiler = *board.compiler;
+  std::vector<std::optional<Path>> found;
+  if (compiler.tool == "ptxas") found.push_back(FindPtxas());
+  if (compiler.tool == "ptxas" || compiler.tool == "amdgcn") found.push_back(FindLibclc(compiler));
+  for (const std::string& word : CommandOf(compiler))
+    found.push_back(found.empty() && !Contains(word, "/") ? FindOnPath(word)
+                                                          : FirstThatExists({Path(compiler.folder) / word}));
+  for (const std::optional<Path>& file : found) {
+    if (file) files.push_back(*file);
+  }
+  return files;
 }
 
 VendorBuild BuildWithVendor(const Job& job, const Profile& board, const std::vector<std::string>& kernels) {

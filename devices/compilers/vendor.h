@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "core/files.h"
 #include "core/job.h"
 #include "core/outcome.h"
 #include "core/profile.h"
@@ -12,6 +13,9 @@ namespace kcheck {
 
 // What is missing and how to install it; nothing where all is there.
 std::optional<std::string> MissingPart(const OfflineCompiler& compiler);
+
+// The programs and scripts that judge a source for this board, where they are installed.
+std::vector<Path> CompilerFiles(const Profile& board);
 
 struct VendorBuild {
   Outcome outcome;         // Its figures are still in its log.

@@ -265,6 +265,7 @@ Examination Board::Examine() {
     examination.usable = false;
     examination.went_down =
         sickness->kind == Sickness::Kind::kUnreachable || sickness->kind == Sickness::Kind::kDevice;
+    examination.unreachable = sickness->kind == Sickness::Kind::kUnreachable;
     examination.story = sickness->what();
     if (can_reset() && sickness->kind != Sickness::Kind::kSetUp) Reset(examination);
   } else if (boot_ != boot) {

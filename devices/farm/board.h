@@ -17,6 +17,7 @@ struct Examination {
   bool was_sick = false;
   // It stopped, restarted or lost its GPU. A kernel can do that, while a link or a disk fails by itself.
   bool went_down = false;
+  bool unreachable = false;  // Its link was down, which says nothing against its earlier answers.
   bool usable = true;
   std::string story;  // "cannot be reached (...); reset; healthy again"
   std::vector<std::string> kernel_log;

@@ -54,6 +54,12 @@ bool Farm::Has(std::string_view name) const {
       entries_, [&](const auto& entry) { return !GroupOf(entry.board.settings(), name).empty(); });
 }
 
+bool Farm::Means(std::string_view name, const BoardPool& pool) {
+  return std::ranges::any_of(pool.boards(), [&](const Roster::Entry* entry) {
+    return !GroupOf(entry->board.settings(), name).empty();
+  });
+}
+
 void Farm::AddPools(const std::string& name, const Roster::Entries& usable) {
   std::vector<Roster::Entries> alike;
   for (Roster::Entry* entry : usable) {

@@ -16,6 +16,8 @@ class Farm {
   // Of boards, kinds and tags. Letter case does not matter to Has and Resolve.
   std::vector<std::string> Names() const;
   bool Has(std::string_view name) const;
+  // Whether `name` means a board of that pool.
+  static bool Means(std::string_view name, const BoardPool& pool);
 
   struct Resolved {
     std::vector<BoardPool*> pools;

@@ -33,9 +33,9 @@ std::string KernelLogOf(const Examination& examination) {
 }  // namespace
 
 // One task's way through the pool.
-class BoardPool::Errand {
+class BoardPool::Dispatch {
  public:
-  Errand(BoardPool& pool, const Task& task) : pool_(pool), roster_(pool.roster_), task_(task) {
+  Dispatch(BoardPool& pool, const Task& task) : pool_(pool), roster_(pool.roster_), task_(task) {
     const std::lock_guard lock(pool_.mutex_);
     if (pool_.failed_on_.empty()) return;
     const auto found = pool_.failed_on_.find(task_.identity());
@@ -43,24 +43,29 @@ class BoardPool::Errand {
   }
 
   Outcome Run() {
+    Outcome outcome = RunOnSomeBoard();
+    return outcome.end == Outcome::End::kLost && seen_ ? std::move(*seen_) : std::move(outcome);
+  }
+
+ private:
+  Outcome RunOnSomeBoard() {
     while (drops_ < kMostDropsOfJob && losers_.size() < pool_.boards_.size() + kMostDropsOfJob) {
-      Roster::Wish wish{pool_.boards_, losers_, !losers_.empty(), task_.suits};
-      if (failed_on_ != nullptr) wish.rather_not.push_back(failed_on_);
-      if (std::optional<Outcome> settled = HeedHarm(wish)) return std::move(*settled);
-      const std::unique_ptr<Roster::Lease> lease = roster_.Take(wish);
-      if (!lease) return NoBoardLeft(wish.among);
+      Roster::SlotRequest request{pool_.boards_, losers_, !losers_.empty(), task_.suits};
+      if (failed_on_ != nullptr) request.rather_not.push_back(failed_on_);
+      if (std::optional<Outcome> settled = HeedHarm(request)) return std::move(*settled);
+      const std::unique_ptr<Roster::Lease> lease = roster_.Take(request);
+      if (!lease) return NoBoardLeft(request.among);
       // A wait for a slot is long enough for another variant to be condemned.
-      if (std::optional<Outcome> settled = HeedHarm(wish)) return std::move(*settled);
-      if (std::ranges::count(wish.among, &lease->entry()) == 0) continue;
+      if (std::optional<Outcome> settled = HeedHarm(request)) return std::move(*settled);
+      if (std::ranges::count(request.among, &lease->entry()) == 0) continue;
       if (std::optional<Outcome> outcome = Try(*lease)) return std::move(*outcome);
       losers_.push_back(&lease->entry());
     }
     return LostBecause(fmt::format("{}\ntried {} times", last_loss_, losers_.size()));
   }
 
- private:
   // Once a variant has been condemned, its test keeps to the boards that are known to come back.
-  std::optional<Outcome> HeedHarm(Roster::Wish& wish) {
+  std::optional<Outcome> HeedHarm(Roster::SlotRequest& request) {
     const std::lock_guard lock(pool_.mutex_);
     const auto found = pool_.harm_.find(task_.test);
     if (found == pool_.harm_.end() || found->second.condemned.empty()) return std::nullopt;
@@ -72,7 +77,7 @@ class BoardPool::Errand {
           "not run: another variant of this test took boards down, and none of them came back");
     if (harm.downs >= kMostDownsOfTest && downed_.empty())
       return LostBecause(fmt::format("not run: this test has taken boards down {} times", harm.downs));
-    wish.among = harm.came_back;
+    request.among = harm.came_back;
     return std::nullopt;
   }
 
@@ -104,6 +109,10 @@ class BoardPool::Errand {
     }
     const Examination examination = lease.Examine();
     kernel_log_ += KernelLogOf(examination);
+    // A board that is dying may crash or hang a right kernel, but it does not send a whole answer.
+    const bool answered = outcome.end == Outcome::End::kCompleted ||
+                          (outcome.end == Outcome::End::kRefused && outcome.phase == Phase::kBuild);
+    if (answered && !lost && examination.unreachable) seen_ = outcome;
     // One job's hang can spoil the others on its GPU, so each of those runs again alone.
     const bool in_company = examination.jobs > 1;
     if (hung && !lost && !examination.was_sick && !in_company) {
@@ -158,6 +167,7 @@ class BoardPool::Errand {
   const Task& task_;
   Roster::Entries losers_, downed_, came_back_;
   Roster::Entry* failed_on_ = nullptr;
+  std::optional<Outcome> seen_;  // A failure that came just before the link was lost.
   int drops_ = 0;
   std::string last_loss_, kernel_log_;
 };
@@ -172,6 +182,6 @@ BoardPool::BoardPool(Roster& roster, std::string name, Roster::Entries boards)
 
 std::unique_ptr<Session> BoardPool::Open() { return OpenBoardSession(*this); }
 
-Outcome BoardPool::Run(const Task& task) { return Errand(*this, task).Run(); }
+Outcome BoardPool::Run(const Task& task) { return Dispatch(*this, task).Run(); }
 
 }  // namespace kcheck

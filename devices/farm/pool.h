@@ -30,7 +30,7 @@ class BoardPool : public Device {
   int64_t memory() const { return memory_; }
 
  private:
-  class Errand;
+  class Dispatch;
 
   // What one test has done to the boards.
   struct Harm {

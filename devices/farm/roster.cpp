@@ -91,10 +91,10 @@ Roster::Entries Roster::Enlist(const Entries& entries, bool may_reset) {
   return usable;
 }
 
-std::unique_ptr<Roster::Lease> Roster::Lend(Entry& entry, const Wish& wish) {
+std::unique_ptr<Roster::Lease> Roster::Lend(Entry& entry, const SlotRequest& request) {
   auto& idle = entry.idle_workers_;
   auto chosen =
-      std::find_if(idle.begin(), idle.end(), [&](const auto& worker) { return wish.suits(*worker); });
+      std::find_if(idle.begin(), idle.end(), [&](const auto& worker) { return request.suits(*worker); });
   if (chosen == idle.end()) chosen = idle.begin();
   std::unique_ptr<WorkerLink> worker;
   if (chosen != idle.end()) {
@@ -103,34 +103,34 @@ std::unique_ptr<Roster::Lease> Roster::Lend(Entry& entry, const Wish& wish) {
   }
   ++entry.busy_;
   auto lease = std::make_unique<Lease>(*this, entry, std::move(worker));
-  lease->alone_ = wish.alone;
+  lease->alone_ = request.alone;
   return lease;
 }
 
-std::unique_ptr<Roster::Lease> Roster::Take(const Wish& wish) {
+std::unique_ptr<Roster::Lease> Roster::Take(const SlotRequest& request) {
   std::unique_lock lock(mutex_);
   while (true) {
-    Entries left = wish.among;
+    Entries left = request.among;
     std::erase_if(left, [](const Entry* entry) { return !entry->set_aside_because_.empty(); });
     if (left.empty()) return nullptr;
-    const auto is_unwanted = [&](Entry* entry) { return std::ranges::count(wish.rather_not, entry) > 0; };
+    const auto is_unwanted = [&](Entry* entry) { return std::ranges::count(request.rather_not, entry) > 0; };
     if (!std::ranges::all_of(left, is_unwanted)) std::erase_if(left, is_unwanted);
     std::erase_if(left, [&](const Entry* entry) {
       return entry->claimed_ || entry->examination_ ||
-             (!wish.alone && entry->busy_ >= entry->board.settings().slots);
+             (!request.alone && entry->busy_ >= entry->board.settings().slots);
     });
     if (left.empty()) {
       changed_.wait(lock);
       continue;
     }
     Entry& entry = **std::ranges::min_element(left, {}, [&](const Entry* each) {
-      const auto suits = [&](const auto& worker) { return wish.suits(*worker); };
+      const auto suits = [&](const auto& worker) { return request.suits(*worker); };
       return std::pair(!std::ranges::any_of(each->idle_workers_, suits), each->busy_);
     });
-    if (!wish.alone) return Lend(entry, wish);
+    if (!request.alone) return Lend(entry, request);
     entry.claimed_ = true;
     changed_.wait(lock, [&] { return entry.busy_ == 0 && !entry.examination_; });
-    if (entry.set_aside_because_.empty()) return Lend(entry, wish);
+    if (entry.set_aside_because_.empty()) return Lend(entry, request);
     entry.claimed_ = false;
   }
 }

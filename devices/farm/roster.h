@@ -58,10 +58,10 @@ class Roster {
     bool ended_ = false;
   };
 
-  struct Wish {
+  struct SlotRequest {
     Entries among;
     Entries rather_not;  // Used only where no other is left.
-    // With the board's other slots empty. Such a wish goes before the stream of other jobs.
+    // With the board's other slots empty. Such a request goes before the stream of other jobs.
     bool alone = false;
     std::function<bool(const WorkerLink&)> suits;
   };
@@ -69,7 +69,7 @@ class Roster {
   // Gets those ready, side by side, that were not tried yet. Returns the usable ones.
   Entries Enlist(const Entries& entries, bool may_reset);
   // Waits for a slot. Null where all those boards are set aside.
-  std::unique_ptr<Lease> Take(const Wish& wish);
+  std::unique_ptr<Lease> Take(const SlotRequest& request);
 
   // A job ended on `finisher` after `losers` had lost it. A board that keeps losing jobs is set aside.
   void Finished(Entry& finisher, const Entries& losers);
@@ -81,7 +81,7 @@ class Roster {
   std::vector<std::string> Notes();
 
  private:
-  std::unique_ptr<Lease> Lend(Entry& entry, const Wish& wish);
+  std::unique_ptr<Lease> Lend(Entry& entry, const SlotRequest& request);
   void Accept(Entry& entry, const Examination& examination);
 
   std::mutex mutex_;

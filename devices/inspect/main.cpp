@@ -129,6 +129,16 @@ void AddVariables(LLVMValueRef kernel, LLVMTargetDataRef layout,
   needs["constant"] = constant;
 }
 
+// As KernelParameter::Kind names it.
+const char* KindOfParameter(LLVMValueRef kernel, unsigned index) {
+  const std::string type = MetadataText(kernel, "kernel_arg_base_type", index);
+  if (type == "sampler_t") return "sampler";
+  if (type.starts_with("image") && type.ends_with("_t")) return "image";
+  const uint64_t space =
+      LLVMConstIntGetZExtValue(PartsOf(Attachment(kernel, "kernel_arg_addr_space")).at(index));
+  return space == kPrivateSpace ? "value" : space == kLocalSpace ? "local memory" : "buffer";
+}
+
 void AddParameters(LLVMValueRef kernel, LLVMTargetDataRef layout, json& needs) {
   const unsigned by_value = LLVMGetEnumAttributeKindForName("byval", 5);
   uint64_t bytes = 0;
@@ -138,6 +148,10 @@ void AddParameters(LLVMValueRef kernel, LLVMTargetDataRef layout, json& needs) {
       type = LLVMGetTypeAttributeValue(copied);
     }
     bytes += LLVMABISizeOfType(layout, type);
+    needs["signature"].push_back({{"name", MetadataText(kernel, "kernel_arg_name", i)},
+                                  {"type", MetadataText(kernel, "kernel_arg_type", i)},
+                                  {"kind", KindOfParameter(kernel, i)},
+                                  {"bytes", LLVMABISizeOfType(layout, type)}});
   }
   needs["parameters"] = bytes;
   // A sampler is a pointer into constant memory too, so the types do not tell.
@@ -151,11 +165,9 @@ void AddParameters(LLVMValueRef kernel, LLVMTargetDataRef layout, json& needs) {
 
 json NeedsOfKernel(LLVMValueRef kernel, LLVMTargetDataRef layout,
                    const std::map<std::string, Declaration>& declarations) {
-  json needs = {{"name", NameOf(kernel)},
-                {"live", PeakLiveBytes(kernel, layout)},
-                {"arrays", json::array()},
-                {"constant_args", json::array()},
-                {"required", json::array()}};
+  json needs = {{"name", NameOf(kernel)},         {"live", PeakLiveBytes(kernel, layout)},
+                {"arrays", json::array()},        {"signature", json::array()},
+                {"constant_args", json::array()}, {"required", json::array()}};
   AddVariables(kernel, layout, declarations, needs);
   AddParameters(kernel, layout, needs);
   if (LLVMMetadataRef required = Attachment(kernel, "reqd_work_group_size")) {

@@ -64,6 +64,14 @@ inline std::vector<LLVMValueRef> PartsOf(LLVMMetadataRef node) {
   return OperandsOf(LLVMMetadataAsValue(LLVMGetGlobalContext(), node));
 }
 
+inline std::string MetadataText(LLVMValueRef kernel, std::string_view kind, unsigned index) {
+  LLVMMetadataRef node = Attachment(kernel, kind);
+  if (node == nullptr) return {};
+  unsigned length = 0;
+  const char* text = LLVMGetMDString(PartsOf(node).at(index), &length);
+  return {text, length};
+}
+
 inline void MarkForInlining(LLVMModuleRef module) {
   const auto kind = [](std::string_view name) {
     return LLVMGetEnumAttributeKindForName(name.data(), name.size());

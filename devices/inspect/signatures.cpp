@@ -119,14 +119,6 @@ bool DependsOnOrder(LLVMValueRef kernel, const std::set<LLVMValueRef>& on_floats
   return false;
 }
 
-std::string MetadataText(LLVMValueRef kernel, std::string_view kind, unsigned index) {
-  LLVMMetadataRef node = Attachment(kernel, kind);
-  if (node == nullptr) return {};
-  unsigned length = 0;
-  const char* text = LLVMGetMDString(PartsOf(node).at(index), &length);
-  return {text, length};
-}
-
 json SignatureOf(LLVMValueRef kernel, LLVMTargetDataRef layout) {
   json parameters = json::array();
   std::set<LLVMValueRef> on_floats;

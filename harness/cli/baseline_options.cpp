@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "core/text.h"
-#include "harness/running/baseline_file.h"
+#include "harness/loading/baseline_file.h"
 
 namespace kcheck {
 

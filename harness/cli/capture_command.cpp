@@ -10,11 +10,11 @@
 #include "devices/capture/recording.h"
 #include "devices/farm/board_capture.h"
 #include "devices/farm/farm.h"
+#include "devices/recording/recorded_run.h"
+#include "harness/capture/captured_case.h"
 #include "harness/cli/command_line.h"
 #include "harness/loading/farm_file.h"
 #include "harness/loading/profile_file.h"
-#include "harness/running/capture/captured_case.h"
-#include "harness/running/capture/recorded_run.h"
 
 namespace kcheck {
 namespace {
@@ -56,7 +56,7 @@ int Convert(const Path& recording, const CaptureOptions& options) {
   if (!summary.write_error.empty())
     throw ToolError("the case is not whole, since the recording could not be written: " +
                     summary.write_error);
-  return 0;
+  return summary.saw_opencl ? 0 : 3;
 }
 
 int CaptureOnBoard(Board& board, const CaptureOptions& options, const capture::RecorderSettings& settings) {
@@ -70,9 +70,9 @@ int CaptureOnBoard(Board& board, const CaptureOptions& options, const capture::R
   }
   if (run.status != 0)
     fmt::print(stderr, "kcheck capture: the program {}\n", Describe(ExitOfShellStatus(run.status)));
-  Convert(recording.path(), options);
+  const int converted = Convert(recording.path(), options);
   if (!run.trouble.empty()) throw ToolError(run.trouble + "; the case has what was recorded until then");
-  return run.status;
+  return run.status != 0 ? run.status : converted;
 }
 
 int Capture(const CaptureOptions& options) {
@@ -106,8 +106,8 @@ int Capture(const CaptureOptions& options) {
   // kcheck-record has said why it could not start the program.
   if (!capture::ProgramStarted(recording.path())) return 3;
   if (!exit.ok()) fmt::print(stderr, "kcheck capture: the program {}\n", Describe(exit));
-  Convert(recording.path(), options);
-  return exit.signal != 0 ? 128 + exit.signal : exit.code;
+  const int converted = Convert(recording.path(), options);
+  return exit.ok() ? converted : exit.signal != 0 ? 128 + exit.signal : exit.code;
 }
 
 }  // namespace

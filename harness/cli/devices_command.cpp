@@ -7,7 +7,7 @@
 #include "harness/cli/command_line.h"
 #include "harness/loading/farm_file.h"
 #include "harness/loading/profile_file.h"
-#include "harness/running/target.h"
+#include "harness/running/prepare.h"
 
 namespace kcheck {
 namespace {
@@ -44,7 +44,7 @@ void ListDevices(TargetCatalog& catalog) {
   fmt::print("{:<18}{:>7}{:>12}\n", "On this machine", "group", "local bytes");
   try {
     for (const Target* target : catalog.Local())
-      PrintDeviceRow(target->name, target->profile, target->Driver());
+      PrintDeviceRow(target->name(), target->profile(), target->Driver());
     if (catalog.Local().empty()) fmt::print("  no OpenCL device; {}\n", kInstallOpenCl);
   } catch (const ToolError& error) {
     fmt::print("  {}\n", Printable(error.what()));
@@ -68,15 +68,15 @@ Profile ProfileNamed(const std::string& name, TargetCatalog& catalog) {
   const bool is_board = catalog.farm() != nullptr && catalog.farm()->Has(name);
   if (std::optional<Profile> profile = is_board ? std::nullopt : FindProfile(name)) return *profile;
   const std::vector<const Target*> targets = catalog.Resolve(name);
-  if (targets.size() == 1) return targets[0]->profile;
+  if (targets.size() == 1) return targets[0]->profile();
   std::vector<std::string> names;
   names.reserve(targets.size());
-  for (const Target* target : targets) names.push_back(target->name);
+  for (const Target* target : targets) names.push_back(target->name());
   throw InputError("a profile is of one device; choose with --device and one of " + Join(names, ", "));
 }
 
 int ShowDevices(const DevicesArguments& arguments) {
-  TargetCatalog catalog(arguments.farm);
+  TargetCatalog catalog(ReadCatalogFiles(arguments.farm));
   if (arguments.device.empty() && arguments.save.empty()) {
     ListDevices(catalog);
     return 0;

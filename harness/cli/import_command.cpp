@@ -3,8 +3,8 @@
 
 #include "core/text.h"
 #include "harness/cli/command_line.h"
-#include "harness/running/models/model_case.h"
-#include "harness/running/planning/plan.h"
+#include "harness/models/model_case.h"
+#include "harness/running/prepare.h"
 
 namespace kcheck {
 namespace {
@@ -28,7 +28,7 @@ int ImportModel(const ImportArguments& arguments) {
   const Bindings settings = ParseSettings(arguments.settings);
   ImportedModel model = LoadModel(arguments.model, settings);
   int64_t unsupported = 0;
-  for (const PlannedTest& planned : Plan({model.tests}, {.settings = settings})) {
+  for (const PlannedTest& planned : CheckedPlan({model.tests}, {.settings = settings})) {
     if (planned.test.unsupported.empty()) continue;
     ++unsupported;
     fmt::print("not supported: {}: {}\n", planned.test.name, planned.test.unsupported);

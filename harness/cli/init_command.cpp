@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "harness/cli/command_line.h"
 #include "harness/loading/starting_case.h"
+#include "reports/case_writer.h"
 
 namespace kcheck {
 namespace {
@@ -21,8 +22,10 @@ int WriteStartingCase(const InitArguments& arguments) {
   }
   const Path source =
       std::filesystem::proximate(arguments.source, std::filesystem::absolute(out).parent_path());
-  WriteFile(out, At({arguments.source},
-                    [&] { return StartingCase(ReadTextFile(arguments.source), source.string()); }));
+  const std::vector<CaseEntry> entries =
+      At({arguments.source}, [&] { return StartingCase(ReadTextFile(arguments.source), source.string()); });
+  WriteFile(out,
+            FormatCase(entries, {"Sizes and roles are guesses: correct them before you trust a verdict."}));
   fmt::print("Wrote {}. Correct its sizes, add a reference, then:  kcheck run {}\n", out.string(),
              ShellQuote(out.string()));
   return 0;

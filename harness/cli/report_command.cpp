@@ -7,7 +7,7 @@
 #include "reports/closing.h"
 #include "reports/journal.h"
 #include "reports/merge.h"
-#include "reports/results_file.h"
+#include "reports/output_folder.h"
 
 namespace kcheck {
 namespace {
@@ -22,6 +22,7 @@ int ReportRuns(const ReportArguments& arguments) {
   const Clock::time_point start = Clock::now();
   Baseline baseline = arguments.baseline.Read();
   const Journal lock(arguments.out);
+  ClaimReports(arguments.out);
   Run run = MergeRuns({arguments.folders.begin(), arguments.folders.end()}, arguments.out);
   run.groups = GroupFailures(run.results);
   ThrowIfInterrupted();

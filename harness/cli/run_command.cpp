@@ -6,15 +6,18 @@
 #include <set>
 
 #include "core/text.h"
+#include "harness/capture/program_subject.h"
 #include "harness/cli/baseline_options.h"
 #include "harness/cli/command_line.h"
+#include "harness/cli/inputs.h"
 #include "harness/diagnosis/grouping.h"
 #include "harness/loading/farm_file.h"
-#include "harness/running/planning/inputs.h"
-#include "harness/running/recorder.h"
-#include "harness/running/runner.h"
+#include "harness/models/chain.h"
+#include "harness/planning/shards.h"
+#include "harness/running/completeness.h"
+#include "harness/running/identity.h"
 #include "reports/closing.h"
-#include "reports/results_file.h"
+#include "reports/output_folder.h"
 #include "reports/terminal.h"
 
 namespace kcheck {
@@ -35,42 +38,27 @@ struct RunArguments {
   int64_t seed = 1;
   double time_budget = 0;
   int jobs = 0;
-  int probes = DiagnosisSettings().probe_budget;
+  int probes = RunSettings().probe_budget;
   double build_timeout = RunOptions().build_timeout;
 };
 
 PlanSettings PlanSettingsOf(const RunArguments& arguments) {
   if (arguments.sample > kMaxListedSchedules)
     throw InputError("--sample may be " + WithCommas(kMaxListedSchedules) + " at most");
-  PlanSettings plan{ParseSettings(arguments.settings),
-                    arguments.filters,
-                    {arguments.pairwise, arguments.sample, arguments.time_budget > 0,
-                     static_cast<uint64_t>(arguments.seed)}};
-  char extra = 0;
-  if (std::sscanf(arguments.shard.c_str(), "%9d/%9d%c", &plan.shard, &plan.shards, &extra) != 2 ||
-      plan.shard < 1 || plan.shard > plan.shards) {
-    throw InputError(fmt::format("--shard takes I/N with I from 1 to N, not '{}'", arguments.shard));
-  }
-  return plan;
+  return {ParseSettings(arguments.settings),
+          arguments.filters,
+          {arguments.pairwise, arguments.sample, arguments.time_budget > 0,
+           static_cast<uint64_t>(arguments.seed)}};
 }
 
-// Tells `kcheck report` which shards belong together. Folders are left out, since they differ between
-// runners.
-std::string PlanName(const std::vector<CaseFile>& cases, const RunArguments& arguments) {
-  std::vector<std::string> parts = {
-      Join(arguments.filters, " "), Join(arguments.settings, " "),
-      fmt::format("{} {} {}", arguments.pairwise, arguments.sample, arguments.seed)};
-  for (const std::string& device : arguments.devices) parts.push_back(Path(device).filename());
-  for (const CaseFile& file : cases) {
-    for (const Test& test : file.tests) {
-      parts.push_back(test.name + " " + ToString(test.schedule));
-      for (const Expression& rule : test.space.where) parts.push_back(rule.text());
-      for (const Knob& knob : test.space.knobs) {
-        for (const Value& value : knob.values) parts.push_back(knob.name + "=" + ToString(value));
-      }
-    }
+Run RunOfShard(const std::string& shard) {
+  Run run{.complete = true};
+  char extra = 0;
+  if (std::sscanf(shard.c_str(), "%9d/%9d%c", &run.shard, &run.shards, &extra) != 2 || run.shard < 1 ||
+      run.shard > run.shards) {
+    throw InputError(fmt::format("--shard takes I/N with I from 1 to N, not '{}'", shard));
   }
-  return Hash(Join(parts, "\n"));
+  return run;
 }
 
 // A device that is missing leaves the run incomplete, but does not stop the others.
@@ -94,6 +82,7 @@ std::vector<Assignment> AssignTargets(const std::vector<PlannedTest>& tests,
         run.notes.push_back(fmt::format("nothing ran on '{}': {}", name, error.what()));
         run.complete = false;
       }
+      if (entry->second.empty()) assignments.back().unreachable.push_back(name);
       for (const Target* target : entry->second) {
         if (std::count(targets.begin(), targets.end(), target) == 0) targets.push_back(target);
       }
@@ -102,28 +91,25 @@ std::vector<Assignment> AssignTargets(const std::vector<PlannedTest>& tests,
   return assignments;
 }
 
-void NoteWhatIsLeftOut(const std::vector<PlannedTest>& tests, Run& run) {
-  int64_t unsupported = 0;
-  for (const PlannedTest& planned : tests) {
-    if (!planned.coverage.empty()) run.notes.push_back(planned.test.name + ": " + planned.coverage);
-    unsupported += planned.test.unsupported.empty() ? 0 : 1;
-  }
-  if (unsupported == 0) return;
-  run.notes.push_back(Counted(unsupported, "part") + " could not be checked; the skipped results say why");
-  run.complete = false;
+std::unique_ptr<Subject> MakeProgramOrChain(const Variant& variant, const TrialContext& context) {
+  const auto& network = std::get<WholeProgram>(variant.test->subject).network;
+  return network ? MakeChainSubject(*network, variant, context) : MakeProgramSubject(variant, context.target);
 }
 
 int RunCases(const RunArguments& arguments) {
   const Clock::time_point start = Clock::now();
   const PlanSettings plan = PlanSettingsOf(arguments);
+  Run run = RunOfShard(arguments.shard);
   const int64_t memory = AvailableMemory() / 2;
   const int threads = arguments.jobs > 0
                           ? arguments.jobs
                           : static_cast<int>(std::clamp<int64_t>(memory / kWorkerBytes, 1, UsableCores()));
   Inputs inputs = LoadInputs(arguments.paths, plan.settings);
-  const std::string plan_name = PlanName(inputs.cases, arguments);
+  run.notes = std::move(inputs.notes);
   const Baseline baseline = arguments.baseline.Read();
-  const std::vector<PlannedTest> tests = Plan(std::move(inputs.cases), plan);
+  std::vector<PlannedTest> tests = CheckedPlan(std::move(inputs.cases), plan);
+  run.plan = PlanIdentity(tests, arguments.devices, run.shards > 1);
+  KeepShard(tests, run.shard, run.shards);
   size_t variants = 0;
   std::set<std::pair<std::string, std::string>> sweeps;
   for (const PlannedTest& planned : tests) {
@@ -131,55 +117,36 @@ int RunCases(const RunArguments& arguments) {
     if (planned.variants.size() > 1) sweeps.emplace(planned.test.where.file, planned.test.name);
   }
 
-  TargetCatalog catalog(arguments.farm);
+  TargetCatalog catalog(ReadCatalogFiles(arguments.farm));
   catalog.StartWorkers(static_cast<int>(std::min<size_t>(threads, variants)));
-  Run run{.complete = true,
-          .shard = plan.shard,
-          .shards = plan.shards,
-          .notes = std::move(inputs.notes),
-          .plan = plan_name};
   const std::vector<Assignment> assignments = AssignTargets(tests, arguments.devices, catalog, run);
-  NoteWhatIsLeftOut(tests, run);
   size_t total = 0;
   for (const Assignment& assignment : assignments)
     total += assignment.planned->variants.size() * assignment.targets.size();
 
-  Recorder recorder(arguments.out, arguments.resume, run);
-  Workshop workshop{catalog, MemoryBudget(memory), arguments.build_timeout};
+  ResultLog log(arguments.out, arguments.resume, run);
+  RunResources resources{catalog, MemoryBudget(memory), arguments.build_timeout};
   bool interrupted = false;
   try {
     Terminal terminal(total, arguments.out);
-    RunHooks hooks;
-    hooks.on_result = [&](Result result) {
-      ApplyBaseline(baseline, result);
-      recorder.Add(result);
-      terminal.Show(result, sweeps.contains({result.case_file, result.test}));
+    RunSettings settings{arguments.probes, arguments.out, MakeProgramOrChain};
+    settings.apply_baseline = [&](Result& result) { ApplyBaseline(baseline, result); };
+    settings.show = [&](const Result& result, bool resumed) {
+      resumed ? terminal.SkipOver() : terminal.Show(result, sweeps.contains({result.case_file, result.test}));
     };
-    hooks.resumes = [&](const Result& wanted) {
-      const bool resumed = recorder.Resume(wanted);
-      if (resumed) terminal.SkipOver();
-      return resumed;
-    };
-    hooks.out_of_time = [&] {
+    settings.out_of_time = [&] {
       ThrowIfInterrupted();
       return arguments.time_budget > 0 && SecondsSince(start) > arguments.time_budget;
     };
-    RunAssignments(assignments, threads, workshop, {arguments.probes, arguments.out}, hooks);
+    KeepUnreachable(assignments, settings, log, run);
+    RunAssignments(assignments, threads, arguments.time_budget > 0, resources, settings, log);
   } catch (const Interrupted&) {
     interrupted = true;
   }
 
-  run.results = recorder.Close(assignments);
-  run.groups = GroupFailures(run.results);
-  run.complete &= !interrupted;
   catalog.NoteBoards(run);
-  if (recorder.resumed() > 0)
-    run.notes.push_back(Counted(recorder.resumed(), "result") + " came from the run that this one resumes");
-  if (run.results.size() < total) {
-    run.notes.push_back(fmt::format("{} with {} of {} planned results not run; --resume goes on from here",
-                                    interrupted ? "interrupted" : "the time budget ran out",
-                                    WithCommas(total - run.results.size()), WithCommas(total)));
-  }
+  Gather(assignments, interrupted, log, run);
+  run.groups = GroupFailures(run.results);
   arguments.baseline.Settle(baseline, run);
   WriteRun(run, arguments.out);
   fmt::print("{}", ClosingWords(run, arguments.out, SecondsSince(start)));

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "harness/cli/command_line.h"
-#include "harness/running/shrinking/shrink.h"
+#include "harness/shrinking/shrink.h"
 
 namespace kcheck {
 

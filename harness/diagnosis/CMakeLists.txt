@@ -1,3 +1,2 @@
-find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED)
 kcheck_library(kcheck_diagnosis USES kcheck_core PRIVATE ${RE2_LIBRARY})
 kcheck_embed(kcheck_diagnosis VendorMessageFiles vendor_messages.txt)

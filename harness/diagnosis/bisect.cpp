@@ -190,6 +190,10 @@ class FixSearch {
   }
 
   void Record(const Schedule& schedule, Verdict verdict) {
+    if (verdict.survived() && !verdict.unchecked_because.empty()) {
+      verdict.status = Status::kError;
+      unconfirmed_.push_back(schedule);
+    }
     // A wrong result is not shown to be gone by a run that was compared with nothing.
     if (verdict.succeeded() && verdict.numerics == Numerics::kUnchecked &&
         failure_.cause == Cause::kWrongResult && failure_.numerics == Numerics::kChecked) {
@@ -221,6 +225,13 @@ class FixSearch {
     return cures;
   }
 
+  KnobValues ChangesIn(const Schedule& schedule) const {
+    KnobValues changes;
+    for (const int knob : neighbours_.Changed(schedule))
+      changes.emplace_back(space_.knobs[knob].name, space_.knobs[knob].values[schedule[knob]]);
+    return changes;
+  }
+
   Diagnosis Conclude(int changes) const {
     Diagnosis diagnosis{
         .probes = probes_, .complete = Proceeding() && !Undecided(changes), .inferred = inferred_};
@@ -229,13 +240,16 @@ class FixSearch {
     std::set<int> responsible;
     for (const Schedule& cure : Cures(changes)) {
       const Verdict& verdict = seen_.at(cure);
-      Fix& fix = diagnosis.fixes.emplace_back(Fix{.numerics = verdict.numerics});
+      Fix& fix = diagnosis.fixes.emplace_back(Fix{ChangesIn(cure), verdict.numerics});
       if (failure_.cause && failure_.needed) fix.needed = FigureOf(verdict, *failure_.cause);
       if (verdict.status == Status::kRisk) fix.risk = verdict.cause;
-      for (const int knob : neighbours_.Changed(cure)) {
-        fix.changes.emplace_back(space_.knobs[knob].name, space_.knobs[knob].values[cure[knob]]);
-        responsible.insert(knob);
-      }
+      for (const int knob : neighbours_.Changed(cure)) responsible.insert(knob);
+    }
+    std::set<std::vector<int>> offered;
+    for (const Schedule& lead : unconfirmed_) {
+      const std::vector<int> changed = neighbours_.Changed(lead);
+      if (std::ssize(changed) <= changes && !Beaten(lead) && offered.insert(changed).second)
+        diagnosis.unconfirmed.push_back(ChangesIn(lead));
     }
     for (const int knob : responsible) diagnosis.responsible.push_back(space_.knobs[knob].name);
     return diagnosis;
@@ -250,6 +264,7 @@ class FixSearch {
   Observations seen_;
   std::map<std::vector<int>, Schedule> nearest_;  // The nearest cure so far, by the knobs that it changes.
   std::vector<Schedule> unanswered_;
+  std::vector<Schedule> unconfirmed_;  // Those of them that ran cleanly.
   std::vector<Schedule> queue_;
   std::vector<Demand> demands_;
   int probes_ = 0;

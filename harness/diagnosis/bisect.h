@@ -19,7 +19,8 @@ struct Prober {
   int budget = 256;
 };
 
-// A probe that is skipped or flaky is no fix. One that ends in `error` leaves the diagnosis incomplete.
+// A probe that is skipped or flaky is no fix. One that ends in `error` leaves the diagnosis incomplete, as
+// does one that passes a check that could not have failed.
 // A `risk` of another cause is a fix where it ran and matched.
 Diagnosis Bisect(const Space& space, const Schedule& failing, const Verdict& failure, const Prober& prober);
 

@@ -9,9 +9,9 @@
 #include "core/text.h"
 #include "harness/diagnosis/culprits.h"
 #include "harness/diagnosis/experiments.h"
+#include "harness/diagnosis/invalid_launch.h"
 #include "harness/diagnosis/limits.h"
 #include "harness/diagnosis/messages.h"
-#include "harness/diagnosis/simulation.h"
 
 namespace kcheck {
 namespace {
@@ -62,7 +62,12 @@ Verdict JudgeFaults(const Job& job, const Outcome& outcome) {
                                WithCommas(buffer.type.count())),
                    "write outside " + buffer.name);
   }
-  if (const BufferFault* fault = first(&BufferFault::unwritten)) {
+  // Among many wrong bytes, one in 256 equals the poison by chance.
+  const auto by_chance = [&](const BufferFault& fault) {
+    const ElementType type = job.buffers[fault.buffer].type.element;
+    return !IsFloat(type) && SizeOf(type) <= 2 && 16 * fault.unwritten < fault.wrong;
+  };
+  if (const BufferFault* fault = first(&BufferFault::unwritten); fault != nullptr && !by_chance(*fault)) {
     const Buffer& buffer = job.buffers[fault->buffer];
     return Failure(Cause::kUnwrittenOutput,
                    fmt::format("{} of {} in {} never written, the first at {}", WithCommas(fault->unwritten),
@@ -85,6 +90,25 @@ Verdict JudgeFaults(const Job& job, const Outcome& outcome) {
       fmt::format("{} of {} in {} wrong, the worst at {}", WithCommas(fault.wrong),
                   Counted(buffer.type.count(), "element"), buffer.name, place(buffer, fault.worst)),
       buffer.name);
+}
+
+Verdict JudgeFindings(const Outcome& outcome) {
+  const Finding& finding = *std::ranges::max_element(
+      outcome.findings, {}, [](const Finding& each) { return FactsOf(each.cause).gravity; });
+  Verdict verdict = Failure(finding.cause, finding.summary, Gist(finding.summary) + " in " + finding.kernel,
+                            finding.kernel);
+  for (const FindingSite& site : finding.sites) {
+    if (site.line > 0) {
+      const std::string place =
+          fmt::format("{}{}line {}", site.file, site.file.empty() ? "" : ", ", site.line);
+      if (&site == &finding.sites.front()) verdict.message += ", " + place;
+      std::string quoted = place + ": " + Printable(Trim(site.text).substr(0, 200));
+      if (std::ranges::count(verdict.details, quoted) == 0) verdict.details.push_back(std::move(quoted));
+    }
+    if (!site.what.empty()) verdict.details.push_back("  " + site.what);
+  }
+  verdict.log = outcome.log;
+  return verdict;
 }
 
 // What a compiler's own words say ran out, with the arrays from `figures` where it knows them.
@@ -147,13 +171,6 @@ Verdict JudgeGroupRefusal(const Job& job, const Outcome& outcome, const Profile&
   if (auto verdict = FindShortfall(needs, device)) return *verdict;
   if (auto verdict = FindInvalidLaunch(job, outcome.kernels, device, outcome.launch)) return *verdict;
   const KernelFigures* figures = FiguresOf(outcome.kernels, KernelUnderWay(job, outcome));
-  if (figures != nullptr && !figures->required_local.empty() && outcome.launch >= 0 &&
-      job.launches[outcome.launch].local.empty()) {
-    return Failure(Cause::kWorkGroupSize,
-                   fmt::format("the kernel's reqd_work_group_size is {}, and the launch has no `local`",
-                               ToString(figures->required_local)),
-                   "required size");
-  }
   const int64_t own = figures != nullptr ? figures->max_work_group_size.value_or(0) : 0;
   if (own > 0 && !needs.empty() && needs[0].needed > own && needs[0].limit) {
     Verdict verdict = RegisterShortfall(figures->kernel, needs[0].needed, own);
@@ -167,7 +184,11 @@ Verdict JudgeRefusal(const Job& job, const Outcome& outcome, const Profile& devi
                      const Experiment& experiment) {
   const Needs needs = NeedsOf(job, outcome.kernels, device, outcome.launch);
   std::string refusal = DescribeRefusal(outcome);
-  if (outcome.argument >= 0) refusal += fmt::format(" for argument {}", outcome.argument);
+  if (outcome.argument >= 0 && !job.launches.empty()) {
+    refusal += fmt::format(" for argument {}", outcome.argument);
+    const std::vector<Argument>& given = LaunchesAt(job, outcome.launch).front().args;
+    if (outcome.argument < std::ssize(given)) refusal += fmt::format(" ({})", given[outcome.argument].name);
+  }
   if (outcome.buffer >= 0) refusal += " for " + job.buffers[outcome.buffer].name;
   const auto short_of = [&](Cause cause) {
     return FindShortfall(Only(needs, cause), device).value_or(Failure(cause, refusal, refusal));
@@ -201,7 +222,8 @@ Verdict JudgeRefusal(const Job& job, const Outcome& outcome, const Profile& devi
       return Failure(Cause::kArguments, refusal + ": the kernel takes fewer arguments than `args` gives",
                      refusal);
     case CL_MISALIGNED_SUB_BUFFER_OFFSET:
-      return Failure(Cause::kArguments, refusal, refusal);
+      return FindInvalidLaunch(job, {}, device, outcome.launch)
+          .value_or(Failure(Cause::kArguments, refusal, refusal));
     case CL_OUT_OF_RESOURCES:
     case CL_OUT_OF_HOST_MEMORY:
     case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
@@ -275,8 +297,8 @@ Verdict TookBoardsDown() {
 Verdict Judge(const Job& job, const Outcome& outcome, const Profile& device, const Experiment& experiment) {
   const Needs needs = NeedsOf(job, outcome.kernels, device);
   Verdict verdict;
-  if (std::optional<Verdict> simulated = JudgeSimulation(job, outcome, device)) {
-    verdict = std::move(*simulated);
+  if (!outcome.findings.empty()) {
+    verdict = JudgeFindings(outcome);
   } else if (!outcome.clean()) {
     verdict = JudgeFailure(job, outcome, device, experiment);
     const bool whole_program = outcome.phase == Phase::kBuild && outcome.launch < 0;

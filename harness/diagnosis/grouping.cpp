@@ -26,7 +26,7 @@ std::vector<FailureGroup> GroupFailures(const std::vector<Result>& results) {
     const Result& result = results[i];
     const Verdict& verdict = result.verdict;
     Sweep& sweep = sweeps[{result.case_file, result.test, result.device}];
-    if (verdict.succeeded() || verdict.status == Status::kRisk) sweep.passes.push_back(&result.knobs);
+    if (verdict.survived()) sweep.passes.push_back(&result.knobs);
     if (!verdict.failed()) continue;
     const auto [entry, is_new] = sweep.groups.try_emplace({verdict.cause, verdict.signature}, groups.size());
     if (is_new) groups.push_back({result.case_file, result.test, result.device});

@@ -159,54 +159,12 @@ class NeedList {
   Needs needs_;
 };
 
+}  // namespace
+
 std::span<const Launch> LaunchesAt(const Job& job, int launch) {
   const std::span<const Launch> all = job.launches;
   return launch >= 0 && launch < std::ssize(all) ? all.subspan(launch, 1) : all;
 }
-
-bool AllowsRaggedGroups(const Job& job, const Profile& device) {
-  return Contains(job.options, "-cl-std=CL2") && !Contains(job.options, "-cl-uniform-work-group-size") &&
-         Contains(device.opencl_c_version, "OpenCL C 2");
-}
-
-std::optional<Verdict> FindInvalidGroup(const Launch& launch, const Shape& required, bool ragged_allowed) {
-  Shape whole = launch.local;
-  whole.resize(required.size(), 1);
-  if (!launch.local.empty() && whole != required) {
-    return Failure(Cause::kWorkGroupSize,
-                   fmt::format("local size {} is not the kernel's reqd_work_group_size {}",
-                               ToString(launch.local), ToString(required)),
-                   "required size");
-  }
-  for (size_t axis = 0; axis < std::min(launch.local.size(), launch.global.size()); ++axis) {
-    if (ragged_allowed || launch.local[axis] <= 0 || launch.global[axis] % launch.local[axis] == 0) continue;
-    return Failure(Cause::kWorkGroupSize,
-                   fmt::format("local size {} does not divide global size {}", ToString(launch.local),
-                               ToString(launch.global)),
-                   "does not divide");
-  }
-  return std::nullopt;
-}
-
-std::optional<Verdict> FindInvalidArgument(const Job& job, const Launch& launch, const Profile& device) {
-  const int64_t alignment = std::max<int64_t>(1, device.mem_base_addr_align.value_or(0) / 8);
-  for (const Argument& argument : launch.args) {
-    if (argument.kind != Argument::Kind::kBuffer) continue;
-    const Buffer& buffer = job.buffers[argument.buffer];
-    if (buffer.image && device.image_support == 0) {
-      return Failure(Cause::kMissingFeature, buffer.name + " is an image, and the device has none", "images");
-    }
-    if (argument.offset % alignment != 0) {
-      return Failure(Cause::kArguments,
-                     fmt::format("a sub-buffer of {} starts at byte {}, which is no multiple of {}",
-                                 buffer.name, argument.offset, alignment),
-                     "misaligned sub-buffer");
-    }
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 Verdict Failure(Cause cause, std::string message, std::string_view sign, std::string kernel) {
   return {.status = Status::kFail,
@@ -325,22 +283,6 @@ std::vector<Usage> UsageOf(const Needs& needs) {
     if (need != nullptr) usage.push_back({need->resource, need->needed, need->limit});
   }
   return usage;
-}
-
-std::optional<Verdict> FindInvalidLaunch(const Job& job, std::span<const KernelFigures> figures,
-                                         const Profile& device, int launch) {
-  for (const Launch& one : LaunchesAt(job, launch)) {
-    const KernelFigures* known = FiguresOf(figures, one.kernel);
-    // Drivers report zeros for a kernel that requires no size.
-    const bool fixed = known != nullptr && !known->required_local.empty() && known->required_local[0] > 0;
-    std::optional<Verdict> verdict =
-        FindInvalidGroup(one, fixed ? known->required_local : one.local, AllowsRaggedGroups(job, device));
-    if (!verdict) verdict = FindInvalidArgument(job, one, device);
-    if (!verdict) continue;
-    verdict->kernel = known != nullptr ? known->kernel : one.kernel;
-    return verdict;
-  }
-  return std::nullopt;
 }
 
 std::optional<int64_t> WorkItemsFor(int64_t registers, const Profile& device) {

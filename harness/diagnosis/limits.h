@@ -40,11 +40,6 @@ std::optional<Verdict> FindUncertainNeed(const Needs& needs);
 // For each resource, its tightest need.
 std::vector<Usage> UsageOf(const Needs& needs);
 
-// A failure for a launch that is wrong in itself: a work-group that does not divide the global size or is not
-// the one that the kernel requires, a misaligned sub-buffer, or an image on a device that has none.
-std::optional<Verdict> FindInvalidLaunch(const Job& job, std::span<const KernelFigures> figures,
-                                         const Profile& device, int launch = -1);
-
 // The largest work-group that the device's rule leaves to a kernel of so many registers, if it has a rule.
 std::optional<int64_t> WorkItemsFor(int64_t registers, const Profile& device);
 
@@ -52,6 +47,8 @@ std::optional<int64_t> WorkItemsFor(int64_t registers, const Profile& device);
 const KernelFigures* FiguresOf(std::span<const KernelFigures> figures, std::string_view kernel);
 // "stage[16][2049] of float, line 2", for each.
 std::vector<std::string> DescribeLocalArrays(const KernelFigures& figures);
+// That launch, or with a negative `launch` all of them.
+std::span<const Launch> LaunchesAt(const Job& job, int launch);
 // 0 where the driver chooses.
 int64_t GroupSize(const Launch& launch);
 

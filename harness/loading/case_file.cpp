@@ -183,8 +183,8 @@ void ReadSubject(const Yaml& map, const std::string& kind, Test& test) {
     test.reference_where = value.where();
     if (const auto inputs = map.Find("inputs")) ReadInputs(*inputs, test);
   } else {
-    test.subject = kind == "generator" ? Subject(SourceGenerator{ReadArgv(value, test)})
-                                       : Subject(ReadSource(map, test.folder));
+    test.subject = kind == "generator" ? SubjectSpec(SourceGenerator{ReadArgv(value, test)})
+                                       : SubjectSpec(ReadSource(map, test.folder));
     ReadLaunches(map, test);
   }
 }

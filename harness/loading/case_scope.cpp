@@ -135,6 +135,7 @@ SourceText ReadSource(const Yaml& map, const Path& folder) {
     const Path path = ReadExistingFile(value, folder);
     source.text = At(value.where(), [&] { return ReadTextFile(path); });
     source.folder = path.parent_path();
+    source.file = path;
   }
   if (Trim(source.text).empty()) value.Fail("the source is empty");
   if (Contains(source.text, {"\0", 1})) value.Fail("the source is not text, or is UTF-16; save it as UTF-8");

@@ -9,7 +9,6 @@
 #include "core/job.h"
 #include "core/source_tokens.h"
 #include "core/text.h"
-#include "harness/loading/yaml.h"
 
 namespace kcheck {
 namespace {
@@ -70,17 +69,23 @@ std::vector<Parameter> ParametersOf(const KernelDefinition& kernel, const Aliase
   return parameters;
 }
 
-// "uint", "float4"; empty where it is none of OpenCL's numeric types.
-std::string NumericType(const Parameter& parameter) {
-  // In the order of the types, so that `short int` is a short.
-  for (const std::string_view type :
+struct NumericType {
+  ElementType element = ElementType::kFloat;
+  int64_t lanes = 1;
+};
+
+// Nothing where it is none of OpenCL's numeric types.
+std::optional<NumericType> NumericTypeOf(const Parameter& parameter) {
+  const std::string sign = parameter.Has("unsigned") ? "u" : "";
+  // In this order, `short int` is a short.
+  for (const std::string type :
        {"char", "uchar", "short", "ushort", "long", "ulong", "int", "uint", "half", "float", "double"}) {
-    for (const std::string_view lanes : {"", "2", "3", "4", "8", "16"}) {
-      const std::string name = fmt::format("{}{}", type, lanes);
-      if (parameter.Has(name)) return parameter.Has("unsigned") ? "u" + name : name;
+    for (const int lanes : {1, 2, 3, 4, 8, 16}) {
+      if (parameter.Has(lanes == 1 ? type : type + std::to_string(lanes)))
+        return NumericType{FromName<ElementType>(sign + type).value_or(ElementType::kUint), lanes};
     }
   }
-  return parameter.Has("unsigned") ? "uint" : "";
+  return sign.empty() ? std::nullopt : std::optional(NumericType{ElementType::kUint});
 }
 
 // Frameworks do not mark inputs const, so the body is asked too.
@@ -103,35 +108,40 @@ Role GuessRole(const Parameter& parameter, const WordList& body) {
   return !written ? Role::kIn : read ? Role::kInout : Role::kOut;
 }
 
-std::string ArgumentLine(const Parameter& parameter, const WordList& body) {
-  const std::string name = parameter.name, known_type = NumericType(parameter);
-  const std::string type = known_type.empty() ? "float" : known_type,
-                    remark = known_type.empty() ? "  # check the type" : "";
-  if (parameter.Has("sampler_t")) return fmt::format("{{sampler: {}}}", name);
+// `size` and `group` name the param and the knob that stand for what is not known.
+ArgumentSpec GuessArgument(const Parameter& parameter, const WordList& body, const Expression& size,
+                           const Expression& group, CaseEntry& entry) {
+  const auto buffer = [&](BufferSpec spec) {
+    spec.name = parameter.name;
+    entry.test.buffers.push_back(std::move(spec));
+    return ArgumentSpec{.argument = BufferArgument(static_cast<int>(entry.test.buffers.size()) - 1)};
+  };
+  if (parameter.Has("sampler_t"))
+    return {.argument = {.kind = Argument::Kind::kSampler, .name = parameter.name}};
   if (parameter.Has("image2d_t") || parameter.Has("image3d_t")) {
-    return fmt::format("{{{}: {}, shape: [{}64, 64, 4], image: true}}",
-                       parameter.Has("write_only") ? "out" : "in", name,
-                       parameter.Has("image3d_t") ? "4, " : "");
+    return buffer({.role = parameter.Has("write_only") ? Role::kOut : Role::kIn,
+                   .shape = Constants(parameter.Has("image3d_t") ? Shape{4, 64, 64, 4} : Shape{64, 64, 4}),
+                   .image = ImageFormat()});
   }
-  if (parameter.Has("local"))
-    return fmt::format("{{local: {}, type: {}, shape: [WG]}}{}", name, type, remark);
-  if (parameter.Has("*") || parameter.Has("[")) {
-    return fmt::format("{{{}: {}, type: {}, shape: [N]}}{}", Name(GuessRole(parameter, body)), name, type,
-                       remark);
+  if (!NumericTypeOf(parameter)) entry.comments.push_back("Check the type of " + parameter.name + ".");
+  const auto [element, lanes] = NumericTypeOf(parameter).value_or(NumericType());
+  std::vector<Expression> shape = {parameter.Has("local") ? group : size};
+  if (lanes > 1) shape.emplace_back(lanes == 3 ? 4 : lanes);
+  if (parameter.Has("local")) {
+    shape.emplace_back(SizeOf(element));
+    return {.argument = {.kind = Argument::Kind::kLocal, .name = parameter.name, .element = element},
+            .sizes = shape};
   }
-  const size_t digits = type.find_first_of("0123456789");
-  if (digits != std::string::npos) {
-    return fmt::format("{{scalar: {}, type: {}, value: [{}]}}", name, type,
-                       Join(std::vector<std::string>(std::stoi(type.substr(digits)), "1"), ", "));
-  }
-  const ElementType element = FromName<ElementType>(type).value_or(ElementType::kFloat);
-  return fmt::format("{{scalar: {}, type: {}, value: {}}}{}", name, type,
-                     IsFloat(element) || SizeOf(element) == 1 ? "1" : "N", remark);
+  if (parameter.Has("*") || parameter.Has("["))
+    return buffer({.role = GuessRole(parameter, body), .element = element, .shape = shape});
+  const bool is_size = lanes == 1 && !IsFloat(element) && SizeOf(element) > 1;
+  return {.argument = {.kind = Argument::Kind::kScalar, .name = parameter.name, .element = element},
+          .lanes = std::vector<std::variant<Expression, double>>(lanes, is_size ? size : Expression(1))};
 }
 
 }  // namespace
 
-std::string StartingCase(std::string_view source, std::string_view source_path) {
+std::vector<CaseEntry> StartingCase(std::string_view source, std::string_view source_path) {
   const std::vector<SourceToken> tokens = Tokenize(source);
   const WordList words = WordsOf(tokens);
   const Aliases aliases = AliasesIn(tokens);
@@ -140,28 +150,26 @@ std::string StartingCase(std::string_view source, std::string_view source_path) 
     while (aliases.contains(name) || std::find(words.begin(), words.end(), name) != words.end()) name += "_";
     return name;
   };
-  const std::string size = unused("N"), group = unused("WG");
+  const Expression size(unused("N"), {}), group(unused("WG"), {});
 
-  std::string tests;
+  std::vector<CaseEntry> entries;
   std::set<std::string> seen;
   for (const KernelDefinition& kernel : FindKernels(source)) {
     if (!seen.insert(kernel.name).second) continue;
+    CaseEntry entry{
+        {.name = kernel.name,
+         .subject = SourceText{.file = source_path},
+         .space = {.knobs = {{group.text(), {int64_t{64}}}}, .params = {{size.text(), int64_t{1024}}}}}};
+    LaunchSpec launch{.kernel = kernel.name, .global = {size}, .local = {group}};
     const WordList body = WordsOf(Tokenize(kernel.text));
-    std::string args;
     for (const Parameter& parameter : ParametersOf(kernel, aliases))
-      args += "\n      - " + ArgumentLine(parameter, body);
-    args = ReplaceAll(args, "[N]", fmt::format("[{}]", size));
-    args = ReplaceAll(args, "value: N}", fmt::format("value: {}}}", size));
-    args = ReplaceAll(args, "[WG]", fmt::format("[{}]", group));
-    tests += fmt::format(
-        "  - name: {0}\n    source: {1}\n    kernel: {0}\n    params: {{{2}: 1024}}\n    knobs: {{{3}: "
-        "[64]}}\n"
-        "    global: [{2}]\n    local: [{3}]\n    args:{4}\n"
-        "    # reference: {{op: relu}}  # without one, the numbers are not checked\n",
-        kernel.name, QuoteYaml(source_path), size, group, args.empty() ? " []" : args);
+      launch.args.push_back(GuessArgument(parameter, body, size, group, entry));
+    entry.test.launches = {std::move(launch)};
+    entry.comments.emplace_back("reference: {op: relu}  # without one, the numbers are not checked");
+    entries.push_back(std::move(entry));
   }
-  if (tests.empty()) throw InputError("no kernel is spelt out in this source");
-  return "# Sizes and roles are guesses: correct them before you trust a verdict.\ntests:\n" + tests;
+  if (entries.empty()) throw InputError("no kernel is spelt out in this source");
+  return entries;
 }
 
 }  // namespace kcheck

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "harness/loading/profile_file.h"
-#include "reports/dump.h"
 
 namespace kcheck {
 namespace {
@@ -33,25 +32,26 @@ void WithholdUsersData(const Variant& variant, Dump& dump) {
 
 }  // namespace
 
-std::string DumpFailure(const Result& result, const Trial& trial, const Variant& variant,
-                        const Target& target, const Path& out) {
-  Dump dump{.result = result, .profile = target.profile, .outcome = trial.outcome};
-  if (std::holds_alternative<WholeProgram>(variant.test->subject)) return WriteDump(dump, out);
+Dump DumpOf(const Result& result, const Attempt& failure, const Variant& variant, const Target& target) {
+  Dump dump{.result = result, .profile = target.profile(), .outcome = failure.outcome};
+  if (std::holds_alternative<WholeProgram>(variant.test->subject)) return dump;
 
-  dump.job = trial.job;
-  dump.compared = trial.compared;
-  const bool kernel_ran =
-      *result.verdict.cause >= Cause::kCrash || result.verdict.cause == Cause::kOutOfResources;
+  dump.job = failure.job;
+  dump.compared = failure.compared;
+  const bool kernel_ran = FactsOf(*result.verdict.cause).Has(CauseFacts::kNeedsData);
   // Where the numbers were never reached, the exact round is the sharper test of a fix.
-  const Rounds& rounds = trial.job.rounds;
+  const Rounds& rounds = failure.job.rounds;
   const auto exact =
       std::find_if(rounds.begin(), rounds.end(), [](const Round& round) { return round.exact_sums; });
-  dump.job.rounds = {!kernel_ran && exact != rounds.end() ? *exact : rounds.at(trial.outcome.round)};
+  dump.job.rounds = {!kernel_ran && exact != rounds.end() ? *exact : rounds.at(failure.outcome.round)};
   if (!kernel_ran) WithholdUsersData(variant, dump);
-  dump.on_profile = target.is_predicted() && trial.outcome.clean();
-  if (target.is_predicted() && !dump.on_profile) dump.profile = target.device->profile();
+  DumpOrigin origin = target.OriginOf(failure.outcome);
+  dump.profile = std::move(origin.profile);
+  dump.on_profile = origin.predicted;
+  dump.reports_in_log = origin.reports_in_log;
+  dump.device = std::move(origin.device);
   dump.profile_yaml = ProfileYaml(dump.profile);
-  return WriteDump(dump, out);
+  return dump;
 }
 
 }  // namespace kcheck

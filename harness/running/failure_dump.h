@@ -1,14 +1,13 @@
 // Decides what a failure's dump holds.
 #pragma once
 
-#include <string>
-
-#include "harness/running/trial.h"
+#include "harness/targets/target.h"
+#include "harness/trial/subject.h"
+#include "reports/dump.h"
 
 namespace kcheck {
 
-// The trial has its rounds. Returns the dump's folder, relative to `out`.
-std::string DumpFailure(const Result& result, const Trial& trial, const Variant& variant,
-                        const Target& target, const Path& out);
+// The attempt has its rounds.
+Dump DumpOf(const Result& result, const Attempt& failure, const Variant& variant, const Target& target);
 
 }  // namespace kcheck

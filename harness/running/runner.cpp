@@ -13,6 +13,7 @@ struct Batch {
   TestRun* run = nullptr;
   size_t assignment = 0;
   std::vector<size_t> members;
+  size_t turn = 0;  // Among the batches of its test on its target.
 };
 
 // Neighbours in a sweep cost about the same, so dealing them round keeps the threads level. Each round starts
@@ -30,31 +31,37 @@ std::vector<std::vector<size_t>> DealBatches(size_t variants, size_t largest, si
 
 }  // namespace
 
-void RunAssignments(const std::vector<Assignment>& assignments, int threads, Workshop& workshop,
-                    const DiagnosisSettings& settings, const RunHooks& hooks) {
+void RunAssignments(const std::vector<Assignment>& assignments, int threads, bool takes_turns,
+                    RunResources& resources, const RunSettings& settings, ResultLog& log) {
   std::deque<TestRun> runs;
   std::map<const Target*, std::vector<Batch>> lanes;  // This machine's is under null.
   std::vector<std::atomic<size_t>> unfinished(assignments.size());
   for (size_t i = 0; i < assignments.size(); ++i) {
     const PlannedTest& planned = *assignments[i].planned;
     for (const Target* target : assignments[i].targets) {
-      TestRun& run = runs.emplace_back(planned, *target, workshop, settings, hooks);
-      const size_t largest = TestRun::SharesBuilds(planned.test, *target) ? kLargestBatch : 1;
+      TestRun& run = runs.emplace_back(planned, *target, resources, settings, log);
+      const size_t largest = run.SharesBuilds() ? kLargestBatch : 1;
+      size_t turn = 0;
       for (std::vector<size_t>& members : DealBatches(planned.variants.size(), largest, threads)) {
-        lanes[target->remote_slots > 0 ? target : nullptr].push_back({&run, i, std::move(members)});
+        lanes[target->abilities().remote_slots > 0 ? target : nullptr].push_back(
+            {&run, i, std::move(members), turn++});
         ++unfinished[i];
       }
     }
   }
 
+  for (auto& lane : lanes) {
+    if (takes_turns) std::ranges::stable_sort(lane.second, {}, &Batch::turn);
+  }
+
   std::atomic<bool> stopped = false;
   const auto run_lane = [&](int width, const std::vector<Batch>& batches) {
-    WorkPool::Run(width, batches.size(), [&](size_t index, Bench& bench) {
+    ThreadPool::Run(width, batches.size(), [&](size_t index, PoolThread& thread) {
       const Batch& batch = batches[index];
       if (stopped) return;
-      batch.run->RunBatch(batch.members, bench);
+      batch.run->RunBatch(batch.members, thread);
       if (--unfinished[batch.assignment] == 0)
-        workshop.references.Forget(assignments[batch.assignment].planned->test);
+        resources.checks.Forget(assignments[batch.assignment].planned->test);
     });
   };
   std::vector<std::future<void>> running;
@@ -62,7 +69,7 @@ void RunAssignments(const std::vector<Assignment>& assignments, int threads, Wor
   for (const auto& lane : lanes) {
     running.push_back(std::async(std::launch::async, [&] {
       try {
-        run_lane(lane.first != nullptr ? lane.first->remote_slots : threads, lane.second);
+        run_lane(lane.first != nullptr ? lane.first->abilities().remote_slots : threads, lane.second);
       } catch (...) {
         stopped = true;
         throw;

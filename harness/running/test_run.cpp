@@ -1,261 +1,262 @@
 #include "harness/running/test_run.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 
+#include "core/digest.h"
 #include "harness/diagnosis/bisect.h"
+#include "harness/planning/variant.h"
 #include "harness/running/failure_dump.h"
-#include "harness/running/fingerprint.h"
-#include "harness/running/models/chain.h"
-#include "harness/running/prediction.h"
-#include "harness/running/programs/program_trial.h"
+#include "harness/running/identity.h"
 
 namespace kcheck {
 namespace {
 
-// A variant that fails one run in three passes thirteen by luck once in two hundred.
-constexpr int kRepeatsAfterFlake = 12;
-
-Standing StandingOf(const Result& result, const Profile& device, const Test& test, const Bindings& bindings) {
-  for (const Expectation& expected : test.expectations) {
-    // Every board's GPU is `gpu` to itself, so a pattern may also name it as its driver does.
-    const bool named =
-        expected.device == result.device || fnmatch(expected.device.c_str(), device.name.c_str(), 0) == 0;
-    if (!expected.device.empty() && !named) continue;
-    if (expected.when && expected.when->Evaluate(bindings) == 0) continue;
-    const Verdict& verdict = result.verdict;
-    if (expected.status == Status::kPass || expected.status == Status::kBuilt) return Standing::kPlain;
-    // A known flake may fail twice in a row, or not at all.
-    const bool flaky = expected.status == Status::kFlaky;
-    const bool matches = verdict.status == expected.status || (flaky && verdict.failed());
-    if (matches && (!expected.cause || expected.cause == verdict.cause)) return Standing::kKnown;
-    return verdict.succeeded() && !flaky ? Standing::kFixed : Standing::kPlain;
+// The target, and the CPU where that gives the expected outputs.
+std::string PlaceIdentity(const Test& test, const Target& target, RunResources& resources) {
+  Digest digest = Digest().Add(target.Identity()).Add(resources.build_timeout);
+  if (LacksReference(test) || std::holds_alternative<KernelReference>(test.reference)) {
+    const auto of_cpu = [&] {
+      const Target* cpu = resources.catalog.Cpu();
+      return cpu != nullptr ? cpu->Identity() : std::string();
+    };
+    digest.Add(Guarded(of_cpu, [](const char* why) { return std::string(why); }));
   }
-  return Standing::kPlain;
+  return digest.Hex();
 }
 
-// A generated kernel always has a reference. Where its bound says nothing, its pass is no fix.
-Verdict AsProbe(Verdict verdict, const Test& test) {
-  const bool ran = verdict.status == Status::kPass || verdict.status == Status::kRisk;
-  const bool unproven = ran && verdict.numerics == Numerics::kUnchecked;
-  if (unproven && std::holds_alternative<BuiltInOperator>(test.subject)) verdict.status = Status::kSkip;
-  return verdict;
-}
-
-// Failures that running the same job again would only repeat.
-bool IsDeterministic(const Verdict& failure) {
-  return failure.status == Status::kFail &&
-         (failure.evidence == Evidence::kPredicted || *failure.cause <= Cause::kMissingFeature);
-}
+// A failure with no dump was cut off before its diagnosis was done.
+bool IsFinished(const Result& result) { return !result.verdict.failed() || !result.dump.empty(); }
 
 }  // namespace
 
-TestRun::TestRun(const PlannedTest& planned, const Target& target, Workshop& workshop,
-                 const DiagnosisSettings& settings, const RunHooks& hooks)
+Result BlankResult(const Test& test, const Schedule& schedule, const std::string& device) {
+  Result result{.case_file = test.where.file,
+                .test = test.name,
+                .device = device,
+                .knobs = test.space.ValuesOf(schedule)};
+  if (test.tolerance)
+    result.tolerance = fmt::format("abs {}, rel {}", test.tolerance->absolute, test.tolerance->relative);
+  return result;
+}
+
+TestRun::TestRun(const PlannedTest& planned, const Target& target, RunResources& resources,
+                 const RunSettings& settings, ResultLog& log)
     : planned_(planned),
       test_(planned.test),
       target_(target),
-      workshop_(workshop),
+      resources_(resources),
       settings_(settings),
-      hooks_(hooks),
+      log_(log),
+      expectations_(test_, target, resources.catalog),
+      variant_settings_(SettingsFor(target)),
+      test_identity_(TestIdentity(planned)),
+      place_identity_(PlaceIdentity(test_, target, resources)),
       unfinished_(planned.variants.size()) {
   if (LacksReference(test_) && planned.variants.size() > 1) consensus_.emplace();
 }
 
-bool TestRun::SharesBuilds(const Test& test, const Target& target) {
-  return target.shares_builds() && !std::holds_alternative<WholeProgram>(test.subject);
+bool TestRun::SharesBuilds() const {
+  return target_.abilities().shares_builds && !std::holds_alternative<WholeProgram>(test_.subject);
 }
 
-TestRun::Attempt TestRun::Begin(size_t index) const {
-  const Schedule& schedule = planned_.variants[index];
-  Attempt attempt{.index = index};
-  attempt.result = {.case_file = test_.where.file,
-                    .test = test_.name,
-                    .device = target_.name,
-                    .driver = target_.Driver(),
-                    .knobs = test_.space.ValuesOf(schedule)};
-  if (test_.tolerance)
-    attempt.result.tolerance =
-        fmt::format("abs {}, rel {}", test_.tolerance->absolute, test_.tolerance->relative);
+TestRun::Entry TestRun::Begin(size_t index) const {
+  Entry entry{.index = index, .result = BlankResult(test_, planned_.variants[index], target_.name())};
+  entry.result.driver = target_.Driver();
   if (!test_.unsupported.empty()) {
-    attempt.trial.verdict = {.status = Status::kSkip, .message = test_.unsupported};
-    return attempt;
+    entry.attempt.verdict = {.status = Status::kSkip, .left_out = true, .message = test_.unsupported};
+    return entry;
   }
-  try {
-    attempt.variant = MakeVariant(test_, schedule, target_.kind == Target::Kind::kSimulator);
-    attempt.result.fingerprint = Fingerprint(attempt.variant, target_);
-  } catch (const ToolError& error) {
-    attempt.trial.verdict = ErrorVerdict(error.what());
-  } catch (const InputError& error) {
-    attempt.trial.verdict = ErrorVerdict(error.what());
-  }
-  return attempt;
+  const auto make = [&] {
+    entry.variant = MakeVariant(test_, ScheduleOf(entry), variant_settings_);
+    entry.result.fingerprint = Fingerprint(WorkIdentity(entry.variant, test_identity_), place_identity_);
+  };
+  Guarded(make, [&](const char* why) { entry.attempt.verdict = ErrorVerdict(why); });
+  entry.earlier = log_.Earlier(entry.result);
+  return entry;
 }
 
-Trial TestRun::Try(const Variant& variant, const TrialSettings& settings, Bench& bench) const {
-  if (!std::holds_alternative<WholeProgram>(test_.subject))
-    return RunTrial(variant, target_, settings, workshop_, bench);
-  if (const auto& network = std::get<WholeProgram>(test_.subject).network)
-    return RunChain(*network, variant, target_, workshop_, bench);
-  try {
-    return {RunProgramTrial(variant, target_, settings)};
-  } catch (const ToolError& error) {
-    return {ErrorVerdict(error.what())};
-  } catch (const InputError& error) {
-    return {ErrorVerdict(error.what())};
-  }
+bool TestRun::Resumes(Entry& entry) {
+  if (!entry.earlier || !IsFinished(*entry.earlier)) return false;
+  Result& result = *entry.earlier;
+  result.case_file = entry.result.case_file;
+  result.standing = expectations_.StandingOf(result.verdict, ScheduleOf(entry));
+  result.from_baseline = false;
+  settings_.apply_baseline(result);
+  log_.Resume(result);
+  settings_.show(result, true);
+  return true;
 }
 
-void TestRun::RunBatch(const std::vector<size_t>& members, Bench& bench) {
-  std::vector<Attempt> attempts;
+// A vote needs every voter's outputs, so it is taken over whole or not at all.
+bool TestRun::VoteIsResumed() {
+  std::call_once(vote_checked_, [&] {
+    vote_is_resumed_ = log_.HasEarlier(target_.name());
+    for (size_t index = 0; vote_is_resumed_ && index < planned_.variants.size(); ++index) {
+      const std::optional<Result> earlier = Begin(index).earlier;
+      vote_is_resumed_ = earlier && IsFinished(*earlier);
+    }
+  });
+  return vote_is_resumed_;
+}
+
+Attempt TestRun::Try(const Variant& variant, const TrialSettings& settings, PoolThread& thread) const {
+  const TrialContext context{target_, resources_, thread.sessions()};
+  if (!std::holds_alternative<WholeProgram>(test_.subject)) return RunKernelTrial(variant, settings, context);
+  return Decide(*settings_.make_program(variant, context), settings.rules);
+}
+
+void TestRun::Judge(Entry& entry, TrialSettings settings, PoolThread& thread) {
+  if (entry.variant.test == nullptr) return;
+  const Clock::time_point start = Clock::now();
+  // Only many failures in a row tell a steady one from the flake that is expected.
+  if (expectations_.ExpectsFlake(ScheduleOf(entry))) settings.rules.confirmations = kRunsToDoubtFlake;
+  entry.attempt = Try(entry.variant, settings, thread);
+  entry.result.seconds += SecondsSince(start);
+}
+
+void TestRun::Log(Entry& entry) {
+  if (entry.logged) return;
+  Result& result = entry.result;
+  result.verdict = entry.attempt.verdict;
+  // Running it again to diagnose it does not undo a failure that was seen.
+  if (entry.earlier && !IsFinished(*entry.earlier) && !result.verdict.failed()) {
+    const bool passed = result.verdict.survived();
+    result.verdict = entry.earlier->verdict;
+    if (passed) result.verdict.status = Status::kFlaky;
+  }
+  result.standing = expectations_.StandingOf(result.verdict, ScheduleOf(entry));
+  result.from_baseline = false;
+  settings_.apply_baseline(result);
+  log_.Add(result);
+  entry.logged = true;
+}
+
+void TestRun::RunBatch(const std::vector<size_t>& members, PoolThread& thread) {
+  const bool may_resume = !consensus_ || VoteIsResumed();
+  std::vector<Entry> entries;
   for (const size_t index : members) {
-    if (hooks_.out_of_time()) break;
-    Attempt attempt = Begin(index);
-    // A vote needs every voter's outputs, so those run again; only their results are not doubled.
-    if (consensus_ || !hooks_.resumes(attempt.result)) attempts.push_back(std::move(attempt));
+    if (settings_.out_of_time()) break;
+    Entry entry = Begin(index);
+    if (!may_resume || !Resumes(entry)) entries.push_back(std::move(entry));
   }
 
-  std::vector<Job> as_run(attempts.size());
-  std::vector<const Job*> shareable(attempts.size());
-  for (size_t i = 0; i < attempts.size() && attempts.size() > 1; ++i) {
-    const Job& job = attempts[i].variant.job;
-    as_run[i] = target_.is_predicted() ? AsOnBoard(job, target_.profile, target_.device->profile()) : job;
-    shareable[i] = &as_run[i];
-  }
+  std::vector<Job> as_run(entries.size());
+  std::vector<const Job*> shareable(entries.size());
+  for (size_t i = 0; i < entries.size() && entries.size() > 1; ++i)
+    shareable[i] = &(as_run[i] = target_.Adapted(entries[i].variant.job));
   SharedProgram shared(shareable);
 
-  for (size_t member = 0; member < attempts.size() && !hooks_.out_of_time(); ++member) {
-    Attempt& attempt = attempts[member];
-    const Clock::time_point start = Clock::now();
+  for (size_t member = 0; member < entries.size() && !settings_.out_of_time(); ++member) {
+    Entry& entry = entries[member];
     const bool alone = !shared.Has(member);
-    if (attempt.variant.test != nullptr)
-      attempt.trial = Try(attempt.variant, {.shared = &shared, .member = member}, bench);
-    attempt.result.seconds = SecondsSince(start);
-    Trial& trial = attempt.trial;
-    if (!consensus_ || trial.compared) {
-      if (alone || trial.verdict.failed()) Remember(planned_.variants[attempt.index], trial.verdict);
-      Finish(std::move(attempt), {}, bench);
+    Judge(entry, {.shared = &shared, .member = member}, thread);
+    Attempt& attempt = entry.attempt;
+    if (!consensus_ || attempt.compared) {
+      if (alone || attempt.verdict.failed()) known_.Remember(ScheduleOf(entry), attempt.verdict);
+      Finish(std::move(entry), {}, thread);
       continue;
     }
-    if (trial.outcome.clean() && !trial.outcome.outputs.empty()) {
-      consensus_->Vote(attempt.index, attempt.variant, std::move(trial.outcome.outputs),
-                       ArithmeticFor(attempt.variant, target_));
-      trial.job.rounds.clear();
+    // No vote can undo a failure; only its diagnosis has to wait.
+    if (attempt.verdict.failed()) Log(entry);
+    if (attempt.outcome.clean() && !attempt.outcome.outputs.empty()) {
+      consensus_->Vote(entry.index, entry.variant, std::move(attempt.outcome.outputs), target_.machine());
+      attempt.job.rounds.clear();
     }
     const std::lock_guard lock(mutex_);
-    awaiting_vote_.push_back(std::move(attempt));
+    awaiting_vote_.push_back(std::move(entry));
   }
 
   std::unique_lock lock(mutex_);
   unfinished_ -= members.size();
   if (unfinished_ > 0) return;
   lock.unlock();
-  if (consensus_) SettleVote(bench);
+  if (consensus_) SettleVote(thread);
   consensus_.reset();
-  known_.clear();
+  known_.Clear();
 }
 
-void TestRun::SettleVote(Bench& bench) {
-  std::vector<Attempt> attempts = std::move(awaiting_vote_);
-  bench.ForEach(attempts.size(), [&](size_t i, Bench& own_bench) {
-    Attempt& attempt = attempts[i];
-    if (hooks_.resumes(attempt.result)) return;
-    const Consensus::Ruling ruling = consensus_->RulingOn(attempt.index, attempt.variant.job);
-    const Status status = attempt.trial.verdict.status;
+void TestRun::SettleVote(PoolThread& thread) {
+  std::vector<Entry> entries = std::move(awaiting_vote_);
+  std::vector<Consensus::Ruling> rulings(entries.size());
+  thread.ForEach(entries.size(), [&](size_t i, PoolThread& own_thread) {
+    Entry& entry = entries[i];
+    const Consensus::Ruling& ruling = rulings[i] = consensus_->RulingOn(entry.index, entry.variant.job);
+    Verdict& verdict = entry.attempt.verdict;
     if (ruling.agrees) {
-      attempt.trial.verdict.numerics = Numerics::kChecked;
-    } else if (ruling.peer != nullptr && (status == Status::kPass || status == Status::kRisk)) {
-      attempt.trial = Try(attempt.variant, {.peer = ruling.peer}, own_bench);
-      if (!ruling.has_majority && attempt.trial.verdict.failed()) {
-        attempt.trial.verdict.details.emplace_back(
+      verdict.unchecked_because = ruling.blind_because;
+      if (ruling.blind_because.empty()) verdict.numerics = Numerics::kChecked;
+    } else if (ruling.peer != nullptr &&
+               (verdict.status == Status::kPass || verdict.status == Status::kRisk)) {
+      Judge(entry, {.peer = ruling.peer}, own_thread);
+      if (!ruling.has_majority && verdict.failed()) {
+        verdict.details.emplace_back(
             "no majority of the variants agrees, so none can be trusted; give the test a reference");
       }
     }
-    Finish(std::move(attempt), ruling, own_bench);
+    // Every verdict is logged before any diagnosis starts.
+    if (verdict.failed()) return Log(entry);
+    Finish(std::exchange(entry, {}), ruling, own_thread);
+  });
+  thread.ForEach(entries.size(), [&](size_t i, PoolThread& own_thread) {
+    if (entries[i].attempt.verdict.failed()) Finish(std::move(entries[i]), rulings[i], own_thread);
   });
 }
 
-void TestRun::Remember(const Schedule& schedule, const Verdict& verdict) {
-  if (test_.space.knobs.empty() || verdict.status == Status::kError || verdict.status == Status::kRisk)
-    return;
-  const std::lock_guard lock(mutex_);
-  Verdict& kept = known_[schedule] = AsProbe(verdict, test_);
-  kept.log.clear();
-  kept.mismatch.reset();
-}
-
-Verdict TestRun::Probe(const Schedule& schedule, const TrialSettings& settings, Bench& bench) {
-  Variant variant;
-  try {
-    variant = MakeVariant(test_, schedule, target_.kind == Target::Kind::kSimulator);
-  } catch (const InputError&) {
-    return {.status = Status::kSkip};  // Its sizes do not work out, so it is no fix.
-  } catch (const ToolError&) {
-    return {.status = Status::kSkip};  // The user's generator will not make it.
-  }
-  Verdict verdict = Try(variant, settings, bench).verdict;
-  Remember(schedule, verdict);
-  return AsProbe(std::move(verdict), test_);
-}
-
-void TestRun::Diagnose(Attempt& attempt, const Peer* peer, Bench& bench) {
-  const Verdict& failure = attempt.trial.verdict;
+Diagnosis TestRun::Diagnose(const Entry& entry, const Peer* peer, PoolThread& thread) {
+  const Verdict& failure = entry.attempt.verdict;
   // Without a reference, a fix must still give what the failing variant gives where that can run.
   std::optional<Peer> own_outputs;
-  if (peer == nullptr && LacksReference(test_) &&
-      (target_.is_predicted() || target_.device != workshop_.catalog.Cpu())) {
-    own_outputs = PeerOnCpu(attempt.variant, target_, workshop_, bench);
-  }
-  const bool flaky = failure.status == Status::kFlaky;
-  const TrialSettings settings{.probe = true,
-                               .repeats = flaky                      ? kRepeatsAfterFlake
-                                          : IsDeterministic(failure) ? 0
-                                                                     : 1,
-                               .peer = own_outputs ? &*own_outputs : peer};
-  Prober prober{.width = bench.pool_size(), .budget = settings_.probe_budget};
+  if (peer == nullptr && LacksReference(test_) && &target_ != resources_.catalog.Cpu())
+    own_outputs = PeerOnCpu(entry.variant, {target_, resources_, thread.sessions()});
+  const TrialSettings settings{.rules = RulesForProbes(failure), .peer = own_outputs ? &*own_outputs : peer};
+  // Sizes that do not work out, or a generator that will not make it: either way it is no fix.
+  const auto no_fix = [](const char* /*why*/) { return Verdict{.status = Status::kSkip}; };
+
+  Prober prober{.width = thread.pool_size(), .budget = settings_.probe_budget};
   prober.probe = [&](const std::vector<Schedule>& schedules) {
     std::vector<Verdict> verdicts(schedules.size());
-    bench.ForEach(schedules.size(), [&](size_t i, Bench& own_bench) {
-      verdicts[i] = Probe(schedules[i], settings, own_bench);
+    thread.ForEach(schedules.size(), [&](size_t i, PoolThread& own_thread) {
+      const auto probe = [&] {
+        return Try(MakeVariant(test_, schedules[i], variant_settings_), settings, own_thread).verdict;
+      };
+      known_.Remember(schedules[i], verdicts[i] = Guarded(probe, no_fix));
     });
     return verdicts;
   };
   prober.known = [&](const Schedule& schedule) -> std::optional<Verdict> {
-    {
-      const std::lock_guard lock(mutex_);
-      const auto found = known_.find(schedule);
-      if (found != known_.end() && !(flaky && found->second.succeeded())) return found->second;
-    }
-    if (!target_.is_predicted() || std::holds_alternative<SourceGenerator>(test_.subject))
+    if (std::optional<Verdict> known = known_.For(schedule, failure)) return known;
+    // A generator may print other sizes.
+    if (!target_.abilities().predicts || std::holds_alternative<SourceGenerator>(test_.subject))
       return std::nullopt;
-    try {
-      return PredictFromSizes(MakeVariant(test_, schedule).job, target_.profile);
-    } catch (const InputError&) {
-      return Verdict{.status = Status::kSkip};
-    }
+    return Guarded([&] { return target_.PredictFromSizes(DescribeVariant(test_, schedule).job); }, no_fix);
   };
-  attempt.result.diagnosis = Bisect(test_.space, planned_.variants[attempt.index], failure, prober);
+  return Bisect(test_.space, ScheduleOf(entry), failure, prober);
 }
 
-void TestRun::Finish(Attempt attempt, const Consensus::Ruling& ruling, Bench& bench) {
-  Result& result = attempt.result;
-  result.verdict = attempt.trial.verdict;
-  result.standing =
-      StandingOf(result, target_.profile, test_, test_.space.Bind(planned_.variants[attempt.index]));
-  if (result.verdict.failed()) {
+void TestRun::Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& thread) {
+  Log(entry);
+  if (entry.attempt.verdict.failed()) {
+    Result& result = entry.result;
+    const auto note = [&](std::string_view what) {
+      return [&result, what](const char* why) {
+        result.verdict.details.push_back(fmt::format("no {}: {}", what, why));
+      };
+    };
     if (!ruling.has_majority) {
       result.diagnosis.emplace();
     } else if (!test_.space.knobs.empty() && settings_.probe_budget > 0) {
-      Diagnose(attempt, ruling.peer, bench);
+      Guarded([&] { result.diagnosis = Diagnose(entry, ruling.peer, thread); }, note("diagnosis"));
     }
-    const Variant& failed = attempt.trial.link ? attempt.trial.link->variant : attempt.variant;
-    AddRounds(attempt.trial, failed, target_, workshop_, bench);
-    if (attempt.trial.link) workshop_.references.Forget(attempt.trial.link->test);
-    result.dump = DumpFailure(result, attempt.trial, failed, target_, settings_.out);
+    const Variant& variant = entry.attempt.layer ? entry.attempt.layer->variant : entry.variant;
+    AddRounds(entry.attempt, variant, {target_, resources_, thread.sessions()});
+    if (entry.attempt.layer) resources_.checks.Forget(entry.attempt.layer->test);
+    Guarded([&] { result.dump = WriteDump(DumpOf(result, entry.attempt, variant, target_), settings_.out); },
+            note("dump"));
+    log_.Add(result);
   }
-  hooks_.on_result(std::move(result));
+  settings_.show(entry.result, false);
 }
 
 }  // namespace kcheck

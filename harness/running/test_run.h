@@ -1,70 +1,84 @@
 // One test on one target: runs its variants, and diagnoses, dumps and reports those that fail.
 #pragma once
 
-#include <atomic>
 #include <functional>
-#include <map>
 #include <mutex>
 
-#include "harness/running/checking/consensus.h"
-#include "harness/running/planning/plan.h"
-#include "harness/running/trial.h"
+#include "harness/oracles/consensus.h"
+#include "harness/running/kernel_trial.h"
+#include "harness/running/prepare.h"
+#include "harness/running/result_log.h"
+#include "harness/running/standing.h"
+#include "harness/trial/probes.h"
 
 namespace kcheck {
 
-// All are called from many threads.
-struct RunHooks {
-  std::function<void(Result)> on_result;
-  // True where an earlier run's result for this test, device, knobs and fingerprint was taken over.
-  std::function<bool(const Result&)> resumes;
-  std::function<bool()> out_of_time;
-};
-
-struct DiagnosisSettings {
+// The functions are called from many threads.
+struct RunSettings {
   int probe_budget = 256;  // 0 for no diagnosis.
   Path out;
+  // The subject of a test that is a whole program or a model's chain.
+  std::function<std::unique_ptr<Subject>(const Variant&, const TrialContext&)> make_program;
+  // Has the last word on a result's standing, before it is logged.
+  std::function<void(Result&)> apply_baseline = [](Result& /*result*/) {};
+  // Gets each result once it has its diagnosis and its dump.
+  std::function<void(const Result&, bool resumed)> show = [](const Result& /*result*/, bool /*resumed*/) {};
+  std::function<bool()> out_of_time = [] { return false; };
 };
+
+// A result that says what was run, and no more yet.
+Result BlankResult(const Test& test, const Schedule& schedule, const std::string& device);
 
 class TestRun {
  public:
-  TestRun(const PlannedTest& planned, const Target& target, Workshop& workshop,
-          const DiagnosisSettings& settings, const RunHooks& hooks);
+  TestRun(const PlannedTest& planned, const Target& target, RunResources& resources,
+          const RunSettings& settings, ResultLog& log);
 
   // Indices into the planned variants. They may share one program. Safe to call from many threads.
-  void RunBatch(const std::vector<size_t>& members, Bench& bench);
+  void RunBatch(const std::vector<size_t>& members, PoolThread& thread);
 
   // Whether it is worth putting several variants in a batch.
-  static bool SharesBuilds(const Test& test, const Target& target);
+  bool SharesBuilds() const;
 
  private:
-  struct Attempt {
+  // One variant on its way to a result.
+  struct Entry {
     size_t index = 0;  // Into the planned variants.
-    Variant variant;
-    Trial trial;
+    Variant variant;   // Without one, `attempt` has the verdict already.
+    Attempt attempt;
     Result result;
+    std::optional<Result> earlier;  // A verdict of an earlier run on the same work.
+    bool logged = false;
   };
 
-  // Without a variant to run, its trial has the verdict already.
-  Attempt Begin(size_t index) const;
-  Trial Try(const Variant& variant, const TrialSettings& settings, Bench& bench) const;
-  void Remember(const Schedule& schedule, const Verdict& verdict);
-  Verdict Probe(const Schedule& schedule, const TrialSettings& settings, Bench& bench);
-  void Diagnose(Attempt& attempt, const Peer* peer, Bench& bench);
-  void Finish(Attempt attempt, const Consensus::Ruling& ruling, Bench& bench);
-  void SettleVote(Bench& bench);
+  const Schedule& ScheduleOf(const Entry& entry) const { return planned_.variants[entry.index]; }
+  Entry Begin(size_t index) const;
+  bool Resumes(Entry& entry);
+  bool VoteIsResumed();
+  Attempt Try(const Variant& variant, const TrialSettings& settings, PoolThread& thread) const;
+  void Judge(Entry& entry, TrialSettings settings, PoolThread& thread);
+  void Log(Entry& entry);
+  void SettleVote(PoolThread& thread);
+  Diagnosis Diagnose(const Entry& entry, const Peer* peer, PoolThread& thread);
+  void Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& thread);
 
   const PlannedTest& planned_;
   const Test& test_;
   const Target& target_;
-  Workshop& workshop_;
-  const DiagnosisSettings& settings_;
-  const RunHooks& hooks_;
+  RunResources& resources_;
+  const RunSettings& settings_;
+  ResultLog& log_;
+  const Expectations expectations_;
+  const VariantSettings variant_settings_;
+  const std::string test_identity_, place_identity_;
 
+  KnownVerdicts known_;
   std::mutex mutex_;
-  std::map<Schedule, Verdict> known_;  // From builds that were not shared, which probes may therefore use.
   size_t unfinished_;
   std::optional<Consensus> consensus_;
-  std::vector<Attempt> awaiting_vote_;
+  std::once_flag vote_checked_;
+  bool vote_is_resumed_ = false;
+  std::vector<Entry> awaiting_vote_;
 };
 
 }  // namespace kcheck

@@ -14,7 +14,8 @@
 #include "harness/diagnosis/limits.h"
 #include "harness/diagnosis/messages.h"
 #include "harness/loading/case_file.h"
-#include "harness/running/prediction.h"
+#include "harness/loading/profile_file.h"
+#include "harness/targets/prediction.h"
 #include "kernels/generator.h"
 
 namespace kcheck {

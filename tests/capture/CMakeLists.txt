@@ -10,7 +10,7 @@ function(kcheck_captured target)
   add_dependencies(capture_test ${target})
 endfunction()
 
-kcheck_test(capture_test kcheck_running nlohmann_json::nlohmann_json)
+kcheck_test(capture_test kcheck_capture nlohmann_json::nlohmann_json)
 target_compile_definitions(capture_test PRIVATE OCLGRIND_RUNTIME="${OCLGRIND_RUNTIME}")
 add_dependencies(capture_test kcheck)
 

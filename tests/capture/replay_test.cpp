@@ -136,8 +136,14 @@ TEST_F(Captured, ASmallerGroupIsAFixOnlyWhereTheNumbersStillMatch) {
   EXPECT_THAT(results.at("twice").at("diagnosis").at("fixes").dump(), HasSubstr("\"LOCAL_X\":256"));
 }
 
-TEST_F(Captured, AnEditedCaseIsNotReplaced) {
-  EXPECT_THAT(CaptureProgram({"true"}).errors, HasSubstr("No launch was seen"));
+TEST_F(Captured, AnEditedCaseOrSourceIsNotReplaced) {
+  ASSERT_TRUE(Capture({"folded"}).exit.ok());
+  const Path source = std::get<SourceText>(Tests()[0].subject).file;
+  WriteFile(source, "// mine");
+  ASSERT_TRUE(Capture({"folded"}).exit.ok());
+  EXPECT_EQ(ReadTextFile(source), "// mine");
+  EXPECT_NE(std::get<SourceText>(Tests()[0].subject).file, source);
+
   const std::string edited = ReadTextFile(out_ / "case.yaml") + "# mine\n";
   WriteFile(out_ / "case.yaml", edited);
   EXPECT_EQ(CaptureProgram({"true"}).exit.code, 2);

@@ -65,7 +65,9 @@ class CaptureSandbox : public testing::Test {
     const auto results = Replay(device);
     EXPECT_EQ(results.size(), count);
     for (const auto& [name, result] : results) {
-      EXPECT_TRUE(result.at("status") == "pass" && result.at("numerics") == "checked") << result;
+      // Any order of a list that starts as zeros is accepted, and so zeros are.
+      const char* numerics = name == "compact-range-only" ? "unchecked" : "checked";
+      EXPECT_TRUE(result.at("status") == "pass" && result.at("numerics") == numerics) << result;
     }
   }
 

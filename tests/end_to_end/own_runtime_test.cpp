@@ -1,5 +1,6 @@
 // The user's own generators, whole programs and source dumps.
 #include "tests/end_to_end/cases.h"
+#include "core/kept_files.h"
 
 namespace kcheck {
 namespace {
@@ -49,10 +50,8 @@ tests:
 )");
   ASSERT_THAT(ran.Verdicts(), ElementsAre("fail crash")) << ran.errors;
   EXPECT_THAT(FixesOf(ran.results[0]), ElementsAre("POOL=plain"));
-  const std::vector<Path> files(std::filesystem::directory_iterator(At("kcheck-out") / ran.results[0].dump),
-                                {});
-  ASSERT_EQ(files.size(), 1U);
-  EXPECT_THAT(Read(files[0]), Not(HasSubstr("kill")));
+  const FileSet files = ReadFolder(At("kcheck-out") / ran.results[0].dump);
+  EXPECT_THAT(files, ElementsAre(testing::Key(".kcheck-hashes"), testing::Pair("REPORT.md", Not(HasSubstr("kill")))));
 }
 
 TEST_F(OwnRuntime, AProgramsLastWordsAreKeptFromEitherStream) {

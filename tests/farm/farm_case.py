@@ -68,14 +68,15 @@ class FarmCase(unittest.TestCase):
         return self.kcheck(status, *RUN, "--device", device, *words)
 
     def results(self) -> list[dict[str, Any]]:
-        """Also checks that the journal has the same results, and each once."""
+        """Also checks that each is there once, and is the journal's last word on its variant."""
         results = json.loads((self.folder / "out/results.json").read_text())["results"]
         journal = map(json.loads, (self.folder / "out/results.jsonl").read_text().splitlines())
-        keys = [
-            sorted(str((r["test"], r["device"], r.get("knobs"))) for r in rs) for rs in (results, journal)
+        latest = [
+            {str((r["test"], r["device"], r.get("knobs"))): (r["status"], r.get("dump")) for r in records}
+            for records in (results, journal)
         ]
-        self.assertEqual(keys[0], keys[1])
-        self.assertEqual(len(keys[0]), len(set(keys[0])))
+        self.assertEqual(latest[0], latest[1])
+        self.assertEqual(len(latest[0]), len(results))
         return list(results)
 
     def assert_all_pass(self, count: int) -> None:

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "harness/diagnosis/causes.h"
+#include "harness/targets/kinds.h"
 
 namespace kcheck {
 namespace {
@@ -28,7 +28,7 @@ class Oclgrind : public testing::Test {
                   .launches = {{.global = {64}, .local = {64}, .args = {BufferArgument(0)}}},
                   .rounds = {{.fills = {{}}, .accepted = {{}}}},
                   .timeout = timeout};
-    return Judge(job, session_->Run(job, {}), device_->profile());
+    return MakeOclgrindTarget(*device_)->Judge(job, session_->Run(job, {}), nullptr);
   }
 
   std::unique_ptr<Device> device_;

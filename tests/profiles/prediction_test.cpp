@@ -1,11 +1,12 @@
 // Predictions for boards, made with the real clang and, where they are installed, vendors' compilers.
-#include "harness/running/prediction.h"
+#include "harness/targets/prediction.h"
 
 #include <gmock/gmock.h>
 
 #include "core/error.h"
 #include "core/files.h"
 #include "devices/compilers/vendor.h"
+#include "harness/loading/profile_file.h"
 
 namespace kcheck {
 namespace {

@@ -1,6 +1,8 @@
 // Baselines: the file, what it makes of a run, and how a run updates it.
+#include "reports/baseline.h"
+
 #include "core/text.h"
-#include "harness/running/baseline_file.h"
+#include "harness/loading/baseline_file.h"
 #include "reports/summary.h"
 #include "tests/reports/sample.h"
 

@@ -2,6 +2,7 @@
 #include <random>
 
 #include "core/text.h"
+#include "reports/output_folder.h"
 #include "tests/reports/sample.h"
 
 namespace kcheck {

@@ -1,19 +1,17 @@
-// Includes, kernels and file-scope names, as found before preprocessing.
+// Kernels and file-scope names, as found before preprocessing.
 #include <gmock/gmock.h>
 
 #include <random>
 
 #include "core/source_tokens.h"
 #include "core/text.h"
-#include "harness/running/planning/whole_source.h"
-#include "harness/running/sharing/file_scope.h"
+#include "harness/planning/file_scope.h"
 
 namespace kcheck {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::Not;
 
 TEST(FileScope, ListsEveryKindOfName) {
   const auto scope = ScanFileScope(R"(
@@ -85,21 +83,6 @@ TEST(SourceTokens, AnyTextIsScannedWithinItsBounds) {
     for (const std::string& name : ScanFileScope(source).value_or(FileScope()).names)
       ASSERT_THAT(source, HasSubstr(name));
   }
-}
-
-TEST(WholeSource, InlinesIncludesAndKeepsLineNumbers) {
-  const TemporaryFolder folder;
-  WriteFile(folder.path() / "my dir/a.h", "\xEF\xBB\xBF#include \"b.h\"\r\nint a;");
-  WriteFile(folder.path() / "my dir/b.h", "#include \"a.h\"\nint b;\n");
-  const WholeSource whole = MakeWhole(
-      {{}, "#if 0\n#include <a.h>\n#endif\n// #include <a.h>\n#include \"gone.h\"\n", folder.path()},
-      {{"N", 4}}, "-I \"my dir\" -w", folder.path());
-  EXPECT_EQ(whole.options, "-w");
-  EXPECT_THAT(whole.text, testing::StartsWith("#define N 4\n#line 1 \"kernel.cl\"\n#if 0\n"));
-  EXPECT_THAT(whole.text, testing::AllOf(HasSubstr("int b;"), HasSubstr("int a;\n"), Not(HasSubstr("\r")),
-                                         Not(HasSubstr("my dir"))));
-  EXPECT_THAT(whole.text,
-              testing::EndsWith("#endif\n#line 3 \"kernel.cl\"\n\n// #include <a.h>\n#include \"gone.h\"\n"));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "harness/running/planning/sweep.h"
+#include "harness/planning/sweep.h"
 
 #include <gmock/gmock.h>
 

@@ -6,6 +6,7 @@
 
 #include "core/features.h"
 #include "core/text.h"
+#include "core/build_options.h"
 
 namespace kcheck::emulator {
 namespace {

@@ -10,8 +10,9 @@
 
 #include "core/process.h"
 #include "harness/loading/case_file.h"
-#include "harness/running/planning/plan.h"
-#include "harness/running/trial.h"
+#include "harness/oracles/rounds.h"
+#include "harness/running/kernel_trial.h"
+#include "harness/running/prepare.h"
 #include "tests/benchmarks/mutations/mutants.h"
 
 namespace kcheck::testing {
@@ -76,11 +77,12 @@ struct Loaded {
 
 class Judges {
  public:
-  Judges(Workshop& workshop, Bench& bench) : workshop_(workshop), bench_(bench) {}
+  Judges(RunResources& resources, PoolThread& thread) : resources_(resources), thread_(thread) {}
 
   Verdict Kcheck(const Variant& variant, const std::string& device, const TrialSettings& settings = {}) {
-    Verdict verdict = RunTrial(variant, TargetOf(device), settings, workshop_, bench_).verdict;
-    workshop_.references.Forget(*variant.test);
+    Verdict verdict =
+        RunKernelTrial(variant, settings, {TargetOf(device), resources_, thread_.sessions()}).verdict;
+    resources_.checks.Forget(*variant.test);
     return verdict;
   }
 
@@ -127,16 +129,16 @@ class Judges {
     return outputs_of(original.job) == bits;
   }
 
-  const Target& TargetOf(const std::string& device) { return *workshop_.catalog.Resolve(device).at(0); }
+  const Target& TargetOf(const std::string& device) { return *resources_.catalog.Resolve(device).at(0); }
 
  private:
   Outcome RunOnce(Job job, const Round& round) {
     job.rounds = {round};
-    return bench_.Run(*TargetOf("cpu").device, job, {.keep_program = true, .wants_outputs = true});
+    return TargetOf("cpu").Run(job, {.keep_program = true, .wants_outputs = true}, thread_.sessions());
   }
 
-  Workshop& workshop_;
-  Bench& bench_;
+  RunResources& resources_;
+  PoolThread& thread_;
 };
 
 void Log(std::string_view what, const Tally& tally, const Verdict& verdict, std::string_view change,
@@ -258,10 +260,10 @@ int Main(const std::vector<std::string>& words) {
     return 0;
   }
   CatchInterrupts();
-  TargetCatalog catalog;
-  Workshop workshop{catalog, MemoryBudget(AvailableMemory() / 2)};
-  WorkPool::Run(1, 1, [&](size_t /*task*/, Bench& bench) {
-    Judges judges(workshop, bench);
+  TargetCatalog catalog(ReadCatalogFiles());
+  RunResources resources{catalog, MemoryBudget(AvailableMemory() / 2)};
+  ThreadPool::Run(1, 1, [&](size_t /*task*/, PoolThread& thread) {
+    Judges judges(resources, thread);
     if (words[0] == "mutants") return RunMutants(judges, count, seed);
     RunRight(judges, RightVariants(count, seed, half));
   });

@@ -6,8 +6,8 @@
 
 #include "core/npy.h"
 #include "harness/loading/case_file.h"
-#include "harness/running/checking/checks.h"
-#include "harness/running/planning/plan.h"
+#include "harness/oracles/rounds.h"
+#include "harness/running/prepare.h"
 
 namespace kcheck {
 namespace {

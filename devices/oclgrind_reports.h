@@ -1,0 +1,19 @@
+// Reads Oclgrind's log. Its launches return success whatever it finds, and even when it gives up.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/finding.h"
+
+namespace kcheck {
+
+// Oclgrind ignores #line when it quotes the source, so the lines are taken from `source`.
+std::vector<Finding> OclgrindFindings(std::string_view log, std::string_view source);
+
+// Its words, where it stopped or reported something that is no fault of the kernel's.
+std::optional<std::string> OclgrindComplaint(const std::string& log);
+
+}  // namespace kcheck

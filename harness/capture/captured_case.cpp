@@ -1,0 +1,138 @@
+#include "harness/capture/captured_case.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <set>
+
+#include "core/error.h"
+#include "core/kept_files.h"
+#include "core/text.h"
+#include "devices/capture/recording.h"
+#include "harness/capture/captured_test.h"
+#include "reports/case_writer.h"
+
+namespace kcheck::capture {
+namespace {
+
+// The first line.
+constexpr std::string_view kCaptureStamp = "# Written by kcheck capture ({}).\n";
+
+class CapturedTests {
+ public:
+  void Add(CapturedTest captured) {
+    Test& test = captured.entry.test;
+    // A '-' keeps these apart from every kernel's own name.
+    const int count = ++counts_[test.name];
+    test.name = Printable(count == 1 ? test.name : fmt::format("{}-{}", test.name, count));
+    for (const std::string& caveat : captured.caveats) {
+      captured.entry.comments.push_back("Note: " + caveat);
+      remarks_["weaker check: {}: " + caveat].push_back(test.name);
+    }
+    if (test.unsupported.empty()) {
+      ++replayable;
+    } else {
+      remarks_["not replayable: {}: " + test.unsupported].push_back(test.name);
+    }
+    entries.push_back(std::move(captured.entry));
+  }
+
+  std::vector<std::string> Notes() const {
+    constexpr size_t kNamed = 3;
+    std::vector<std::string> notes;
+    for (auto [remark, names] : remarks_) {
+      const std::string more =
+          names.size() > kNamed ? fmt::format(" and {} more", names.size() - kNamed) : "";
+      names.resize(std::min(names.size(), kNamed));
+      notes.push_back(std::string(remark).replace(remark.find("{}"), 2, Join(names, ", ") + more));
+    }
+    return notes;
+  }
+
+  std::vector<CaseEntry> entries;
+  int64_t replayable = 0;
+
+ private:
+  std::map<std::string, int> counts_;
+  std::map<std::string, std::vector<std::string>> remarks_;  // The tests of which each holds.
+};
+
+}  // namespace
+
+void RequireReplaceable(const Path& out) {
+  const Path path = out / "case.yaml";
+  std::error_code absent;
+  if (!std::filesystem::exists(path, absent)) return;
+  const std::string text = ReadTextFile(path);
+  if (text.starts_with(Stamp(std::string_view(text).substr(text.find('\n') + 1), kCaptureStamp))) return;
+  throw InputError({path.string(), 0},
+                   "this file is not a capture, or has been edited; move it, or choose another --out");
+}
+
+CapturedCase ConvertRecording(const Recording& recording, const Path& out) {
+  CaseFolder folder(recording, out);
+  folder.PreparePrograms();
+  CapturedTests tests;
+  for (const FailedBuild& build : recording.builds) tests.Add(TestOfBuild(build, folder));
+  std::set<std::string> devices;
+  for (const RecordedLaunch& launch : recording.launches) {
+    tests.Add(TestOfLaunch(launch, folder));
+    devices.insert(launch.device);
+  }
+
+  CaptureSummary summary{out / "case.yaml",
+                         recording.launch_count + recording.build_count > 0 || !tests.entries.empty(),
+                         static_cast<int64_t>(recording.launch_count),
+                         tests.replayable,
+                         folder.data_bytes(),
+                         recording.failures,
+                         tests.Notes()};
+  if (recording.left_out > 0) {
+    summary.notes.push_back(
+        fmt::format("left out: {} launches, past the limits of {} that differ only in scalars and {} in a "
+                    "process; --launches records others",
+                    WithCommas(static_cast<int64_t>(recording.left_out)), kMostScalarVariants,
+                    WithCommas(kMostRecordedLaunches)));
+  }
+  if (recording.write_error != 0) summary.write_error = std::strerror(recording.write_error);
+
+  std::vector<std::string> comments;
+  if (!devices.empty())
+    comments.push_back("Its references are what " + Join({devices.begin(), devices.end()}, " and ") +
+                       " gave.");
+  comments.insert(comments.end(), summary.failures.begin(), summary.failures.end());
+  if (recording.left_out > 0) comments.push_back(summary.notes.back());
+  return {std::move(tests.entries), std::move(comments), std::move(summary)};
+}
+
+CaptureSummary WriteCapturedCase(const Path& recording, const Path& out) {
+  RequireReplaceable(out);
+  const CapturedCase captured = ConvertRecording(ReadRecording(recording), out);
+  const std::string body = FormatCase(captured.entries, captured.comments);
+  if (captured.summary.saw_opencl) WriteFile(captured.summary.case_file, Stamp(body, kCaptureStamp) + body);
+  return captured.summary;
+}
+
+std::string Describe(const CaptureSummary& summary, const std::string& device, const std::string& farm) {
+  if (!summary.saw_opencl) {
+    return "kcheck capture: no OpenCL build or launch was seen, so no case was written.\n"
+           "  If the program opens an OpenCL library of another name, give --stand-in NAME.\n";
+  }
+  std::string text =
+      fmt::format("kcheck capture: {} launch{}; {} and {} of data in {}\n", WithCommas(summary.launches),
+                  summary.launches == 1 ? "" : "es", Counted(summary.tests, "test"),
+                  Counted(summary.data_bytes, "byte"), summary.case_file.string());
+  for (const auto* lines : {&summary.failures, &summary.notes}) {
+    for (const std::string& line : *lines) text += fmt::format("  {}\n", line);
+  }
+  if (summary.tests > 0) {
+    text += fmt::format("  next: kcheck run {}{}{}\n", ShellQuote(summary.case_file.string()),
+                        farm.empty() ? "" : " --farm " + ShellQuote(farm),
+                        device.empty() ? "" : " --device " + ShellQuote(device));
+  } else if (summary.launches == 0 && summary.notes.empty()) {
+    text += "  It built programs, but no launch was seen.\n";
+  }
+  return Printable(text);
+}
+
+}  // namespace kcheck::capture

@@ -1,0 +1,95 @@
+#include "harness/capture/case_folder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "core/kept_files.h"
+#include "core/npy.h"
+#include "core/text.h"
+
+namespace kcheck::capture {
+namespace {
+
+constexpr size_t kNameDigits = 16;
+
+// What only asks NVIDIA's compiler to talk would be an invalid option anywhere else.
+std::string PortableOptions(const std::string& options) {
+  return std::string(Trim(ReplaceAll(options, "-cl-nv-verbose", "")));
+}
+
+}  // namespace
+
+CapturedProgram CaseFolder::WriteProgram(const std::string& name) {
+  const std::vector<RecordedUnit> units = ReadUnits(recording_, name);
+  CapturedProgram program{.options = PortableOptions(units[0].options), .linked = units.size() > 1};
+  std::map<std::string, std::string> files;
+  for (size_t i = 0; i < units.size(); ++i) {
+    const std::string folder = program.linked ? fmt::format("unit-{}/", i + 1) : "";
+    if (program.linked) files["kernel.cl"] += fmt::format("#include \"{}kernel.cl\"\n", folder);
+    files[folder + "kernel.cl"] = recording_.Blob(units[i].source);
+    for (const auto& [file, blob] : units[i].includes) files[folder + file] = recording_.Blob(blob);
+    if (units[i].options != units[0].options) {
+      program.obstacle = "its program was linked from parts with different options; build it in one step";
+    }
+  }
+  if (Contains(program.options, "${"))
+    program.obstacle = "its build options hold '${', which a case file cannot";
+  if (Trim(files["kernel.cl"]).empty()) program.obstacle = "its source is empty";
+
+  std::string whole;
+  for (const auto& [file, text] : files) whole.append(file).append(1, '\0').append(text);
+  program.mentions_atomics = Contains(whole, "atomic_") || Contains(whole, "atom_");
+  program.mentions_knobs = Contains(whole, kLocalKnobPrefix) || Contains(program.options, kLocalKnobPrefix);
+  const std::string folder = "sources/" + Hash(whole).substr(0, kNameDigits);
+  Path& stored = stored_[folder];
+  if (stored.empty()) stored = WriteFolder({files.begin(), files.end()}, folder_, folder);
+  program.source = stored / "kernel.cl";
+  return program;
+}
+
+void CaseFolder::PreparePrograms() {
+  std::vector<CapturedProgram*> launched;
+  for (const RecordedLaunch& launch : recording_.launches) {
+    if (launch.program.empty() || programs_.contains(launch.program)) continue;
+    launched.push_back(&(programs_[launch.program] = WriteProgram(launch.program)));
+  }
+  for (const FailedBuild& build : recording_.builds) {
+    if (!build.program.empty() && !programs_.contains(build.program))
+      programs_[build.program] = WriteProgram(build.program);
+  }
+
+  std::atomic<size_t> next = 0;
+  const auto read_programs = [&] {
+    for (size_t i = next++; i < launched.size(); i = next++) {
+      CapturedProgram& program = *launched[i];
+      program.signatures = CompiledSignatures(folder_ / program.source, program.options);
+      if (program.linked && !program.signatures) {
+        program.obstacle =
+            "its program was linked from parts that do not compile as one file; build it in one step";
+      }
+    }
+  };
+  std::vector<std::future<void>> readers(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
+  for (auto& reader : readers) reader = std::async(std::launch::async, read_programs);
+  for (auto& reader : readers) reader.get();
+}
+
+Path CaseFolder::Store(const Tensor& tensor) {
+  const std::string stem =
+      fmt::format("data/{}-{}", Hash(*tensor.data).substr(0, kNameDigits), Name(tensor.type.element));
+  Path& stored = stored_[stem];
+  if (!stored.empty()) return stored;
+  const std::string bytes = FormatNpy(tensor);
+  stored = folder_ / (stem + ".npy");
+  for (int number = 2; !IsFreeFor(stored, bytes); ++number)
+    stored = folder_ / fmt::format("{}-{}.npy", stem, number);
+  WriteFile(stored, bytes);
+  data_bytes_ += std::ssize(*tensor.data);
+  return stored;
+}
+
+}  // namespace kcheck::capture

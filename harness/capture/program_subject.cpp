@@ -1,0 +1,77 @@
+#include "harness/capture/program_subject.h"
+
+#include "core/user_command.h"
+#include "harness/capture/captured_case.h"
+#include "harness/running/prepare.h"
+#include "harness/targets/program_verdict.h"
+
+namespace kcheck {
+namespace {
+
+Verdict NotHeldAgainstProfile(const std::string& why) {
+  return {.status = Status::kSkip,
+          .evidence = Evidence::kPredicted,
+          .left_out = true,
+          .message = "it ran, but cannot be held against the profile: " + why};
+}
+
+// Holds each launch of a program that passed against the target's limits.
+Verdict PredictLaunches(const Path& recording, const Target& target) {
+  const capture::Recording seen = capture::ReadRecording(recording);
+  if (seen.launch_count == 0) {
+    return NotHeldAgainstProfile(seen.build_count == 0 ? "no OpenCL call was seen" : "no launch was seen");
+  }
+  const TemporaryFolder folder;
+  capture::CapturedCase captured = capture::ConvertRecording(seen, folder.path());
+  std::string unchecked =
+      seen.left_out > 0 ? "it has more distinct launches than are recorded" : captured.summary.write_error;
+  Verdict whole{.evidence = Evidence::kPredicted};
+  for (CaseEntry& entry : captured.entries) {
+    if (!entry.test.unsupported.empty()) {
+      unchecked = entry.test.name + ": " + entry.test.unsupported;
+      continue;
+    }
+    auto& source = std::get<SourceText>(entry.test.subject);
+    source.text = ReadTextFile(source.file);
+    source.folder = source.file.parent_path();
+    const PlannedTest planned = std::move(Plan({{.tests = {std::move(entry.test)}}}, {}).at(0));
+    // The program has lived through a build that failed.
+    const Job job = MakeVariant(planned.test, planned.variants.at(0)).job;
+    if (job.build_only()) continue;
+    Verdict part = target.Predict(job).value_or(Verdict());
+    if (part.succeeded()) continue;
+    part.details.emplace_back(kCaptureAdvice);
+    if (part.status != Status::kRisk) return part;
+    whole = std::move(part);
+  }
+  return unchecked.empty() || whole.status == Status::kRisk ? whole : NotHeldAgainstProfile(unchecked);
+}
+
+class ProgramSubject : public Subject {
+ public:
+  ProgramSubject(const Variant& variant, const Target& target) : variant_(variant), target_(target) {}
+
+  // Every run of a program is a fresh process.
+  Attempt Try(Conditions /*conditions*/) override {
+    const Test& test = *variant_.test;
+    Command command = UserCommand(std::get<WholeProgram>(test.subject).argv, test, variant_.bindings);
+    for (const auto& [name, value] : variant_.bindings) command.environment[name] = ToString(value);
+    const ProgramRun run = target_.RunProgram(test, command);
+    if (!run.recording) return {run.verdict};
+    Verdict predicted = PredictLaunches(run.recording->path(), target_);
+    const bool settled = predicted.failed();
+    return {.verdict = std::move(predicted), .settled = settled};
+  }
+
+ private:
+  const Variant& variant_;
+  const Target& target_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subject> MakeProgramSubject(const Variant& variant, const Target& target) {
+  return std::make_unique<ProgramSubject>(variant, target);
+}
+
+}  // namespace kcheck

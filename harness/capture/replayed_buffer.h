@@ -1,0 +1,38 @@
+// Turns what a launch did to one buffer into its role, and into what a replay may leave there.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/job.h"
+#include "harness/capture/signatures.h"
+
+namespace kcheck::capture {
+
+struct ObservedBuffer {
+  Layout layout;
+  bool may_read = true;
+  bool may_write = true;
+  bool normalized = false;  // An image whose integers are rounded from floats.
+  Blob before;
+  Blob after;  // Null where the launch did not finish.
+};
+
+struct ReplayedBuffer {
+  Role role = Role::kIn;
+  Tensor before;
+  std::optional<Tensor> after;  // For an output.
+  Accepted range;               // Where the usual bound round `after` would not do.
+  std::string caveat;           // What `range` leaves unchecked.
+};
+
+// Both blobs hold a whole number of `layout`s.
+ReplayedBuffer PlanReplay(const ObservedBuffer& buffer, const std::string& options, bool depends_on_order);
+
+// The usual bound, as a range.
+Accepted UsualRange(const Tensor& expected, const std::string& options);
+
+// For a buffer whose type nobody can tell: whether all the words that changed are floats of everyday size.
+bool LooksLikeFloats(const std::string& before, const std::string& after);
+
+}  // namespace kcheck::capture

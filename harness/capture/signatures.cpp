@@ -1,0 +1,133 @@
+#include "harness/capture/signatures.h"
+
+#include <CL/cl.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "core/version.h"
+#include "devices/compilers/clang.h"
+
+namespace kcheck::capture {
+namespace {
+
+// "float4*" and "unsigned int"; nothing for a typedef or a struct.
+std::optional<Layout> LayoutNamed(std::string name) {
+  name = ReplaceAll(name, "unsigned ", "u");
+  name = name.substr(0, name.find_first_of("* "));
+  const size_t digits = std::min(name.find_first_of("0123456789"), name.size());
+  const auto element = FromName<ElementType>(name.substr(0, digits));
+  for (const int lanes : {1, 2, 3, 4, 8, 16}) {
+    if (element && name.substr(digits) == (lanes == 1 ? "" : std::to_string(lanes)))
+      return Layout::Of(*element, lanes);
+  }
+  return std::nullopt;
+}
+
+// The float type that a pointer is used as, where it is used as no other.
+std::optional<ElementType> FloatLane(const std::vector<std::string>& lanes) {
+  const auto element = lanes.size() == 1 ? FromName<ElementType>(lanes[0]) : std::nullopt;
+  return element && IsFloat(*element) ? element : std::nullopt;
+}
+
+Parameter ParameterFromJson(const nlohmann::json& described) {
+  Parameter parameter{.name = described.at("name"),
+                      .space = static_cast<Parameter::Space>(std::min(described.at("space").get<int>(), 4))};
+  const std::optional<Layout> named = LayoutNamed(described.at("type"));
+  Layout layout{described.at("size"), {}};
+  for (const nlohmann::json& field : described.at("fields")) {
+    const ElementType element =
+        FromName<ElementType>(field.at(1).get<std::string>()).value_or(ElementType::kUchar);
+    // Only the name tells a signed integer from an unsigned one.
+    layout.fields.push_back({field.at(0), named ? named->fields[0].element : element});
+  }
+  if (!layout.fields.empty()) parameter.layout = layout;
+  if (!described.contains("reads")) return parameter;
+
+  const std::vector<std::string> reads = described.at("reads"), writes = described.at("writes");
+  parameter.may_read = !reads.empty();
+  parameter.may_write = !writes.empty();
+  const auto used_as = FloatLane(writes.empty() ? reads : writes);
+  const bool declared = std::any_of(layout.fields.begin(), layout.fields.end(),
+                                    [&](const Field& field) { return field.element == used_as; });
+  if (used_as && !declared) parameter.layout = Layout::Of(*used_as);
+  return parameter;
+}
+
+}  // namespace
+
+Layout Layout::Of(ElementType element, int lanes) {
+  Layout layout{SizeOf(element) * (lanes == 3 ? 4 : lanes), {}};
+  for (int lane = 0; lane < lanes; ++lane) layout.fields.push_back({lane * SizeOf(element), element});
+  return layout;
+}
+
+std::optional<ElementType> Layout::Uniform() const {
+  const ElementType first = fields[0].element;
+  const bool same =
+      std::all_of(fields.begin(), fields.end(), [&](const Field& field) { return field.element == first; });
+  return same ? std::optional(first) : std::nullopt;
+}
+
+bool Layout::Padded() const {
+  int64_t used = 0;
+  for (const Field& field : fields) used += SizeOf(field.element);
+  return used < size;
+}
+
+bool Layout::HasFloats() const {
+  return std::any_of(fields.begin(), fields.end(), [](const Field& field) { return IsFloat(field.element); });
+}
+
+std::optional<std::map<std::string, Signature>> CompiledSignatures(const Path& source,
+                                                                   const std::string& options) {
+  const Job job{.source = ReadTextFile(source), .options = options};
+  Finished read;
+  try {
+    const Finished built =
+        RunClang(job, {}, Features::kAll,
+                 {"-target", "spir64", "-c", "-emit-llvm", "-cl-kernel-arg-info", "-Xclang",
+                  "-disable-llvm-passes", "-Xclang", "-no-opaque-pointers", "-I", source.parent_path()});
+    if (!built.exit.ok()) return std::nullopt;
+    read = RunToEnd({.argv = {CompanionPath("kcheck-inspect"), "signatures"}}, kOfflineBuildSeconds,
+                    built.output);
+  } catch (const ToolError&) {
+    return std::nullopt;
+  }
+  if (!read.exit.ok()) return std::nullopt;
+
+  std::map<std::string, Signature> signatures;
+  const nlohmann::json kernels = nlohmann::json::parse(read.output);
+  for (const auto& [name, described] : kernels.items()) {
+    Signature& signature = signatures[name];
+    signature.depends_on_order = described.at("depends_on_order");
+    for (const nlohmann::json& parameter : described.at("parameters")) {
+      signature.parameters.push_back(ParameterFromJson(parameter));
+    }
+  }
+  return signatures;
+}
+
+Signature ReportedSignature(const RecordedLaunch& launch, bool mentions_atomics) {
+  using Space = Parameter::Space;
+  static const std::map<uint32_t, Space> kSpaces = {{CL_KERNEL_ARG_ADDRESS_PRIVATE, Space::kPrivate},
+                                                    {CL_KERNEL_ARG_ADDRESS_GLOBAL, Space::kGlobal},
+                                                    {CL_KERNEL_ARG_ADDRESS_CONSTANT, Space::kConstant},
+                                                    {CL_KERNEL_ARG_ADDRESS_LOCAL, Space::kLocal}};
+  Signature signature{.depends_on_order = mentions_atomics};
+  for (const RecordedArgument& argument : launch.arguments) {
+    const Space space = kSpaces.contains(argument.space) ? kSpaces.at(argument.space) : Space::kUnknown;
+    const bool read_only =
+        argument.constant || space == Space::kConstant || argument.access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    signature.parameters.push_back({.name = argument.name,
+                                    .space = space,
+                                    .layout = LayoutNamed(argument.type),
+                                    .may_read = argument.access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+                                    .may_write = !read_only});
+  }
+  return signature;
+}
+
+}  // namespace kcheck::capture

@@ -1,0 +1,135 @@
+#include "harness/diagnosis/invalid_launch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/build_options.h"
+#include "core/text.h"
+
+namespace kcheck {
+namespace {
+
+bool AllowsRaggedGroups(const Job& job, const Profile& device) {
+  const std::vector<std::string> options = SplitOptions(job.options);
+  const auto given = [&](std::string_view start) {
+    return std::ranges::any_of(options, [&](const std::string& word) { return word.starts_with(start); });
+  };
+  return given("-cl-std=CL2") && !given("-cl-uniform-work-group-size") &&
+         Contains(device.opencl_c_version, "OpenCL C 2");
+}
+
+std::optional<Verdict> FindInvalidGroup(const Launch& launch, const Shape& required, bool ragged_allowed) {
+  if (launch.local.empty() && !required.empty() && !launch.global.empty()) {
+    return Failure(Cause::kWorkGroupSize,
+                   fmt::format("the kernel's reqd_work_group_size is {}, and the launch has no `local`",
+                               ToString(required)),
+                   "required size");
+  }
+  Shape whole = launch.local;
+  whole.resize(required.size(), 1);
+  if (!launch.local.empty() && whole != required) {
+    return Failure(Cause::kWorkGroupSize,
+                   fmt::format("local size {} is not the kernel's reqd_work_group_size {}",
+                               ToString(launch.local), ToString(required)),
+                   "required size");
+  }
+  for (size_t axis = 0; axis < std::min(launch.local.size(), launch.global.size()); ++axis) {
+    if (ragged_allowed || launch.local[axis] <= 0 || launch.global[axis] % launch.local[axis] == 0) continue;
+    return Failure(Cause::kWorkGroupSize,
+                   fmt::format("local size {} does not divide global size {}", ToString(launch.local),
+                               ToString(launch.global)),
+                   "does not divide");
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> FindInvalidMemory(const Job& job, const Launch& launch, const Profile& device) {
+  // No device aligns to less than its largest built-in type: long16, or int16 on an embedded one.
+  const int64_t alignment =
+      std::max<int64_t>(1, device.mem_base_addr_align.value_or(device.is_embedded() ? 512 : 1024) / 8);
+  for (const Argument& argument : launch.args) {
+    if (argument.kind != Argument::Kind::kBuffer) continue;
+    const Buffer& buffer = job.buffers[argument.buffer];
+    if (buffer.image && device.image_support == 0) {
+      return Failure(Cause::kMissingFeature, buffer.name + " is an image, and the device has none", "images");
+    }
+    if (argument.offset % alignment != 0) {
+      return Failure(Cause::kArguments,
+                     fmt::format("a sub-buffer of {} starts at byte {}, which is no multiple of {}",
+                                 buffer.name, argument.offset, alignment),
+                     "misaligned sub-buffer");
+    }
+  }
+  return std::nullopt;
+}
+
+KernelParameter::Kind KindGiven(const Job& job, const Argument& argument) {
+  using Kind = KernelParameter::Kind;
+  switch (argument.kind) {
+    case Argument::Kind::kBuffer:
+      return job.buffers[argument.buffer].image ? Kind::kImage : Kind::kBuffer;
+    case Argument::Kind::kNull:
+      return Kind::kBuffer;
+    case Argument::Kind::kLocal:
+      return Kind::kLocal;
+    case Argument::Kind::kSampler:
+      return Kind::kSampler;
+    default:
+      return Kind::kValue;
+  }
+}
+
+std::optional<Verdict> FindWrongArgument(const Job& job, const Launch& launch,
+                                         const std::vector<KernelParameter>& parameters) {
+  const auto declared = [&](size_t i) {
+    return fmt::format("argument {} ({} {})", i, parameters[i].type, parameters[i].name);
+  };
+  if (launch.args.size() != parameters.size()) {
+    const std::string counts = fmt::format("the kernel takes {}, and `args` gives {}",
+                                           Counted(std::ssize(parameters), "argument"), launch.args.size());
+    const std::string odd_one = launch.args.size() < parameters.size()
+                                    ? declared(launch.args.size()) + " is missing"
+                                    : fmt::format("'{}' is too many", launch.args[parameters.size()].name);
+    return Failure(Cause::kArguments, odd_one + ": " + counts, "count");
+  }
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const KernelParameter::Kind given = KindGiven(job, launch.args[i]);
+    if (given != parameters[i].kind) {
+      return Failure(Cause::kArguments,
+                     fmt::format("{} is of the kind '{}', and `args` gives '{}'", declared(i),
+                                 Name(parameters[i].kind), Name(given)),
+                     "kind of " + parameters[i].name);
+    }
+    const int64_t bytes = std::ssize(launch.args[i].bytes);
+    if (given == KernelParameter::Kind::kValue && bytes != parameters[i].bytes) {
+      return Failure(Cause::kArguments,
+                     fmt::format("{} takes {}, and `args` gives {}", declared(i),
+                                 Counted(parameters[i].bytes, "byte"), bytes),
+                     "size of " + parameters[i].name);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Verdict> FindInvalidLaunch(const Job& job, std::span<const KernelFigures> figures,
+                                         const Profile& device, int launch) {
+  for (const Launch& one : LaunchesAt(job, launch)) {
+    const KernelFigures* known = FiguresOf(figures, one.kernel);
+    // Drivers report zeros for a kernel that requires no size.
+    const bool fixed = known != nullptr && !known->required_local.empty() && known->required_local[0] > 0;
+    std::optional<Verdict> verdict =
+        FindInvalidGroup(one, fixed ? known->required_local : one.local, AllowsRaggedGroups(job, device));
+    if (!verdict) verdict = FindInvalidMemory(job, one, device);
+    if (!verdict && known != nullptr && known->parameters && !one.global.empty())
+      verdict = FindWrongArgument(job, one, *known->parameters);
+    if (!verdict) continue;
+    verdict->kernel = known != nullptr ? known->kernel : one.kernel;
+    return verdict;
+  }
+  return std::nullopt;
+}
+
+}  // namespace kcheck

@@ -1,0 +1,1 @@
+kcheck_library(kcheck_models USES kcheck_running kcheck_importers)

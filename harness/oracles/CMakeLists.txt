@@ -1,0 +1,2 @@
+kcheck_library(kcheck_oracles USES kcheck_core kcheck_reference)
+kcheck_interface(kcheck_oracle_interface kcheck_oracles harness/oracles/oracle.h)

@@ -1,0 +1,43 @@
+// Where a test has no reference, its variants of equal shape vote on what is right.
+#pragma once
+
+#include <list>
+#include <mutex>
+
+#include "harness/oracles/oracles.h"
+
+namespace kcheck {
+
+class Consensus {
+ public:
+  struct Ruling {
+    bool agrees = false;         // With a majority of at least two.
+    bool has_majority = true;    // False where the variants differ and no majority agrees.
+    const Peer* peer = nullptr;  // The majority's outputs, else those of others; null where it has no others.
+    std::string blind_because;   // As in a Check, for the outputs that it agrees with.
+  };
+
+  // Safe to call from many threads.
+  void Vote(size_t voter, const Variant& variant, Outputs outputs, const Profile& machine);
+
+  // Once all have voted. The variant need not have: one that failed has a peer for its probes too.
+  Ruling RulingOn(size_t voter, const Job& job) const;
+
+ private:
+  struct Party {
+    Peer peer;
+    std::vector<Accepted> ranges;
+    std::string blind_because;
+    std::vector<size_t> members;
+  };
+  // The variants of one shape.
+  struct Electorate {
+    std::list<Party> parties;
+    size_t voters = 0;
+  };
+
+  std::mutex mutex_;
+  std::list<Electorate> electorates_;
+};
+
+}  // namespace kcheck

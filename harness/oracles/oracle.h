@@ -1,0 +1,46 @@
+// An oracle: the inputs that a variant is run on, and the range that each output must fall in.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/outcome.h"
+#include "core/profile.h"
+#include "core/result.h"
+#include "core/variant.h"
+
+namespace kcheck {
+
+using Rounds = std::vector<Round>;
+// By buffer; null for those that are no outputs.
+using Outputs = std::vector<Blob>;
+// Runs a reference kernel's job. Throws ToolError where it fails, or no device can run it.
+using RunReference = std::function<Outputs(const Job&)>;
+
+struct Check {
+  Rounds rounds;
+  bool compares = true;  // The ranges are answers. Otherwise they only show what depends on the poison.
+  // Where a trivial wrong output would pass these ranges, which one.
+  std::string blind_because;
+  std::string remark;  // Added to a mismatch: what the outputs were compared with, where that is not plain.
+  // Where it is set, gives further rounds from the outputs of the first.
+  std::function<Rounds(const Outputs&)> follow_up;
+};
+
+class Oracle {
+ public:
+  virtual ~Oracle() = default;
+  // `machine` is the device that does the arithmetic. Throws where the reference cannot be had.
+  virtual Check MakeCheck(const Profile& machine, const RunReference& run_reference) const = 0;
+  // Changes with anything but the machine that can change the check.
+  virtual std::string Identity() const = 0;
+  // False where the identity holds for this run only, since a program of the user's may change unseen.
+  virtual bool IsIdentifiedInFull() const { return true; }
+};
+
+// Adds to a failure where its outputs are wrong, and how.
+void DescribeWrongElements(const Job& job, const Outcome& outcome, const Check& check, Verdict& verdict);
+
+}  // namespace kcheck

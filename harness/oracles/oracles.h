@@ -1,0 +1,28 @@
+// The kinds of oracle. Each holds on to its variant.
+#pragma once
+
+#include "harness/oracles/oracle.h"
+
+namespace kcheck {
+
+// What stands in for a reference where the test has none.
+struct Peer {
+  std::vector<Buffer> buffers;
+  Outputs outputs;
+  std::string description;  // "the test's other variants"
+
+  bool Fits(const Job& job) const;
+};
+
+// That of the test's reference. Without one, that of `peer`; without either, one that compares nothing.
+std::unique_ptr<Oracle> OracleFor(const Variant& variant, const Peer* peer = nullptr);
+
+std::unique_ptr<Oracle> MakeOperatorOracle(const Variant& variant);
+std::unique_ptr<Oracle> MakeKernelOracle(const Variant& variant);
+std::unique_ptr<Oracle> MakeFileOracle(const Variant& variant, const FileReference& stated);
+std::unique_ptr<Oracle> MakeRangeOracle(const Variant& variant, const RangeReference& stated);
+std::unique_ptr<Oracle> MakeCommandOracle(const Variant& variant, const CommandReference& stated);
+std::unique_ptr<Oracle> MakePeerOracle(const Variant& variant, const Peer& peer);
+std::unique_ptr<Oracle> MakePoisonOracle(const Variant& variant);
+
+}  // namespace kcheck

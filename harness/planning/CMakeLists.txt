@@ -1,0 +1,1 @@
+kcheck_library(kcheck_planning USES kcheck_core kcheck_kernels)

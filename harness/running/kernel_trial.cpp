@@ -1,0 +1,102 @@
+#include "harness/running/kernel_trial.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "harness/oracles/rounds.h"
+#include "harness/trial/kernel_subject.h"
+
+namespace kcheck {
+namespace {
+
+Outcome RunOnCpu(const Target& cpu, const Job& job, const TrialContext& context) {
+  return cpu.Run(job, {.wants_outputs = true, .build_timeout = context.resources.build_timeout},
+                 context.sessions);
+}
+
+RunReference ReferenceRunner(const Test& test, const TrialContext& context) {
+  return [&test, context](const Job& job) {
+    const Target* cpu = context.resources.catalog.Cpu();
+    if (cpu == nullptr)
+      throw ToolError(fmt::format("the reference kernel needs a CPU device; {}", kInstallOpenCl));
+    Outcome outcome = RunOnCpu(*cpu, job, context);
+    if (outcome.clean()) return std::move(outcome.outputs);
+    const Verdict verdict = cpu->Judge(job, outcome, nullptr);
+    throw ToolError(fmt::format("the reference kernel ({}:{}) failed on the CPU: {}\n{}",
+                                test.reference_where.file, test.reference_where.line, verdict.message,
+                                Join(verdict.details, "\n")));
+  };
+}
+
+// Empty where it fits.
+std::string WhyTooLarge(const Job& job, const MemoryBudget& memory) {
+  if (MemoryFor(job) <= 2 * memory.total()) return {};
+  return fmt::format("checking it takes about {} MiB, and this machine has {} MiB free",
+                     WithCommas(MemoryFor(job) >> 20), WithCommas(memory.total() >> 19));
+}
+
+// Another device's outputs stand in for a missing reference, unless the target's own jobs run there.
+bool WantsPeerOnCpu(const Variant& variant, const TrialContext& context) {
+  if (!LacksReference(*variant.test) || !context.target.abilities().launches_variants) return false;
+  const Target* cpu = context.resources.catalog.Cpu();
+  return cpu != nullptr && !context.target.RunsOnSameDeviceAs(*cpu);
+}
+
+Attempt DecideOrThrow(const Variant& variant, const TrialSettings& settings, const TrialContext& context) {
+  RunResources& resources = context.resources;
+  const MemoryBudget::Claim claim(resources.memory, MemoryFor(variant.job));
+  const Peer* peer = settings.peer != nullptr && settings.peer->Fits(variant.job) ? settings.peer : nullptr;
+  const std::optional<Peer> on_cpu =
+      peer == nullptr && WantsPeerOnCpu(variant, context) ? PeerOnCpu(variant, context) : std::nullopt;
+  KernelSettings kernel{.probe = settings.rules.probe,
+                        .build_timeout = resources.build_timeout,
+                        .too_large = WhyTooLarge(variant.job, resources.memory),
+                        .run_reference = ReferenceRunner(*variant.test, context)};
+  if (settings.shared != nullptr && settings.shared->Has(settings.member)) {
+    kernel.shared = {std::bind_front(&SharedProgram::Redirected, settings.shared, settings.member),
+                     [&] { settings.shared->Abandon(); }};
+  }
+  KernelSubject subject(variant, context.target,
+                        resources.checks.Caching(variant, OracleFor(variant, on_cpu ? &*on_cpu : peer)),
+                        context.sessions, std::move(kernel));
+  return Decide(subject, settings.rules);
+}
+
+}  // namespace
+
+Attempt RunKernelTrial(const Variant& variant, const TrialSettings& settings, const TrialContext& context) {
+  return Guarded([&] { return DecideOrThrow(variant, settings, context); },
+                 [](const char* why) { return Attempt{ErrorVerdict(why)}; });
+}
+
+std::optional<Peer> PeerOnCpu(const Variant& variant, const TrialContext& context) {
+  const Target* cpu = context.resources.catalog.Cpu();
+  if (cpu == nullptr || variant.job.build_only() ||
+      !WhyTooLarge(variant.job, context.resources.memory).empty())
+    return std::nullopt;
+  Job job = context.target.Adapted(variant.job);
+  job.rounds = {PlainRound(variant, Poison::kHigh)};
+  Outcome outcome = RunOnCpu(*cpu, job, context);
+  if (!outcome.clean()) return std::nullopt;
+  return Peer{job.buffers, std::move(outcome.outputs), "the same job on the CPU device"};
+}
+
+void AddRounds(Attempt& failure, const Variant& variant, const TrialContext& context) {
+  if (!failure.job.rounds.empty()) return;
+  Round bare{.accepted = std::vector<Accepted>(variant.job.buffers.size())};
+  for (const Buffer& buffer : variant.job.buffers) bare.fills.push_back(buffer.fill);
+  failure.job.rounds = {bare};
+  RunResources& resources = context.resources;
+  if (variant.job.build_only() || !WhyTooLarge(variant.job, resources.memory).empty()) return;
+  const auto add = [&] {
+    const MemoryBudget::Claim claim(resources.memory, MemoryFor(variant.job));
+    Check check = resources.checks.Caching(variant, OracleFor(variant))
+                      ->MakeCheck(context.target.machine(), ReferenceRunner(*variant.test, context));
+    if (!check.compares) return;
+    failure.job.rounds = std::move(check.rounds);
+    failure.compared = true;
+  };
+  Guarded(add, [](const char* /*why*/) { /* The failure is shown just as well without ranges. */ });
+}
+
+}  // namespace kcheck

@@ -1,0 +1,2 @@
+kcheck_library(kcheck_shrinking USES kcheck_running)
+kcheck_embed(kcheck_shrinking ShrinkFiles cvise_passes.json)

@@ -1,0 +1,2 @@
+kcheck_library(kcheck_targets USES kcheck_core kcheck_devices kcheck_diagnosis)
+kcheck_interface(kcheck_target_interface kcheck_targets harness/targets/target.h devices/device.h)

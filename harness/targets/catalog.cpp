@@ -1,0 +1,146 @@
+#include "harness/targets/catalog.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/error.h"
+#include "core/profile_json.h"
+#include "core/text.h"
+#include "devices/oclgrind.h"
+#include "harness/targets/kinds.h"
+#include "harness/targets/prediction.h"
+
+namespace kcheck {
+
+TargetCatalog::TargetCatalog(CatalogFiles files)
+    : files_(std::move(files)),
+      cache_(BuildCache::DefaultFolder()),
+      workers_(std::make_shared<WorkerSource>(LocalWorkerCommand(cache_))) {
+  if (!files_.boards.empty()) farm_.emplace(files_.boards);
+}
+
+const Target* TargetCatalog::Add(std::unique_ptr<Target> target) {
+  return targets_.emplace_back(std::move(target)).get();
+}
+
+void TargetCatalog::FindLocalDevices() {
+  const std::vector<Profile> found = workers_->Devices();
+  std::vector<int> order(found.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_partition(order.begin(), order.end(), [&](int index) { return IsPocl(found[index]); });
+  std::map<std::string, int> counts;
+  local_.emplace();
+  for (const int index : order) {
+    const Profile& profile = found[index];
+    // It claims to be every type of device, and is asked for by name.
+    if (profile.platform == "Oclgrind") continue;
+    const std::string type = profile.is_cpu() ? "cpu" : profile.is_gpu() ? "gpu" : "accelerator";
+    const int number = ++counts[type];
+    Device& device = *devices_.emplace_back(
+        MakeWorkerDevice(workers_, {.index = index, .profile = profile, .cache = &cache_}));
+    if (type == "cpu" && number == 1) cpu_ = &device;
+    local_->push_back(Add(MakeDriverTarget(number == 1 ? type : type + std::to_string(number), device)));
+  }
+}
+
+const std::vector<const Target*>& TargetCatalog::Local() {
+  const std::lock_guard lock(local_mutex_);
+  if (!local_) FindLocalDevices();
+  return *local_;
+}
+
+const Target* TargetCatalog::Cpu() {
+  for (const Target* target : Local()) {
+    if (target->name() == "cpu") return target;
+  }
+  return nullptr;
+}
+
+std::string TargetCatalog::UnusedName(const std::string& wanted) const {
+  // Results are told apart by device name, and two files may give the same one.
+  std::string name = wanted;
+  const auto is_taken = [&](const auto& target) { return target->name() == name; };
+  for (int number = 2; std::any_of(targets_.begin(), targets_.end(), is_taken); ++number) {
+    name = fmt::format("{}-{}", wanted, number);
+  }
+  return name;
+}
+
+const Target* TargetCatalog::ForProfile(const Profile& profile) {
+  const bool compile_only = IsCompileOnly(profile);
+  if (Cpu() == nullptr && !compile_only)
+    throw ToolError(
+        fmt::format("the profile {} needs a CPU device to run on; {}", profile.name, kInstallOpenCl));
+  const std::string name = UnusedName(profile.name);
+  return Add(compile_only ? MakeCompilerTarget(name, profile, cpu_)
+                          : MakeProfileTarget(name, profile, *cpu_));
+}
+
+std::vector<const Target*> TargetCatalog::ForBoards(const std::string& name) {
+  const Farm::Resolved found = farm_->Resolve(name);
+  if (found.pools.empty()) throw ToolError(Join(found.missing, "; "));
+  missing_boards_.insert(missing_boards_.end(), found.missing.begin(), found.missing.end());
+  std::vector<const Target*> targets;
+  for (BoardPool* pool : found.pools) {
+    const Target*& target = of_pool_[pool];
+    if (target == nullptr) target = Add(MakeFarmTarget(UnusedName(pool->name()), *pool));
+    targets.push_back(target);
+  }
+  return targets;
+}
+
+void TargetCatalog::NoteBoards(Run& run) {
+  if (!farm_) return;
+  for (const std::string& note : farm_->Notes()) run.notes.push_back(note);
+  run.notes.insert(run.notes.end(), missing_boards_.begin(), missing_boards_.end());
+  run.complete &= missing_boards_.empty();
+}
+
+std::vector<const Target*> TargetCatalog::Resolve(const std::string& name) {
+  if (const auto known = resolved_.find(name); known != resolved_.end()) return {known->second};
+  // Before the profiles: whoever names boards after one means the boards.
+  if (farm_ && farm_->Has(name)) return ForBoards(name);
+  const std::string lower = Lowercase(name), type = lower.substr(0, lower.find_first_of("0123456789"));
+  const bool is_local = (type == "cpu" || type == "gpu" || type == "accelerator") &&
+                        lower.find_first_not_of("0123456789", type.size()) == std::string::npos;
+  if (lower == "all" || is_local) {
+    if (Local().empty())
+      throw ToolError(fmt::format("this machine has no OpenCL device; {}", kInstallOpenCl));
+    if (lower == "all") return Local();
+    for (const Target* target : Local()) {
+      if (target->name() == lower) return {target};
+    }
+    throw ToolError(fmt::format("this machine has no device '{}'; `kcheck devices` lists what it has", name));
+  }
+  if (lower == "oclgrind") {
+    if (!resolved_.contains(lower))
+      resolved_[lower] = Add(MakeOclgrindTarget(*devices_.emplace_back(MakeOclgrindDevice())));
+    return {resolved_[lower]};
+  }
+  if (const std::optional<Profile> profile = files_.find_profile(name))
+    return {resolved_[name] = ForProfile(*profile)};
+
+  std::vector<std::string> names = {"all", "cpu", "gpu", "oclgrind"};
+  for (const Profile& profile : files_.shipped_profiles()) names.push_back(profile.name);
+  for (const std::string& known : farm_ ? farm_->Names() : std::vector<std::string>()) names.push_back(known);
+  throw InputError(UnknownName("device or profile file", name, names));
+}
+
+bool TargetCatalog::Selects(const std::string& name, const Path& folder, const Target& target) {
+  if (Lowercase(name) == Lowercase(target.name())) return true;
+  if (farm_ && farm_->Has(name)) {
+    return std::ranges::any_of(of_pool_, [&](const auto& known) {
+      return known.second == &target && Farm::Means(name, *known.first);
+    });
+  }
+  if (Lowercase(name) == "all") return local_ && std::ranges::count(*local_, &target) > 0;
+  const auto is_its_file = [&] {
+    const std::optional<Profile> profile = files_.find_profile(folder / name);
+    return profile && ProfileToJson(*profile) == ProfileToJson(target.profile());
+  };
+  return Guarded(is_its_file, [](const char* /*why*/) { return false; });
+}
+
+}  // namespace kcheck

@@ -1,0 +1,91 @@
+#include "harness/targets/program_verdict.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "harness/diagnosis/causes.h"
+#include "harness/diagnosis/limits.h"
+
+namespace kcheck {
+namespace {
+
+Verdict ProgramFailure(const Exit& exit, std::string_view when, std::string kernel = {}) {
+  const std::string ending = fmt::format("the program {}{}", Describe(exit), when);
+  return Failure(exit.timed_out ? Cause::kTimeout : Cause::kCrash, ending, ending, std::move(kernel));
+}
+
+Verdict JudgeIncident(const Exit& exit, const capture::Incident& incident, const capture::Recording& seen,
+                      const Profile& device) {
+  const bool in_build = incident.phase == Phase::kBuild;
+  Verdict verdict = ProgramFailure(exit, in_build ? " in a build" : " in a launch", incident.kernel);
+  if (incident.code != 0) {
+    Job job{.launches = {{.kernel = incident.kernel}}};
+    for (const capture::RecordedLaunch& launch : seen.launches) {
+      if (launch.kernel == incident.kernel && !launch.failure.empty())
+        job.launches[0] = {launch.kernel, launch.global, launch.local, launch.offset};
+    }
+    const Verdict refusal = Judge(job,
+                                  {.end = Outcome::End::kRefused,
+                                   .phase = incident.phase,
+                                   .call = incident.call,
+                                   .code = incident.code,
+                                   .launch = in_build ? -1 : 0,
+                                   .build_log = incident.log},
+                                  device);
+    if (refusal.failed()) {
+      verdict.cause = refusal.cause;
+      verdict.needed = refusal.needed;
+      verdict.limit = refusal.limit;
+      verdict.signature = refusal.signature;
+    }
+    verdict.message =
+        fmt::format("a {} failed, and the program {}", in_build ? "build" : "launch", Describe(exit));
+    verdict.details = {seen.failures.front()};
+  } else if (in_build) {
+    verdict.cause = exit.timed_out ? Cause::kCompilerTimeout : Cause::kCompilerCrash;
+  }
+  verdict.details.emplace_back(kCaptureAdvice);
+  return verdict;
+}
+
+Verdict JudgeWatchedFailure(const Exit& exit, const capture::Recording& seen, const Profile& device) {
+  // The first error wins, but a program that hangs in a later call has lived through it.
+  if (seen.cut_short && (exit.timed_out || !seen.first_refusal))
+    return JudgeIncident(exit, *seen.cut_short, seen, device);
+  if (seen.first_refusal && !exit.timed_out) return JudgeIncident(exit, *seen.first_refusal, seen, device);
+  Verdict verdict = ProgramFailure(exit, seen.launch_count > 0  ? " after launching kernels"
+                                         : seen.build_count > 0 ? " after its builds, before any launch"
+                                                                : " at start-up");
+  verdict.details = seen.failures;
+  if (seen.failures.empty()) {
+    verdict.details.emplace_back(seen.launch_count + seen.build_count > 0
+                                     ? "no OpenCL build or launch was seen to fail"
+                                     : "no OpenCL build or launch was seen, so no kernel is to blame");
+  }
+  return verdict;
+}
+
+}  // namespace
+
+Verdict JudgeProgram(const Exit& exit, std::string log, const capture::Recording* seen,
+                     const Profile& device) {
+  if (exit.ok()) return {};
+  Verdict verdict = seen != nullptr ? JudgeWatchedFailure(exit, *seen, device) : ProgramFailure(exit, "");
+  verdict.log = std::move(log);
+  return verdict;
+}
+
+Verdict RunWatched(Command command, double timeout, const Profile& device, capture::RecorderSettings settings,
+                   const Path& recording) {
+  settings.device_type = static_cast<uint64_t>(device.type.value_or(0));
+  settings.platform = device.platform;
+  command.argv = capture::PrepareRecording(command.argv, recording, settings, {});
+  command.output_is_log = true;
+  const Finished finished = RunToEnd(command, timeout);
+  if (!capture::ProgramStarted(recording))
+    throw ToolError(ReplaceAll(Trim(finished.errors), "kcheck-record: ", ""));
+  const capture::Recording seen = capture::ReadRecording(recording);
+  return JudgeProgram(finished.exit, finished.errors, &seen, device);
+}
+
+}  // namespace kcheck

@@ -1,0 +1,85 @@
+// A target: what --device names. Nothing outside this folder asks which kind it is.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/files.h"
+#include "core/process.h"
+#include "core/result.h"
+#include "core/test.h"
+#include "devices/device.h"
+#include "harness/diagnosis/causes.h"
+
+namespace kcheck {
+
+struct Abilities {
+  bool predicts = false;          // It can say something of a job without running it.
+  bool launches_variants = true;  // Otherwise it only builds them.
+  bool launches_probes = true;
+  bool runs_full_size = true;    // Otherwise operators are made smaller, and no model is run whole.
+  bool shares_builds = false;    // Several variants may go into one program.
+  bool checks_accesses = false;  // It sees for itself what the further poisons are for.
+  bool retries_lost_jobs = false;
+  int remote_slots = 0;  // Where it is not on this machine: how many jobs it takes at once.
+};
+
+struct ProgramRun {
+  Verdict verdict;
+  // Where it is set, the program passed, and each launch recorded here is still to be predicted.
+  std::shared_ptr<TemporaryFolder> recording;
+};
+
+// What a failure's dump says that it came from.
+struct DumpOrigin {
+  Profile profile;
+  bool predicted = false;       // No device ran it: a profile or its compiler refused it.
+  std::string device;           // What its case.yaml runs on; empty for the default.
+  bool reports_in_log = false;  // The driver tells of its findings in a log, and in no return code.
+};
+
+// The defaults are those of a driver, which simply runs jobs. Safe to use from many threads.
+class Target {
+ public:
+  // `device` may be null for one that launches nothing.
+  Target(std::string name, Profile profile, Abilities abilities, Device* device)
+      : name_(std::move(name)), profile_(std::move(profile)), abilities_(abilities), device_(device) {}
+  virtual ~Target() = default;
+
+  const std::string& name() const { return name_; }
+  // The limits and extensions that jobs are held against.
+  const Profile& profile() const { return profile_; }
+  const Abilities& abilities() const { return abilities_; }
+  // The device that does the arithmetic.
+  const Profile& machine() const { return device_ != nullptr ? device_->profile() : profile_; }
+  bool RunsOnSameDeviceAs(const Target& other) const { return device_ == other.device_; }
+
+  // What builds and runs its jobs, with the version.
+  virtual std::string Driver() const;
+  // Changes with anything of the target's that can change a verdict.
+  virtual std::string Identity() const;
+
+  // What can be said of a job without running it: fail, risk, skip, error, or else pass or built.
+  virtual std::optional<Verdict> Predict(const Job& /*job*/) const { return std::nullopt; }
+  // The failure that follows from the job's sizes alone. It calls no compiler.
+  virtual std::optional<Verdict> PredictFromSizes(const Job& /*job*/) const { return std::nullopt; }
+  // The job as the device must get it.
+  virtual Job Adapted(Job job) const { return job; }
+  virtual Outcome Run(const Job& job, const RunOptions& options, Sessions& sessions) const;
+  virtual Verdict Judge(const Job& job, const Outcome& outcome, const Experiment& experiment) const;
+  // One verdict of a prediction and the run that followed it.
+  virtual Verdict Combine(const Verdict& /*predicted*/, Verdict observed) const { return observed; }
+
+  // Runs a whole program once. Throws ToolError where it cannot be started.
+  virtual ProgramRun RunProgram(const Test& test, const Command& command) const;
+  virtual DumpOrigin OriginOf(const Outcome& /*failed*/) const { return {profile_}; }
+
+ private:
+  std::string name_;
+  Profile profile_;
+  Abilities abilities_;
+  Device* device_;
+};
+
+}  // namespace kcheck

@@ -1,0 +1,1 @@
+kcheck_library(kcheck_trial USES kcheck_core kcheck_diagnosis kcheck_oracle_interface kcheck_target_interface)

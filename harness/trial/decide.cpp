@@ -1,0 +1,79 @@
+#include "harness/trial/decide.h"
+
+#include "core/error.h"
+
+namespace kcheck {
+namespace {
+
+// Alone it must pass so often, and as at first fail so often, before the failure is laid to a shared program
+// or a cache. No rate of flaking does that more than once in a thousand.
+constexpr int kRunsToClear = 5;
+
+bool HasAnswer(const Attempt& attempt) { return attempt.verdict.failed() || attempt.verdict.survived(); }
+
+Attempt TryOnce(Subject& subject, Conditions conditions) {
+  const auto attempt = [&] {
+    return Guarded([&] { return subject.Try(conditions); },
+                   [](const char* why) { return Attempt{ErrorVerdict(why)}; });
+  };
+  Attempt first = attempt();
+  return first.lost ? attempt() : std::move(first);
+}
+
+Attempt AsFlake(Attempt failure) {
+  failure.verdict.status = Status::kFlaky;
+  failure.verdict.details.emplace_back("it comes and goes: the same job also passed in a fresh worker");
+  return failure;
+}
+
+// After a failure, `passed` was its first run alone.
+Attempt ClearOrCallFlake(Subject& subject, Attempt failure, Attempt passed) {
+  if (!failure.assisted) return AsFlake(std::move(failure));
+  for (int run = 1; run < kRunsToClear; ++run) {
+    Attempt alone = TryOnce(subject, Conditions::kUncached);
+    if (!alone.verdict.survived()) return AsFlake(std::move(alone.verdict.failed() ? alone : failure));
+  }
+  for (int run = 0; run < kRunsToClear; ++run) {
+    if (!TryOnce(subject, Conditions::kAsAtFirst).verdict.failed()) return AsFlake(std::move(failure));
+  }
+  return passed;
+}
+
+Attempt Confirm(Subject& subject, Attempt failure, int confirmations) {
+  for (int run = 0; run < confirmations; ++run) {
+    Attempt again = TryOnce(subject, run == 0 ? Conditions::kUncached : Conditions::kAlone);
+    if (again.verdict.survived()) {
+      return run == 0 ? ClearOrCallFlake(subject, std::move(failure), std::move(again))
+                      : AsFlake(std::move(failure));
+    }
+    if (!HasAnswer(again)) {
+      if (run == 0)
+        failure.verdict.details.push_back("seen once; the run to confirm it gave: " + again.verdict.message);
+      return failure;
+    }
+    if (run == 0) failure = std::move(again);
+  }
+  Guarded([&] { subject.Explain(failure); }, [](const char* /*why*/) {});
+  return failure;
+}
+
+Attempt Repeat(Subject& subject, Attempt passed, int repeats) {
+  for (int run = 0; run < repeats; ++run) {
+    Attempt again = TryOnce(subject, Conditions::kAlone);
+    if (again.verdict.failed()) return AsFlake(std::move(again));
+    if (!HasAnswer(again)) return again;
+  }
+  return passed;
+}
+
+}  // namespace
+
+Attempt Decide(Subject& subject, const TrialRules& rules) {
+  const Conditions alone = rules.uncached ? Conditions::kUncached : Conditions::kAlone;
+  Attempt first = TryOnce(subject, rules.probe ? alone : Conditions::kUsual);
+  if (first.settled || !HasAnswer(first)) return first;
+  if (!first.verdict.failed()) return Repeat(subject, std::move(first), rules.repeats);
+  return rules.probe ? std::move(first) : Confirm(subject, std::move(first), rules.confirmations);
+}
+
+}  // namespace kcheck

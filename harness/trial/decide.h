@@ -1,0 +1,22 @@
+// From attempts to a verdict: the one rule for confirming, for flakes and for lost links.
+#pragma once
+
+#include "harness/trial/subject.h"
+
+namespace kcheck {
+
+// A variant that fails one run in three passes thirteen by luck once in two hundred.
+inline constexpr int kRunsToDoubtFlake = 12;
+
+struct TrialRules {
+  // A probe is tried alone. Its failure is only a step in a search, so it is not confirmed.
+  bool probe = false;
+  int repeats = 0;        // Further runs that a pass must pass too.
+  int confirmations = 1;  // Further runs that a failure must fail too, or it is a flake.
+  bool uncached = false;  // For a probe that is likely not to build: with a cache, it would be built twice.
+};
+
+// The attempt that speaks for the subject. A fault of the tool or its input gives the status `error`.
+Attempt Decide(Subject& subject, const TrialRules& rules);
+
+}  // namespace kcheck

@@ -1,0 +1,119 @@
+#include "harness/trial/kernel_subject.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+
+namespace kcheck {
+
+KernelSubject::KernelSubject(const Variant& variant, const Target& target, std::unique_ptr<Oracle> oracle,
+                             Sessions& sessions, KernelSettings settings)
+    : variant_(variant),
+      target_(target),
+      oracle_(std::move(oracle)),
+      sessions_(sessions),
+      settings_(std::move(settings)) {}
+
+std::optional<Verdict> KernelSubject::Foresee() {
+  const std::vector<std::string> listed = target_.profile().extensions.value_or(std::vector<std::string>());
+  for (const std::string& extension : variant_.test->required_extensions) {
+    if (std::ranges::count(listed, extension) > 0) continue;
+    return Verdict{.status = Status::kSkip,
+                   .message = fmt::format("needs {}, which the device does not list", extension)};
+  }
+  predicted_ = target_.Predict(variant_.job);
+  if (!predicted_) return std::nullopt;
+  const bool build_only = variant_.job.build_only();
+  if (build_only && predicted_->status == Status::kPass) predicted_->status = Status::kBuilt;
+  const Abilities& can = target_.abilities();
+  const bool launches = settings_.probe ? can.launches_probes : can.launches_variants;
+  return predicted_->survived() && launches && !build_only ? std::nullopt : predicted_;
+}
+
+void KernelSubject::Prepare() {
+  // With no rounds, the driver is only asked for the buffers, and may refuse them.
+  if (variant_.job.build_only() || !settings_.too_large.empty()) {
+    check_ = Check{.compares = false};
+    return;
+  }
+  check_ = oracle_->MakeCheck(target_.machine(), settings_.run_reference);
+  if (!target_.abilities().checks_accesses || !check_->compares) return;
+  // Rounds that differ only in their poison add nothing there.
+  Rounds distinct;
+  for (Round& round : check_->rounds) {
+    if (std::ranges::count(distinct, round.fills, &Round::fills) == 0) distinct.push_back(std::move(round));
+  }
+  check_->rounds = std::move(distinct);
+}
+
+Outcome KernelSubject::Run(const Job& job, RunOptions options) const {
+  options.build_timeout = settings_.build_timeout;
+  options.test = variant_.test->where.file + ": " + variant_.test->name;
+  return target_.Run(job, options, sessions_);
+}
+
+void KernelSubject::RunUnder(Conditions conditions, bool wants_outputs, Attempt& attempt) {
+  const bool usual = conditions == Conditions::kUsual;
+  // Neighbouring tests often have one source, as in a capture.
+  const RunOptions options{.fresh = !usual,
+                           .uncached = conditions == Conditions::kUncached,
+                           .keep_program = usual && (wants_outputs || target_.abilities().shares_builds),
+                           .wants_outputs = wants_outputs};
+  if (settings_.shared && (usual || conditions == Conditions::kAsAtFirst)) {
+    attempt.outcome = Run(settings_.shared->redirected(attempt.job), options);
+    attempt.assisted = true;
+    if (attempt.outcome.clean() || attempt.outcome.phase != Phase::kBuild) return;
+    // That says nothing of this variant. Where no launch was reached, the whole program is at fault.
+    if (attempt.outcome.launch < 0) settings_.shared->abandon();
+    settings_.shared.reset();
+  }
+  attempt.outcome = Run(attempt.job, options);
+  attempt.assisted = attempt.outcome.used_cache;
+}
+
+Verdict KernelSubject::VerdictOn(const Attempt& attempt, const Experiment& experiment) const {
+  Verdict verdict = target_.Judge(attempt.job, attempt.outcome, experiment);
+  if (attempt.compared && attempt.outcome.end == Outcome::End::kCompleted) {
+    if (verdict.survived()) verdict.unchecked_because = check_->blind_because;
+    verdict.numerics = verdict.unchecked_because.empty() ? Numerics::kChecked : Numerics::kUnchecked;
+  }
+  DescribeWrongElements(attempt.job, attempt.outcome, *check_, verdict);
+  if (variant_.reduced) {
+    std::vector<std::string> shapes;
+    for (const TensorType& input : variant_.operation->inputs) shapes.push_back(ToString(input.shape));
+    verdict.details.push_back("run at a reduced shape: " + Join(shapes, ", "));
+  }
+  return predicted_ ? target_.Combine(*predicted_, std::move(verdict)) : verdict;
+}
+
+Attempt KernelSubject::Try(Conditions conditions) {
+  if (!check_) {
+    if (std::optional<Verdict> verdict = Foresee())
+      return {.verdict = std::move(*verdict), .job = variant_.job, .settled = true};
+    Prepare();
+  }
+  Attempt attempt{.job = target_.Adapted(variant_.job), .compared = check_->compares};
+  attempt.job.rounds = check_->rounds;
+  RunUnder(conditions, variant_.passes_on_outputs || check_->follow_up, attempt);
+  if (attempt.outcome.clean() && !settings_.too_large.empty() && !variant_.job.build_only())
+    throw ToolError(settings_.too_large);
+  if (attempt.outcome.clean() && check_->follow_up) {
+    Outputs seen = std::move(attempt.outcome.outputs);
+    attempt.job.rounds = check_->follow_up(seen);
+    RunUnder(conditions, false, attempt);
+    if (attempt.outcome.clean()) attempt.outcome.outputs = std::move(seen);
+  }
+  attempt.verdict = VerdictOn(attempt, nullptr);
+  attempt.lost = attempt.outcome.end == Outcome::End::kLost && !attempt.verdict.failed() &&
+                 !target_.abilities().retries_lost_jobs;
+  return attempt;
+}
+
+void KernelSubject::Explain(Attempt& failure) {
+  Verdict explained = VerdictOn(failure, [&](const Job& job) { return Run(job, {.fresh = true}); });
+  if (explained.failed()) failure.verdict = std::move(explained);
+}
+
+}  // namespace kcheck

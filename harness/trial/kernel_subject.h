@@ -1,0 +1,51 @@
+// A variant's kernels on one target, checked by an oracle.
+#pragma once
+
+#include <functional>
+
+#include "harness/oracles/oracle.h"
+#include "harness/targets/target.h"
+#include "harness/trial/subject.h"
+
+namespace kcheck {
+
+// A variant's place in a program that it shares with others.
+struct SharedBuild {
+  std::function<Job(Job)> redirected;
+  std::function<void()> abandon;  // Tells the others that the program does not build.
+};
+
+struct KernelSettings {
+  bool probe = false;
+  double build_timeout = RunOptions().build_timeout;
+  std::optional<SharedBuild> shared;
+  std::string too_large;  // Why its check does not fit in this machine's memory, if it does not.
+  RunReference run_reference;
+};
+
+class KernelSubject : public Subject {
+ public:
+  KernelSubject(const Variant& variant, const Target& target, std::unique_ptr<Oracle> oracle,
+                Sessions& sessions, KernelSettings settings);
+
+  Attempt Try(Conditions conditions) override;
+  void Explain(Attempt& failure) override;
+
+ private:
+  // The verdict, where there is one without running anything.
+  std::optional<Verdict> Foresee();
+  void Prepare();
+  Outcome Run(const Job& job, RunOptions options) const;
+  void RunUnder(Conditions conditions, bool wants_outputs, Attempt& attempt);
+  Verdict VerdictOn(const Attempt& attempt, const Experiment& experiment) const;
+
+  const Variant& variant_;
+  const Target& target_;
+  std::unique_ptr<Oracle> oracle_;
+  Sessions& sessions_;
+  KernelSettings settings_;
+  std::optional<Verdict> predicted_;
+  std::optional<Check> check_;
+};
+
+}  // namespace kcheck

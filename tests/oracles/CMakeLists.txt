@@ -1,0 +1,1 @@
+kcheck_test(oracles_test kcheck_running random_operations)

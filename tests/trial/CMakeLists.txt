@@ -1,0 +1,1 @@
+kcheck_test(trial_test kcheck_running)
