@@ -50,7 +50,10 @@ template <bool kGlobal>
   const Group& group = *item.group;
   if (relation == Relation::kOtherGroup) return group.launch_start | stamps::kManyGroups;
   if (relation == Relation::kSameGroup) return group.fence[kGlobal] | stamps::kOneGroup;
-  return group.now | uint64_t{item.number} << stamps::kItemShift |
+  // The present tick matters only to sub-group barriers and to releases. Compiled code uses the fence's too.
+  const uint64_t tick =
+      group.fenced_width != 0 || group.ordering != nullptr ? group.now : group.fence[kGlobal];
+  return tick | uint64_t{item.number} << stamps::kItemShift |
          (relation == Relation::kSameSubGroup ? stamps::kOneSubGroup : stamps::kOneItem);
 }
 
@@ -195,6 +198,35 @@ template <bool kWrite>
   }
 }
 
+[[gnu::noinline]] void WriteInFull(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset,
+                                   const std::byte* value) {
+  Track<true>({*item, site, region}, offset, item->group->sites[site].size, 0, value);
+}
+
+// Most writes to global memory are the first and only access of their words. False where this one is not.
+[[gnu::always_inline]] inline bool WriteFreshWords(const WorkItem& item, const Site& site,
+                                                   const Region& region, uint64_t offset,
+                                                   const std::byte* value) {
+  const Group& group = *item.group;
+  if (region.granule_shift != 2 || site.lane_bytes != 0 || region.space == AddressSpace::kLocal ||
+      group.report != nullptr)
+    return false;
+  const uint64_t own = Merge<true>(Relation::kOrdered, item);
+  const uint64_t launch_start = group.launch_start;
+  Cell* cell = region.cells + offset / 4;
+  for (uint32_t at = 0; at < site.size; at += 4, ++cell) {
+    if (const uint64_t writer = Load<true>(cell->writer); writer != own) {
+      if (writer >= launch_start || !Publish<true>(cell->writer, writer, own | stamps::kStoring, group))
+        return false;
+      std::memcpy(region.data + offset + at, value + at, 4);
+      std::atomic_ref(cell->writer).store(own, std::memory_order_release);
+    }
+    const uint64_t reader = Load<true>(cell->reader);
+    if (reader >= launch_start && reader != (own | stamps::kPlainRead)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void TrackRead(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset) {
@@ -202,7 +234,9 @@ void TrackRead(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset) 
 }
 
 void TrackWrite(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value) {
-  Track<true>({*item, site, region}, offset, item->group->sites[site].size, 0, value);
+  const Group& group = *item->group;
+  if (WriteFreshWords(*item, group.sites[site], group.regions[region], offset, value)) return;
+  WriteInFull(item, site, region, offset, value);
 }
 
 void TrackAtomic(WorkItem* item, uint32_t site_index, uint32_t region, uint64_t offset) {

@@ -61,7 +61,8 @@ struct RegionInfo {
   uint64_t element_bytes = 0;
   std::vector<uint64_t> extents;  // Of an array.
   bool written = false;           // The kernel may write it.
-  uint32_t granule = 16;          // Every access is made of whole, aligned pieces of so many bytes.
+  bool has_atomics = false;
+  uint32_t granule = 16;  // Every access is made of whole, aligned pieces of so many bytes.
   // A private array that is reached through a pointer of several targets lies in the work-item's block.
   bool in_block = false;
   uint64_t block_offset = 0;
@@ -140,7 +141,7 @@ struct Group {
   alignas(16) std::array<std::byte, 128> staged = {};  // The value that is about to be written.
   uint32_t image_site = 0;   // Of the image call that runs, as a read. The next site is the same as a write.
   uint32_t unset_image = 0;  // The region of an image whose unset bytes were read, or 0.
-  WorkItem* running = nullptr;
+  WorkItem* running = nullptr;  // In an image call.
   std::string* printed = nullptr;
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <llvm/IR/MDBuilder.h>
 
-#include "devices/emulator/checks/stamps.h"
 #include "devices/emulator/compiler/translator.h"
 
 namespace kcheck::emulator {
@@ -11,7 +10,6 @@ namespace {
 
 // The host's address need not be aligned as the board's is.
 constexpr llvm::Align kAnywhere;
-constexpr uint32_t kMostCellsInLine = 4;
 
 std::optional<uint32_t> Known(llvm::Value* region) {
   const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(region);
@@ -31,13 +29,14 @@ Site Translator::AccessSite(Site::Kind kind, uint64_t size, llvm::Align alignmen
   return site;
 }
 
-Translator::Place Translator::PlaceIn(uint32_t region, Value* offset) {
+Translator::Place Translator::PlaceIn(uint32_t region, Value* offset, Value* actual) {
+  if (actual == nullptr) actual = b_.getInt32(region);
   const RegionInfo& info = kernel_.plan.regions[region];
   Place start;
   if (info.space != AddressSpace::kPrivate) {
-    start.data = RegionField(b_.getPtrTy(), b_.getInt32(region), offsetof(Region, data));
+    start.data = RegionField(b_.getPtrTy(), actual, offsetof(Region, data));
     if (modes_[region].has_set_bits) {
-      start.set_bits = RegionField(b_.getPtrTy(), b_.getInt32(region), offsetof(Region, set_bits));
+      start.set_bits = RegionField(b_.getPtrTy(), actual, offsetof(Region, set_bits));
     }
   } else if (info.in_block) {
     Value* block = Cache("block", b_.getPtrTy(),
@@ -61,35 +60,29 @@ void Translator::StartLife(uint32_t region) {
   if (reporting_) b_.CreateMemSet(place.data, b_.getInt8(0), size, {});
 }
 
-void Translator::Track(uint32_t region, Value* offset, uint32_t site_index, Value* written) {
-  const Site site = sites_[site_index];
-  if (!modes_[region].tracked || (site.lane_bytes != 0 && site.lanes == 0)) return;
-  const auto call = [&](llvm::StringRef name, llvm::ArrayRef<Value*> more) {
-    llvm::SmallVector<Value*> arguments = {b_.getInt32(site_index), b_.getInt32(region), offset};
-    llvm::append_range(arguments, more);
-    CallEngine(name, b_.getVoidTy(), arguments);
-  };
-  if (site.kind == Site::Kind::kWrite) return call("TrackWrite", written);
-  if (site.kind != Site::Kind::kRead) return call("TrackAtomic", {});
-  const uint32_t shift = modes_[region].granule_shift;
-  if (site.size >> shift > kMostCellsInLine) return call("TrackRead", {});
+// A value's bytes, for the check of equal writes. A copy gives their address instead.
+Translator::Value* Translator::Staged(Value* written) {
+  if (written == nullptr) return llvm::ConstantPointerNull::get(b_.getPtrTy());
+  if (written->getType()->isPointerTy()) return written;
+  Value* staged = At(group_, offsetof(Group, staged));
+  b_.CreateAlignedStore(written, staged, kAnywhere);
+  return staged;
+}
 
-  // A tile is read many times between two barriers, and only the first two reads change its cells.
-  const bool global = kernel_.plan.regions[region].space != AddressSpace::kLocal;
-  Value* shared = Cache(fmt::format("shared {}", global), b_.getInt64Ty(), [=, this] {
-    return b_.CreateOr(Field(b_.getInt64Ty(), group_, offsetof(Group, fence) + (global ? 8 : 0)),
-                       stamps::kReadByGroup);
-  });
-  Value* cells = b_.CreatePtrAdd(RegionField(b_.getPtrTy(), b_.getInt32(region), offsetof(Region, cells)),
-                                 b_.CreateMul(offset, b_.getInt64(sizeof(Cell) >> shift)));
-  Value* unchanged = nullptr;
-  for (uint32_t at = 0; at < site.size; at += 1U << shift) {
-    if (site.lane_bytes != 0 && (site.lanes >> (at / site.lane_bytes) & 1) == 0) continue;
-    Value* same = b_.CreateICmpEQ(
-        Field(b_.getInt64Ty(), cells, (at >> shift) * sizeof(Cell) + offsetof(Cell, reader)), shared);
-    unchanged = unchanged == nullptr ? same : b_.CreateAnd(unchanged, same);
+// Pointers that are swapped between two arrays are common enough to be checked in line.
+uint32_t Translator::LikeRegion(const Value* pointer) {
+  const llvm::SmallBitVector targets = kernel_.regions.Targets(pointer);
+  const int first = std::max(targets.find_first(), 0);
+  const RegionInfo& info = kernel_.plan.regions[first];
+  for (const unsigned other : targets.set_bits()) {
+    const RegionInfo& rival = kernel_.plan.regions[other];
+    if (static_cast<int>(other) != first &&
+        (info.space == AddressSpace::kPrivate || rival.space != info.space ||
+         modes_[other] != modes_[first] || rival.has_atomics != info.has_atomics)) {
+      return 0;
+    }
   }
-  if (unchanged != nullptr) Unless(unchanged, [&] { call("TrackRead", {}); });
+  return first;
 }
 
 Translator::Place Translator::Locate(const Tracked& pointer, uint32_t site_index, Value* written) {
@@ -98,11 +91,10 @@ Translator::Place Translator::Locate(const Tracked& pointer, uint32_t site_index
   Value* offset = b_.CreateSExt(pointer.value, b_.getInt64Ty());
   const auto in_full = [&]() -> Place {
     Value* data = CallEngine("Access", b_.getPtrTy(),
-                             {b_.getInt32(site_index), pointer.region, offset,
-                              written != nullptr ? written : llvm::ConstantPointerNull::get(b_.getPtrTy())});
+                             {b_.getInt32(site_index), pointer.region, offset, Staged(written)});
     return {data, Field(b_.getPtrTy(), group_, offsetof(Group, accessed_set_bits))};
   };
-  const uint32_t region = Known(pointer.region).value_or(0);
+  const uint32_t region = pointer.like;
   if (region == 0 || (site.writes() && modes_[region].read_only)) {
     Place place = in_full();
     if (Known(pointer.region) && !modes_[region].has_set_bits) place.set_bits = nullptr;
@@ -111,7 +103,11 @@ Translator::Place Translator::Locate(const Tracked& pointer, uint32_t site_index
 
   const RegionInfo& info = kernel_.plan.regions[region];
   Value* limit = b_.getInt64(info.size >= site.size ? info.size - site.size + 1 : 0);
-  if (info.kind == RegionInfo::Kind::kArgument) {
+  if (!Known(pointer.region)) {
+    limit = b_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat,
+                                     RegionField(b_.getInt64Ty(), pointer.region, offsetof(Region, size)),
+                                     b_.getInt64(site.size - 1));
+  } else if (info.kind == RegionInfo::Kind::kArgument) {
     limit = Cache(fmt::format("limit {} {}", region, site.size), b_.getInt64Ty(),
                   [region, size = site.size, this] {
                     Value* regions = Field(b_.getPtrTy(), group_, offsetof(Group, regions));
@@ -125,8 +121,8 @@ Translator::Place Translator::Locate(const Tracked& pointer, uint32_t site_index
                              b_.CreateIsNull(b_.CreateAnd(offset, site.alignment - 1)));
   if (!reporting_ || fine == b_.getTrue()) {
     GiveUpUnless(fine);
-    Track(region, offset, site_index, written);
-    return PlaceIn(region, offset);
+    Track(pointer, offset, site_index, written);
+    return PlaceIn(region, offset, pointer.region);
   }
 
   llvm::BasicBlock* usual = NewBlock();
@@ -137,8 +133,8 @@ Translator::Place Translator::Locate(const Tracked& pointer, uint32_t site_index
   const Place checked = in_full();
   b_.CreateBr(after);
   b_.SetInsertPoint(usual);
-  Track(region, offset, site_index, written);
-  const Place direct = PlaceIn(region, offset);
+  Track(pointer, offset, site_index, written);
+  const Place direct = PlaceIn(region, offset, pointer.region);
   usual = b_.GetInsertBlock();
   b_.CreateBr(after);
   b_.SetInsertPoint(after);
@@ -213,12 +209,7 @@ void Translator::Store(const llvm::StoreInst& store) {
   site.releases = llvm::isReleaseOrStronger(store.getOrdering());
   if (site.size > sizeof(Group::staged)) throw Unsupported("vectors of over 128 bytes");
   const uint32_t index = AddSite(site);
-  Value* staged = nullptr;
-  if (MayRace(pointer)) {
-    staged = At(group_, offsetof(Group, staged));
-    b_.CreateAlignedStore(value.value, staged, kAnywhere);
-  }
-  const Place place = Locate(pointer, index, staged);
+  const Place place = Locate(pointer, index, MayRace(pointer) ? value.value : nullptr);
   const auto put = [&](const Tracked& part, size_t at) {
     Value* mask = MaskToStore(part, pointer, index);
     if (place.set_bits != nullptr)

@@ -124,6 +124,7 @@ Translator::Tracked Translator::CallImage(const llvm::CallInst& call) {
       results.emplace_back(call.getArgOperand(i), bits);
     }
   }
+  b_.CreateStore(item_, At(group_, offsetof(Group, running)));
   b_.CreateStore(b_.getInt32(site), At(group_, offsetof(Group, image_site)));
   b_.CreateStore(b_.getInt32(0), At(group_, offsetof(Group, unset_image)));
   const auto types = llvm::map_to_vector(arguments, [](Value* argument) { return argument->getType(); });

@@ -11,6 +11,7 @@
 
 #include "devices/emulator/checks/checks.h"
 #include "devices/emulator/compiler/callees.h"
+#include "devices/emulator/compiler/item_loops.h"
 #include "devices/emulator/scheduler/kernel.h"
 
 namespace kcheck::emulator {
@@ -23,7 +24,7 @@ constexpr llvm::StringLiteral kOptimisation =
     "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse,"
     "instcombine<no-verify-fixpoint>,simplifycfg)";
 constexpr llvm::StringLiteral kCoroutines = "coro-early,cgscc(coro-split),coro-cleanup";
-constexpr llvm::StringLiteral kAfterCoroutines = "early-cse,loop-mssa(licm),simplifycfg";
+constexpr llvm::StringLiteral kLastPasses = "early-cse,jump-threading,loop-mssa(licm),simplifycfg";
 
 template <typename Result>
 Result Checked(llvm::Expected<Result> result) {
@@ -81,7 +82,7 @@ llvm::orc::LLJIT& Loader() {
     define(kEnginePrefix + "TrackAtomic", &TrackAtomic);
     define(kEnginePrefix + "NoteFence", &NoteFence);
     define(kEnginePrefix + "ReportUnset", &ReportUnset);
-    define(kEnginePrefix + "AllocateFrame", &AllocateFrame);
+    define(kEnginePrefix + "AllocateFrames", &AllocateFrames);
     define(kEnginePrefix + "Print", &Print);
     for (const HostFunction& function : HostFunctions()) define(function.name, function.address);
     llvm::orc::JITDylib& library = jit->getMainJITDylib();
@@ -146,29 +147,26 @@ std::string EmitObject(llvm::Module& module) {
   const std::lock_guard lock(machine.mutex);
   Passes passes(machine.target.get());
   passes.Run(module, getenv("KP") ? getenv("KP") : kOptimisation.data());  // TEMPORARY
-  if (module.getFunction("llvm.coro.begin") != nullptr) {
-    passes.Run(module, kCoroutines);
-    for (llvm::Function& function : module) {
-      if (!function.getName().ends_with(".resume")) continue;
-      // Nothing else reaches a frame, so loops need not read their values from it again and again.
-      function.addParamAttr(0, llvm::Attribute::NoAlias);
-      passes.Run(function, kAfterCoroutines);
-    }
-  }
+  if (module.getFunction("llvm.coro.begin") != nullptr) passes.Run(module, kCoroutines);
+  AddItemLoops(module);
+  for (const llvm::StringRef name : {kStartName, kResumeName})
+    passes.Run(*module.getFunction(name), kLastPasses);
   if (getenv("KD")) module.print(llvm::errs(), nullptr);  // TEMPORARY
   return Checked(llvm::orc::SimpleCompiler(*machine.target)(module))->getBuffer().str();
 }
 
-std::shared_ptr<void> LoadObject(llvm::StringRef object, llvm::StringRef symbol) {
+std::shared_ptr<void> LoadObject(llvm::StringRef object, KernelCode& code) {
   static std::atomic<uint64_t> count = 0;
   llvm::orc::LLJIT& jit = Loader();
   llvm::orc::JITDylib& library = jit.getExecutionSession().createBareJITDylib(std::to_string(count++));
-  const std::shared_ptr<llvm::orc::JITDylib> owner(&library, [](llvm::orc::JITDylib* loaded) {
+  std::shared_ptr<llvm::orc::JITDylib> owner(&library, [](llvm::orc::JITDylib* loaded) {
     llvm::consumeError(loaded->getExecutionSession().removeJITDylib(*loaded));
   });
   library.addToLinkOrder(jit.getMainJITDylib());
   Checked(jit.addObjectFile(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
-  return {owner, Checked(jit.lookup(library, symbol)).toPtr<void*>()};
+  code.start = Checked(jit.lookup(library, kStartName)).toPtr<KernelCode::Step>();
+  code.resume = Checked(jit.lookup(library, kResumeName)).toPtr<KernelCode::Step>();
+  return owner;
 }
 
 }  // namespace kcheck::emulator

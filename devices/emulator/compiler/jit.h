@@ -13,8 +13,15 @@ class Module;
 
 namespace kcheck::emulator {
 
+struct KernelCode;
+
 // Before the names of the checks' and the scheduler's functions, in compiled code.
 inline constexpr llvm::StringLiteral kEnginePrefix = "kcheck.";
+
+// The translator's function for one work-item, and KernelCode's two functions, which EmitObject adds.
+inline constexpr llvm::StringLiteral kItemName = "kcheck_item";
+inline constexpr llvm::StringLiteral kStartName = "kcheck_start";
+inline constexpr llvm::StringLiteral kResumeName = "kcheck_resume";
 
 void SetHostTarget(llvm::Module& module);
 // Tells hosts apart whose machine code differs.
@@ -25,7 +32,7 @@ void RunPasses(llvm::Function& function, llvm::StringRef passes);
 // Optimises the module, and gives an object file.
 std::string EmitObject(llvm::Module& module);
 
-// The address of `symbol` in the object, which stays loaded as long as the result lives.
-std::shared_ptr<void> LoadObject(llvm::StringRef object, llvm::StringRef symbol);
+// Sets the functions of `code`. They stay loaded as long as the result lives.
+std::shared_ptr<void> LoadObject(llvm::StringRef object, KernelCode& code);
 
 }  // namespace kcheck::emulator

@@ -69,8 +69,7 @@ const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, 
   const FlatKernel kernel{*function_, *regions_, plan_, flushes_in_code_};
   const std::unique_ptr<llvm::Module> module = Translator(kernel, modes, tier).Run(variant.code.sites);
   if (!objects.contains(key)) objects.emplace(key, EmitObject(*module));
-  variant.loaded = LoadObject(objects[key], kEntryName);
-  variant.code.entry = reinterpret_cast<void (*)(WorkItem*)>(variant.loaded.get());
+  variant.loaded = LoadObject(objects[key], variant.code);
   return variants_.emplace_back(std::move(variant)).code;
 }
 

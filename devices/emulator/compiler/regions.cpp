@@ -87,6 +87,10 @@ RegionMap::RegionMap(llvm::Function& kernel, const KernelSignature& signature,
   for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
     if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) FindLanes(*load);
     NoteAccesses(instruction);
+    if (!instruction.isAtomic() || llvm::isa<llvm::FenceInst>(instruction)) continue;
+    const llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
+    const llvm::SmallBitVector targets = Targets(address != nullptr ? address : AtomicAddress(instruction));
+    for (const unsigned region : targets.set_bits()) plan.regions[region].has_atomics = true;
   }
   for (RegionInfo& region : plan.regions) {
     if (region.space != AddressSpace::kPrivate) continue;

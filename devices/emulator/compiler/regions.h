@@ -17,6 +17,7 @@ class RegionMap {
 
   // The region of an argument, an alloca or a global variable.
   uint32_t RegionOf(const llvm::Value* root) const { return roots_.lookup(root); }
+  llvm::SmallBitVector Targets(const llvm::Value* pointer) const;
   // The region of a pointer that can have only one.
   std::optional<uint32_t> OnlyTarget(const llvm::Value* pointer) const;
   // clang reads and writes a whole vector for `v.x`. The lanes that such a load or store really means.
@@ -28,7 +29,7 @@ class RegionMap {
   void AddRegions(llvm::Function& kernel, const KernelSignature& signature,
                   const std::vector<std::string>& variables);
   RegionInfo& Add(const llvm::Value* root, RegionInfo::Kind kind, unsigned space, llvm::Type* type);
-  llvm::SmallBitVector Targets(const llvm::Value* pointer) const;
+
   llvm::SmallBitVector Derive(const llvm::Instruction& pointer) const;
   void FollowPointers(llvm::Function& kernel);
   void FindLanes(const llvm::LoadInst& load);

@@ -79,7 +79,7 @@ std::unique_ptr<llvm::Module> Translator::Run(std::vector<Site>& sites) {
 
 void Translator::Begin() {
   function_ = llvm::Function::Create(llvm::FunctionType::get(b_.getVoidTy(), b_.getPtrTy(), false),
-                                     llvm::GlobalValue::ExternalLinkage, kEntryName, *module_);
+                                     llvm::GlobalValue::ExternalLinkage, kItemName, *module_);
   function_->setDoesNotThrow();
   if (kernel_.plan.flushes_denormals)
     function_->addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
@@ -96,8 +96,13 @@ void Translator::Begin() {
     Value* id =
         b_.CreateIntrinsic(llvm::Intrinsic::coro_id, {b_.getInt32(kFrameAlignment), null, null, null});
     Value* size = b_.CreateIntrinsic(llvm::Intrinsic::coro_size, b_.getInt64Ty(), {});
-    coroutine = b_.CreateIntrinsic(llvm::Intrinsic::coro_begin,
-                                   {id, CallEngine("AllocateFrame", b_.getPtrTy(), size)});
+    size = b_.CreateAnd(b_.CreateAdd(size, b_.getInt64(kFrameAlignment - 1)), -kFrameAlignment);
+    const auto frames = [&] { return Field(b_.getPtrTy(), group_, offsetof(Group, frames)); };
+    Unless(b_.CreateIsNotNull(frames()), [&] { CallEngine("AllocateFrames", b_.getVoidTy(), size); });
+    Value* number = b_.CreateZExt(Field(b_.getInt32Ty(), item_, offsetof(WorkItem, number)), b_.getInt64Ty());
+    Value* frame = b_.CreatePtrAdd(frames(), b_.CreateMul(number, size));
+    b_.CreateStore(frame, At(item_, offsetof(WorkItem, frame)));
+    coroutine = b_.CreateIntrinsic(llvm::Intrinsic::coro_begin, {id, frame});
     Suspend();  // Or else the first stretch would be compiled twice.
   } else {
     resumptions_.push_back(NewBlock());
@@ -154,6 +159,7 @@ void Translator::Translate(const llvm::Instruction& instruction) {
   }
   if (instruction.getType()->isPointerTy()) {
     if (const auto only = kernel_.regions.OnlyTarget(&instruction)) result.region = b_.getInt32(*only);
+    result.like = LikeRegion(&instruction);
   }
   values_[&instruction] = result;
 }
@@ -181,6 +187,7 @@ void Translator::StartPhi(const llvm::PHINode& phi) {
   if (phi.getType()->isPointerTy()) {
     const std::optional<uint32_t> only = kernel_.regions.OnlyTarget(&phi);
     result.region = only ? static_cast<Value*>(b_.getInt32(*only)) : make(b_.getInt32Ty());
+    result.like = LikeRegion(&phi);
   }
   if (may_be_unset_.contains(&phi)) {
     result.unset = make(MaskType(result.value->getType()));
@@ -226,12 +233,13 @@ uint32_t Translator::AddSite(Site site) {
 
 llvm::BasicBlock* Translator::NewBlock() { return llvm::BasicBlock::Create(context_, "", function_); }
 
-void Translator::Unless(Value* usual, llvm::function_ref<void()> rare) {
+void Translator::Unless(Value* condition, llvm::function_ref<void()> otherwise, bool is_rare) {
   llvm::BasicBlock* aside = NewBlock();
   llvm::BasicBlock* after = NewBlock();
-  b_.CreateCondBr(usual, after, aside, llvm::MDBuilder(context_).createLikelyBranchWeights());
+  b_.CreateCondBr(condition, after, aside,
+                  is_rare ? llvm::MDBuilder(context_).createLikelyBranchWeights() : nullptr);
   b_.SetInsertPoint(aside);
-  rare();
+  otherwise();
   b_.CreateBr(after);
   b_.SetInsertPoint(after);
 }
@@ -250,8 +258,9 @@ void Translator::Wait(uint32_t site, Value* operation) {
 }
 
 void Translator::Suspend() {
-  Value* state = b_.CreateIntrinsic(llvm::Intrinsic::coro_suspend,
-                                    {llvm::ConstantTokenNone::get(context_), b_.getFalse()});
+  llvm::CallInst* state = b_.CreateIntrinsic(llvm::Intrinsic::coro_suspend,
+                                             {llvm::ConstantTokenNone::get(context_), b_.getFalse()});
+  state->setCannotDuplicate();  // Unrolling a loop that waits would only make more code.
   resumptions_.push_back(NewBlock());
   b_.CreateSwitch(state, leave_)->addCase(b_.getInt8(0), resumptions_.back());
   b_.SetInsertPoint(resumptions_.back());

@@ -16,8 +16,6 @@
 
 namespace kcheck::emulator {
 
-inline constexpr llvm::StringLiteral kEntryName = "kcheck_entry";
-
 struct FlatKernel {
   const llvm::Function& function;
   const RegionMap& regions;
@@ -30,7 +28,7 @@ class Translator {
   using Value = llvm::Value;
 
   Translator(const FlatKernel& kernel, const std::vector<RegionMode>& modes, Tier tier);
-  // The module has the function kEntryName.
+  // The module has the function kItemName.
   std::unique_ptr<llvm::Module> Run(std::vector<Site>& sites);
 
  private:
@@ -40,6 +38,7 @@ class Translator {
     Value* region = nullptr;  // Only for a pointer.
     Value* unset = nullptr;   // Its unset bits, of MaskType; null where it has none.
     Value* origin = nullptr;  // Where those came from; only in the reporting tier.
+    uint32_t like = 0;  // A region whose checks suit all that the pointer may point into; 0 if there is none.
   };
   // The host's addresses for an access.
   struct Place {
@@ -60,8 +59,8 @@ class Translator {
   void FinishPhi(const llvm::PHINode& phi);
   uint32_t AddSite(Site site);
   llvm::BasicBlock* NewBlock();
-  // Runs `rare` where `usual` is false.
-  void Unless(Value* usual, llvm::function_ref<void()> rare);
+  // Runs `otherwise` where `condition` is false.
+  void Unless(Value* condition, llvm::function_ref<void()> otherwise, bool is_rare = true);
   // Leaves the quick tier where `fine` is false.
   void GiveUpUnless(Value* fine);
   void Wait(uint32_t site, Value* operation);
@@ -108,9 +107,12 @@ class Translator {
 
   // accesses.cpp
   Site AccessSite(Site::Kind kind, uint64_t size, llvm::Align alignment);
-  Place PlaceIn(uint32_t region, Value* offset);
+  // `actual` is the region at run time, if it is only like `region`.
+  Place PlaceIn(uint32_t region, Value* offset, Value* actual = nullptr);
+  uint32_t LikeRegion(const Value* pointer);
+  Value* Staged(Value* written);
   Place Locate(const Tracked& pointer, uint32_t site, Value* written);
-  void Track(uint32_t region, Value* offset, uint32_t site, Value* written);
+
   bool MayRace(const Tracked& pointer);
   Tracked ReadMask(Value* value, const Place& place, const Tracked& pointer, uint32_t site);
   // The mask to store: a finding and then nothing, where the memory is global.
@@ -121,6 +123,12 @@ class Translator {
   Tracked Update(const llvm::Instruction& atomic);
   void CopyOrFill(const llvm::MemIntrinsic& call);
   Value* UnsetField(const llvm::MemIntrinsic& copy, Value* set_bits);
+
+  // race_shortcuts.cpp
+  void Track(const Tracked& pointer, Value* offset, uint32_t site, Value* written);
+  void StepLocalCell(Value* cell, bool writes, llvm::function_ref<void()> in_full);
+  // The stamp of the group's last fence, with `flags`, and if `own` with the work-item's number.
+  Value* FenceStamp(bool global, uint64_t flags, bool own);
 
   // calls.cpp
   Tracked Call(const llvm::CallInst& call);
@@ -151,6 +159,7 @@ class Translator {
   llvm::BasicBlock* leave_ = nullptr;
   const llvm::Instruction* current_ = nullptr;
   std::vector<Site> sites_;
+  uint32_t local_steps_ = 0;
   llvm::DenseMap<const Value*, Tracked> values_;
   llvm::DenseSet<const Value*> may_be_unset_;
   llvm::DenseMap<const llvm::Instruction*, uint32_t> order_;

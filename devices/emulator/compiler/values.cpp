@@ -19,7 +19,7 @@ Translator::Tracked Translator::Get(const Value* value) {
   llvm::Constant* zero = llvm::Constant::getNullValue(type);
   const uint32_t region = kernel_.regions.RegionOf(value);
   if (llvm::isa<llvm::Function, llvm::ConstantExpr>(value)) throw Unsupported("the address of a function");
-  if (value->getType()->isPointerTy()) return {.value = zero, .region = b_.getInt32(region)};
+  if (value->getType()->isPointerTy()) return {.value = zero, .region = b_.getInt32(region), .like = region};
   if (const auto* argument = llvm::dyn_cast<llvm::Argument>(value)) {
     if (region != 0) return {llvm::ConstantInt::get(type, region)};  // An image.
     const size_t offset = kernel_.plan.argument_offsets[argument->getArgNo()];

@@ -13,20 +13,23 @@ size_t RoundUp(size_t size, size_t unit) { return (size + unit - 1) / unit * uni
 
 size_t Volume(const std::array<uint64_t, 3>& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
 
+bool AreTogether(std::span<const WorkItem> items) {
+  const auto place = [](const WorkItem& item) { return uint64_t{item.operation} << 32 | item.waits_at; };
+  uint64_t differences = 0;
+  for (const WorkItem& item : items) differences |= place(item) ^ place(items[0]);
+  return differences == 0;
+}
+
 bool IsForSubGroup(const Site& site) { return site.meeting != Meeting::kWorkGroup; }
 
 }  // namespace
 
-// Only compiled code knows a frame's size. The first work-item of a group asks first.
-void* AllocateFrame(WorkItem* item, uint64_t size) {
+// Only compiled code knows a frame's size.
+void AllocateFrames(WorkItem* item, uint64_t size) {
   thread_local std::vector<std::byte> frames;
   Group& group = *item->group;
-  const size_t stride = RoundUp(size, kFrameAlignment);
-  if (group.frames == nullptr) {
-    frames.resize(std::max(frames.size(), stride * Volume(group.enqueued_local_size) + kFrameAlignment));
-    group.frames = frames.data() + -reinterpret_cast<uintptr_t>(frames.data()) % kFrameAlignment;
-  }
-  return item->frame = group.frames + item->number * stride;
+  frames.resize(std::max(frames.size(), size * Volume(group.enqueued_local_size) + kFrameAlignment));
+  group.frames = frames.data() + -reinterpret_cast<uintptr_t>(frames.data()) % kFrameAlignment;
 }
 
 GroupRunner::GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch, unsigned thread)
@@ -101,53 +104,59 @@ void GroupRunner::Enter(uint64_t number) {
   }
 }
 
-void GroupRunner::Resume(WorkItem& item) {
-  group_.running = &item;
-  // LLVM's coroutine frames begin with the function that resumes them.
-  (*static_cast<void (**)(void*)>(item.frame))(item.frame);
+template <typename Predicate>
+void GroupRunner::ResumeIf(std::span<WorkItem> items, Predicate chosen) {
+  for (WorkItem *first = items.data(), *end = first + items.size(); first != end;) {
+    first = std::find_if(first, end, chosen);
+    WorkItem* last = std::find_if_not(first, end, chosen);
+    if (first != last) code_.resume(first, last);
+    first = last;
+  }
 }
 
 void GroupRunner::Run(uint64_t number, std::string& printed) {
   ThreadsGroup() = &group_;
   group_.printed = &printed;
   Enter(number);
-  for (WorkItem& item : items_) {
-    group_.running = &item;
-    code_.entry(&item);
-  }
+  const std::span<WorkItem> all(items_);
+  code_.start(all.data(), all.data() + all.size());
   if (!plan_.waits) return;
 
-  const std::span<WorkItem> all(items_);
-  for (bool first_round = true; !GivenUp(); first_round = false) {
-    const size_t width = has_sub_group_waits_ ? group_.sub_group_size : all.size();
+  const size_t width = has_sub_group_waits_ ? group_.sub_group_size : all.size();
+  for (bool together = true; !GivenUp();) {
     for (size_t at = 0; at < all.size(); at += width) {
       const std::span<WorkItem> sub_group = all.subspan(at, std::min(width, all.size() - at));
-      for (WorkItem& item : sub_group) {
-        if (first_round || item.waits_at != 0) Resume(item);
+      if (together) {
+        code_.resume(sub_group.data(), sub_group.data() + sub_group.size());
+      } else {
+        ResumeIf(sub_group, [](const WorkItem& item) { return item.waits_at != 0; });
       }
       if (has_sub_group_waits_) Advance(sub_group);
     }
-    if (GivenUp()) return;
-    const auto differs = [&](const WorkItem& item) {
-      return item.waits_at != all[0].waits_at || item.operation != all[0].operation;
-    };
-    if (all[0].waits_at != 0 && std::ranges::none_of(all, differs)) {
-      group_.sites[all[0].waits_at].kind == Site::Kind::kBarrier ? Fence(all[0], all) : Meet(all[0], all);
+    together = AreTogether(all);
+    if (GivenUp() || (together && all[0].waits_at == 0)) return;
+    if (together) {
+      Pass(all[0], all);
       continue;
     }
-    // The end; or a divergence, after which all go on from wherever they wait.
+    // After a divergence, all go on from wherever they wait.
     std::vector<uint32_t> released;
     for (const WorkItem& item : all) {
       if (item.waits_at == 0 || std::ranges::count(released, item.waits_at) > 0) continue;
       released.push_back(item.waits_at);
       Release(item, all);
     }
-    if (released.empty()) return;
   }
 }
 
 void GroupRunner::Advance(std::span<WorkItem> sub_group) {
   while (!GivenUp()) {
+    if (AreTogether(sub_group)) {
+      if (!IsForSubGroup(group_.sites[sub_group[0].waits_at])) return;
+      Pass(sub_group[0], sub_group);
+      code_.resume(sub_group.data(), sub_group.data() + sub_group.size());
+      continue;
+    }
     // As on a GPU, those who are behind in the text go first, and may so catch up with the others.
     const WorkItem* first = nullptr;
     const auto rank = [&](const WorkItem& item) {
@@ -163,9 +172,7 @@ void GroupRunner::Advance(std::span<WorkItem> sub_group) {
     if (first == nullptr) return;
     const uint32_t site = first->waits_at;
     Release(*first, sub_group);
-    for (WorkItem& item : sub_group) {
-      if (item.waits_at == site) Resume(item);
-    }
+    ResumeIf(sub_group, [&](const WorkItem& item) { return item.waits_at == site; });
   }
 }
 
@@ -178,6 +185,11 @@ void GroupRunner::Release(const WorkItem& first, std::span<WorkItem> items) {
       ReportDisagreement(first, "work-items pass different fence flags to a barrier");
     }
   }
+  Pass(first, items);
+}
+
+void GroupRunner::Pass(const WorkItem& first, std::span<WorkItem> items) {
+  const Site& site = group_.sites[first.waits_at];
   if (site.kind == Site::Kind::kBarrier) Fence(first, items);
   if (site.kind == Site::Kind::kMeeting) Meet(first, items);
 }

@@ -18,11 +18,13 @@ class GroupRunner {
 
  private:
   void Enter(uint64_t number);
-  void Resume(WorkItem& item);
+  template <typename Predicate>
+  void ResumeIf(std::span<WorkItem> items, Predicate chosen);
   // Runs a sub-group until each of its work-items has ended or waits for the whole group.
   void Advance(std::span<WorkItem> sub_group);
-  // Ends the wait of those among `items` that are where `first` is.
+  // Ends the wait of those among `items` that are where `first` is. Release first looks for a divergence.
   void Release(const WorkItem& first, std::span<WorkItem> items);
+  void Pass(const WorkItem& first, std::span<WorkItem> items);
   void Fence(const WorkItem& first, std::span<WorkItem> items);
   void Meet(const WorkItem& first, std::span<WorkItem> items);
   bool GivenUp() const { return group_.suspect->load(std::memory_order_relaxed); }

@@ -45,8 +45,10 @@ enum class Tier {
 };
 
 struct KernelCode {
-  // Runs a work-item. In a kernel that waits, it only sets up WorkItem::frame.
-  void (*entry)(WorkItem*) = nullptr;
+  // Takes the work-items from `first` up to `end`, of which there is at least one, in turn.
+  using Step = void (*)(WorkItem* first, WorkItem* end);
+  Step start = nullptr;   // Runs them. In a kernel that waits, it only sets up their frames.
+  Step resume = nullptr;  // Runs them until they wait again or end. None may have ended.
   std::vector<Site> sites;
 };
 
@@ -63,7 +65,8 @@ LaunchResult RunKernel(const Kernel& kernel, std::span<const Argument> arguments
 uint64_t TakeAddresses(uint64_t& next, uint64_t size);
 
 inline constexpr size_t kFrameAlignment = 64;
-void* AllocateFrame(WorkItem* item, uint64_t size);
+// Sets Group::frames, with `size` bytes for each work-item.
+void AllocateFrames(WorkItem* item, uint64_t size);
 // printf. Each of `values`, the format first, has kPrintSlot bytes; a pointer is a region and an offset.
 inline constexpr size_t kPrintSlot = 128;
 int32_t Print(WorkItem* item, uint32_t site, const std::byte* values);
