@@ -46,10 +46,11 @@ void Run(const std::vector<std::string>& words) {
   std::vector<cl::Memory> memories;
   for (std::vector<float>* values : {&x, &y}) {
     if (images) {
-      memories.push_back(cl::Image2D(context, CL_MEM_USE_HOST_PTR, format, width, height, 0, values->data()));
+      memories.push_back(
+          cl::Image2D(context, CL_MEM_COPY_HOST_PTR, format, width, height, 0, values->data()));
     } else {
       memories.push_back(
-          cl::Buffer(context, CL_MEM_USE_HOST_PTR, values->size() * sizeof(float), values->data()));
+          cl::Buffer(context, CL_MEM_COPY_HOST_PTR, values->size() * sizeof(float), values->data()));
     }
     kernel.setArg(memories.size() - 1, memories.back());
   }
@@ -61,8 +62,15 @@ void Run(const std::vector<std::string>& words) {
       queue.enqueueNDRangeKernel(kernel, cl::NullRange, {width, height}, {number(6), number(7)});
       queue.finish();
     }));
-    // Both devices work in the host's own memory.
-    if (launch == 0) sum = std::accumulate(y.begin(), y.end(), 0.0);
+    if (launch != 0) continue;
+    if (images) {
+      queue.enqueueReadImage(cl::Image2D(memories[1](), true), CL_TRUE, {0, 0, 0}, {width, height, 1}, 0, 0,
+                             y.data());
+    } else {
+      queue.enqueueReadBuffer(cl::Buffer(memories[1](), true), CL_TRUE, 0, y.size() * sizeof(float),
+                              y.data());
+    }
+    sum = std::accumulate(y.begin(), y.end(), 0.0);
   }
   fmt::print("{{\"launches\": [{}], \"sum\": {}}}\n", fmt::join(times, ", "), sum);
 }
