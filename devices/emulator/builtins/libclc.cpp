@@ -1,6 +1,7 @@
 #include "devices/emulator/builtins/libclc.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -18,6 +19,22 @@ KCHECK_INCLUDE_BITCODE(libclc_functions);
 namespace kcheck::emulator::builtins {
 namespace {
 
+// Null where the instruction means on the host what it means on libclc's GPU.
+llvm::Value* Replacement(llvm::Instruction& instruction) {
+  llvm::IRBuilder<> builder(&instruction);
+  // The saturating conversions count on NaN becoming 0.
+  if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {
+    const bool is_signed = llvm::isa<llvm::FPToSIInst>(instruction);
+    return builder.CreateIntrinsic(instruction.getType(),
+                                   is_signed ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat,
+                                   {instruction.getOperand(0)});
+  }
+  // OpenCL's rint rounds to even on a board that rounds to zero, too.
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  if (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::rint) return nullptr;
+  return builder.CreateUnaryIntrinsic(llvm::Intrinsic::roundeven, call->getArgOperand(0));
+}
+
 // libclc was optimised for a GPU, and for callers that pass only set values within each function's range.
 void Adopt(llvm::Function& function) {
   function.setLinkage(llvm::GlobalValue::InternalLinkage);
@@ -32,13 +49,11 @@ void Adopt(llvm::Function& function) {
     instruction.dropPoisonGeneratingAnnotations();
     instruction.dropUBImplyingAttrsAndUnknownMetadata();
     if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) call->setAttributes({});
-    // OpenCL's rint rounds to even on a board that rounds to zero, too.
-    if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-        call && call->getIntrinsicID() == llvm::Intrinsic::rint) {
-      call->setCalledFunction(llvm::Intrinsic::getOrInsertDeclaration(
-          function.getParent(), llvm::Intrinsic::roundeven, call->getType()));
-    }
     if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction)) straight = false;
+    if (llvm::Value* better = Replacement(instruction)) {
+      instruction.replaceAllUsesWith(better);
+      instruction.eraseFromParent();
+    }
   }
   // Its branches and its tables are not the kernel's, to be checked.
   const auto is_pointer = [](const llvm::Argument& argument) { return argument.getType()->isPointerTy(); };
