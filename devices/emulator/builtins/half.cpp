@@ -30,16 +30,18 @@ Value* CallWithoutHalf(Body& b, Kind kind, int bits) {
   return result == b.result() ? value : convert(value, b.result());
 }
 
-// The half next to `value`: further from zero where `outward` holds, else nearer.
-Value* Neighbour(Body& b, Value* value, Value* outward) {
-  Type* integer = value->getType()->getWithNewType(b.getInt16Ty());
-  Value* step =
-      b.CreateSelect(outward, llvm::ConstantInt::get(integer, 1), llvm::ConstantInt::getSigned(integer, -1));
-  return b.CreateBitCast(b.CreateAdd(b.CreateBitCast(value, integer), step), value->getType());
+Value* BitsOf(Body& b, Value* half) {
+  return b.CreateBitCast(half, half->getType()->getWithNewType(b.getInt16Ty()));
 }
 
-Value* SignBit(Body& b, Value* half) {
-  return b.CreateIsNeg(b.CreateBitCast(half, half->getType()->getWithNewType(b.getInt16Ty())));
+Value* SignBit(Body& b, Value* half) { return b.CreateIsNeg(BitsOf(b, half)); }
+
+// The half next to `value`: further from zero where `outward` holds, else nearer.
+Value* Neighbour(Body& b, Value* value, Value* outward) {
+  Value* bits = BitsOf(b, value);
+  Value* step = b.CreateSelect(outward, llvm::ConstantInt::get(bits->getType(), 1),
+                               llvm::ConstantInt::getSigned(bits->getType(), -1));
+  return b.CreateBitCast(b.CreateAdd(bits, step), value->getType());
 }
 
 Value* NextAfter(Body& b, Value* x, Value* y) {
@@ -47,6 +49,21 @@ Value* NextAfter(Body& b, Value* x, Value* y) {
   Value* next = Neighbour(b, from, b.CreateXor(b.CreateFCmpOLT(x, y), SignBit(b, from)));
   return b.CreateSelect(b.CreateFCmpUNO(x, y), b.CreateFAdd(x, y),
                         b.CreateSelect(b.CreateFCmpOEQ(x, y), y, next));
+}
+
+// `half` is `value` in the board's own rounding, which may be to zero. This gives the nearest.
+Value* CorrectToNearest(Body& b, Value* half, Value* value) {
+  Type* type = value->getType();
+  const auto size = [&](Value* x) {
+    return b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, b.CreateFPExt(x, type));
+  };
+  Value* outer = Neighbour(b, half, b.getTrue());
+  Value* outer_size = b.CreateMinNum(size(outer), llvm::ConstantFP::get(type, 65536.0));  // Infinity's place.
+  Value* middle = b.CreateFMul(b.CreateFAdd(size(half), outer_size), llvm::ConstantFP::get(type, 0.5));
+  Value* odd = b.CreateTrunc(BitsOf(b, half), type->getWithNewType(b.getInt1Ty()));
+  return b.CreateSelect(
+      b.CreateSelect(odd, b.CreateFCmpOGE(size(value), middle), b.CreateFCmpOGT(size(value), middle)), outer,
+      half);
 }
 
 // Float holds every integer within half's range, so only a double needs more.
@@ -64,7 +81,8 @@ Value* ConvertToHalf(Body& b) {
 
 Value* RoundToHalf(Body& b, Value* value, llvm::StringRef name) {
   Value* nearest = b.CreateFPTrunc(value, value->getType()->getWithNewType(b.getHalfTy()));
-  if (!name.ends_with("_rtz") && !name.ends_with("_rtp") && !name.ends_with("_rtn")) return nearest;
+  if (!name.contains("_rt")) return nearest;
+  if (name.ends_with("_rte")) return CorrectToNearest(b, nearest, value);
   // Where the nearest half lies on the wrong side, its neighbour is right.
   Value* back = b.CreateFPExt(nearest, value->getType());
   Value* negative = SignBit(b, nearest);

@@ -1,0 +1,79 @@
+// Runs the kernels of this folder, as Launcher describes, with 32- and 64-bit addresses. Each states right
+// values with CHECK, which writes the line of a wrong one to `wrong`.
+#include <CL/cl.h>
+#include <gmock/gmock.h>
+
+#include "core/files.h"
+#include "core/text.h"
+#include "tests/emulator_checks/launcher.h"
+
+namespace kcheck::emulator {
+namespace {
+
+// UNKNOWN keeps a value from the optimiser, so that the code under test really runs.
+constexpr std::string_view kPrelude = R"(
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#define CHECK(condition) if (!(condition)) atomic_max(wrong, __LINE__)
+#define UNKNOWN(x) ((__typeof__(x))((x) * (__typeof__(x))get_num_groups(2)))
+#line 1
+)";
+
+Profile BoardWithEveryBuiltin(int address_bits) {
+  Profile board = RichBoard();
+  board.address_bits = address_bits;
+  std::vector<std::string> extensions = SplitWords(
+      "cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_clustered_reduce "
+      "cl_khr_subgroup_rotate cl_khr_extended_bit_ops cl_intel_subgroups cl_qcom_subgroup_shuffle "
+      "cl_qcom_dot_product8 cl_arm_integer_dot_product_int8 cl_arm_integer_dot_product_accumulate_int16 "
+      "cl_arm_integer_dot_product_accumulate_saturate_int8");
+  for (const std::string& name : board.extensions.value_or(std::vector<std::string>{}))
+    extensions.push_back(name);
+  board.extensions = extensions;
+  return board;
+}
+
+void ExpectRightValues(const Profile& board, const std::string& file) {
+  const std::string source = ReadTextFile(KCHECK_SOURCE_DIR "/tests/emulator_builtins/kernels/" + file);
+  const auto program = Built(board, std::string(kPrelude) + source, "-cl-std=CL2.0");
+  ASSERT_FALSE(program->kernels().empty());
+  for (const KernelSignature& kernel : program->kernels()) {
+    Launcher launcher(program, kernel.name);
+    EXPECT_THAT(Summaries(launcher.Run()), testing::IsEmpty()) << kernel.name;
+    EXPECT_EQ(launcher.Read<int>(0, 1)[0], 0) << "is the line of " << file << " that failed";
+  }
+}
+
+class Builtins : public testing::TestWithParam<int> {};
+
+TEST_P(Builtins, Arithmetic) { ExpectRightValues(BoardWithEveryBuiltin(GetParam()), "arithmetic.cl"); }
+TEST_P(Builtins, Collectives) { ExpectRightValues(BoardWithEveryBuiltin(GetParam()), "collectives.cl"); }
+TEST_P(Builtins, Memory) { ExpectRightValues(BoardWithEveryBuiltin(GetParam()), "memory.cl"); }
+
+TEST_P(Builtins, OnABoardThatRoundsToZero) {
+  Profile board = BoardWithEveryBuiltin(GetParam());
+  board.single_fp_config = CL_FP_ROUND_TO_ZERO;
+  ExpectRightValues(board, "round_to_zero.cl");
+}
+
+INSTANTIATE_TEST_SUITE_P(AddressBits, Builtins, testing::Values(32, 64));
+
+// The findings of a kernel with this body.
+std::vector<std::string> FindingsOf(const std::string& body) {
+  const std::string source =
+      "kernel void f(global int* x, local int* shared) { const int i = get_global_id(0); " + body + "}";
+  return Summaries(Launcher(Built(BoardWithEveryBuiltin(64), source, "-cl-std=CL2.0"), "f").Run());
+}
+
+TEST(MisusedBuiltins, AreFindings) {
+  using testing::Contains;
+  using testing::HasSubstr;
+  EXPECT_THAT(FindingsOf("x[i] = sub_group_broadcast(i, i % 2);"), Contains(HasSubstr("different sources")));
+  EXPECT_THAT(FindingsOf("x[i] = sub_group_clustered_reduce_add(i, 3);"), Contains(HasSubstr("cluster")));
+  EXPECT_THAT(FindingsOf("if (sub_group_shuffle_xor(i, 8)) x[i] = 1;"), Contains(HasSubstr("uninit")));
+  EXPECT_THAT(FindingsOf("x[i] = vload4(i, x + 1).x;"), Contains(HasSubstr("out-of-bounds")));
+  EXPECT_THAT(FindingsOf("async_work_group_copy(shared, x + 64, 32, 0); x[i] = shared[0];"),
+              Contains(HasSubstr("race")));
+}
+
+}  // namespace
+}  // namespace kcheck::emulator
