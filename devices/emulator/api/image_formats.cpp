@@ -57,10 +57,11 @@ size_t PixelBytes(const cl_image_format& format) {
     case CL_DEPTH:
       return type == CL_UNORM_INT16 || type == CL_FLOAT ? channel : 0;
     case CL_sRGB:
-    case CL_sRGBx:
+    case CL_sRGBx:  // Like CL_Rx's, its ignored channel takes no room in Khronos's tests.
+      return type == CL_UNORM_INT8 ? 3 : 0;
     case CL_sRGBA:
     case CL_sBGRA:
-      return type != CL_UNORM_INT8 ? 0 : format.image_channel_order == CL_sRGB ? 3 : 4;
+      return type == CL_UNORM_INT8 ? 4 : 0;
     default:
       return 0;
   }
