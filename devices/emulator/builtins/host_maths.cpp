@@ -77,6 +77,8 @@ std::span<const HostFunction> HostMaths() {
       KCHECK_UNARY(tan),
       KCHECK_UNARY(tanh),
       KCHECK_UNARY(tgamma),
+      // LLVM's own round is wrong on a board that rounds to zero.
+      KCHECK_UNARY(round),
       KCHECK_BINARY(atan2),
       KCHECK_BINARY(fmod),
       KCHECK_BINARY(hypot),
