@@ -39,7 +39,7 @@ int RequestedLanguage(std::string_view options) {
   return version;
 }
 
-std::string ClangExtensions(const Profile& board, bool unknown_are_present) {
+std::string ClangExtensions(const Profile& board, int language, bool unknown_are_present) {
   const bool open = unknown_are_present && !HasExtension(board, "").has_value();
   std::string switches = open ? "-cl-ext=+all" : "-cl-ext=-all";
   const auto add = [&](const std::optional<std::vector<std::string>>& names, bool present) {
@@ -47,13 +47,16 @@ std::string ClangExtensions(const Profile& board, bool unknown_are_present) {
       if (IsIdentifier(name)) switches += (present ? ",+" : ",-") + name;
     }
   };
-  // No list of extensions tells of OpenCL C 3.0's optional features.
-  if (unknown_are_present && !board.opencl_c_features) {
-    add(SplitWords("__opencl_c_generic_address_space __opencl_c_program_scope_global_variables "
-                   "__opencl_c_subgroups __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst "
-                   "__opencl_c_read_write_images"),
+  // OpenCL C 2.0 has these. In 3.0 they are optional, and no list of extensions tells of them.
+  if (language == 200 || (unknown_are_present && !board.opencl_c_features)) {
+    add(SplitWords(
+            "__opencl_c_generic_address_space __opencl_c_program_scope_global_variables "
+            "__opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst __opencl_c_read_write_images "
+            "__opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices __opencl_c_pipes "
+            "__opencl_c_device_enqueue __opencl_c_work_group_collective_functions"),
         true);
   }
+  if (unknown_are_present && !board.opencl_c_features) switches += ",+__opencl_c_subgroups";
   add(board.opencl_c_features, true);
   add(open ? board.lacks : board.extensions, !open);
   // Clang insists that these features agree with their extensions.

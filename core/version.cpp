@@ -14,8 +14,8 @@ std::filesystem::path CompanionPath(std::string_view name) {
 }
 
 std::filesystem::path FindClang() {
-  static const std::optional<Path> kClang = FindOnPath("clang-15");
-  if (!kClang) throw ToolError("this needs clang-15: apt install clang-15");
+  static const std::optional<Path> kClang = FindOnPath("clang-22");
+  if (!kClang) throw ToolError("this needs clang-22: apt install clang-22");
   return *kClang;
 }
 

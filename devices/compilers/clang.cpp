@@ -33,16 +33,6 @@ std::vector<std::string> StandardOptions(std::string_view options) {
   return kept;
 }
 
-// Clang's header defines these for SPIR whatever -cl-ext says.
-const std::vector<std::string>& ExtensionsOfClangsHeader() {
-  static const std::vector<std::string> kNames = SplitWords(
-      "cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_ballot "
-      "cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative "
-      "cl_khr_subgroup_clustered_reduce cl_khr_subgroup_rotate cl_khr_extended_bit_ops "
-      "cl_khr_integer_dot_product cl_ext_float_atomics");
-  return kNames;
-}
-
 KernelFigures FiguresFromJson(const nlohmann::json& needs, const Profile& board) {
   KernelFigures figures{
       .kernel = needs.at("name"),
@@ -74,16 +64,17 @@ Finished RunClang(const Job& job, const Profile& board, Features features,
                   const std::vector<std::string>& target) {
   const bool old = features != Features::kAll && VersionNumber(board.opencl_c_version) / 10 == 11;
   const std::string extensions =
-      features == Features::kAll ? "-cl-ext=+all" : ClangExtensions(board, features == Features::kPossible);
+      features == Features::kAll
+          ? "-cl-ext=+all"
+          : ClangExtensions(board, RequestedLanguage(job.options), features == Features::kPossible);
   Command command{.argv = {FindClang(), "-x", "cl", old ? "-cl-std=CL1.1" : "-cl-std=CL1.2", "-O2", "-w",
                            "-fno-crash-diagnostics", "-Xclang", extensions, "-o", "-"},
                   .environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}}};
-  for (const std::vector<std::string>& more : {target, StandardOptions(job.options), {"-"}}) {
+  for (const std::vector<std::string>& more :
+       {SplitWords(kOlderCompilersLeniency), target, StandardOptions(job.options), {"-"}}) {
     command.argv.insert(command.argv.end(), more.begin(), more.end());
   }
-  const std::vector<std::string> none;
-  const std::string macros = FeatureMacros(features == Features::kAll ? Profile{} : board,
-                                           features == Features::kKnown ? ExtensionsOfClangsHeader() : none);
+  const std::string macros = FeatureMacros(features == Features::kAll ? Profile{} : board, {});
   Finished finished = RunToEnd(command, kOfflineBuildSeconds, macros + job.source);
   // The driver catches its front end's death, and exits as a shell would.
   if (finished.exit.code > 1)

@@ -29,7 +29,7 @@ std::optional<Path> FindPtxas() {
 
 // OpenCL's built-in functions, as bitcode.
 std::optional<Path> FindLibclc(const OfflineCompiler& compiler) {
-  const char* file = compiler.tool == "ptxas" ? "nvptx64--nvidiacl.bc" : "amdgcn--amdhsa.bc";
+  const char* file = compiler.tool == "ptxas" ? "nvptx64--nvidiacl.bc" : "amdgcn-amd-amdhsa.bc";
   return FirstThatExists(
       {Path("/usr/lib/clc") / file, Path("/usr/lib64/clc") / file, Path("/usr/share/clc") / file});
 }
@@ -68,7 +68,7 @@ VendorBuild BuildWithPtxas(const Job& job, const Profile& board, const OfflineCo
 VendorBuild BuildForAmdgcn(const Job& job, const Profile& board, const OfflineCompiler& compiler) {
   const Finished done =
       RunClangWithLibclc(job, board, compiler,
-                         {"-target", "amdgcn--amdhsa", "-mcpu=" + compiler.target, "-nogpulib",
+                         {"-target", "amdgcn-amd-amdhsa", "-mcpu=" + compiler.target, "-nogpulib",
                           "-Rpass-analysis=kernel-resource-usage", "-fno-caret-diagnostics"});
   if (Contains(done.errors, "invalid target ID"))
     return {.obstacle = "clang has no target " + compiler.target};
@@ -129,7 +129,7 @@ std::optional<std::string> MissingPart(const OfflineCompiler& compiler) {
   if (compiler.tool == "ptxas" || compiler.tool == "amdgcn") {
     return FindLibclc(compiler)
                ? std::nullopt
-               : std::optional<std::string>("libclc is not installed: apt install libclc-15");
+               : std::optional<std::string>("libclc is not installed: apt install libclc-22");
   }
   const std::string program = CommandOf(compiler)[0];
   if (Contains(program, "/") ? FirstThatExists({Path(compiler.folder) / program}) : FindOnPath(program)) {

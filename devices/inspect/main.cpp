@@ -13,6 +13,7 @@
 #include "devices/inspect/live_values.h"
 #include "devices/inspect/module.h"
 #include "devices/inspect/signatures.h"
+#include "devices/inspect/source_types.h"
 
 namespace kcheck::inspect {
 namespace {
@@ -23,17 +24,6 @@ struct Declaration {
   std::string text;
   unsigned line = 0;
 };
-
-// Debug information keeps a variable's type, and a type's base type, as its fourth operand.
-std::string ElementTypeName(LLVMMetadataRef node) {
-  for (auto parts = PartsOf(node); parts.size() > 3 && parts[3] != nullptr; parts = PartsOf(node)) {
-    node = LLVMValueAsMetadata(parts[3]);
-    size_t length = 0;
-    const char* name = LLVMDITypeGetName(node, &length);
-    if (length > 0) return {name, length};
-  }
-  return "struct";
-}
 
 // By the variable's symbol. Optimising drops or splits what this is read from, so it comes first.
 std::map<std::string, Declaration> DeclarationsIn(LLVMModuleRef module) {
@@ -64,7 +54,7 @@ json FirstLong(LLVMModuleRef module) {
   const auto is_long = [](LLVMValueRef value) {
     LLVMTypeRef type = LLVMTypeOf(value);
     if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) type = LLVMGetElementType(type);
-    return type == LLVMInt64Type();
+    return type == LLVMInt64TypeInContext(Context());
   };
   for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
     for (LLVMValueRef at : InstructionsOf(function)) {
@@ -154,7 +144,7 @@ void AddParameters(LLVMValueRef kernel, LLVMTargetDataRef layout, json& needs) {
                                   {"bytes", LLVMABISizeOfType(layout, type)}});
   }
   needs["parameters"] = bytes;
-  // A sampler is a pointer into constant memory too, so the types do not tell.
+
   if (LLVMMetadataRef spaces = Attachment(kernel, "kernel_arg_addr_space")) {
     const std::vector<LLVMValueRef> parts = PartsOf(spaces);
     for (size_t i = 0; i < parts.size(); ++i) {
@@ -184,7 +174,8 @@ int Inspect(bool signatures) {
   LLVMMemoryBufferRef input = nullptr;
   char* message = nullptr;
   LLVMModuleRef module = nullptr;
-  if (LLVMCreateMemoryBufferWithSTDIN(&input, &message) != 0 || LLVMParseBitcode2(input, &module) != 0)
+  if (LLVMCreateMemoryBufferWithSTDIN(&input, &message) != 0 ||
+      LLVMParseBitcodeInContext2(Context(), input, &module) != 0)
     return 1;
   LLVMDisposeMemoryBuffer(input);
   if (signatures) return Print(SignaturesOf(module));

@@ -13,6 +13,11 @@ inline constexpr unsigned kPrivateSpace = 0;
 inline constexpr unsigned kConstantSpace = 2;
 inline constexpr unsigned kLocalSpace = 3;
 
+inline LLVMContextRef Context() {
+  static LLVMContextRef context = LLVMContextCreate();
+  return context;
+}
+
 template <typename Item>
 std::vector<Item> Chain(Item first, Item (*next)(Item)) {
   std::vector<Item> items;
@@ -52,7 +57,8 @@ inline LLVMMetadataRef Attachment(LLVMValueRef global, std::string_view kind) {
   LLVMValueMetadataEntry* entries = LLVMGlobalCopyAllMetadata(global, &count);
   LLVMMetadataRef found = nullptr;
   for (unsigned i = 0; i < count; ++i) {
-    if (LLVMValueMetadataEntriesGetKind(entries, i) == LLVMGetMDKindID(kind.data(), kind.size())) {
+    if (LLVMValueMetadataEntriesGetKind(entries, i) ==
+        LLVMGetMDKindIDInContext(Context(), kind.data(), kind.size())) {
       found = LLVMValueMetadataEntriesGetMetadata(entries, i);
     }
   }
@@ -61,7 +67,7 @@ inline LLVMMetadataRef Attachment(LLVMValueRef global, std::string_view kind) {
 }
 
 inline std::vector<LLVMValueRef> PartsOf(LLVMMetadataRef node) {
-  return OperandsOf(LLVMMetadataAsValue(LLVMGetGlobalContext(), node));
+  return OperandsOf(LLVMMetadataAsValue(Context(), node));
 }
 
 inline std::string MetadataText(LLVMValueRef kernel, std::string_view kind, unsigned index) {
@@ -81,7 +87,7 @@ inline void MarkForInlining(LLVMModuleRef module) {
     LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind("noinline"));
     LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind("optnone"));
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(LLVMGetGlobalContext(), kind("alwaysinline"), 0));
+                            LLVMCreateEnumAttribute(Context(), kind("alwaysinline"), 0));
   }
 }
 

@@ -1,53 +1,51 @@
 #include "devices/inspect/signatures.h"
 
-#include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+#include <regex>
 #include <set>
 
 #include "devices/inspect/module.h"
+#include "devices/inspect/source_types.h"
 
 namespace kcheck::inspect {
 namespace {
 
 using nlohmann::json;
 
-constexpr uint64_t kLargestDescribedStruct = 65536;
-
 bool Mentions(const std::string& name, std::string_view part) { return name.find(part) != std::string::npos; }
 
 // Empty for an aggregate. The IR does not say which integers are signed.
 std::string LaneName(LLVMTypeRef type) {
   if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) type = LLVMGetElementType(type);
-  const std::array<std::pair<LLVMTypeRef, const char*>, 7> names = {{{LLVMHalfType(), "half"},
-                                                                     {LLVMFloatType(), "float"},
-                                                                     {LLVMDoubleType(), "double"},
-                                                                     {LLVMInt8Type(), "uchar"},
-                                                                     {LLVMInt16Type(), "ushort"},
-                                                                     {LLVMInt32Type(), "uint"},
-                                                                     {LLVMInt64Type(), "ulong"}}};
-  for (const auto& [known, name] : names) {
-    if (type == known) return name;
+  switch (LLVMGetTypeKind(type)) {
+    case LLVMIntegerTypeKind:
+      return NumberName(false, LLVMGetIntTypeWidth(type));
+    case LLVMHalfTypeKind:
+      return "half";
+    case LLVMFloatTypeKind:
+      return "float";
+    case LLVMDoubleTypeKind:
+      return "double";
+    default:
+      return {};
   }
-  return {};
 }
 
-void AddFields(LLVMTypeRef type, uint64_t offset, LLVMTargetDataRef layout, json& fields) {
-  const LLVMTypeKind kind = LLVMGetTypeKind(type);
-  if (kind == LLVMStructTypeKind) {
-    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); ++i) {
-      AddFields(LLVMStructGetTypeAtIndex(type, i), offset + LLVMOffsetOfElement(layout, type, i), layout,
-                fields);
-    }
-  } else if (kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind) {
-    LLVMTypeRef element = LLVMGetElementType(type);
-    const unsigned count = kind == LLVMArrayTypeKind ? LLVMGetArrayLength(type) : LLVMGetVectorSize(type);
-    for (unsigned i = 0; i < count; ++i) {
-      AddFields(element, offset + i * LLVMABISizeOfType(layout, element), layout, fields);
-    }
-  } else if (const std::string name = LaneName(type); !name.empty()) {
-    fields.push_back(json::array({offset, name}));
-  }
+// The lanes that an instruction accesses memory in. For a built-in, its mangled name tells.
+std::string LaneOfAccess(LLVMValueRef user) {
+  if (LLVMIsALoadInst(user) != nullptr) return LaneName(LLVMTypeOf(user));
+  if (LLVMIsAStoreInst(user) != nullptr) return LaneName(LLVMTypeOf(LLVMGetOperand(user, 0)));
+  const std::string callee = CalleeOf(user);
+  if (callee.starts_with("llvm.mem")) return "uchar";
+  static const std::regex kPointer(R"(PU3AS\d[VK]*(?:U7_Atomic)?(?:Dv\d+_)?(?:D(h)|([fdachstijlm])))");
+  std::smatch found;
+  if (!std::regex_search(callee, found, kPointer)) return {};
+  if (found[1].matched) return "half";
+  const auto among = [&](std::string_view codes) {
+    return codes.find(*found[2].first) != std::string_view::npos;
+  };
+  return NumberName(among("fd"), among("ach") ? 8 : among("st") ? 16 : among("fij") ? 32 : 64);
 }
 
 struct Access {
@@ -95,7 +93,7 @@ void AddAccesses(LLVMValueRef parameter, json& described, std::set<LLVMValueRef>
       }
       users.insert(user);
       const Access access = AccessBy(user, pointer);
-      const std::string lane = LaneName(LLVMGetElementType(LLVMTypeOf(pointer)));
+      const std::string lane = LaneOfAccess(user);
       if (access.reads) read.insert(lane);
       if (access.writes) written.insert(lane);
     }
@@ -119,28 +117,24 @@ bool DependsOnOrder(LLVMValueRef kernel, const std::set<LLVMValueRef>& on_floats
   return false;
 }
 
-json SignatureOf(LLVMValueRef kernel, LLVMTargetDataRef layout) {
+json SignatureOf(LLVMValueRef kernel) {
   json parameters = json::array();
   std::set<LLVMValueRef> on_floats;
   for (unsigned i = 0; i < LLVMCountParams(kernel); ++i) {
     LLVMValueRef parameter = LLVMGetParam(kernel, i);
+    const SourceLayout layout = LayoutOfParameter(kernel, i);
     json described = {
         {"name", MetadataText(kernel, "kernel_arg_name", i)},
         {"type", MetadataText(kernel, "kernel_arg_base_type", i)},
         {"space", LLVMConstIntGetZExtValue(PartsOf(Attachment(kernel, "kernel_arg_addr_space")).at(i))},
-        {"size", 0},
-        {"fields", json::array()}};
-    LLVMTypeRef type = LLVMTypeOf(parameter);
-    const bool pointer = LLVMGetTypeKind(type) == LLVMPointerTypeKind;
-    if (pointer) type = LLVMGetElementType(type);
-    if (LLVMTypeIsSized(type) != 0 && LLVMABISizeOfType(layout, type) <= kLargestDescribedStruct) {
-      described["size"] = LLVMABISizeOfType(layout, type);
-      AddFields(type, 0, layout, described["fields"]);
-    }
+        {"size", layout.size},
+        {"fields", layout.fields}};
+    // Images are of a target's own type.
+    const LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(parameter));
     std::set<LLVMValueRef> users;
-    if (pointer) AddAccesses(parameter, described, users);
-    const std::string lane = LaneName(type);
-    if (lane == "float" || lane == "double") on_floats.merge(users);
+    if (kind == LLVMPointerTypeKind || kind == LLVMTargetExtTypeKind)
+      AddAccesses(parameter, described, users);
+    if (layout.is_float) on_floats.merge(users);
     parameters.push_back(described);
   }
   return {{"parameters", parameters}, {"depends_on_order", DependsOnOrder(kernel, on_floats)}};
@@ -159,7 +153,7 @@ json SignaturesOf(LLVMModuleRef module) {
   for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
     if (LLVMIsDeclaration(function) != 0 || LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv)
       continue;
-    kernels[NameOf(function)] = SignatureOf(function, LLVMGetModuleDataLayout(module));
+    kernels[NameOf(function)] = SignatureOf(function);
   }
   return kernels;
 }

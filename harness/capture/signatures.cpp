@@ -86,10 +86,9 @@ std::optional<std::map<std::string, Signature>> CompiledSignatures(const Path& s
   const Job job{.source = ReadTextFile(source), .options = options};
   Finished read;
   try {
-    const Finished built =
-        RunClang(job, {}, Features::kAll,
-                 {"-target", "spir64", "-c", "-emit-llvm", "-cl-kernel-arg-info", "-Xclang",
-                  "-disable-llvm-passes", "-Xclang", "-no-opaque-pointers", "-I", source.parent_path()});
+    const Finished built = RunClang(job, {}, Features::kAll,
+                                    {"-target", "spir64", "-c", "-emit-llvm", "-g", "-cl-kernel-arg-info",
+                                     "-Xclang", "-disable-llvm-passes", "-I", source.parent_path()});
     if (!built.exit.ok()) return std::nullopt;
     read = RunToEnd({.argv = {CompanionPath("kcheck-inspect"), "signatures"}}, kOfflineBuildSeconds,
                     built.output);

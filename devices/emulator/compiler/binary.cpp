@@ -33,7 +33,7 @@ const std::string& HashOfThisLibrary() {
 
 std::string BinaryIdentity(const Profile& board) {
   return fmt::format(
-      "{} {} {} {} {}", FeatureMacros(board, {}), ClangExtensions(board, false),
+      "{} {} {} {} {}", FeatureMacros(board, {}), ClangExtensions(board, 300, false),
       board.address_bits.value_or(0), board.single_fp_config.value_or(0),
       fmt::join(std::set<int64_t>(board.sub_group_sizes.begin(), board.sub_group_sizes.end()), ","));
 }

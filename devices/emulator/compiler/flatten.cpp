@@ -62,11 +62,12 @@ void StoreUnset(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* addre
 
 // LLVM takes an unset variable for whatever value suits it, so it gets a value that LLVM knows nothing of.
 void MarkUnset(llvm::AllocaInst& variable) {
-  std::vector<llvm::Instruction*> births = {&variable};
+  std::vector<llvm::Instruction*> births;
   for (llvm::User* user : variable.users()) {
     auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(user);
     if (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::lifetime_start) births.push_back(call);
   }
+  if (births.empty()) births.push_back(&variable);
   llvm::LLVMContext& context = variable.getContext();
   llvm::MDNode* name = llvm::MDNode::get(context, llvm::MDString::get(context, SourceName(variable)));
   for (llvm::Instruction* birth : births) {
@@ -91,6 +92,9 @@ void PromoteVariables(llvm::Function& kernel) {
     if (variables.empty()) return;
     for (llvm::AllocaInst* variable : variables) MarkUnset(*variable);
     llvm::PromoteMemToReg(variables, dominators);
+    for (llvm::CallInst* call : All<llvm::CallInst>(kernel)) {
+      if (call->use_empty() && call->hasMetadata(kUnsetValue)) call->eraseFromParent();
+    }
   }
 }
 
@@ -238,13 +242,14 @@ void StateAlignmentOfCasts(llvm::Module& module) {
 }
 
 void Flatten(llvm::Function& kernel) {
+  // Once for each function is far quicker than once for each call.
+  for (llvm::Function& function : *kernel.getParent()) {
+    if (Classify(function) == Callee::kInlined) PromoteVariables(function);
+  }
   InlineCalls(kernel);
   llvm::EliminateUnreachableBlocks(kernel);
   PromoteVariables(kernel);
   if (SplitStructuresWithPointers(kernel)) PromoteVariables(kernel);
-  for (llvm::CallInst* call : All<llvm::CallInst>(kernel)) {
-    if (call->use_empty() && call->hasMetadata(kUnsetValue)) call->eraseFromParent();
-  }
   ExpandCopiesOfUnknownSize(kernel);
   ExpandConstantExpressions(kernel);
   ReconvergeInLoops(kernel);

@@ -44,19 +44,16 @@ std::string Prelude(const Profile& board, int language) {
 
 std::vector<std::string> ClangArguments(const Profile& board, const BuildOptions& options) {
   // -O1 brings the scopes of variables and the fields of copied structures. No pass runs.
-  // The warnings are errors only in recent releases of clang, and boards' compilers are older.
-  std::vector<std::string> arguments = SplitWords(
+  std::vector<std::string> arguments = SplitWords(fmt::format(
       "-x cl -O1 -disable-llvm-passes -fdeclare-opencl-builtins -cl-kernel-arg-info -nostdsysteminc "
-      "-nobuiltininc "
-      "-debug-info-kind=line-tables-only -dwarf-version=4 -fdebug-compilation-dir=. -ferror-limit 20 "
-      "-fno-builtin "
-      "-Wno-error=int-conversion -Wno-error=incompatible-pointer-types -Wno-error=implicit-int "
-      "-Wno-ignored-pragmas -Wno-unsafe-buffer-usage");
+      "-nobuiltininc -fno-builtin -debug-info-kind=line-tables-only -dwarf-version=4 "
+      "-fdebug-compilation-dir=. -ferror-limit 20 -Wno-ignored-pragmas {}",
+      kOlderCompilersLeniency));
   arguments.insert(arguments.end(),
                    {"-triple", board.address_bits == 32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
                     fmt::format("-cl-std=CL{}.{}", options.language / 100, options.language / 10 % 10),
-                    ClangExtensions(board, /*unknown_are_present=*/false), "-include", std::string(kPrelude),
-                    fmt::format("-I{}", kHeaderFolder)});
+                    ClangExtensions(board, options.language, /*unknown_are_present=*/false), "-include",
+                    std::string(kPrelude), fmt::format("-I{}", kHeaderFolder)});
   if (options.language == 200) arguments.emplace_back("-fblocks");
   arguments.insert(arguments.end(), options.for_clang.begin(), options.for_clang.end());
   arguments.emplace_back(kMainFile);

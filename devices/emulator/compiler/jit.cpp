@@ -146,12 +146,26 @@ std::string EmitObject(llvm::Module& module) {
   Machine& machine = TheMachine();
   const std::lock_guard lock(machine.mutex);
   Passes passes(machine.target.get());
+  auto t0 = clock();
+  auto lap = [&](const char* w) {
+    if (getenv("KT"))
+      fprintf(stderr, "%s %u %ldms; ", w, module.getInstructionCount(), (clock() - t0) / 1000);
+    t0 = clock();
+  };
+  lap("\nin");                                                             // TEMPORARY
   passes.Run(module, getenv("KP") ? getenv("KP") : kOptimisation.data());  // TEMPORARY
+  lap("opt");                                                              // TEMPORARY
   if (module.getFunction("llvm.coro.begin") != nullptr) passes.Run(module, kCoroutines);
+  lap("coro");  // TEMPORARY
   AddItemLoops(module);
   for (const llvm::StringRef name : {kStartName, kResumeName})
     passes.Run(*module.getFunction(name), kLastPasses);
   if (getenv("KD")) module.print(llvm::errs(), nullptr);  // TEMPORARY
+  lap("last");
+  struct D {
+    std::function<void()> f;
+    ~D() { f(); }
+  } d{[&] { lap("gen"); }};  // TEMPORARY
   return Checked(llvm::orc::SimpleCompiler(*machine.target)(module))->getBuffer().str();
 }
 

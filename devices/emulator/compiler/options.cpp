@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "core/build_options.h"
 #include "core/features.h"
 #include "core/text.h"
-#include "core/build_options.h"
 
 namespace kcheck::emulator {
 namespace {
