@@ -17,11 +17,16 @@ using Status = BuildResult::Status;
 template <typename T>
 std::vector<T> After(const Profile& board, std::string_view source, const std::vector<T>& values,
                      std::string_view options = "") {
-  Launcher launcher(Built(board, source, options), "k");
-  launcher.range = {};
-  launcher.Write(0, values);
-  EXPECT_THAT(Summaries(launcher.Run()), testing::IsEmpty());
-  return launcher.Read<T>(0, values.size());
+  const auto run = [&](const char* more) {
+    Launcher launcher(Built(board, source, std::string(options) + more), "k");
+    launcher.range = {};
+    launcher.Write(0, values);
+    EXPECT_THAT(Summaries(launcher.Run()), testing::IsEmpty());
+    return launcher.Read<T>(0, values.size());
+  };
+  std::vector<T> results = run("");
+  EXPECT_EQ(run(" -kcheck-optimise"), results);
+  return results;
 }
 
 TEST(Board, HasOnlyItsOwnMacros) {

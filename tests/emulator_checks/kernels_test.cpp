@@ -37,13 +37,14 @@ TEST_P(KernelFile, GivesTheFindingsInItsComments) {
   const std::string source =
       ReadTextFile(KCHECK_SOURCE_DIR "/tests/emulator_checks/kernels/" + GetParam() + ".cl");
   const auto expected = ExpectedByKernel(source);
-  std::vector programs = {Built(RichBoard(), source, "-cl-std=CL2.0")};
-  if (!GetParam().ends_with("_2_0")) programs.push_back(Built(PlainBoard(), source));
+  std::vector programs = {Built(RichBoard(), source, "-cl-std=CL2.0"),
+                          Built(RichBoard(), source, "-cl-std=CL2.0 -kcheck-optimise")};
+  if (!GetParam().ends_with("_2_0")) programs.push_back(Built(PlainBoard(), source, "-kcheck-optimise"));
   for (const std::shared_ptr<Program>& program : programs) {
     ASSERT_EQ(program->kernels().size(), expected.size());
     for (const auto& [kernel, findings] : expected) {
       EXPECT_THAT(Summaries(Launcher(program, kernel).Run()), testing::UnorderedElementsAreArray(findings))
-          << kernel << (program == programs[0] ? " with 64 bits" : " with 32 bits");
+          << kernel << " in build " << &program - programs.data();
     }
   }
 }

@@ -95,6 +95,19 @@ std::byte* Access(WorkItem* item, uint32_t site_index, uint32_t index, uint64_t 
   return region.data + offset;
 }
 
+void ReportIndex(WorkItem* item, uint32_t site_index, uint32_t region, uint64_t offset, int64_t index,
+                 uint64_t extent) {
+  const Group& group = *item->group;
+  if (offset >= group.regions[region].size) return;  // Access reports that.
+  if (!Suspect(group, Cause::kOutOfBounds, site_index, region)) return;
+  const Site& site = group.sites[site_index];
+  const RegionInfo& info = group.region_infos[region];
+  group.report->Add(
+      Cause::kOutOfBounds, fmt::format("{} outside an inner array of {}", Noun(site), NameRegion(info)),
+      {{site, fmt::format("{} {} element {} of {}, which is {}", NameWorkItem(*item), Verb(site), index,
+                          extent, NameElement(info, static_cast<int64_t>(offset)))}});
+}
+
 uint32_t RegionAt(WorkItem* item, uint64_t address) {
   const Group& group = *item->group;
   uint32_t near = 0;

@@ -12,6 +12,9 @@ namespace kcheck::emulator {
 // Checks an access in full, and gives the bytes to use: spare ones where it is out of bounds. Their set bits
 // are left in Group::accessed_set_bits. `value` is what a write will store.
 std::byte* Access(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value);
+// An index leaves its row, or an array within a structure, though the access may stay within the variable.
+void ReportIndex(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, int64_t index,
+                 uint64_t extent);
 // The region of a pointer that was read from memory or made from a number.
 uint32_t RegionAt(WorkItem* item, uint64_t address);
 // The unused addresses on either side of a region.

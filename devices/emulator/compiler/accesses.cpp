@@ -2,6 +2,7 @@
 // checked in line; everything else goes through Access.
 #include <fmt/format.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "devices/emulator/compiler/translator.h"
 
@@ -148,6 +149,33 @@ Translator::Place Translator::Locate(const Tracked& pointer, uint32_t site_index
   return {merge(direct.data, checked.data), merge(direct.set_bits, checked.set_bits)};
 }
 
+// Only the subscripts of the very element that is accessed count: `(&tile[0][0])[i]` may cross rows. In a
+// buffer, a structure's last array is often longer than it is declared.
+void Translator::CheckInnerIndices(const Value* address, const Tracked& pointer, uint32_t site) {
+  if (kernel_.plan.regions[pointer.like].kind == RegionInfo::Kind::kArgument || pointer.like == 0) return;
+  const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(address);
+  for (; step != nullptr && step->getNumIndices() == 2 &&
+         llvm::PatternMatch::match(step->getOperand(1), llvm::PatternMatch::m_Zero());
+       step = llvm::dyn_cast<llvm::GetElementPtrInst>(step->getPointerOperand())) {
+    const llvm::Type* array = step->getSourceElementType();
+    if (!array->isArrayTy() ||
+        layout_.getTypeAllocSize(step->getSourceElementType()) >= kernel_.plan.regions[pointer.like].size)
+      continue;
+    Value* index = b_.CreateSExt(Get(step->getOperand(2)).value, b_.getInt64Ty());
+    Value* extent = b_.getInt64(array->getArrayNumElements());
+    Value* fine = b_.CreateICmpULT(index, extent);
+    if (!reporting_) {
+      GiveUpUnless(fine);
+      continue;
+    }
+    Unless(fine, [&] {
+      CallEngine(
+          "ReportIndex", b_.getVoidTy(),
+          {b_.getInt32(site), pointer.region, b_.CreateSExt(pointer.value, b_.getInt64Ty()), index, extent});
+    });
+  }
+}
+
 bool Translator::MayRace(const Tracked& pointer) {
   const std::optional<uint32_t> region = Known(pointer.region);
   return !region || modes_[*region].tracked;
@@ -186,6 +214,7 @@ Translator::Tracked Translator::Load(const llvm::LoadInst& load) {
                          layout_.getTypeStoreSize(load.getType()), load.getAlign());
   site.acquires = load.isAtomic();
   const uint32_t index = AddSite(site);
+  CheckInnerIndices(load.getPointerOperand(), pointer, index);
   const Place place = Locate(pointer, index, nullptr);
   llvm::LoadInst* value =
       b_.CreateAlignedLoad(HostType(load.getType()), place.data, kAnywhere, load.isVolatile());
@@ -209,6 +238,7 @@ void Translator::Store(const llvm::StoreInst& store) {
   site.releases = llvm::isReleaseOrStronger(store.getOrdering());
   if (site.size > sizeof(Group::staged)) throw Unsupported("vectors of over 128 bytes");
   const uint32_t index = AddSite(site);
+  CheckInnerIndices(store.getPointerOperand(), pointer, index);
   const Place place = Locate(pointer, index, MayRace(pointer) ? value.value : nullptr);
   const auto put = [&](const Tracked& part, size_t at) {
     Value* mask = MaskToStore(part, pointer, index);

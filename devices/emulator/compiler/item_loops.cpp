@@ -10,7 +10,8 @@ namespace kcheck::emulator {
 namespace {
 
 // `body` takes a work-item, or else its frame. Without one the loop is empty.
-void AddLoop(llvm::Module& module, llvm::StringRef name, llvm::Function* body, bool takes_frame) {
+void AddLoop(llvm::Module& module, llvm::StringRef name, llvm::Function* body, bool takes_frame,
+             bool optimised) {
   llvm::IRBuilder<> b(module.getContext());
   auto* loop =
       llvm::Function::Create(llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getPtrTy()}, false),
@@ -28,7 +29,7 @@ void AddLoop(llvm::Module& module, llvm::StringRef name, llvm::Function* body, b
   if (takes_frame) {
     argument = b.CreateLoad(b.getPtrTy(), b.CreatePtrAdd(item, b.getInt64(offsetof(WorkItem, frame))));
     // Nothing else reaches a frame, so loops need not read their values from it again and again.
-    body->addParamAttr(0, llvm::Attribute::NoAlias);
+    if (optimised) body->addParamAttr(0, llvm::Attribute::NoAlias);
   }
   llvm::CallInst* call = b.CreateCall(body, argument);
   call->setCallingConv(body->getCallingConv());
@@ -44,9 +45,9 @@ void AddLoop(llvm::Module& module, llvm::StringRef name, llvm::Function* body, b
 
 }  // namespace
 
-void AddItemLoops(llvm::Module& module) {
-  AddLoop(module, kStartName, module.getFunction(kItemName), false);
-  AddLoop(module, kResumeName, module.getFunction((kItemName + ".resume").str()), true);
+void AddItemLoops(llvm::Module& module, bool optimised) {
+  AddLoop(module, kStartName, module.getFunction(kItemName), false, optimised);
+  AddLoop(module, kResumeName, module.getFunction((kItemName + ".resume").str()), true, optimised);
   for (llvm::GlobalObject& part : llvm::make_early_inc_range(module.global_objects())) {
     if (!part.getName().starts_with(kItemName)) continue;
     // Frames hold the addresses of these, but nothing calls through them.

@@ -6,6 +6,6 @@
 namespace kcheck::emulator {
 
 // Replaces kItemName, and its coroutine's parts, by kStartName and kResumeName.
-void AddItemLoops(llvm::Module& module);
+void AddItemLoops(llvm::Module& module, bool optimised);
 
 }  // namespace kcheck::emulator

@@ -24,7 +24,7 @@ constexpr llvm::StringLiteral kOptimisation =
     "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse,"
     "instcombine<no-verify-fixpoint>,simplifycfg)";
 constexpr llvm::StringLiteral kCoroutines = "coro-early,cgscc(coro-split),coro-cleanup";
-constexpr llvm::StringLiteral kLastPasses = "early-cse,jump-threading,loop-mssa(licm),simplifycfg";
+constexpr llvm::StringLiteral kLastPasses = "function(early-cse,jump-threading,loop-mssa(licm),simplifycfg)";
 
 template <typename Result>
 Result Checked(llvm::Expected<Result> result) {
@@ -42,7 +42,7 @@ const llvm::orc::JITTargetMachineBuilder& Host() {
     llvm::InitializeNativeTargetAsmPrinter();
     auto* host =
         new llvm::orc::JITTargetMachineBuilder(Checked(llvm::orc::JITTargetMachineBuilder::detectHost()));
-    host->setCodeGenOptLevel(llvm::CodeGenOptLevel::Less);
+
     host->setRelocationModel(llvm::Reloc::PIC_);
     host->setCodeModel(llvm::CodeModel::Small);
     return host;
@@ -50,11 +50,15 @@ const llvm::orc::JITTargetMachineBuilder& Host() {
   return *kHost;
 }
 
+std::unique_ptr<llvm::TargetMachine> MakeMachine(llvm::CodeGenOptLevel level) {
+  return Checked(llvm::orc::JITTargetMachineBuilder(Host()).setCodeGenOptLevel(level).createTargetMachine());
+}
+
 // One serves all programs, in turn: setting it up takes longer than compiling a small kernel.
 struct Machine {
   std::mutex mutex;
-  std::unique_ptr<llvm::TargetMachine> target =
-      Checked(llvm::orc::JITTargetMachineBuilder(Host()).createTargetMachine());
+  std::unique_ptr<llvm::TargetMachine> optimising = MakeMachine(llvm::CodeGenOptLevel::Less);
+  std::unique_ptr<llvm::TargetMachine> hasty = MakeMachine(llvm::CodeGenOptLevel::None);
 };
 
 // Never destroyed, like the loader below: a queue's thread may outlive main.
@@ -76,6 +80,7 @@ llvm::orc::LLJIT& Loader() {
                                                    llvm::JITSymbolFlags::Exported};
     };
     define(kEnginePrefix + "Access", &Access);
+    define(kEnginePrefix + "ReportIndex", &ReportIndex);
     define(kEnginePrefix + "RegionAt", &RegionAt);
     define(kEnginePrefix + "TrackRead", &TrackRead);
     define(kEnginePrefix + "TrackWrite", &TrackWrite);
@@ -131,42 +136,27 @@ class Passes {
 
 void SetHostTarget(llvm::Module& module) {
   module.setTargetTriple(Host().getTargetTriple());
-  module.setDataLayout(TheMachine().target->createDataLayout());
+  module.setDataLayout(TheMachine().optimising->createDataLayout());
 }
 
 std::string HostIdentity() { return Host().getCPU() + Host().getFeatures().getString(); }
 
 void RunPasses(llvm::Function& function, llvm::StringRef passes) { Passes(nullptr).Run(function, passes); }
 
-std::string EmitObject(llvm::Module& module) {
+std::string EmitObject(llvm::Module& module, bool optimised) {
   std::string faults;
   llvm::raw_string_ostream stream(faults);
   if (llvm::verifyModule(module, &stream))
     throw Unsupported("code that LLVM refuses: " + faults.substr(0, 300));
   Machine& machine = TheMachine();
   const std::lock_guard lock(machine.mutex);
-  Passes passes(machine.target.get());
-  auto t0 = clock();
-  auto lap = [&](const char* w) {
-    if (getenv("KT"))
-      fprintf(stderr, "%s %u %ldms; ", w, module.getInstructionCount(), (clock() - t0) / 1000);
-    t0 = clock();
-  };
-  lap("\nin");                                                             // TEMPORARY
-  passes.Run(module, getenv("KP") ? getenv("KP") : kOptimisation.data());  // TEMPORARY
-  lap("opt");                                                              // TEMPORARY
+  llvm::TargetMachine& target = optimised ? *machine.optimising : *machine.hasty;
+  Passes passes(&target);
+  passes.Run(module, optimised ? kOptimisation : "globaldce");
   if (module.getFunction("llvm.coro.begin") != nullptr) passes.Run(module, kCoroutines);
-  lap("coro");  // TEMPORARY
-  AddItemLoops(module);
-  for (const llvm::StringRef name : {kStartName, kResumeName})
-    passes.Run(*module.getFunction(name), kLastPasses);
-  if (getenv("KD")) module.print(llvm::errs(), nullptr);  // TEMPORARY
-  lap("last");
-  struct D {
-    std::function<void()> f;
-    ~D() { f(); }
-  } d{[&] { lap("gen"); }};  // TEMPORARY
-  return Checked(llvm::orc::SimpleCompiler(*machine.target)(module))->getBuffer().str();
+  AddItemLoops(module, optimised);
+  if (optimised) passes.Run(module, kLastPasses);
+  return Checked(llvm::orc::SimpleCompiler(target)(module))->getBuffer().str();
 }
 
 std::shared_ptr<void> LoadObject(llvm::StringRef object, KernelCode& code) {

@@ -29,8 +29,9 @@ std::string HostIdentity();
 
 // Runs function passes, in the notation of LLVM's `opt`, on one function.
 void RunPasses(llvm::Function& function, llvm::StringRef passes);
-// Optimises the module, and gives an object file.
-std::string EmitObject(llvm::Module& module);
+// Optimised code runs a few times as fast, but takes ten times as long to make, and far longer for a huge
+// kernel.
+std::string EmitObject(llvm::Module& module, bool optimised);
 
 // Sets the functions of `code`. They stay loaded as long as the result lives.
 std::shared_ptr<void> LoadObject(llvm::StringRef object, KernelCode& code);

@@ -1,6 +1,7 @@
 #include "devices/emulator/compiler/kernel_compiler.h"
 
 #include <fmt/format.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "devices/emulator/compiler/flatten.h"
@@ -39,6 +40,7 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
   }
   bool has_doubles = false;
   for (const llvm::Instruction& instruction : llvm::instructions(*function_)) {
+    size_ += instruction.mayReadOrWriteMemory() ? 8 : 1;
     // A literal such as 0.5 makes doubles, but they only come from floats and so are never denormal.
     const bool takes_bits = llvm::isa<llvm::LoadInst, llvm::BitCastInst, llvm::CallInst>(instruction);
     has_doubles |= takes_bits && instruction.getType()->getScalarType()->isDoubleTy();
@@ -51,24 +53,41 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
     plan_.waits |=
         callee == Callee::kBarrier || callee == Callee::kSubGroupBarrier || callee == Callee::kMeeting;
   }
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+  llvm::FindFunctionBackedges(*function_, back_edges);
+  has_loops_ = !back_edges.empty();
   const bool flushes = arithmetic.flushes_denormals || function_->hasFnAttribute(kFlushesDenormals);
   plan_.flushes_denormals = flushes && !has_doubles;
   flushes_in_code_ = flushes && has_doubles;
 }
 
-const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, Tier tier, Objects& objects) {
+// By sizes and not by the clock, so that a launch runs the same code every time.
+bool KernelCompiler::IsWorthOptimising(size_t work_items) const {
+  constexpr size_t kLarge = 6000;
+  constexpr size_t kHuge = 30000;
+  if (function_->hasFnAttribute(kAlwaysOptimised)) return true;
+  if (size_ > kHuge) return false;
+  // Optimising an instruction takes about as long as it then saves in 30,000 work-items.
+  if (!has_loops_) return work_items >= 32768;
+  return size_ <= kLarge || work_items >= 2048;
+}
+
+const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, Tier tier, size_t work_items,
+                                          Objects& objects) {
+  const bool optimised = IsWorthOptimising(work_items);
   for (const Variant& variant : variants_) {
-    if (variant.tier == tier && variant.modes == modes) return variant.code;
+    if (variant.tier == tier && variant.modes == modes && (variant.optimised || !optimised))
+      return variant.code;
   }
-  std::string key = fmt::format("{} {}", plan_.name, static_cast<int>(tier));
+  std::string key = fmt::format("{} {} {}", plan_.name, static_cast<int>(tier), optimised);
   for (const RegionMode& mode : modes) {
     key +=
         fmt::format(" {:d}{:d}{:d}{}", mode.tracked, mode.has_set_bits, mode.read_only, mode.granule_shift);
   }
-  Variant variant{.modes = modes, .tier = tier};
-  const FlatKernel kernel{*function_, *regions_, plan_, flushes_in_code_};
+  Variant variant{.modes = modes, .tier = tier, .optimised = optimised};
+  const FlatKernel kernel{*function_, *regions_, plan_, optimised, flushes_in_code_};
   const std::unique_ptr<llvm::Module> module = Translator(kernel, modes, tier).Run(variant.code.sites);
-  if (!objects.contains(key)) objects.emplace(key, EmitObject(*module));
+  if (!objects.contains(key)) objects.emplace(key, EmitObject(*module, optimised));
   variant.loaded = LoadObject(objects[key], variant.code);
   return variants_.emplace_back(std::move(variant)).code;
 }

@@ -25,21 +25,27 @@ class KernelCompiler {
 
   const KernelPlan& plan() const { return plan_; }
   // Takes the object from `objects`, or adds it.
-  const KernelCode& Compile(const std::vector<RegionMode>& modes, Tier tier, Objects& objects);
+  const KernelCode& Compile(const std::vector<RegionMode>& modes, Tier tier, size_t work_items,
+                            Objects& objects);
 
  private:
   struct Variant {
     std::vector<RegionMode> modes;
     Tier tier;
+    bool optimised;
     KernelCode code;
     std::shared_ptr<void> loaded;
   };
+
+  bool IsWorthOptimising(size_t work_items) const;
 
   std::unique_ptr<llvm::Module> module_;
   llvm::Function* function_;
   KernelPlan plan_;
   std::optional<RegionMap> regions_;
   bool flushes_in_code_ = false;
+  bool has_loops_ = false;
+  size_t size_ = 0;  // In instructions, of which each access counts as several.
   std::list<Variant> variants_;
 };
 

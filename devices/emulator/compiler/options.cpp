@@ -82,6 +82,8 @@ BuildOptions ReadOptions(const Profile& board, std::string_view options) {
       }
     } else if (option == "-cl-denorms-are-zero") {
       read.flush_denormals = true;
+    } else if (option == "-kcheck-optimise") {
+      read.always_optimise = true;
     } else if (option == "-create-library") {
       read.create_library = true;
     } else if (IsVendorsOption(board, option)) {

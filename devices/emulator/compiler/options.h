@@ -14,7 +14,8 @@ struct BuildOptions {
   bool non_uniform_groups = false;  // By Arm's option.
   bool flush_denormals = false;
   bool create_library = false;
-  std::string error;  // Why the board refuses them.
+  bool always_optimise = false;  // By -kcheck-optimise; else only where a launch is large enough to gain.
+  std::string error;             // Why the board refuses them.
 };
 
 BuildOptions ReadOptions(const Profile& board, std::string_view options);

@@ -74,7 +74,7 @@ class CompiledProgram final : public Program {
       const auto compile = [&](const std::vector<RegionMode>& modes, Tier tier) -> const KernelCode& {
         const std::lock_guard lock(mutex_);
         const FloatMode mode(false, false);  // LLVM folds some constants with the host's arithmetic.
-        return compiler.Compile(modes, tier, objects_);
+        return compiler.Compile(modes, tier, range.global[0] * range.global[1] * range.global[2], objects_);
       };
       const auto read_line = [&](const std::string& file, int line) {
         const std::lock_guard lock(mutex_);

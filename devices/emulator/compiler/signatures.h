@@ -10,6 +10,8 @@ namespace kcheck::emulator {
 
 inline constexpr llvm::StringLiteral kFlushesDenormals = "kcheck-flushes-denormals";
 
+inline constexpr llvm::StringLiteral kAlwaysOptimised = "kcheck-always-optimised";
+
 // Notes on a newly compiled module's kernels what its options and attributes mean on this board, so that it
 // outlasts a link. Returns an error for the build log, or nothing.
 std::string MarkKernels(llvm::Module& module, const Profile& board, const BuildOptions& options);

@@ -280,6 +280,7 @@ llvm::AllocaInst* Translator::NewVariable(llvm::Type* type) {
 }
 
 Translator::Value* Translator::Cache(const std::string& key, llvm::Type* type, std::function<Value*()> load) {
+  if (!kernel_.optimised) return load();
   const auto [entry, is_new] = cache_.try_emplace(key);
   if (is_new) entry->second = {NewVariable(type), std::move(load)};
   return b_.CreateLoad(type, entry->second.slot);

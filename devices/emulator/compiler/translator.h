@@ -20,6 +20,7 @@ struct FlatKernel {
   const llvm::Function& function;
   const RegionMap& regions;
   const KernelPlan& plan;
+  bool optimised;
   bool flushes_in_code;  // The processor's mode would flush its doubles too.
 };
 
@@ -113,6 +114,7 @@ class Translator {
   Value* Staged(Value* written);
   Place Locate(const Tracked& pointer, uint32_t site, Value* written);
 
+  void CheckInnerIndices(const Value* address, const Tracked& pointer, uint32_t site);
   bool MayRace(const Tracked& pointer);
   Tracked ReadMask(Value* value, const Place& place, const Tracked& pointer, uint32_t site);
   // The mask to store: a finding and then nothing, where the memory is global.

@@ -54,6 +54,24 @@ kernel void a_private_array_in_a_short_loop(global int* y) {
   y[I] = four[0];
 }
 
+kernel void into_the_next_row(global int* y) {
+  local int tile[5][8];
+  tile[L / 8][L % 8 + 1] = 1;  // finds out-of-bounds: write outside an inner array of local array tile
+}
+
+kernel void rows_as_one_array(global int* y) {
+  local int tile[4][8];
+  (&tile[0][0])[L] = 1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[I] = vload2(0, &tile[L % 3][7]).y + ((local int*)tile)[L] + (tile[0] + 1)[L / 2];
+}
+
+typedef struct { int first[2], second[2]; } Pair;
+kernel void into_the_next_field(global int* y) {
+  Pair pair = {{1, 2}, {3, 4}};
+  y[I] = pair.first[I % 3];  // finds out-of-bounds: read outside an inner array of private variable pair
+}
+
 constant int table[3] = {1, 2, 3};
 kernel void a_constant_table(global int* y) {
   y[I] = table[I & 3];  // finds out-of-bounds: read outside constant array table
