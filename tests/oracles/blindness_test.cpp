@@ -136,12 +136,12 @@ std::pair<int, int> HoldAgainstTrivialKernels(Operation operation) {
       OperationTest test(operation, from_files);
       for (size_t index = 0; index < NamesOf(Kind{}).size(); ++index) {
         const auto kind = static_cast<Kind>(index);
-        SCOPED_TRACE(operation.name + " " + ToString(operation.inputs.at(0).shape) + " of " +
+        SCOPED_TRACE(operation.name + " " + ToString(test.variant().job.buffers[0].type.shape) + " of " +
                      std::string(Name(type)) + " against " + std::string(Name(kind)));
         const Check check = test.CheckOfKind(kind);
         EXPECT_FALSE(IsCheckedPass(test.variant(), check, 0));
         for (const double constant : {1.0, 0.5, 1000.0, test.FirstAnswer(), double{NAN}})
-          EXPECT_TRUE(test.AnswerIs(constant) || !IsCheckedPass(test.variant(), check, constant)) << constant;
+          EXPECT_TRUE(!IsCheckedPass(test.variant(), check, constant) || test.AnswerIs(constant)) << constant;
         seeing = {seeing.first + (check.blind_because.empty() ? 1 : 0), seeing.second + 1};
       }
     }
@@ -163,12 +163,12 @@ TEST(TrivialKernels, AreNeverACheckedPassOfAnyOperator) {
 
 TEST(TrivialKernels, AreNeverACheckedPassOnLongRows) {
   for (const int64_t length : {4096, 65536}) {
-    const TensorType rows{ElementType::kFloat, {3, length}}, row{ElementType::kFloat, {length}};
+    const TensorType rows{ElementType::kFloat, {2, length}}, row{ElementType::kFloat, {length}};
     const TensorType channels{ElementType::kFloat, {2}};
     std::vector<Operation> operations = {
         {"layer_normalization", {}, {rows, row, row}},
         {"instance_normalization", {}, {{rows.element, {1, 2, length}}, channels, channels}},
-        {"global_average_pool", {}, {{rows.element, {1, 3, length}}}},
+        {"global_average_pool", {}, {{rows.element, {1, 2, length}}}},
         {"matmul", {}, {rows, {rows.element, {length, 2}}}}};
     for (const std::string& name : reference::OperatorNames()) {
       if (name.starts_with("reduce_") || name.ends_with("softmax"))

@@ -32,10 +32,12 @@ inline Outcome OutcomeOfWriting(const Job& job, double value) {
     for (int i = 0; i < std::ssize(job.buffers); ++i) {
       const TensorType& type = job.buffers[i].type;
       if (!IsOutput(job.buffers[i].role)) continue;
-      if (!outcome.outputs[i]) outcome.outputs[i] = FromDoubles(type, std::vector(type.count(), value)).data;
+      std::string written(type.bytes(), 0);
+      KcStore(ToPortable(type.element), written.data(), 0, value);
+      for (size_t done = SizeOf(type.element); done < written.size(); done *= 2) written.copy(&written[done], std::min(done, written.size() - done));
       const Accepted& range = job.rounds[outcome.round].accepted[i];
       if (!range) continue;
-      const KcComparison found = KcCompare(ToPortable(type.element), type.count(), outcome.outputs[i]->data(),
+      const KcComparison found = KcCompare(ToPortable(type.element), type.count(), written.data(),
                                            range.low->data(), range.high->data(), nullptr);
       if (found.wrong > 0)
         outcome.faults.push_back({.buffer = i, .wrong = static_cast<int64_t>(found.wrong)});
