@@ -75,6 +75,15 @@ TEST(Board, RefusesWhatItLacks) {
               HasSubstr("'f' is recursive"));
 }
 
+TEST(Board, WarnsOfAPragmaOnlyForAnExtensionThatItLacks) {
+  const auto status = [](const std::string& extension) {
+    return Build(RichBoard(), "#pragma OPENCL EXTENSION " + extension + " : enable\n", "-Werror").status;
+  };
+  EXPECT_EQ(status("cl_qcom_reqd_sub_group_size"), Status::kBuilt);
+  EXPECT_EQ(status("cl_khr_subgroup_shuffle"), Status::kBuilt);
+  EXPECT_EQ(status("cl_made_up"), Status::kFailed);
+}
+
 TEST(Board, NamesAVendorsFeatureThatTheEmulatorLacks) {
   for (const auto& [body, lack] :
        {std::pair{"*y = qcom_unheard_of();", "qcom_unheard_of"}, {"float32 wide;", "float32"}}) {

@@ -28,6 +28,7 @@ struct Site {
     kBarrier,
     kMeeting,
     kReconvergence,  // The end of a loop's round, where a sub-group's work-items wait for each other.
+    kYield,          // In a loop that may be waiting for another work-item's atomic.
     kBranch,
     kPrint,
     kVariable,  // Where an unset variable is declared.
@@ -157,6 +158,7 @@ struct WorkItem {
   uint32_t sub_group = 0;
   uint32_t lane_number = 0;
   Lane lane;
+  uint8_t rounds = 0;  // Of loops that may yield.
 };
 
 // The group of the calling thread, for calls that come through the built-ins.

@@ -37,6 +37,7 @@ Callee Classify(const llvm::Function& function) {
       .Cases({"mem_fence", "read_mem_fence", "write_mem_fence", "atomic_work_item_fence"}, Callee::kFence)
       .Case("__kcheck_meet", Callee::kMeeting)
       .Case(kReconverge, Callee::kReconvergence)
+      .Case(kYieldName, Callee::kYield)
       .StartsWith("__kcheck_handle", Callee::kHandle)
       .Case("__translate_sampler_initializer", Callee::kSampler)
       .Cases({"__to_global", "__to_local", "__to_private"}, Callee::kToSpace)
@@ -44,6 +45,11 @@ Callee Classify(const llvm::Function& function) {
       .Case("printf", Callee::kPrint)
       .StartsWith(kUnsetValue, Callee::kUnsetValue)
       .Default(Callee::kUndefined);
+}
+
+bool Waits(Callee callee) {
+  return llvm::is_contained({Callee::kBarrier, Callee::kSubGroupBarrier, Callee::kMeeting, Callee::kYield},
+                            callee);
 }
 
 Reach ReachedFrom(llvm::ArrayRef<const llvm::GlobalValue*> roots) {

@@ -23,6 +23,7 @@ enum class Callee {
   kFence,
   kMeeting,
   kReconvergence,
+  kYield,
   kImage,
   kHandle,
   kSampler,
@@ -36,10 +37,13 @@ enum class Callee {
 // The calls that Flatten adds.
 inline constexpr llvm::StringLiteral kUnsetValue = "__kcheck_unset";
 inline constexpr llvm::StringLiteral kReconverge = "__kcheck_reconverge";
+inline constexpr llvm::StringLiteral kYieldName = "__kcheck_yield";
 
 // "barrier" for "_Z7barrierj".
 llvm::StringRef PlainName(const llvm::Function& function);
 Callee Classify(const llvm::Function& function);
+// Whether other work-items may run during such a call.
+bool Waits(Callee callee);
 
 // `roots`, and every function and variable that their code or initial values name, at any depth.
 using Reach = llvm::SetVector<const llvm::GlobalValue*>;

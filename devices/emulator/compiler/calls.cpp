@@ -58,6 +58,14 @@ void Translator::Fence() {
   if (reporting_) CallEngine("NoteFence", b_.getVoidTy(), {});
 }
 
+// Only once in 256 rounds, since most such loops end by themselves.
+void Translator::Yield() {
+  Value* counter = At(item_, offsetof(WorkItem, rounds));
+  Value* rounds = b_.CreateAdd(Field(b_.getInt8Ty(), counter, 0), b_.getInt8(1));
+  b_.CreateStore(rounds, counter);
+  Unless(b_.CreateIsNotNull(rounds), [&] { Wait(AddSite({.kind = Site::Kind::kYield}), b_.getInt32(0)); });
+}
+
 Translator::Tracked Translator::CallPure(const llvm::CallInst& call) {
   const llvm::Function& callee = *call.getCalledFunction();
   if (const auto* copy = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) return CopyOrFill(*copy), Tracked{};
@@ -221,6 +229,9 @@ Translator::Tracked Translator::Call(const llvm::CallInst& call) {
     case Callee::kReconvergence:
       Wait(AddSite({.kind = Site::Kind::kReconvergence, .meeting = Meeting::kActiveWorkItems}),
            b_.getInt32(0));
+      return {};
+    case Callee::kYield:
+      Yield();
       return {};
     case Callee::kFence:
       Fence();

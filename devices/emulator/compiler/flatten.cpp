@@ -219,6 +219,24 @@ void ReconvergeInLoops(llvm::Function& kernel) {
   }
 }
 
+// Such a loop may wait for a work-item that has not had its turn.
+void YieldInLoops(llvm::Function& kernel) {
+  std::vector<llvm::Instruction*> atomics = All<llvm::Instruction>(kernel);
+  std::erase_if(atomics, [](llvm::Instruction* at) { return !at->isAtomic() || at->use_empty(); });
+  if (atomics.empty()) return;
+  const llvm::DominatorTree dominators(kernel);
+  const llvm::LoopInfo loops(dominators);
+  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    if (llvm::none_of(atomics, [&](llvm::Instruction* atomic) { return loop->contains(atomic); })) continue;
+    llvm::SmallVector<llvm::BasicBlock*> latches;
+    loop->getLoopLatches(latches);
+    for (llvm::BasicBlock* latch : latches) {
+      llvm::IRBuilder<> builder(latch->getTerminator());
+      builder.CreateCall(kernel.getParent()->getOrInsertFunction(kYieldName, builder.getVoidTy()));
+    }
+  }
+}
+
 }  // namespace
 
 void StateAlignmentOfCasts(llvm::Module& module) {
@@ -252,6 +270,7 @@ void Flatten(llvm::Function& kernel) {
   if (SplitStructuresWithPointers(kernel)) PromoteVariables(kernel);
   ExpandCopiesOfUnknownSize(kernel);
   ExpandConstantExpressions(kernel);
+  YieldInLoops(kernel);
   ReconvergeInLoops(kernel);
 }
 

@@ -33,6 +33,11 @@ std::string Prelude(const Profile& board, int language) {
   if (HasExtension(board, "cl_qcom_reqd_sub_group_size") == true) {
     text += fmt::format("#define qcom_reqd_sub_group_size(width) annotate(\"{}\" width)\n", kQualcommWidth);
   }
+  for (const std::string& name : board.extensions.value_or(std::vector<std::string>{})) {
+    if (IsOfBoardsVendor(board, name) && IsIdentifier(name)) {
+      text += fmt::format("#pragma OPENCL EXTENSION {0} : begin\n#pragma OPENCL EXTENSION {0} : end\n", name);
+    }
+  }
   text += "#line 1 \"opencl-c-base.h\"\n";
   text += EmbeddedText(ClangHeaders(), "opencl-c-base.h");
   text += BuiltinDeclarations();
@@ -42,18 +47,30 @@ std::string Prelude(const Profile& board, int language) {
          "__SPIR64\n";
 }
 
-std::vector<std::string> ClangArguments(const Profile& board, const BuildOptions& options) {
+// clang warns of a pragma for an extension that it does not know, though the board does.
+bool EnablesOnlyBoardsExtensions(const Profile& board, llvm::StringRef source) {
+  static const llvm::Regex kPragma("OPENCL[ \t]+EXTENSION[ \t]+([A-Za-z0-9_]+)");
+  for (llvm::SmallVector<llvm::StringRef> found; kPragma.match(source, &found);) {
+    if (found[1] != "all" && HasExtension(board, found[1]) != true) return false;
+    source = source.substr(found[0].end() - source.begin());
+  }
+  return true;
+}
+
+std::vector<std::string> ClangArguments(const Profile& board, std::string_view source,
+                                        const BuildOptions& options) {
   // -O1 brings the scopes of variables and the fields of copied structures. No pass runs.
   std::vector<std::string> arguments = SplitWords(fmt::format(
       "-x cl -O1 -disable-llvm-passes -fdeclare-opencl-builtins -cl-kernel-arg-info -nostdsysteminc "
       "-nobuiltininc -fno-builtin -debug-info-kind=line-tables-only -dwarf-version=4 "
-      "-fdebug-compilation-dir=. -ferror-limit 20 -Wno-ignored-pragmas {}",
+      "-fdebug-compilation-dir=. -ferror-limit 20 {}",
       kOlderCompilersLeniency));
   arguments.insert(arguments.end(),
                    {"-triple", board.address_bits == 32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
                     fmt::format("-cl-std=CL{}.{}", options.language / 100, options.language / 10 % 10),
                     ClangExtensions(board, options.language, /*unknown_are_present=*/false), "-include",
                     std::string(kPrelude), fmt::format("-I{}", kHeaderFolder)});
+  if (EnablesOnlyBoardsExtensions(board, source)) arguments.emplace_back("-Wno-ignored-pragmas");
   if (options.language == 200) arguments.emplace_back("-fblocks");
   arguments.insert(arguments.end(), options.for_clang.begin(), options.for_clang.end());
   arguments.emplace_back(kMainFile);
@@ -92,7 +109,7 @@ Parsed RunFrontEnd(llvm::LLVMContext& context, const Profile& board, std::string
 
   Parsed parsed;
   llvm::raw_string_ostream log(parsed.log);
-  const std::vector<std::string> arguments = ClangArguments(board, options);
+  const std::vector<std::string> arguments = ClangArguments(board, source, options);
   std::vector<const char*> pointers;
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());

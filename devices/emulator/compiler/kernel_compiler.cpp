@@ -50,8 +50,7 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
     if (call == nullptr) continue;
     const Callee callee = Classify(*call->getCalledFunction());
     plan_.has_sub_group_barriers |= callee == Callee::kSubGroupBarrier;
-    plan_.waits |=
-        callee == Callee::kBarrier || callee == Callee::kSubGroupBarrier || callee == Callee::kMeeting;
+    plan_.waits |= Waits(callee);
   }
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
   llvm::FindFunctionBackedges(*function_, back_edges);

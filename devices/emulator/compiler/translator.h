@@ -144,6 +144,7 @@ class Translator {
   Value* ItemField(size_t offset);
   Value* IsIn(AddressSpace space, const Tracked& pointer);
   void Fence();
+  void Yield();
 
   const FlatKernel& kernel_;
   const std::vector<RegionMode>& modes_;

@@ -123,13 +123,15 @@ void GroupRunner::Run(uint64_t number, std::string& printed) {
   if (!plan_.waits) return;
 
   const size_t width = has_sub_group_waits_ ? group_.sub_group_size : all.size();
-  for (bool together = true; !GivenUp();) {
+  const auto yields = [&](const WorkItem& item) { return Yields(item); };
+  for (bool together = true, yielded = false; !GivenUp();) {
     for (size_t at = 0; at < all.size(); at += width) {
       const std::span<WorkItem> sub_group = all.subspan(at, std::min(width, all.size() - at));
       if (together) {
         code_.resume(sub_group.data(), sub_group.data() + sub_group.size());
       } else {
-        ResumeIf(sub_group, [](const WorkItem& item) { return item.waits_at != 0; });
+        ResumeIf(sub_group,
+                 [&](const WorkItem& item) { return yielded ? Yields(item) : item.waits_at != 0; });
       }
       if (has_sub_group_waits_) Advance(sub_group);
     }
@@ -139,6 +141,8 @@ void GroupRunner::Run(uint64_t number, std::string& printed) {
       Pass(all[0], all);
       continue;
     }
+    yielded = std::ranges::any_of(all, yields);
+    if (yielded) continue;
     // After a divergence, all go on from wherever they wait.
     std::vector<uint32_t> released;
     for (const WorkItem& item : all) {
@@ -157,6 +161,7 @@ void GroupRunner::Advance(std::span<WorkItem> sub_group) {
       code_.resume(sub_group.data(), sub_group.data() + sub_group.size());
       continue;
     }
+    if (std::ranges::any_of(sub_group, [&](const WorkItem& item) { return Yields(item); })) return;
     // As on a GPU, those who are behind in the text go first, and may so catch up with the others.
     const WorkItem* first = nullptr;
     const auto rank = [&](const WorkItem& item) {

@@ -20,13 +20,14 @@ class GroupRunner {
   void Enter(uint64_t number);
   template <typename Predicate>
   void ResumeIf(std::span<WorkItem> items, Predicate chosen);
-  // Runs a sub-group until each of its work-items has ended or waits for the whole group.
+  // Runs a sub-group until each of its work-items has ended or waits for the whole group, or one yields.
   void Advance(std::span<WorkItem> sub_group);
   // Ends the wait of those among `items` that are where `first` is. Release first looks for a divergence.
   void Release(const WorkItem& first, std::span<WorkItem> items);
   void Pass(const WorkItem& first, std::span<WorkItem> items);
   void Fence(const WorkItem& first, std::span<WorkItem> items);
   void Meet(const WorkItem& first, std::span<WorkItem> items);
+  bool Yields(const WorkItem& item) const { return group_.sites[item.waits_at].kind == Site::Kind::kYield; }
   bool GivenUp() const { return group_.suspect->load(std::memory_order_relaxed); }
 
   const KernelPlan& plan_;

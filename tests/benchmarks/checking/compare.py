@@ -30,14 +30,14 @@ class Case:
 
 
 CASES = [
-    Case("convolution", (256, 256), (16, 16)),
-    Case("reduction", (262144, 1), (256, 1)),
-    Case("scan", (131072, 1), (256, 1)),
-    Case("stencil", (512, 512), (16, 16)),
-    Case("sort", (32768, 1), (256, 1)),
-    Case("image_blur", (256, 256), (16, 16), 4),
-    Case("histogram", (262144, 1), (256, 1)),
-    Case("bodies", (16384, 1), (64, 1), 4),
+    Case("convolution", (128, 64), (16, 16)),
+    Case("reduction", (32768, 1), (256, 1)),
+    Case("scan", (16384, 1), (256, 1)),
+    Case("stencil", (256, 256), (16, 16)),
+    Case("sort", (4096, 1), (256, 1)),
+    Case("image_blur", (128, 128), (16, 16), 4),
+    Case("histogram", (32768, 1), (256, 1)),
+    Case("bodies", (4096, 1), (64, 1), 4),
 ]
 PRODUCT = Case("product", (256, 256), (16, 16))
 

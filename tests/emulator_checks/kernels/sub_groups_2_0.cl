@@ -66,3 +66,16 @@ kernel void a_reduction_of_what_only_one_has_set(global int* y) {
   if (get_sub_group_local_id() == 0) value = I;
   y[I] = sub_group_reduce_add(value);  // finds uninitialized-read: unset value is written to argument y
 }
+
+kernel void waiting_for_a_later_sub_group(global int* y) {
+  local atomic_int turn;
+  if (L == 0) atomic_init(&turn, 3);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_sub_group_local_id() == 0) {
+    while (atomic_load(&turn) != get_sub_group_id()) {}
+    y[get_group_id(0)] += 1;
+    atomic_fetch_sub(&turn, 1);
+  }
+  sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
