@@ -21,7 +21,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/boards/packaging.cmake)
 # What is opened or started at run time, which dpkg-shlibdeps cannot see.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, pocl-opencl-icd | opencl-icd, clang-22")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libclc-22, oclgrind")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, clang-22")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, libclc-22, oclgrind")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "adb, cvise, openssh-client")
 include(CPack)

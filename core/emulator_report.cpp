@@ -1,5 +1,7 @@
 #include "core/emulator_report.h"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "core/text.h"
@@ -32,6 +34,16 @@ bool ReadReportLine(std::string_view line, EmulatorReport& report) {
 }
 
 }  // namespace
+
+std::string Describe(const Finding& finding) {
+  std::string text = fmt::format("{} in kernel {}: {}", Name(finding.cause), finding.kernel, finding.summary);
+  for (const FindingSite& site : finding.sites) {
+    text += fmt::format("\n  {}{}line {}: {}", site.file, site.file.empty() ? "" : ", ", site.line,
+                        Trim(site.text));
+    if (!site.what.empty()) text += "\n    " + site.what;
+  }
+  return text;
+}
 
 std::string ReportLine(const Finding& finding) {
   return AsReportLine({{"cause", Name(finding.cause)},

@@ -14,6 +14,9 @@ struct EmulatorReport {
   std::vector<std::string> lacks;  // What the board has, a program asked for, and the emulator has not.
 };
 
+// For a person, on several lines.
+std::string Describe(const Finding& finding);
+
 std::string ReportLine(const Finding& finding);
 std::string ReportLine(const std::string& lack);
 // A damaged line becomes a lack, so that it can be neither a pass nor a kernel's fault.

@@ -33,6 +33,7 @@ constexpr bool IsSubGroupSize(int64_t size) { return size >= 1 && size <= 128 &&
 
 // The emulator as a generous device.
 inline constexpr std::string_view kEmulatorName = "emulator";
+inline constexpr std::string_view kEmulatorPlatform = "kcheck emulator";
 
 struct Profile {
   std::string name;

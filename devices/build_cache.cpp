@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "core/error.h"
+#include "core/portable/emulator_link.h"
 #include "core/text.h"
 
 namespace kcheck {
@@ -83,6 +84,11 @@ void BuildCache::Store(const Job& job, const Profile& device, const std::string&
   } catch (const ToolError&) {
     // That only costs a build next time.
   }
+}
+
+void BuildCache::NoteEmulator(const Path& folder) const {
+  Guarded([&] { WriteFile(folder_ / KC_EMULATOR_NOTE, folder.string()); },
+          [](const char* /*why*/) { /* repro.c also looks on PATH. */ });
 }
 
 void BuildCache::Trim(int64_t limit_bytes) const {

@@ -31,6 +31,9 @@ class BuildCache {
   Blob Find(const Job& job, const Profile& device) const;
   void Store(const Job& job, const Profile& device, const std::string& binary) const;
 
+  // For a dump's repro.c, which holds no path of this machine.
+  void NoteEmulator(const Path& folder) const;
+
   // pocl does not check its files, so a build that succeeds only without them shows that some are damaged.
   void SuspectDamage() const { suspect_ = true; }
 

@@ -106,8 +106,9 @@ std::string LimitQuery(const Dump& dump) {
 }
 
 // Without what may name a file of the user's. The generous device needs no profile.
-std::string EmulatedBoard(Profile board) {
-  if (board.name == kEmulatorName) return {};
+std::string EmulatedBoard(const Dump& dump) {
+  if (dump.device == kEmulatorName) return {};
+  Profile board = dump.profile;
   board.compiler.reset();
   board.description.clear();
   board.sources.clear();
@@ -124,7 +125,7 @@ std::string FailureTable(const Dump& dump) {
       ".device = " + CString(dump.profile.name),
       fmt::format(".in_build = {:d}", dump.outcome.phase == Phase::kBuild),
       fmt::format(".in_simulator = {:d}", dump.reports_in_log),
-      ".emulated = " + (dump.emulated ? CString(EmulatedBoard(dump.profile)) : "NULL"),
+      ".emulated = " + (dump.emulated ? CString(EmulatedBoard(dump)) : "NULL"),
       fmt::format(".predicted = {:d}", dump.on_profile),
       ".limit_query = " + LimitQuery(dump),
       fmt::format(".needed = {}", verdict.needed.value_or(0)),

@@ -3,6 +3,7 @@
 #define KCHECK_EMULATOR_LINK_H_
 
 #define KC_EMULATOR_LIBRARY "libkcheck-emulator.so"
+#define KC_EMULATOR_NOTE "emulator-folder" /* A file in kcheck's cache, which says where that is. */
 #define KC_PLATFORM_SUFFIX 0x0920 /* CL_PLATFORM_ICD_SUFFIX_KHR, which tells it whatever board it is. */
 #define KC_EMULATOR_SUFFIX "KCHECK"
 
@@ -16,5 +17,8 @@
 #define KC_DEVICE_REPORT 0x4B430003        /* Text: both, as core/emulator_report.h reads them. */
 /* clGetKernelInfo, cl_bool: the kernel uses sub-groups, and requires no width. */
 #define KC_KERNEL_TAKES_ANY_WIDTH 0x4B430004
+
+/* A flag of a buffer or an image: what the host writes there is poison, and counts as unset. */
+#define KC_MEM_POISONED 0x4000000000000000ULL
 
 #endif

@@ -11,8 +11,8 @@
 // Each is defined, under its own name, by one file here. standin.map gives each its symbol version.
 // clang-format off
 #define KCHECK_HOOKED_CALLS(X) \
-  X(clGetPlatformIDs) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateContextFromType) \
-  X(clGetKernelWorkGroupInfo) X(clCreateProgramWithSource) X(clCreateProgramWithBinary) \
+  X(clGetPlatformIDs) X(clGetDeviceIDs) X(clCreateContextFromType) \
+  X(clCreateProgramWithSource) X(clCreateProgramWithBinary) \
   X(clCreateProgramWithIL) X(clCreateProgramWithBuiltInKernels) X(clBuildProgram) X(clCompileProgram) \
   X(clLinkProgram) X(clGetProgramInfo) X(clReleaseProgram) X(clCreateKernel) X(clCreateKernelsInProgram) \
   X(clCloneKernel) X(clReleaseKernel) X(clSetKernelArg) X(clSetKernelArgSVMPointer) X(clSetKernelExecInfo) \
@@ -29,7 +29,8 @@
 #define KCHECK_USED_CALLS(X) \
   X(clGetProgramBuildInfo) X(clGetKernelInfo) X(clGetKernelArgInfo) X(clGetMemObjectInfo) \
   X(clGetImageInfo) X(clGetSamplerInfo) X(clGetCommandQueueInfo) X(clGetEventInfo) X(clSetEventCallback) \
-  X(clReleaseEvent) X(clEnqueueCopyBuffer) X(clEnqueueCopyImageToBuffer) X(clGetPlatformInfo)
+  X(clReleaseEvent) X(clEnqueueCopyBuffer) X(clEnqueueCopyImageToBuffer) X(clGetPlatformInfo) \
+  X(clGetDeviceInfo) X(clGetKernelWorkGroupInfo)
 // clang-format on
 
 namespace kcheck::capture {

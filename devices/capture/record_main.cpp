@@ -15,6 +15,7 @@
 #include <string>
 
 #include "core/descriptor.h"
+#include "core/portable/emulator_link.h"
 #include "devices/capture/recording.h"
 
 namespace kcheck::capture {
@@ -68,18 +69,37 @@ void AddToList(const char* variable, const std::string& entry, bool first) {
   setenv(variable, (alone ? entry : first ? entry + ":" + old : old + (":" + entry)).c_str(), 1);
 }
 
+// The emulator becomes the ICD loader's only driver.
+void PrepareEmulator(const fs::path& recording, const fs::path& emulator) {
+  setenv("OCL_ICD_VENDORS", emulator.c_str(), 1);    // For ocl-icd.
+  setenv("OCL_ICD_FILENAMES", emulator.c_str(), 1);  // For Khronos's loader.
+  const fs::path board = recording / kEmulatedBoardFile;
+  setenv(KC_EMULATOR_PROFILE, fs::exists(board) ? board.c_str() : "", 1);
+  setenv(KC_EMULATOR_REPORT, (recording / kEmulatorReportFile).c_str(), 1);
+}
+
+// What a program gets that opens `name`. The emulator takes the place of any library but a loader, and of
+// one that this machine lacks. Programs call functions in the Pixel's that no other has.
+fs::path LibraryFor(const std::string& name, const fs::path& emulator) {
+  fs::path library = FindLibrary(name);
+  if (emulator.empty() || (library.empty() ? name == "libOpenCL-pixel.so" : LoadsLayers(library)))
+    return library;
+  return emulator;
+}
+
 // Each real library gets a copy of the stand-in, in a folder where it goes by all of that library's names.
-void PrepareWaysIn(const fs::path& recording, const std::vector<std::string>& forced) {
+void PrepareWaysIn(const fs::path& recording, const std::vector<std::string>& forced,
+                   const fs::path& emulator) {
   std::map<fs::path, std::vector<std::string>> names;
   bool use_layer = true;
   for (const std::string& name : forced) {
-    const fs::path library = FindLibrary(name);
+    const fs::path library = LibraryFor(name, emulator);
     if (library.empty()) throw std::runtime_error("no OpenCL library can be opened as " + name);
     names[library].push_back(fs::path(name).filename());
     use_layer = use_layer && !LoadsLayers(library);
   }
   for (const char* name : kLibraryNames) {
-    const fs::path library = FindLibrary(name);
+    const fs::path library = LibraryFor(name, emulator);
     if (!library.empty() && !(use_layer && LoadsLayers(library))) names[library].emplace_back(name);
   }
 
@@ -104,13 +124,21 @@ void PrepareWaysIn(const fs::path& recording, const std::vector<std::string>& fo
 
 int Record(std::vector<char*> words) {
   std::vector<std::string> forced;
-  while (words.size() > 1 && std::string(words[0]) == "--stand-in") {
-    forced.emplace_back(words[1]);
+  fs::path emulator;
+  while (words.size() > 1) {
+    const std::string option = words[0];
+    if (option == "--stand-in") {
+      forced.emplace_back(words[1]);
+    } else if (option == "--emulator") {
+      emulator = fs::canonical(words[1]);
+    } else {
+      break;
+    }
     words.erase(words.begin(), words.begin() + 2);
   }
   if (words.size() < 3 || std::string(words[1]) != "--") {
     std::fputs(
-        "usage: kcheck-record [--stand-in LIBRARY]... RECORDING -- PROGRAM...\n"
+        "usage: kcheck-record [--emulator LIBRARY] [--stand-in LIBRARY]... RECORDING -- PROGRAM...\n"
         "Then, on any machine: kcheck capture --from RECORDING --out DIR\n",
         stderr);
     return 2;
@@ -120,7 +148,8 @@ int Record(std::vector<char*> words) {
     throw std::runtime_error(recording.string() + " already holds a recording");
   }
   fs::create_directory(recording / "binaries");
-  PrepareWaysIn(recording, forced);
+  if (!emulator.empty()) PrepareEmulator(recording, emulator);
+  PrepareWaysIn(recording, forced, emulator);
   const Totals totals{};
   if (!std::ofstream(recording / "totals")
            .write(reinterpret_cast<const char*>(&totals), sizeof totals)

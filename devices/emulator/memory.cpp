@@ -43,6 +43,11 @@ void Memory::MarkSet(size_t offset, size_t size) {
   }
 }
 
+void Memory::MarkAllUnset() {
+  set_bits_ = Pages(size_);
+  set_prefix_ = 0;
+}
+
 void Memory::CopyFrom(const Memory& source, size_t source_offset, size_t offset, size_t size) {
   std::memmove(data_ + offset, source.data_ + source_offset, size);
   if (source.set_bits() == nullptr || source_offset + size <= source.set_prefix_)

@@ -37,6 +37,7 @@ class Memory {
 
   // The host has written, filled or mapped these bytes for writing.
   void MarkSet(size_t offset, size_t size);
+  void MarkAllUnset();
   // Copies bytes together with whether they are set. The ranges may overlap.
   void CopyFrom(const Memory& source, size_t source_offset, size_t offset, size_t size);
 

@@ -111,6 +111,11 @@ int KcCreateKernels(struct KcRun* run) {
   return 1;
 }
 
+static cl_mem_flags KcFlagsOf(const struct KcRun* run, const struct KcBuffer* buffer) {
+  const int poisoned = buffer->role == KC_OUT || buffer->role == KC_SCRATCH;
+  return CL_MEM_READ_WRITE | (run->emulated && poisoned ? KC_MEM_POISONED : 0);
+}
+
 static int KcCreateImage(struct KcRun* run, const struct KcBuffer* buffer, struct KcMemory* memory) {
   static const cl_channel_type kPlain[] = {CL_SIGNED_INT8,
                                            CL_UNSIGNED_INT8,
@@ -150,11 +155,11 @@ static int KcCreateImage(struct KcRun* run, const struct KcBuffer* buffer, struc
     description.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
     description.buffer = memory->storage;
   }
-  return KC_MAKE(run, memory->whole, clCreateImage, run->context, CL_MEM_READ_WRITE, &format, &description,
-                 NULL);
+  return KC_MAKE(run, memory->whole, clCreateImage, run->context, KcFlagsOf(run, buffer), &format,
+                 &description, NULL);
 }
 
-static int KcCreateBuffer(struct KcRun* run, struct KcMemory* memory) {
+static int KcCreateBuffer(struct KcRun* run, const struct KcBuffer* buffer, struct KcMemory* memory) {
   cl_ulong largest = 0;
   KC_API(clGetDeviceInfo)(run->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL);
   /* Multiples of 4,096 suit every device's alignment. A margin must not be what makes a buffer too large. */
@@ -164,7 +169,7 @@ static int KcCreateBuffer(struct KcRun* run, struct KcMemory* memory) {
   }
   /* OpenCL has no empty buffers. */
   const cl_buffer_region inside = {memory->margin, memory->bytes ? memory->bytes : 8};
-  if (!KC_MAKE(run, memory->whole, clCreateBuffer, run->context, CL_MEM_READ_WRITE,
+  if (!KC_MAKE(run, memory->whole, clCreateBuffer, run->context, KcFlagsOf(run, buffer),
                inside.size + 2 * inside.origin, NULL)) {
     return 0;
   }
@@ -182,7 +187,8 @@ int KcCreateBuffers(struct KcRun* run) {
     struct KcMemory* memory = &run->memory[i];
     KcEnter(run, KC_SETUP, -1, i);
     memory->bytes = buffer->count * KcSizeOf(buffer->type);
-    if (!(buffer->image.rank ? KcCreateImage(run, buffer, memory) : KcCreateBuffer(run, memory))) return 0;
+    if (!(buffer->image.rank ? KcCreateImage(run, buffer, memory) : KcCreateBuffer(run, buffer, memory)))
+      return 0;
     if (!memory->inside) memory->inside = memory->whole;
     if (memory->bytes + 2 * memory->margin > largest) largest = memory->bytes + 2 * memory->margin;
   }

@@ -1,6 +1,5 @@
 #include "devices/recording/recorded_run.h"
 
-#include <CL/cl.h>
 #include <fmt/core.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -10,27 +9,13 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
+#include "core/profile_json.h"
 #include "core/version.h"
+#include "devices/capture/recording.h"
+#include "devices/emulated_device.h"
 
 namespace kcheck::capture {
 namespace {
-
-void DescribeBoard(const Profile& board, nlohmann::json& settings) {
-  for (const auto& query : kTextQueries) {
-    if (!(board.*query.field).empty()) settings["facts"][std::to_string(query.code)] = board.*query.field;
-  }
-  for (const auto& query : kNumberQueries) {
-    const std::optional<int64_t>& figure = board.*query.field;
-    // The real device's arithmetic, pointers and alignment are what the program's kernels will meet.
-    const bool real = query.key.ends_with("_fp_config") || query.key == "address_bits" ||
-                      query.key == "mem_base_addr_align";
-    if (figure && !real)
-      settings[query.key == "type" ? "facts" : "limits"][std::to_string(query.code)] = *figure;
-  }
-  settings["limits"][std::to_string(CL_DEVICE_MAX_WORK_ITEM_SIZES)] = board.max_work_item_sizes;
-  if (board.lacks) settings["lacks"] = *board.lacks;
-  if (board.extensions && !board.lacks) settings["extensions"] = *board.extensions;
-}
 
 // While it lives, the signals that end a wait are held for sigwaitinfo.
 class HeldSignals {
@@ -57,7 +42,6 @@ std::string SettingsJson(const RecorderSettings& settings) {
       {"device_type", settings.device_type},   {"platform", settings.platform},
       {"watch_only", settings.watch_only},     {"max_data_bytes", settings.max_data_bytes},
       {"first_launch", settings.first_launch}, {"last_launch", settings.last_launch}};
-  if (settings.board) DescribeBoard(*settings.board, fields);
   return fields.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -66,6 +50,8 @@ std::vector<std::string> PrepareRecording(const std::vector<std::string>& progra
                                           const std::vector<std::string>& stand_ins) {
   WriteFile(recording / "settings.json", SettingsJson(settings));
   std::vector<std::string> words = {CompanionPath("kcheck-record")};
+  if (settings.emulated) words.insert(words.end(), {"--emulator", EmulatorLibrary()});
+  if (settings.board) WriteFile(recording / kEmulatedBoardFile, ProfileToJson(*settings.board));
   for (const std::string& name : stand_ins) words.insert(words.end(), {"--stand-in", name});
   words.insert(words.end(), {recording, "--"});
   words.insert(words.end(), program.begin(), program.end());
@@ -73,6 +59,11 @@ std::vector<std::string> PrepareRecording(const std::vector<std::string>& progra
 }
 
 bool ProgramStarted(const Path& recording) { return std::filesystem::exists(recording / "totals"); }
+
+EmulatorReport EmulatorReportOf(const Path& recording) {
+  const Path file = recording / kEmulatorReportFile;
+  return ReadEmulatorReport(std::filesystem::exists(file) ? ReadTextFile(file) : "");
+}
 
 Exit RunRecorded(const std::vector<std::string>& program, const Path& recording,
                  const RecorderSettings& settings, const std::vector<std::string>& stand_ins) {

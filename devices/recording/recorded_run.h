@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/emulator_report.h"
 #include "core/process.h"
 #include "core/profile.h"
 
@@ -13,7 +14,8 @@ namespace kcheck::capture {
 struct RecorderSettings {
   uint64_t device_type = 0;      // A cl_device_type: the only kind that the program sees. 0 for all.
   std::string platform;          // The name of the only platform that it sees. Empty for all.
-  std::optional<Profile> board;  // What those devices say of themselves.
+  bool emulated = false;         // The emulator is its only driver.
+  std::optional<Profile> board;  // What the emulator is; without one, the generous device.
   uint64_t max_data_bytes = 0;
   // Launches that are recorded even where they repeat others, counted from 1 in each process.
   uint64_t first_launch = 0;
@@ -30,6 +32,8 @@ std::vector<std::string> PrepareRecording(const std::vector<std::string>& progra
                                           const std::vector<std::string>& stand_ins);
 // Where it did not, kcheck-record has said why.
 bool ProgramStarted(const Path& recording);
+// Empty where the program did not run on the emulator.
+EmulatorReport EmulatorReportOf(const Path& recording);
 
 // The program keeps our terminal and standard streams. A signal that asks us to stop stops it instead, so
 // that a hung launch is still captured.

@@ -15,7 +15,7 @@ Verdict NotHeldAgainstProfile(const std::string& why) {
           .message = "it ran, but cannot be held against the profile: " + why};
 }
 
-// Holds each launch of a program that passed against the target's limits.
+// Holds each launch of a program against the target's limits.
 Verdict PredictLaunches(const Path& recording, const Target& target) {
   const capture::Recording seen = capture::ReadRecording(recording);
   if (seen.launch_count == 0) {
@@ -60,6 +60,9 @@ class ProgramSubject : public Subject {
     if (!run.recording) return {run.verdict};
     Verdict predicted = PredictLaunches(run.recording->path(), target_);
     const bool settled = predicted.failed();
+    // A prediction has the figures that a bare refusal lacks.
+    if (run.verdict.failed() && !settled) return {run.verdict};
+    if (settled) predicted.log = run.verdict.log;
     return {.verdict = std::move(predicted), .settled = settled};
   }
 

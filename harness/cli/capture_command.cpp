@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -27,11 +28,15 @@ struct CaptureOptions {
 
 void ChooseCaptureDevice(const std::string& device, const Farm& farm, capture::RecorderSettings& settings) {
   if (device.empty() || device == "all") return;
-  settings.device_type = device == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
-  if (device == "cpu" || device == "gpu") return;
+  if (device == "cpu" || device == "gpu") {
+    settings.device_type = device == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+    return;
+  }
+  settings.emulated = true;
+  if (device == kEmulatorName) return;
   settings.board = FindProfile(device);
   if (settings.board) return;
-  std::vector<std::string> known = {"cpu", "gpu", "all"};
+  std::vector<std::string> known = {"cpu", "gpu", "all", std::string(kEmulatorName)};
   for (const Profile& profile : ShippedProfiles()) known.push_back(profile.name);
   for (const std::string& name : farm.Names()) known.push_back(name);
   throw InputError(UnknownName("device to capture on", device, known) +
@@ -50,7 +55,18 @@ void ChooseLaunches(const std::string& range, capture::RecorderSettings& setting
   settings.last_launch = *to;
 }
 
+// Each of a program's processes tells of its own findings, so some come twice.
+void PrintEmulatorReport(const EmulatorReport& report) {
+  std::set<std::string> printed;
+  const auto print = [&](const std::string& text) {
+    if (printed.insert(text).second) fmt::print(stderr, "kcheck capture: {}\n", Printable(text));
+  };
+  for (const Finding& finding : report.findings) print(Describe(finding));
+  for (const std::string& lack : report.lacks) print("the emulator lacks " + lack);
+}
+
 int Convert(const Path& recording, const CaptureOptions& options) {
+  PrintEmulatorReport(capture::EmulatorReportOf(recording));
   const capture::CaptureSummary summary = capture::WriteCapturedCase(recording, options.out);
   fmt::print(stderr, "{}", capture::Describe(summary, options.device, options.farm));
   if (!summary.write_error.empty())
@@ -123,7 +139,7 @@ void AddCaptureCommand(CommandLine& line) {
       .Option("--out", "DIR", options->out, "Where case.yaml, its sources and its data go")
       .Require("--out")
       .Option("--device", "D", options->device,
-              "cpu, gpu, a board of the farm, or a profile whose limits the program should see")
+              "cpu, gpu, emulator, a board of the farm, or a profile for the emulator to be")
       .Option("--farm", "FILE", options->farm, kFarmOptionHelp)
       .Option("--max-data", "MIB", options->max_data,
               fmt::format("The limit on recorded buffers (default {})", options->max_data))

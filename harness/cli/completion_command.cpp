@@ -13,7 +13,7 @@ EmbeddedFiles CompletionFiles();
 namespace {
 
 int PrintCompletion(const CommandLine& line) {
-  std::vector<std::string> subcommands, devices = {"all", "cpu", "gpu", "oclgrind"};
+  std::vector<std::string> subcommands, devices = {"all", "cpu", "gpu", "emulator", "oclgrind"};
   std::string cases;
   for (const auto& [name, options] : line.OptionsBySubcommand()) {
     subcommands.push_back(name);

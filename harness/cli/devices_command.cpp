@@ -49,11 +49,17 @@ void ListDevices(TargetCatalog& catalog) {
   } catch (const ToolError& error) {
     fmt::print("  {}\n", Printable(error.what()));
   }
+  Guarded(
+      [&] {
+        PrintDeviceRow(kEmulatorName, catalog.Emulator().profile(),
+                       "kcheck's own driver, which checks every access");
+      },
+      [](const char* why) { fmt::print("  {:<37}{}\n", kEmulatorName, Printable(why)); });
   fmt::print("  {:<37}{}\n", "oclgrind",
              FindOclgrindLibrary() ? "a simulator that finds races and bad accesses"
                                    : "not installed: apt install oclgrind");
   if (catalog.farm() != nullptr) ListBoards(*catalog.farm());
-  fmt::print("\nProfiles, whose results are predictions\n");
+  fmt::print("\nProfiles: the emulator as each board\n");
   for (const Profile& profile : ShippedProfiles()) {
     PrintDeviceRow(profile.name, profile, profile.description);
     if (const auto missing = profile.compiler ? MissingPart(*profile.compiler) : std::nullopt) {

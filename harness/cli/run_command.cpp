@@ -67,12 +67,11 @@ std::vector<Assignment> AssignTargets(const std::vector<PlannedTest>& tests,
                                       Run& run) {
   std::map<std::string, std::vector<const Target*>> resolved;
   std::vector<Assignment> assignments;
-  const std::vector<std::string> all = {"all"};
   for (const PlannedTest& planned : tests) {
     std::vector<const Target*>& targets = assignments.emplace_back(Assignment{&planned}).targets;
     for (const std::string& name : !chosen.empty()            ? chosen
                                    : !planned.devices.empty() ? planned.devices
-                                                              : all) {
+                                                              : catalog.DefaultNames()) {
       const auto [entry, is_new] = resolved.try_emplace(name);
       const auto resolve = [&] { return catalog.Resolve(name); };
       try {
@@ -168,8 +167,9 @@ void AddRunCommand(CommandLine& line) {
                [] { return RunCases(arguments); })
           .Option("cases", "PATH", arguments.paths, "Case files, folders of them, models, or .cl sources")
           .Option("-d,--device", "NAME", arguments.devices,
-                  "cpu, gpu, all, oclgrind, a profile or its path, or a name from the farm file (default: "
-                  "the case's list, else all)")
+                  "cpu, gpu, all, emulator, oclgrind, a profile or its path, or a name from the farm file "
+                  "(default: "
+                  "the case's list, else all and emulator)")
           .Option("--farm", "FILE", arguments.farm, kFarmOptionHelp)
           .Option("-o,--out", "DIR", arguments.out,
                   "Where results, reports and dumps go (default: kcheck-out)")

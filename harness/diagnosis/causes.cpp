@@ -287,6 +287,10 @@ Verdict JudgeUnlaunched(const Needs& needs, const Profile& device) {
 
 }  // namespace
 
+Verdict SkipForLack(const std::string& feature) {
+  return {.status = Status::kSkip, .message = "the emulator lacks " + Printable(feature)};
+}
+
 Verdict TookBoardsDown() {
   Verdict verdict = Failure(Cause::kCrash, "it took a board down twice", "board down");
   verdict.details.emplace_back(

@@ -21,5 +21,7 @@ Verdict Judge(const Job& job, const Outcome& outcome, const Profile& device,
 
 // The meaning of Outcome::End::kTookBoardsDown, for a kernel or a whole program.
 Verdict TookBoardsDown();
+// The board has `feature`, and the emulator has not.
+Verdict SkipForLack(const std::string& feature);
 
 }  // namespace kcheck

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/build_options.h"
+#include "core/features.h"
 #include "core/text.h"
 
 namespace kcheck {
@@ -15,8 +16,10 @@ bool AllowsRaggedGroups(const Job& job, const Profile& device) {
   const auto given = [&](std::string_view start) {
     return std::ranges::any_of(options, [&](const std::string& word) { return word.starts_with(start); });
   };
-  return given("-cl-std=CL2") && !given("-cl-uniform-work-group-size") &&
-         Contains(device.opencl_c_version, "OpenCL C 2");
+  if (given("-cl-arm-non-uniform-work-group-size"))
+    return HasExtension(device, "cl_arm_non_uniform_work_group_size") != false;
+  // Whether the device has that language is asked elsewhere.
+  return RequestedLanguage(job.options) >= 200 && !given("-cl-uniform-work-group-size");
 }
 
 std::optional<Verdict> FindInvalidGroup(const Launch& launch, const Shape& required, bool ragged_allowed) {

@@ -49,6 +49,7 @@ Dump DumpOf(const Result& result, const Attempt& failure, const Variant& variant
   dump.profile = std::move(origin.profile);
   dump.on_profile = origin.predicted;
   dump.reports_in_log = origin.reports_in_log;
+  dump.emulated = origin.emulated;
   dump.device = std::move(origin.device);
   dump.profile_yaml = ProfileYaml(dump.profile);
   return dump;

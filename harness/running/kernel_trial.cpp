@@ -9,22 +9,41 @@
 namespace kcheck {
 namespace {
 
-Outcome RunOnCpu(const Target& cpu, const Job& job, const TrialContext& context) {
-  return cpu.Run(job, {.wants_outputs = true, .build_timeout = context.resources.build_timeout},
-                 context.sessions);
+struct HostRun {
+  const Target* host = nullptr;
+  Job job;
+  Outcome outcome;
+};
+
+// On the CPU device; or on the emulator, where there is none or it cannot build the job. pocl has no half
+// arithmetic and no sub-groups.
+HostRun RunForOutputs(const std::function<Job(const Target&)>& job_for, const TrialContext& context) {
+  const auto run_on = [&](const Target& host) {
+    HostRun run{&host, job_for(host)};
+    run.outcome = host.Run(run.job, {.wants_outputs = true, .build_timeout = context.resources.build_timeout},
+                           context.sessions);
+    return run;
+  };
+  TargetCatalog& catalog = context.resources.catalog;
+  if (const Target* cpu = catalog.Cpu()) {
+    HostRun run = run_on(*cpu);
+    if (run.outcome.end != Outcome::End::kRefused || run.outcome.phase != Phase::kBuild) return run;
+  }
+  return run_on(catalog.Emulator());
+}
+
+std::string NameOfHost(const Target& host) {
+  return host.machine().is_cpu() ? "the CPU device" : "the emulator";
 }
 
 RunReference ReferenceRunner(const Test& test, const TrialContext& context) {
   return [&test, context](const Job& job) {
-    const Target* cpu = context.resources.catalog.Cpu();
-    if (cpu == nullptr)
-      throw ToolError(fmt::format("the reference kernel needs a CPU device; {}", kInstallOpenCl));
-    Outcome outcome = RunOnCpu(*cpu, job, context);
-    if (outcome.clean()) return std::move(outcome.outputs);
-    const Verdict verdict = cpu->Judge(job, outcome, nullptr);
-    throw ToolError(fmt::format("the reference kernel ({}:{}) failed on the CPU: {}\n{}",
-                                test.reference_where.file, test.reference_where.line, verdict.message,
-                                Join(verdict.details, "\n")));
+    HostRun run = RunForOutputs([&](const Target&) { return job; }, context);
+    if (run.outcome.clean()) return std::move(run.outcome.outputs);
+    const Verdict verdict = run.host->Judge(job, run.outcome, nullptr);
+    throw ToolError(fmt::format("the reference kernel ({}:{}) failed on {}: {}\n{}",
+                                test.reference_where.file, test.reference_where.line, NameOfHost(*run.host),
+                                verdict.message, Join(verdict.details, "\n")));
   };
 }
 
@@ -37,7 +56,7 @@ std::string WhyTooLarge(const Job& job, const MemoryBudget& memory) {
 
 // Another device's outputs stand in for a missing reference, unless the target's own jobs run there.
 bool WantsPeerOnCpu(const Variant& variant, const TrialContext& context) {
-  if (!LacksReference(*variant.test) || !context.target.abilities().launches_variants) return false;
+  if (!LacksReference(*variant.test) || !context.target.abilities().takes_cpu_as_peer) return false;
   const Target* cpu = context.resources.catalog.Cpu();
   return cpu != nullptr && !context.target.RunsOnSameDeviceAs(*cpu);
 }
@@ -70,15 +89,16 @@ Attempt RunKernelTrial(const Variant& variant, const TrialSettings& settings, co
 }
 
 std::optional<Peer> PeerOnCpu(const Variant& variant, const TrialContext& context) {
-  const Target* cpu = context.resources.catalog.Cpu();
-  if (cpu == nullptr || variant.job.build_only() ||
-      !WhyTooLarge(variant.job, context.resources.memory).empty())
+  if (variant.job.build_only() || !WhyTooLarge(variant.job, context.resources.memory).empty())
     return std::nullopt;
-  Job job = context.target.Adapted(variant.job);
-  job.rounds = {PlainRound(variant, Poison::kHigh)};
-  Outcome outcome = RunOnCpu(*cpu, job, context);
-  if (!outcome.clean()) return std::nullopt;
-  return Peer{job.buffers, std::move(outcome.outputs), "the same job on the CPU device"};
+  const auto job_for = [&](const Target& host) {
+    Job job = context.target.ForPeer(variant.job, host.machine());
+    job.rounds = {PlainRound(variant, Poison::kHigh)};
+    return job;
+  };
+  HostRun run = RunForOutputs(job_for, context);
+  if (!run.outcome.clean()) return std::nullopt;
+  return Peer{run.job.buffers, std::move(run.outcome.outputs), "the same job on " + NameOfHost(*run.host)};
 }
 
 void AddRounds(Attempt& failure, const Variant& variant, const TrialContext& context) {

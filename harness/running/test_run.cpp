@@ -13,13 +13,13 @@
 namespace kcheck {
 namespace {
 
-// The target, and the CPU where that gives the expected outputs.
+// The target, and the CPU and the emulator where those give the expected outputs.
 std::string PlaceIdentity(const Test& test, const Target& target, RunResources& resources) {
   Digest digest = Digest().Add(target.Identity()).Add(resources.build_timeout);
   if (LacksReference(test) || std::holds_alternative<KernelReference>(test.reference)) {
     const auto of_cpu = [&] {
       const Target* cpu = resources.catalog.Cpu();
-      return cpu != nullptr ? cpu->Identity() : std::string();
+      return (cpu != nullptr ? cpu->Identity() : "") + resources.catalog.Emulator().Identity();
     };
     digest.Add(Guarded(of_cpu, [](const char* why) { return std::string(why); }));
   }
@@ -142,10 +142,8 @@ void TestRun::RunBatch(const std::vector<size_t>& members, PoolThread& thread) {
     if (!may_resume || !Resumes(entry)) entries.push_back(std::move(entry));
   }
 
-  std::vector<Job> as_run(entries.size());
   std::vector<const Job*> shareable(entries.size());
-  for (size_t i = 0; i < entries.size() && entries.size() > 1; ++i)
-    shareable[i] = &(as_run[i] = target_.Adapted(entries[i].variant.job));
+  for (size_t i = 0; i < entries.size() && entries.size() > 1; ++i) shareable[i] = &entries[i].variant.job;
   SharedProgram shared(shareable);
 
   for (size_t member = 0; member < entries.size() && !settings_.out_of_time(); ++member) {

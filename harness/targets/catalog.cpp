@@ -8,9 +8,9 @@
 #include "core/error.h"
 #include "core/profile_json.h"
 #include "core/text.h"
+#include "devices/emulated_device.h"
 #include "devices/oclgrind.h"
 #include "harness/targets/kinds.h"
-#include "harness/targets/prediction.h"
 
 namespace kcheck {
 
@@ -34,13 +34,12 @@ void TargetCatalog::FindLocalDevices() {
   local_.emplace();
   for (const int index : order) {
     const Profile& profile = found[index];
-    // It claims to be every type of device, and is asked for by name.
-    if (profile.platform == "Oclgrind") continue;
+    // These are asked for by name.
+    if (profile.platform == "Oclgrind" || profile.platform == kEmulatorPlatform) continue;
     const std::string type = profile.is_cpu() ? "cpu" : profile.is_gpu() ? "gpu" : "accelerator";
     const int number = ++counts[type];
     Device& device = *devices_.emplace_back(
         MakeWorkerDevice(workers_, {.index = index, .profile = profile, .cache = &cache_}));
-    if (type == "cpu" && number == 1) cpu_ = &device;
     local_->push_back(Add(MakeDriverTarget(number == 1 ? type : type + std::to_string(number), device)));
   }
 }
@@ -58,24 +57,41 @@ const Target* TargetCatalog::Cpu() {
   return nullptr;
 }
 
+Device& TargetCatalog::Generous() {
+  const std::lock_guard lock(emulator_mutex_);
+  if (!generous_) {
+    generous_ = MakeEmulatedDevice(std::nullopt, cache_);
+    emulator_ = MakeEmulatorTarget(*generous_);
+  }
+  return *generous_;
+}
+
+const Target& TargetCatalog::Emulator() {
+  Generous();
+  return *emulator_;
+}
+
+std::vector<std::string> TargetCatalog::DefaultNames() {
+  // A driver that does not start is for Resolve to report.
+  const bool no_driver = Guarded([&] { return Local().empty(); }, [](const char* /*why*/) { return false; });
+  return SplitWords(fmt::format("{} {}", no_driver ? "" : "all", kEmulatorName));
+}
+
 std::string TargetCatalog::UnusedName(const std::string& wanted) const {
   // Results are told apart by device name, and two files may give the same one.
   std::string name = wanted;
   const auto is_taken = [&](const auto& target) { return target->name() == name; };
-  for (int number = 2; std::any_of(targets_.begin(), targets_.end(), is_taken); ++number) {
+  for (int number = 2; name == kEmulatorName || std::any_of(targets_.begin(), targets_.end(), is_taken);
+       ++number) {
     name = fmt::format("{}-{}", wanted, number);
   }
   return name;
 }
 
 const Target* TargetCatalog::ForProfile(const Profile& profile) {
-  const bool compile_only = IsCompileOnly(profile);
-  if (Cpu() == nullptr && !compile_only)
-    throw ToolError(
-        fmt::format("the profile {} needs a CPU device to run on; {}", profile.name, kInstallOpenCl));
-  const std::string name = UnusedName(profile.name);
-  return Add(compile_only ? MakeCompilerTarget(name, profile, cpu_)
-                          : MakeProfileTarget(name, profile, *cpu_));
+  Device& emulated = *devices_.emplace_back(MakeEmulatedDevice(profile, cache_));
+  return Add(MakeProfileTarget(UnusedName(profile.name), profile, emulated,
+                               std::bind_front(&TargetCatalog::Generous, this)));
 }
 
 std::vector<const Target*> TargetCatalog::ForBoards(const std::string& name) {
@@ -114,15 +130,17 @@ std::vector<const Target*> TargetCatalog::Resolve(const std::string& name) {
     }
     throw ToolError(fmt::format("this machine has no device '{}'; `kcheck devices` lists what it has", name));
   }
+  if (lower == kEmulatorName) return {&Emulator()};
   if (lower == "oclgrind") {
     if (!resolved_.contains(lower))
-      resolved_[lower] = Add(MakeOclgrindTarget(*devices_.emplace_back(MakeOclgrindDevice())));
+      resolved_[lower] = Add(MakeOclgrindTarget(*devices_.emplace_back(MakeOclgrindDevice()),
+                                                std::bind_front(&TargetCatalog::Generous, this)));
     return {resolved_[lower]};
   }
   if (const std::optional<Profile> profile = files_.find_profile(name))
     return {resolved_[name] = ForProfile(*profile)};
 
-  std::vector<std::string> names = {"all", "cpu", "gpu", "oclgrind"};
+  std::vector<std::string> names = {"all", "cpu", "gpu", std::string(kEmulatorName), "oclgrind"};
   for (const Profile& profile : files_.shipped_profiles()) names.push_back(profile.name);
   for (const std::string& known : farm_ ? farm_->Names() : std::vector<std::string>()) names.push_back(known);
   throw InputError(UnknownName("device or profile file", name, names));

@@ -37,8 +37,12 @@ class TargetCatalog {
 
   // This machine's devices, named cpu, cpu2, ..., gpu, gpu2, ... Safe to call from many threads.
   const std::vector<const Target*>& Local();
-  // Where reference kernels run; null where there is none. Safe to call from many threads.
+  // Null where there is none. Safe to call from many threads.
   const Target* Cpu();
+  // The generous device. Throws ToolError where it does not load. Safe to call from many threads.
+  const Target& Emulator();
+  // What runs where neither the command line nor the case names a device.
+  std::vector<std::string> DefaultNames();
 
   // Null where there is no farm file.
   Farm* farm() { return farm_ ? &*farm_ : nullptr; }
@@ -53,12 +57,15 @@ class TargetCatalog {
   const Target* ForProfile(const Profile& profile);
   std::vector<const Target*> ForBoards(const std::string& name);
   void FindLocalDevices();
+  Device& Generous();
 
   CatalogFiles files_;
   BuildCache cache_;
   std::shared_ptr<WorkerSource> workers_;
   std::vector<std::unique_ptr<Device>> devices_;
-  Device* cpu_ = nullptr;
+  std::mutex emulator_mutex_;
+  std::unique_ptr<Device> generous_;
+  std::unique_ptr<Target> emulator_;
   std::vector<std::unique_ptr<Target>> targets_;
   std::map<std::string, const Target*> resolved_;
   std::map<const BoardPool*, const Target*> of_pool_;

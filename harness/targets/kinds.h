@@ -1,6 +1,7 @@
 // The kinds of target, one file each. A device must outlive its target.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "devices/farm/pool.h"
@@ -10,10 +11,13 @@ namespace kcheck {
 
 std::unique_ptr<Target> MakeDriverTarget(std::string name, Device& device);
 std::unique_ptr<Target> MakeFarmTarget(std::string name, BoardPool& boards);
-std::unique_ptr<Target> MakeOclgrindTarget(Device& simulator);
-// Jobs are held against the board's profile, and then run on `cpu`.
-std::unique_ptr<Target> MakeProfileTarget(std::string name, const Profile& board, Device& cpu);
-// Jobs are only built. Fixes are run on `cpu`, where there is one.
-std::unique_ptr<Target> MakeCompilerTarget(std::string name, const Profile& board, Device* cpu);
+std::unique_ptr<Target> MakeEmulatorTarget(Device& generous);
+
+// Starts it when it is first needed. Safe to call from many threads.
+using GenerousEmulator = std::function<Device&()>;
+std::unique_ptr<Target> MakeOclgrindTarget(Device& simulator, GenerousEmulator generous);
+// `emulated` is the emulator as `board`. Throws ToolError where a compiler that it needs is missing.
+std::unique_ptr<Target> MakeProfileTarget(std::string name, const Profile& board, Device& emulated,
+                                          GenerousEmulator generous);
 
 }  // namespace kcheck

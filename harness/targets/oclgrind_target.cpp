@@ -31,15 +31,21 @@ std::optional<std::string> WhyItGaveUp(const Job& job, const Outcome& outcome) {
 
 class OclgrindTarget : public Target {
  public:
-  explicit OclgrindTarget(Device& simulator)
+  OclgrindTarget(Device& simulator, GenerousEmulator generous)
       : Target(kOclgrindName, simulator.profile(), {.runs_full_size = false, .checks_accesses = true},
-               &simulator) {}
+               &simulator),
+        generous_(std::move(generous)) {}
 
   Verdict Judge(const Job& job, const Outcome& outcome, const Experiment& experiment) const override {
     if (const std::optional<std::string> why = WhyItGaveUp(job, outcome))
       return {
           .status = Status::kError, .message = "Oclgrind did not check this: " + *why, .log = outcome.log};
     Verdict verdict = Target::Judge(job, outcome, experiment);
+    // It has faults of its own: it computes convert_short_rtn(-0.5f) as 0.
+    if (verdict.cause == Cause::kWrongResult && generous_().Open()->Run(job, {}).clean()) {
+      verdict.status = Status::kRisk;
+      verdict.message += "; the simulator may be at fault, since the emulator gives the expected numbers";
+    }
     if (verdict.status == Status::kPass &&
         std::ranges::any_of(job.buffers, [](const Buffer& buffer) { return buffer.image.has_value(); })) {
       verdict.details.emplace_back(
@@ -51,12 +57,15 @@ class OclgrindTarget : public Target {
   DumpOrigin OriginOf(const Outcome& /*failed*/) const override {
     return {.profile = profile(), .device = kOclgrindName, .reports_in_log = true};
   }
+
+ private:
+  GenerousEmulator generous_;
 };
 
 }  // namespace
 
-std::unique_ptr<Target> MakeOclgrindTarget(Device& simulator) {
-  return std::make_unique<OclgrindTarget>(simulator);
+std::unique_ptr<Target> MakeOclgrindTarget(Device& simulator, GenerousEmulator generous) {
+  return std::make_unique<OclgrindTarget>(simulator, std::move(generous));
 }
 
 }  // namespace kcheck

@@ -61,10 +61,20 @@ struct FrontEnd {
   std::vector<KernelFigures> kernels;
 };
 
-FrontEnd RunFrontEnd(const Job& job, const Profile& board) {
+// Nothing where the emulator refuses it too, or needs a feature that the board is not known to have.
+std::optional<FrontEnd> AskEmulator(const Job& job, const Experiment& emulator) {
+  Outcome outcome = emulator({.source = job.source, .options = job.options});
+  if (outcome.assumed_features) return std::nullopt;
+  if (!outcome.unsupported.empty()) return FrontEnd{SkipForLack(outcome.unsupported)};
+  if (!outcome.clean()) return std::nullopt;
+  return FrontEnd{.built = true, .kernels = std::move(outcome.kernels)};
+}
+
+FrontEnd RunFrontEnd(const Job& job, const Profile& board, const Experiment& emulator) {
   FrontEnd front;
   Inspection inspection = InspectSource(job, board, Features::kKnown);
   if (inspection.outcome.end == Outcome::End::kRefused) {
+    if (auto emulated = emulator ? AskEmulator(job, emulator) : std::nullopt) return std::move(*emulated);
     const Verdict refusal = Judge(job, inspection.outcome, board);
     inspection = InspectSource(job, board, Features::kPossible);
     front.fault =
@@ -170,6 +180,10 @@ Verdict HoldAgainstLimits(const Job& job, const FrontEnd& front, const Profile& 
     if (verdict.succeeded() || (verdict.status == Status::kRisk && found->status != Status::kRisk))
       verdict = *found;
   }
+  if (verdict.succeeded() && !board.register_steps.empty() &&
+      std::ranges::any_of(front.kernels, [](const KernelFigures& kernel) { return !kernel.registers; })) {
+    verdict.details.emplace_back("its registers were not estimated, since clang does not know its built-ins");
+  }
   verdict.evidence = Evidence::kPredicted;
   verdict.usage = UsageOf(needs);
   return verdict;
@@ -233,8 +247,9 @@ bool IsCompileOnly(const Profile& board) {
   return true;
 }
 
-Verdict Predict(const Job& job, const Profile& board) {
-  const FrontEnd front = RunFrontEnd(job, board);
+Verdict Predict(const Job& job, const Profile& board, const Experiment& emulator) {
+  // A vendor's compiler knows its own functions.
+  const FrontEnd front = RunFrontEnd(job, board, board.compiler ? nullptr : emulator);
   if (!board.compiler) return HoldAgainstLimits(job, front, board);
   const std::optional<std::string> missing = MissingPart(*board.compiler);
   if (!missing) return PredictWithCompiler(job, front, board, *board.compiler);

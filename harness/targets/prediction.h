@@ -7,6 +7,7 @@
 #include "core/job.h"
 #include "core/profile.h"
 #include "core/result.h"
+#include "harness/diagnosis/causes.h"
 
 namespace kcheck {
 
@@ -17,7 +18,8 @@ bool IsCompileOnly(const Profile& board);
 // Gives fail, risk, error, or else pass (built, on a compile-only device), with `evidence` and `usage`.
 // Gives skip where a compile-only device's compiler cannot be asked. Launches nothing. Safe to call from many
 // threads.
-Verdict Predict(const Job& job, const Profile& board);
+// `emulator` builds what clang refuses: it knows vendors' functions too.
+Verdict Predict(const Job& job, const Profile& board, const Experiment& emulator = nullptr);
 
 // The failure that follows from the job's sizes alone, if any. Calls no compiler.
 std::optional<Verdict> PredictFromSizes(const Job& job, const Profile& board);

@@ -1,34 +1,121 @@
-// A board's profile, with the CPU standing in for the board.
+// A board's profile. Jobs are held against its limits and its vendor's compiler, and run on the emulator as
+// that board. Where the profile is compile-only, only fixes are run.
+#include <algorithm>
+
+#include "core/digest.h"
+#include "core/profile_json.h"
 #include "devices/capture/recording.h"
+#include "devices/compilers/vendor.h"
+#include "devices/emulated_device.h"
+#include "harness/targets/emulator_target.h"
 #include "harness/targets/kinds.h"
-#include "harness/targets/predicting_target.h"
+#include "harness/targets/prediction.h"
 #include "harness/targets/program_verdict.h"
 
 namespace kcheck {
 namespace {
 
-class ProfileTarget : public PredictingTarget {
- public:
-  ProfileTarget(std::string name, const Profile& board, Device& cpu)
-      : PredictingTarget(std::move(name), board, {.predicts = true, .shares_builds = true}, &cpu) {}
+Abilities AbilitiesOfProfile(const Profile& board) {
+  Abilities abilities = kEmulatorAbilities;
+  abilities.predicts = true;
+  abilities.launches_variants = !IsCompileOnly(board);
+  return abilities;
+}
 
-  std::string Driver() const override { return "profile on " + Target::Driver(); }
+class ProfileTarget : public EmulatorTarget {
+ public:
+  ProfileTarget(std::string name, const Profile& board, Device& emulated, GenerousEmulator generous)
+      : EmulatorTarget(std::move(name), board, AbilitiesOfProfile(board), &emulated),
+        emulated_(emulated),
+        generous_(std::move(generous)) {}
+
+  std::string Driver() const override {
+    return abilities().launches_variants ? "profile on " + EmulatorTarget::Driver() : "compiled only";
+  }
+
+  std::string Identity() const override {
+    Digest digest = Digest().Add(EmulatorTarget::Identity()).Add(ProfileToJson(profile()));
+    for (const Path& file : CompilerFiles(profile())) digest.AddFile(file);
+    return digest.Hex();
+  }
+
+  std::optional<Verdict> Predict(const Job& job) const override {
+    return kcheck::Predict(job, profile(), [&](const Job& part) { return emulated_.Open()->Run(part, {}); });
+  }
+
+  std::optional<Verdict> PredictFromSizes(const Job& job) const override {
+    return kcheck::PredictFromSizes(job, profile());
+  }
+
+  Job ForPeer(const Job& job, const Profile& peer) const override { return AsOnBoard(job, profile(), peer); }
+
+  Verdict Judge(const Job& job, const Outcome& outcome, const Experiment& experiment) const override {
+    Verdict verdict = EmulatorTarget::Judge(job, outcome, experiment);
+    if (!verdict.cause) return verdict;
+    const CauseFacts& facts = FactsOf(*verdict.cause);
+    if (facts.Has(CauseFacts::kDeviceLimit) ||
+        std::ranges::any_of(outcome.kernels, &KernelFigures::takes_any_width)) {
+      verdict.evidence = Evidence::kPredicted;
+    } else if (experiment && verdict.cause != Cause::kTimeout && !FailsWithoutProfile(job, *verdict.cause)) {
+      verdict.evidence = Evidence::kPredicted;
+      verdict.details.emplace_back(
+          "it does not fail so on `emulator`: it rests on this board's arithmetic or features");
+    }
+    return verdict;
+  }
+
+  Verdict Combine(const Verdict& predicted, Verdict observed) const override {
+    observed.usage = predicted.usage;
+    if (observed.succeeded()) {
+      Verdict verdict = predicted;
+      verdict.numerics = observed.numerics;
+      verdict.unchecked_because = observed.unchecked_because;
+      if (predicted.status == Status::kPass) verdict.status = observed.status;
+      return verdict;
+    }
+    // A refusal only repeats the doubt about a limit or a feature that the profile leaves open.
+    const bool refused = observed.cause && FactsOf(*observed.cause).stage != CauseFacts::Stage::kRun;
+    return refused && predicted.status == Status::kRisk && predicted.cause != Cause::kRegisters ? predicted
+                                                                                                : observed;
+  }
 
   ProgramRun RunProgram(const Test& test, const Command& command) const override {
     auto recording = std::make_shared<TemporaryFolder>();
     Verdict verdict =
         RunWatched(command, test.timeout, machine(),
-                   {.board = profile(), .max_data_bytes = capture::kDefaultDataBytes}, recording->path());
-    if (verdict.succeeded()) return {verdict, std::move(recording)};
-    verdict.details.emplace_back(kSeenOnCpu);
-    return {verdict};
+                   {.emulated = true, .board = profile(), .max_data_bytes = capture::kDefaultDataBytes},
+                   recording->path());
+    // Findings stand by themselves. Whatever else a program does, it does as it sees this board.
+    if (verdict.cause && FactsOf(*verdict.cause).gravity > 0) return {verdict};
+    verdict.evidence = Evidence::kPredicted;
+    const bool refused = verdict.cause && FactsOf(*verdict.cause).stage == CauseFacts::Stage::kResources;
+    return {verdict, verdict.succeeded() || refused ? std::move(recording) : nullptr};
   }
+
+  DumpOrigin OriginOf(const Outcome& failed) const override {
+    // The emulator cannot show what a vendor's compiler refuses.
+    return {
+        .profile = failed.assumed_features ? WithPossibleFeatures(profile()).value_or(profile()) : profile(),
+        .predicted = failed.clean(),
+        .device = "device.yaml",
+        .emulated = !failed.clean() || !profile().compiler};
+  }
+
+ private:
+  bool FailsWithoutProfile(const Job& job, Cause cause) const {
+    Device& generous = generous_();
+    return kcheck::Judge(job, generous.Open()->Run(job, {}), generous.profile()).cause == cause;
+  }
+
+  Device& emulated_;
+  GenerousEmulator generous_;
 };
 
 }  // namespace
 
-std::unique_ptr<Target> MakeProfileTarget(std::string name, const Profile& board, Device& cpu) {
-  return std::make_unique<ProfileTarget>(std::move(name), board, cpu);
+std::unique_ptr<Target> MakeProfileTarget(std::string name, const Profile& board, Device& emulated,
+                                          GenerousEmulator generous) {
+  return std::make_unique<ProfileTarget>(std::move(name), board, emulated, std::move(generous));
 }
 
 }  // namespace kcheck

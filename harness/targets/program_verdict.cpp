@@ -77,13 +77,24 @@ Verdict JudgeProgram(const Exit& exit, std::string log, const capture::Recording
 
 Verdict RunWatched(Command command, double timeout, const Profile& device, capture::RecorderSettings settings,
                    const Path& recording) {
-  settings.device_type = static_cast<uint64_t>(device.type.value_or(0));
-  settings.platform = device.platform;
+  if (!settings.emulated) {
+    settings.device_type = static_cast<uint64_t>(device.type.value_or(0));
+    settings.platform = device.platform;
+  }
   command.argv = capture::PrepareRecording(command.argv, recording, settings, {});
   command.output_is_log = true;
   const Finished finished = RunToEnd(command, timeout);
   if (!capture::ProgramStarted(recording))
     throw ToolError(ReplaceAll(Trim(finished.errors), "kcheck-record: ", ""));
+  // What the emulator found stands whatever the program made of it.
+  const EmulatorReport report = capture::EmulatorReportOf(recording);
+  if (!report.findings.empty()) {
+    Verdict verdict = Judge({}, {.log = finished.errors, .findings = report.findings}, device);
+    verdict.details.emplace_back(kCaptureAdvice);
+    verdict.usage.clear();
+    return verdict;
+  }
+  if (!report.lacks.empty()) return SkipForLack(report.lacks[0]);
   const capture::Recording seen = capture::ReadRecording(recording);
   return JudgeProgram(finished.exit, finished.errors, &seen, device);
 }

@@ -16,18 +16,18 @@ namespace kcheck {
 
 struct Abilities {
   bool predicts = false;          // It can say something of a job without running it.
-  bool launches_variants = true;  // Otherwise it only builds them.
-  bool launches_probes = true;
-  bool runs_full_size = true;    // Otherwise operators are made smaller, and no model is run whole.
-  bool shares_builds = false;    // Several variants may go into one program.
-  bool checks_accesses = false;  // It sees for itself what the further poisons are for.
+  bool launches_variants = true;  // Otherwise it only builds them, and launches probes.
+  bool runs_full_size = true;     // Otherwise operators are made smaller, and no model is run whole.
+  bool shares_builds = false;     // Several variants may go into one program.
+  bool checks_accesses = false;   // It sees for itself what the further poisons are for.
+  bool takes_cpu_as_peer = true;  // Where a test has no reference, the CPU's outputs stand in for one.
   bool retries_lost_jobs = false;
   int remote_slots = 0;  // Where it is not on this machine: how many jobs it takes at once.
 };
 
 struct ProgramRun {
   Verdict verdict;
-  // Where it is set, the program passed, and each launch recorded here is still to be predicted.
+  // Where it is set, each launch recorded here is still to be predicted.
   std::shared_ptr<TemporaryFolder> recording;
 };
 
@@ -37,6 +37,7 @@ struct DumpOrigin {
   bool predicted = false;       // No device ran it: a profile or its compiler refused it.
   std::string device;           // What its case.yaml runs on; empty for the default.
   bool reports_in_log = false;  // The driver tells of its findings in a log, and in no return code.
+  bool emulated = false;        // Its repro.c runs on the emulator.
 };
 
 // The defaults are those of a driver, which simply runs jobs. Safe to use from many threads.
@@ -64,8 +65,8 @@ class Target {
   virtual std::optional<Verdict> Predict(const Job& /*job*/) const { return std::nullopt; }
   // The failure that follows from the job's sizes alone. It calls no compiler.
   virtual std::optional<Verdict> PredictFromSizes(const Job& /*job*/) const { return std::nullopt; }
-  // The job as the device must get it.
-  virtual Job Adapted(Job job) const { return job; }
+  // The job as another device must get it, to take the paths that it takes here.
+  virtual Job ForPeer(const Job& job, const Profile& /*peer*/) const { return job; }
   virtual Outcome Run(const Job& job, const RunOptions& options, Sessions& sessions) const;
   virtual Verdict Judge(const Job& job, const Outcome& outcome, const Experiment& experiment) const;
   // One verdict of a prediction and the run that followed it.

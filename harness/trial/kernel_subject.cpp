@@ -27,8 +27,7 @@ std::optional<Verdict> KernelSubject::Foresee() {
   if (!predicted_) return std::nullopt;
   const bool build_only = variant_.job.build_only();
   if (build_only && predicted_->status == Status::kPass) predicted_->status = Status::kBuilt;
-  const Abilities& can = target_.abilities();
-  const bool launches = settings_.probe ? can.launches_probes : can.launches_variants;
+  const bool launches = settings_.probe || target_.abilities().launches_variants;
   return predicted_->survived() && launches && !build_only ? std::nullopt : predicted_;
 }
 
@@ -94,7 +93,7 @@ Attempt KernelSubject::Try(Conditions conditions) {
       return {.verdict = std::move(*verdict), .job = variant_.job, .settled = true};
     Prepare();
   }
-  Attempt attempt{.job = target_.Adapted(variant_.job), .compared = check_->compares};
+  Attempt attempt{.job = variant_.job, .compared = check_->compares};
   attempt.job.rounds = check_->rounds;
   RunUnder(conditions, variant_.passes_on_outputs || check_->follow_up, attempt);
   if (attempt.outcome.clean() && !settings_.too_large.empty() && !variant_.job.build_only())

@@ -9,7 +9,17 @@ static int OfferEmulator(const char* folder, const char* within) {
   return 1;
 }
 
-/* It lies by the kcheck on PATH; and any kcheck that writes a dump leaves a link to it in its cache. */
+static int OfferNotedEmulator(const char* base, const char* cache) {
+  char text[4096];
+  if (!base) return 0;
+  snprintf(text, sizeof text, "%s/%s/" KC_EMULATOR_NOTE, base, cache);
+  FILE* note = fopen(text, "r");
+  const int found = note && fgets(text, sizeof text, note) && OfferEmulator(text, "");
+  if (note) fclose(note);
+  return found;
+}
+
+/* It lies by the kcheck on PATH; and any kcheck that has run it notes its folder in the cache. */
 static void FindEmulator(void) {
   const char* chosen = getenv("OCL_ICD_VENDORS");
   char* folders = strdup(getenv("PATH") ? getenv("PATH") : "");
@@ -23,8 +33,8 @@ static void FindEmulator(void) {
     free(program);
   }
   free(folders);
-  if (!found && !OfferEmulator(getenv("XDG_CACHE_HOME"), "kcheck/") &&
-      !OfferEmulator(getenv("HOME"), ".cache/kcheck/"))
+  if (!found && !OfferNotedEmulator(getenv("XDG_CACHE_HOME"), "kcheck") &&
+      !OfferNotedEmulator(getenv("HOME"), ".cache/kcheck"))
     puts(
         "kcheck's emulator was not found: put kcheck on PATH, or set OCL_ICD_VENDORS "
         "to " KC_EMULATOR_LIBRARY);

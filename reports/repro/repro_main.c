@@ -200,7 +200,8 @@ int main(int argc, char** argv) {
   if (kFailure.needed > kFailure.limit) signal(SIGABRT, OnAbort);
   if (!KcOpen(&run)) Leave(CANNOT_TELL, "the device could not be opened");
   run.exact_buffers = kFailure.in_simulator || run.emulated;
-  if (kFailure.emulated) is_alike = run.emulated;
+  /* Only the board can clear a prediction for certain, and only the emulator a finding of its own. */
+  if (kFailure.emulated) is_alike = kFailure.predicted ? is_alike && !run.emulated : run.emulated;
   if (!KcBuild(&run, source, size, 0, kFailure.options) || !KcCreateKernels(&run)) LeaveRefused(&run);
   if (kLaunches[0].dimensions > 0) {
     if (!KcCreateBuffers(&run)) LeaveRefused(&run);

@@ -44,7 +44,15 @@ TEST_F(WatchedProgram, UnderAProfileItsLaunchesMustFitTheBoard) {
   const nlohmann::json fixed = ResultOf({scenarios_, "folded"}, "mali-t860");
   EXPECT_EQ(fixed.value("cause", ""), "work-group-size") << fixed;
   EXPECT_EQ(fixed.at("evidence"), "predicted");
-  EXPECT_EQ(ResultOf({scenarios_, "svm"}, "mali-t860").at("status"), "skip");
+  EXPECT_EQ(ResultOf({scenarios_, "svm"}, "mali-g610").at("status"), "skip");
+}
+
+TEST_F(WatchedProgram, AFindingFailsItThoughItExitsWell) {
+  const nlohmann::json wild = ResultOf({scenarios_, "wild", "3"}, "emulator");
+  EXPECT_EQ(wild.value("cause", ""), "out-of-bounds") << wild;
+  EXPECT_EQ(wild.value("kernel", ""), "poke");
+  EXPECT_EQ(ResultOf({scenarios_, "simple"}, "emulator").at("status"), "pass");
+  EXPECT_EQ(ResultOf({"true"}, "emulator").at("status"), "skip");
 }
 
 }  // namespace

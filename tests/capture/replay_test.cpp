@@ -128,6 +128,18 @@ TEST_F(Captured, UnderAProfileTheProgramSeesTheBoard) {
   EXPECT_EQ(Capture({"tuned"}, {"--device", folder_.path() / "b.yaml"}).output, "Board 32 no fp64\n");
 }
 
+TEST_F(Captured, TheEmulatorTakesThePlaceOfTheBoardsLibrary) {
+  const Finished run = CaptureProgram(
+      {BuiltFile("capture_by_name"), "libmali.so", BuiltFile("libcapture_scenarios_module.so"), "tuned"},
+      {"--device", "mali-t860"});
+  EXPECT_THAT(run.output, HasSubstr("Mali-T860 256")) << run.errors;
+}
+
+TEST_F(Captured, TheEmulatorsFindingsAreInTheSummary) {
+  const Finished run = Capture({"wild", "3"}, {"--device", "mali-g610"});
+  EXPECT_THAT(run.errors, HasSubstr("kcheck capture: out-of-bounds in kernel poke"));
+}
+
 TEST_F(Captured, ASmallerGroupIsAFixOnlyWhereTheNumbersStillMatch) {
   ASSERT_TRUE(Capture({"folded"}).exit.ok());
   const auto results = Replay("mali-t860");

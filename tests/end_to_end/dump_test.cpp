@@ -17,8 +17,11 @@ class Dumps : public ScratchRun {
     ASSERT_TRUE(built.exit.ok()) << built.errors;
   }
   int Repro() const { return RunToEnd(InScratch({"moved/repro"}), 600).exit.code; }
-  std::vector<std::string> Replay() const {
-    return Kcheck({"run", "moved/case.yaml", "--out", "again"}, "again").Verdicts();
+  // On the case's own device, unless one is given.
+  std::vector<std::string> Replay(const std::string& device = "") const {
+    std::vector<std::string> arguments = {"run", "moved/case.yaml", "--out", "again"};
+    if (!device.empty()) arguments.insert(arguments.end(), {"--device", device});
+    return Kcheck(arguments, "again").Verdicts();
   }
   void Edit(std::string_view from, std::string_view to) const {
     Write("moved/kernel.cl", ReplaceAll(Read("moved/kernel.cl"), from, to));
@@ -46,15 +49,15 @@ tests:
     EXPECT_THAT(Read(Path("moved") / file), Not(HasSubstr(At("").parent_path()))) << file;
   }
   EXPECT_EQ(Repro(), 1);
-  EXPECT_THAT(Replay(), ElementsAre("fail wrong-result"));
+  EXPECT_THAT(Replay("cpu"), ElementsAre("fail wrong-result"));
   Edit("0.25f", "0.0f");
   EXPECT_EQ(Repro(), 0);
-  EXPECT_THAT(Replay(), ElementsAre("pass"));
+  EXPECT_THAT(Replay("cpu"), ElementsAre("pass"));
   Edit("0.0f", "syntax error");
   EXPECT_EQ(Repro(), 125);
 }
 
-TEST_F(Dumps, APredictedFailureCannotBeToldOnALargerDeviceAndKeepsDataOut) {
+TEST_F(Dumps, APredictedFailureShowsOnTheEmulatorButNotOnALargerDeviceAndKeepsDataOut) {
   Write("board.yaml",
         "{name: board, local_mem_size: 1024, max_work_group_size: 64, max_work_item_sizes: [64, 64, 64]}");
   Write("secret.npy", FormatNpy(Materialize({ElementType::kFloat, {64}}, {})));
@@ -76,11 +79,25 @@ tests:
                           {"--device", "board.yaml"});
   ASSERT_NO_FATAL_FAILURE(MoveAndCompile(ran));
   EXPECT_FALSE(std::filesystem::exists(At("moved/data")));
-  EXPECT_EQ(Repro(), 125);
+  EXPECT_EQ(Repro(), 1);
+  EXPECT_EQ(RunToEnd(InScratch({"moved/repro", "0"}), 600).exit.code, 125);
   EXPECT_THAT(Replay(), ElementsAre("fail local-memory"));
   Edit("4096", "64");
   EXPECT_EQ(Repro(), 0);
   EXPECT_THAT(Replay(), ElementsAre("pass"));
+}
+
+TEST_F(Dumps, AFindingIsPrintedUntilItIsMended) {
+  const Ran ran =
+      RunCase(MapCase("y[i] = fmax(x[i], 0.0f); if (x[i + 1] > 9) y[i] = 9;"), {"--device", "mali-t860"});
+  ASSERT_NO_FATAL_FAILURE(MoveAndCompile(ran));
+  const Finished repro = RunToEnd(InScratch({"moved/repro"}), 600);
+  EXPECT_EQ(repro.exit.code, 1);
+  EXPECT_THAT(repro.output, HasSubstr("device: Mali-T860"));
+  EXPECT_THAT(repro.errors, HasSubstr("out-of-bounds in kernel map"));
+  EXPECT_THAT(Replay(), ElementsAre("fail out-of-bounds"));
+  Edit("i + 1", "i");
+  EXPECT_EQ(Repro(), 0);
 }
 
 TEST_F(Dumps, AnEditedDumpSurvivesTheNextRun) {
@@ -94,7 +111,7 @@ TEST_F(Dumps, AnEditedDumpSurvivesTheNextRun) {
 TEST_F(Dumps, AStoredDumpOfFormatOneStillOpens) {
   std::filesystem::copy(KCHECK_SOURCE_DIR "/tests/end_to_end/samples/dump-1", At("moved"),
                         std::filesystem::copy_options::recursive);
-  EXPECT_THAT(Replay(), ElementsAre("fail wrong-result"));
+  EXPECT_THAT(Replay("cpu"), ElementsAre("fail wrong-result"));
 }
 
 }  // namespace

@@ -90,7 +90,7 @@ TEST_F(Survival, PoclsDeviceWithNoThreadsWorksToo) {
 TEST_F(Survival, WithNoDeviceItSaysWhatToInstall) {
   Write("vendors/none", "");
   environment_["OCL_ICD_VENDORS"] = At("vendors");
-  const Ran ran = RunCase(MapCase(kRelu), {});
+  const Ran ran = RunCase(MapCase(kRelu));
   EXPECT_EQ(ran.status, 3);
   EXPECT_THAT(ran.errors, HasSubstr("pocl-opencl-icd"));
 }

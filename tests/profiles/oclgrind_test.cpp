@@ -28,7 +28,7 @@ class Oclgrind : public testing::Test {
                   .launches = {{.global = {64}, .local = {64}, .args = {BufferArgument(0)}}},
                   .rounds = {{.fills = {{}}, .accepted = {{}}}},
                   .timeout = timeout};
-    return MakeOclgrindTarget(*device_)->Judge(job, session_->Run(job, {}), nullptr);
+    return MakeOclgrindTarget(*device_, nullptr)->Judge(job, session_->Run(job, {}), nullptr);
   }
 
   std::unique_ptr<Device> device_;

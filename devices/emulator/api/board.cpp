@@ -51,7 +51,6 @@ Profile GenerousProfile() {
   profile.opencl_c_version = "OpenCL C 3.0 kcheck";
   profile.extensions = SplitWords(fmt::format("{} {}", kKhronosExtensions, kVendorExtensions));
   profile.single_fp_config = kAllFloatModes | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-  profile.mem_base_addr_align = 1024;
   profile.sub_group_sizes = {32, 1, 2, 4, 8, 16, 64, 128};
   return profile;
 }
@@ -103,7 +102,7 @@ void Board::FillTexts() {
   if (board.opencl_c_version.size() == std::size("OpenCL C 1.2") - 1) board.opencl_c_version += ' ';
   fill(board.device_name, board.name);
   fill(board.vendor, "kcheck");
-  fill(board.platform, "kcheck emulator");
+  fill(board.platform, kEmulatorPlatform);
   fill(board.platform_version, board.version);
   fill(board.driver_version, Version());
   fill(board.profile, "FULL_PROFILE");
@@ -149,8 +148,7 @@ void Board::FillLimits() {
        std::min<int64_t>(fill(board.max_mem_alloc_size, global / 2), 64 << 20));
   fill(board.max_constant_args, 128);
   fill(board.max_parameter_size, 4096);
-  sub_buffer_alignment_ = std::max<int64_t>(1, board.mem_base_addr_align.value_or(0) / 8);
-  fill(board.mem_base_addr_align, 1024);
+  fill(board.mem_base_addr_align, board.is_embedded() ? 512 : 1024);
   fill(board.single_fp_config, kAllFloatModes);
   fill(board.half_fp_config, Has("cl_khr_fp16") ? kAllFloatModes : 0);
 

@@ -32,8 +32,6 @@ class Board {
   bool has_images() const { return profile().image_support != 0; }
   bool has_sub_groups() const { return !profile_.sub_group_sizes.empty(); }
   size_t Limit(std::optional<int64_t> Profile::*field) const { return (profile().*field).value_or(0); }
-  // In bytes. Where the profile does not say, none is refused.
-  size_t sub_buffer_alignment() const { return sub_buffer_alignment_; }
 
  private:
   void FillTexts();
@@ -45,7 +43,6 @@ class Board {
   Profile profile_;
   bool generous_ = false;
   int version_ = 0;
-  size_t sub_buffer_alignment_ = 1;
   std::vector<std::string> extensions_;
   std::vector<std::string> features_;
   std::vector<cl_image_format> image_formats_;

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "core/portable/emulator_link.h"
+
 namespace kcheck::emulator::api {
 namespace {
 
@@ -112,6 +114,7 @@ void FillBox(const Box& box, std::string_view pattern) {
 }
 
 void MarkBoxSet(const Box& box) {
+  if (box.object && (box.object->flags & KC_MEM_POISONED) != 0) return box.object->memory->MarkAllUnset();
   for (size_t row = 0; box.object && row < Rows(box); ++row)
     box.object->memory->MarkSet(InMemory(box, Row(box, row)), box.extent[0]);
 }

@@ -85,6 +85,9 @@ cl_int EnqueueKernel(cl_command_queue queue, cl_command_type type, cl_kernel han
       Require(argument->plain.memory == nullptr || held.back() != nullptr, CL_INVALID_MEM_OBJECT);
     }
     const Range range = RangeOf(*kernel, dimensions, offset, global, local);
+    // Only recent drivers take a required size that the launch leaves out.
+    Require(local != nullptr || kernel->signature().required_local[0] == 0 || Board::Get().generous(),
+            CL_INVALID_WORK_GROUP_SIZE);
     RequireResources(*kernel, arguments);
     if (std::ranges::count(range.global, 0) > 0) return command.Submit({});
     command.Submit([kernel, range, arguments = std::move(arguments), held = std::move(held)] {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <bit>
 
+#include "core/portable/emulator_link.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/report.h"
 
@@ -58,7 +59,7 @@ void MemoryObject::RequireHostAccess(bool reads, bool writes) const {
 void RequireMemoryFlags(cl_mem_flags flags, const void* host) {
   if ((flags & CL_MEM_EXT_HOST_PTR_QCOM) != 0 && Board::Get().Has("cl_qcom_ext_host_ptr"))
     RefuseLacking("cl_qcom_ext_host_ptr");
-  Require((flags & ~(kKernelAccess | kHostAccess | kHostPointer)) == 0 &&
+  Require((flags & ~(kKernelAccess | kHostAccess | kHostPointer | KC_MEM_POISONED)) == 0 &&
               std::popcount(flags & kKernelAccess) <= 1 && std::popcount(flags & kHostAccess) <= 1 &&
               ((flags & CL_MEM_USE_HOST_PTR) == 0 || (flags & kHostPointer) == CL_MEM_USE_HOST_PTR),
           CL_INVALID_VALUE);
@@ -125,7 +126,8 @@ cl_mem clCreateSubBuffer(cl_mem whole, cl_mem_flags flags, cl_buffer_create_type
     const auto [origin, size] = *static_cast<const cl_buffer_region*>(place);
     Require(size > 0, CL_INVALID_BUFFER_SIZE);
     Require(Plus(origin, size) <= parent->size, CL_INVALID_VALUE);
-    Require(origin % Board::Get().sub_buffer_alignment() == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
+    const size_t alignment = std::max<size_t>(1, Board::Get().Limit(&Profile::mem_base_addr_align) / 8);
+    Require(origin % alignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
     part->context = parent->context;
     part->parent = parent;
     part->memory = parent->memory;

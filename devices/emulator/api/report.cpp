@@ -43,15 +43,8 @@ void Tell(const std::string& key, uint32_t Told::*count, const std::string& line
 void ReportFindings(std::span<const Finding> findings) {
   for (const Finding& finding : findings) {
     std::string key = finding.kernel + finding.summary;
-    std::string text =
-        fmt::format("{} in kernel {}: {}", Name(finding.cause), finding.kernel, finding.summary);
-    for (const FindingSite& site : finding.sites) {
-      key += fmt::format("\n{}:{}", site.file, site.line);
-      text += fmt::format("\n  {}{}line {}: {}", site.file, site.file.empty() ? "" : ", ", site.line,
-                          Trim(site.text));
-      if (!site.what.empty()) text += "\n    " + site.what;
-    }
-    Tell(key, &Told::findings, ReportLine(finding), text);
+    for (const FindingSite& site : finding.sites) key += fmt::format("\n{}:{}", site.file, site.line);
+    Tell(key, &Told::findings, ReportLine(finding), Describe(finding));
   }
 }
 

@@ -1,0 +1,66 @@
+// With --device cpu or gpu, the program sees only that kind of device.
+#include <algorithm>
+#include <vector>
+
+#include "devices/capture/driver.h"
+#include "devices/capture/journal.h"
+
+namespace kcheck::capture {
+namespace {
+
+struct DeviceChoice {
+  cl_device_type runs_on = Settings().value("device_type", cl_device_type{0});
+  std::string platform = Settings().value("platform", "");
+};
+
+bool HasViewedDevice(cl_platform_id platform) {
+  cl_uint count = 0;
+  const cl_device_type type = Lasting<DeviceChoice>().runs_on;
+  const std::string& name = Lasting<DeviceChoice>().platform;
+  if (!name.empty() && QueryText(Driver().clGetPlatformInfo, platform, CL_PLATFORM_NAME) != name)
+    return false;
+  return type != 0 && Driver().clGetDeviceIDs(platform, type, 0, nullptr, &count) == CL_SUCCESS && count > 0;
+}
+
+std::vector<cl_platform_id> ViewedPlatforms() {
+  cl_uint count = 0;
+  if (Lasting<DeviceChoice>().runs_on == 0 || Driver().clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS)
+    return {};
+  std::vector<cl_platform_id> platforms(count);
+  Driver().clGetPlatformIDs(count, platforms.data(), nullptr);
+  std::erase_if(platforms, [](cl_platform_id platform) { return !HasViewedDevice(platform); });
+  return platforms;
+}
+
+}  // namespace
+
+extern "C" {
+
+cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  std::vector<cl_platform_id> viewed;
+  Quietly([&] { viewed = ViewedPlatforms(); });
+  if (viewed.empty()) return Driver().clGetPlatformIDs(room, platforms, count);
+  if (platforms == nullptr ? count == nullptr : room == 0) return CL_INVALID_VALUE;
+  if (platforms != nullptr) std::copy_n(viewed.begin(), std::min<size_t>(room, viewed.size()), platforms);
+  if (count != nullptr) *count = viewed.size();
+  return CL_SUCCESS;
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* devices,
+                      cl_uint* count) {
+  if (HasViewedDevice(platform)) type = Lasting<DeviceChoice>().runs_on;
+  return Driver().clGetDeviceIDs(platform, type, room, devices, count);
+}
+
+cl_context clCreateContextFromType(const cl_context_properties* properties, cl_device_type type,
+                                   void (*notify)(const char*, const void*, size_t, void*), void* user,
+                                   cl_int* code) {
+  Quietly([&] {
+    if (!ViewedPlatforms().empty()) type = Lasting<DeviceChoice>().runs_on;
+  });
+  return Driver().clCreateContextFromType(properties, type, notify, user, code);
+}
+
+}  // extern "C"
+
+}  // namespace kcheck::capture
