@@ -21,7 +21,7 @@ set(names
     abs abs_diff add_sat clamp clz ctz hadd mad24 mad_hi mad_sat max min mul24 mul_hi popcount rhadd rotate sub_sat
     upsample
     acospi asinpi atan2pi atanpi cbrt ceil copysign cospi fabs fdim floor fma fmax fmin ilogb mad maxmag minmag nan
-    nextafter powr rint rootn rsqrt sinpi sqrt tanpi trunc
+    nextafter rint rsqrt sinpi sqrt tanpi trunc
     degrees mix radians sign smoothstep step
     cross distance dot fast_distance fast_length fast_normalize length normalize
     all any bitselect isequal isfinite isgreater isgreaterequal isinf isless islessequal islessgreater isnan isnormal

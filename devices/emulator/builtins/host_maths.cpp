@@ -43,6 +43,20 @@ double Quotient(double x, double y) {
   return static_cast<double>(std::signbit(x) == std::signbit(y) ? bits : -bits);
 }
 
+// libclc's powr and rootn are wrong at the ends of the range.
+double PowerOfPositive(double x, double y) {
+  const bool undefined = x < 0 || std::isnan(x) || std::isnan(y) || (y == 0 && (x == 0 || std::isinf(x))) ||
+                         (x == 1 && std::isinf(y));
+  return undefined ? NAN : std::pow(std::fabs(x), y);
+}
+
+double Root(double x, double degree) {
+  const bool odd = static_cast<int>(degree) % 2 != 0;
+  if (degree == 0 || (x < 0 && !odd)) return NAN;
+  const auto root = static_cast<double>(std::pow(static_cast<long double>(std::fabs(x)), 1.0L / degree));
+  return odd ? std::copysign(root, x) : root;
+}
+
 double Scale(double x, double exponent) { return std::ldexp(x, static_cast<int>(exponent)); }
 
 }  // namespace
@@ -85,6 +99,8 @@ std::span<const HostFunction> HostMaths() {
       KCHECK_BINARY(pow),
       KCHECK_BINARY(remainder),
       KCHECK_LIBM(pown, Binary(::pow)),
+      KCHECK_LIBM(powr, Binary(PowerOfPositive)),
+      KCHECK_LIBM(rootn, Binary(Root)),
       KCHECK_LIBM(ldexp, Binary(Scale)),
       KCHECK_LIBM(lgamma, Unary(LogGamma)),
       // The two results of the built-ins that give one through a pointer.

@@ -28,6 +28,11 @@ kernel void functions_with_two_results(global int* wrong) {
   CHECK(ldexp(UNKNOWN(1.0f), -140) == 0x1p-140f);
 }
 
+kernel void powers_at_the_ends_of_the_range(global int* wrong) {
+  CHECK(powr(UNKNOWN(DBL_MAX), -DBL_MAX) == 0 && isnan(powr(UNKNOWN(0.0f), 0.0f)));
+  CHECK(rootn(UNKNOWN(-0x1.000002p-126f), 1) == -0x1.000002p-126f && isnan(rootn(UNKNOWN(-4.0f), 2)));
+}
+
 kernel void integer_functions(global int* wrong) {
   CHECK(arm_dot(UNKNOWN((char4)(-1, 2, 3, 4)), (char4)(5, 6, 7, -8)) == -4);
   CHECK(arm_dot_acc(UNKNOWN((ushort2)(65535, 1)), (ushort2)(2, 3), 4u) == 131077);
@@ -42,6 +47,6 @@ kernel void integer_functions(global int* wrong) {
 kernel void unused_lanes_may_be_unset(global int* wrong) {
   float4 partly;
   partly.xy = UNKNOWN((float2)(0, 4));
-  CHECK(exp(partly).x == 1 && sqrt(partly).y == 2 && rootn(partly, (int4)2).y == 2);
+  CHECK(exp(partly).x == 1 && sqrt(partly).y == 2 && cbrt(2 * partly).y == 2);
   CHECK(all(shuffle2(partly, partly, UNKNOWN((uint2)(5, 8))) == (float2)(4, 0)));
 }
