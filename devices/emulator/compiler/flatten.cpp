@@ -16,6 +16,7 @@
 #include "devices/emulator/builtins_contract.h"
 #include "devices/emulator/compiler/callees.h"
 #include "devices/emulator/compiler/jit.h"
+#include "devices/emulator/engine.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -260,6 +261,11 @@ void StateAlignmentOfCasts(llvm::Module& module) {
 }
 
 void Flatten(llvm::Function& kernel) {
+  // Inlining folds a read of a constant, even one outside it. libclc's tables, in space 4, are not checked.
+  for (llvm::GlobalVariable& variable : kernel.getParent()->globals()) {
+    if (variable.getAddressSpace() == static_cast<unsigned>(AddressSpace::kConstant))
+      variable.setConstant(false);
+  }
   // Once for each function is far quicker than once for each call.
   for (llvm::Function& function : *kernel.getParent()) {
     if (Classify(function) == Callee::kInlined) PromoteVariables(function);

@@ -98,6 +98,12 @@ Translator::Value* Translator::BinaryMask(unsigned opcode, const Tracked& a, con
     };
     return b_.CreateAnd(Union(a.unset, b.unset), b_.CreateAnd(leaves_open(a), leaves_open(b)));
   }
+  if (opcode == Op::Mul) {  // A zero decides an integer product alone.
+    const auto may_be_nonzero = [&](const Tracked& side) {
+      return Spread(Union(b_.CreateFreeze(side.value), side.unset), side.value->getType());
+    };
+    return b_.CreateAnd(Union(a.unset, b.unset), b_.CreateAnd(may_be_nonzero(a), may_be_nonzero(b)));
+  }
   if (Op::isShift(opcode)) {
     Value* shifted =
         a.unset == nullptr

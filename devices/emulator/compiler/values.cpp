@@ -18,7 +18,8 @@ Translator::Tracked Translator::Get(const Value* value) {
   llvm::Type* type = HostType(value->getType());
   llvm::Constant* zero = llvm::Constant::getNullValue(type);
   const uint32_t region = kernel_.regions.RegionOf(value);
-  if (llvm::isa<llvm::Function, llvm::ConstantExpr>(value)) throw Unsupported("the address of a function");
+  if (llvm::isa<llvm::ConstantExpr>(value)) throw Unsupported("this constant expression");
+  // The address of a function, which a block holds but is never called through, is null.
   if (value->getType()->isPointerTy()) return {.value = zero, .region = b_.getInt32(region), .like = region};
   if (const auto* argument = llvm::dyn_cast<llvm::Argument>(value)) {
     if (region != 0) return {llvm::ConstantInt::get(type, region)};  // An image.

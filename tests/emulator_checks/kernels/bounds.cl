@@ -77,6 +77,11 @@ kernel void a_constant_table(global int* y) {
   y[I] = table[I & 3];  // finds out-of-bounds: read outside constant array table
 }
 
+kernel void a_constant_table_at_a_constant_index(global int* y) {
+  int index = 3;
+  y[I] = table[index];  // finds out-of-bounds: read outside constant array table
+}
+
 kernel void one_of_two_buffers(global int* a, global int* b, global int* y) {
   global int* chosen = I & 1 ? a : b;
   y[I] = chosen[I & 1 ? 0 : 256];  // finds out-of-bounds: read outside argument b

@@ -51,3 +51,11 @@ kernel void an_image_that_is_read_and_written(read_write image2d_t x) {
   const float4 other = read_imagef(x, (int2)(I % 8 ^ 1, I / 8));
   if (L == 31) write_imagef(x, (int2)(I % 8, I / 8), other);  // finds data-race: read-write race on image x
 }
+
+kernel void a_block(global int* x, global int* y) {
+  const int first = I;
+  int (^at)(int) = ^(int i) {
+    return x[first + i];  // finds out-of-bounds: read outside argument x
+  };
+  y[I] = at(193);
+}

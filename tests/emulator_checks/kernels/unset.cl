@@ -110,6 +110,11 @@ kernel void a_value_that_is_not_selected(global int4* y) {
   y[I] = select((int4)1, nothing, (int4)(-(I > 100)));
 }
 
+kernel void an_integer_times_zero(global int* y) {
+  local int tile[32];
+  y[I] = tile[L] * (I > 100);
+}
+
 kernel void bits_that_are_masked_off(global int* y) {
   int word;
   word = (word & ~0xff) | 5;
