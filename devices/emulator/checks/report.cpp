@@ -28,6 +28,8 @@ bool Report::IsNew(Cause cause, uint32_t site, uint32_t detail) {
   return std::ranges::count(findings_, cause, &Finding::cause) < kMostFindings;
 }
 
+bool Report::Has(Cause cause) const { return std::ranges::count(findings_, cause, &Finding::cause) > 0; }
+
 void Report::Add(Cause cause, std::string summary, const std::vector<Part>& parts) {
   Finding finding{.cause = cause, .kernel = kernel_, .summary = std::move(summary)};
   for (const auto& [site, what] : parts) {

@@ -25,6 +25,7 @@ class Report {
   };
   void Add(Cause cause, std::string summary, const std::vector<Part>& parts);
 
+  bool Has(Cause cause) const;
   std::vector<Finding> Take() { return std::move(findings_); }
 
  private:

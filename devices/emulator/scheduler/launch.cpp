@@ -23,6 +23,10 @@ constexpr size_t kSavedForEachItem = 4 << 10;
 // Below this, starting a thread takes longer than the launch.
 constexpr size_t kItemsForThreads = 256;
 
+// A race in a loop is met at nearly every access, and each time costs several times as much as the access. So
+// after the first, races are looked for in only so many more groups.
+constexpr uint64_t kGroupsAfterARace = 64;
+
 // Kept from launch to launch, since fresh pages cost more than the checks of a light kernel.
 struct Workspace {
   std::mutex mutex;
@@ -64,12 +68,20 @@ Group SharedPart(const KernelPlan& plan, Bindings& bindings, const Range& range)
   return launch;
 }
 
+uint64_t GroupCount(const Group& launch) {
+  return launch.group_count[0] * launch.group_count[1] * launch.group_count[2];
+}
+
+void NoteTime(const GroupRunner& runner) {
+  uint64_t& now = TheWorkspace().now;
+  now = std::max(now, (runner.now() / stamps::kTick + 1) * stamps::kTick);
+}
+
 // Returns what was printed.
-std::string RunGroups(const KernelPlan& plan, const KernelCode& code, Group launch, unsigned threads) {
-  const uint64_t count = launch.group_count[0] * launch.group_count[1] * launch.group_count[2];
+std::string RunQuickly(const KernelPlan& plan, const KernelCode& code, Group launch, unsigned threads) {
+  const uint64_t count = GroupCount(launch);
   threads = std::clamp<uint64_t>(count, 1, threads);
-  Workspace& workspace = TheWorkspace();
-  launch.launch_start = workspace.now;
+  launch.launch_start = TheWorkspace().now;
   launch.concurrent = threads > 1;
   // Runs of neighbouring groups keep threads off each other's cache lines.
   const uint64_t batch = std::max<uint64_t>(count / (threads * 16), 1);
@@ -84,7 +96,7 @@ std::string RunGroups(const KernelPlan& plan, const KernelCode& code, Group laun
       for (uint64_t n = first; n < std::min(first + batch, count) && !*launch.suspect; ++n)
         runner.Run(n, text);
       const std::lock_guard lock(mutex);
-      workspace.now = std::max(workspace.now, (runner.now() / stamps::kTick + 1) * stamps::kTick);
+      NoteTime(runner);
       if (!text.empty()) printed[first] = std::move(text);
     }
   };
@@ -97,6 +109,30 @@ std::string RunGroups(const KernelPlan& plan, const KernelCode& code, Group laun
   std::string text;
   for (const auto& [first, part] : printed) text += part;
   return text;
+}
+
+LaunchResult RunAndReport(const Kernel& kernel, std::vector<RegionMode> modes, Group launch) {
+  Report report(kernel.plan.name, kernel.read_line);
+  Ordering ordering;
+  launch.report = &report;
+  launch.ordering = &ordering;
+  std::string printed;
+  const uint64_t count = GroupCount(launch);
+  uint64_t next = 0;
+  const auto run_while = [&](const auto& goes_on) {
+    launch.launch_start = TheWorkspace().now;
+    GroupRunner runner(kernel.plan, kernel.compile(modes, Tier::kReporting), launch, 0);
+    const FloatMode mode(kernel.plan.flushes_denormals, kernel.plan.rounds_to_zero);
+    while (next < count && goes_on()) {
+      runner.Run(next++, printed);
+      NoteTime(runner);
+    }
+  };
+  uint64_t since_race = 0;
+  run_while([&] { return !report.Has(Cause::kDataRace) || ++since_race <= kGroupsAfterARace; });
+  for (RegionMode& mode : modes) mode.tracked = false;
+  if (next < count) run_while([] { return true; });
+  return {.findings = report.Take(), .printed = std::move(printed)};
 }
 
 }  // namespace
@@ -116,19 +152,14 @@ LaunchResult RunKernel(const Kernel& kernel, std::span<const Argument> arguments
     const KernelCode& code = kernel.compile(bindings.modes(), Tier::kQuick);
     bindings.Save(AtLeast(workspace.saved, bindings.changeable_bytes()));
     bindings.PlaceCells(cells, nullptr);
-    std::string printed = RunGroups(kernel.plan, code, launch, items < kItemsForThreads ? 1 : CoreCount());
+    std::string printed = RunQuickly(kernel.plan, code, launch, items < kItemsForThreads ? 1 : CoreCount());
     if (!suspect.exchange(false)) return {.printed = std::move(printed)};
     bindings.Restore(workspace.saved.data());
   }
 
   const Pages history(bindings.cell_count() * sizeof(History));
   bindings.PlaceCells(cells, reinterpret_cast<History*>(history.data()));
-  Report report(kernel.plan.name, kernel.read_line);
-  Ordering ordering;
-  launch.report = &report;
-  launch.ordering = &ordering;
-  std::string printed = RunGroups(kernel.plan, kernel.compile(bindings.modes(), Tier::kReporting), launch, 1);
-  return {.findings = report.Take(), .printed = std::move(printed)};
+  return RunAndReport(kernel, bindings.modes(), launch);
 }
 
 }  // namespace kcheck::emulator
