@@ -84,7 +84,7 @@ Value* ReadBallot(Body& b, llvm::StringRef name) {
   }
   Value* count = name == "ballot_exclusive_scan"   ? id
                  : name == "ballot_inclusive_scan" ? b.CreateAdd(id, b.getInt32(1))
-                                                   : b.WorkItem("get_sub_group_size");
+                                                   : b.WorkItem("get_max_sub_group_size");
   votes = b.CreateAnd(votes, LowBits(b, count));
   const auto zeros = [&](llvm::Intrinsic::ID end) {
     return b.CreateTrunc(b.CreateBinaryIntrinsic(end, votes, b.getFalse()), b.result());

@@ -32,3 +32,8 @@ kernel void shuffles(global int* wrong) {
   CHECK(qcom_sub_group_shuffle_xor(lane, 5, CLK_SUB_GROUP_SHUFFLE_WIDTH_WAVE_SIZE_QCOM, -1) == (lane ^ 5));
   CHECK(qcom_sub_group_shuffle_xor(lane, 5, CLK_SUB_GROUP_SHUFFLE_WIDTH_W4_QCOM, -1) == -1);
 }
+
+__attribute__((reqd_work_group_size(12, 1, 1)))
+kernel void a_short_sub_group_reads_a_whole_ballot(global int* wrong) {
+  CHECK(sub_group_ballot_find_msb((uint4)0x180) == 7 && sub_group_ballot_bit_count((uint4)~0u) == 8);
+}
