@@ -53,9 +53,13 @@ class EmulatedDevice : public Device {
   std::vector<Emulation> AtEachWidth(std::optional<Profile> board,
                                      std::shared_ptr<WorkerSource> workers) const {
     std::vector<Emulation> emulations;
-    const std::vector<int64_t> widths = board ? board->sub_group_sizes : std::vector<int64_t>();
-    for (size_t i = 0; i < std::max<size_t>(1, widths.size()); ++i) {
+    // Where a board's are unknown, the emulator takes 32, and the other usual ones are tried as well.
+    std::vector<int64_t> widths = {32};
+    if (board)
+      widths = board->sub_group_sizes.empty() ? std::vector<int64_t>{32, 8, 16, 64} : board->sub_group_sizes;
+    for (size_t i = 0; i < widths.size(); ++i) {
       if (board && i > 0) {
+        board->sub_group_sizes.resize(widths.size());
         std::ranges::rotate_copy(widths, widths.begin() + i, board->sub_group_sizes.begin());
         workers = WorkersAs(board);
       }
@@ -64,7 +68,7 @@ class EmulatedDevice : public Device {
       keyed.driver_version =
           Digest().AddFile(EmulatorLibrary()).Add(ProfileToJson(board.value_or(Profile()))).Hex();
       emulations.push_back(
-          {widths.empty() ? 0 : widths[i],
+          {widths[i],
            MakeWorkerDevice(workers, {.profile = keyed, .cache = &cache_, .exact_buffers = true})});
     }
     return emulations;
@@ -95,7 +99,7 @@ class EmulatedSession : public Session {
   Outcome RunAtEachWidth(const std::vector<Emulation>& emulations, const Job& job,
                          const RunOptions& options) {
     Outcome outcome = sessions_.Run(*emulations[0].device, job, options);
-    if (emulations.size() == 1 || job.build_only() || !ReachedLaunch(outcome) ||
+    if (job.build_only() || !ReachedLaunch(outcome) ||
         std::ranges::none_of(outcome.kernels, &KernelFigures::takes_any_width)) {
       return outcome;
     }

@@ -27,7 +27,9 @@ std::string DumpFacts(const Dump& dump) {
   };
   add("test", result.test);
   add("knobs", Anonymous(ToString(result.knobs)));
-  add("device", dump.profile.name + (dump.on_profile ? " (a profile: no such device was run)" : ""));
+  add("device", dump.profile.name + (dump.on_profile ? " (a profile: no such device was run)"
+                                     : dump.emulated ? " (kcheck's emulator: no such device was run)"
+                                                     : ""));
   add("platform", dump.profile.platform);
   add("version", dump.profile.version);
   add("driver", dump.profile.driver_version);

@@ -15,7 +15,7 @@ void NoteWidths(const Outcome& outcome, Verdict& verdict) {
   if (!verdict.failed() || outcome.wrong_widths.empty()) return;
   const std::string wrong = fmt::format("with sub-groups of {}", fmt::join(outcome.wrong_widths, " or "));
   if (outcome.right_widths.empty()) {
-    verdict.details.push_back(fmt::format("it fails at every width of the board's, {}", wrong));
+    verdict.details.push_back(fmt::format("it requires no width, and fails {}", wrong));
     return;
   }
   verdict.status = Status::kRisk;

@@ -65,6 +65,13 @@ TEST_F(Emulated, AKernelThatTakesAnyWidthIsTriedAtEach) {
               ElementsAre("pass"));
 }
 
+TEST_F(Emulated, WithUnknownWidthsNoneIsTakenForGranted) {
+  Write("board.yaml",
+        "{version: OpenCL 2.0, opencl_c_version: OpenCL C 2.0, max_work_group_size: 256, extensions: "
+        "[cl_khr_subgroups]}");
+  EXPECT_THAT(RunCase(GroupSum(32), {"--device", "board.yaml"}).Verdicts(), ElementsAre("risk wrong-result"));
+}
+
 TEST_F(Emulated, AVendorsFunctionRunsOrIsANamedSkip) {
   const Ran lacking = RunCase(GroupSum(64, "", "qcom_not_yet_known"), {"--device", "adreno-650"});
   ASSERT_THAT(lacking.Verdicts(), ElementsAre("skip"));
