@@ -25,7 +25,8 @@ bool ReadReportLine(std::string_view line, EmulatorReport& report) {
       return true;
     }
     const auto cause = FromName<Cause>(entry.at("cause").get<std::string>());
-    if (cause)
+    // After a launch that did not run, what follows works on values that the board would not have.
+    if (cause && report.lacks.empty())
       report.findings.push_back({*cause, entry.at("kernel"), entry.at("summary"), entry.at("sites")});
     return cause.has_value();
   } catch (const nlohmann::json::exception&) {

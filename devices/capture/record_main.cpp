@@ -160,6 +160,7 @@ int Record(std::vector<char*> words) {
   // A kernel that comes from a framework's cache of binaries has no source to record.
   setenv("OPENCV_OPENCL_CACHE_ENABLE", "false", 0);
   setenv("PYOPENCL_NO_CACHE", "1", 0);
+  setenv("GGML_OPENCL_KERNEL_CACHE_DIR", "0", 0);
 
   words.push_back(nullptr);
   execvp(words[2], &words[2]);

@@ -73,7 +73,10 @@ int KcBuild(struct KcRun* run, const char* text, size_t size, int is_binary, con
                        ? KC_MAKE(run, run->program, clCreateProgramWithBinary, run->context, 1, &run->device,
                                  &size, &binary, NULL)
                        : KC_MAKE(run, run->program, clCreateProgramWithSource, run->context, 1, &text, &size);
-  return made && KC_CALL(run, clBuildProgram, run->program, 1, &run->device, options, NULL, NULL);
+  /* The emulator tells what it lacks for a program only when asked about its kernels. */
+  return made && KC_CALL(run, clBuildProgram, run->program, 1, &run->device, options, NULL, NULL) &&
+         (!run->emulated ||
+          KC_CALL(run, clGetProgramInfo, run->program, CL_PROGRAM_NUM_KERNELS, 0, NULL, NULL));
 }
 
 char* KcBuildLog(const struct KcRun* run) {

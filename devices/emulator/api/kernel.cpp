@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "devices/emulator/api/lacking_program.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/report.h"
 #include "devices/emulator/api/sampler.h"
@@ -10,9 +11,10 @@
 namespace kcheck::emulator::api {
 namespace {
 
-std::shared_ptr<Kernel> NewKernel(const std::shared_ptr<ProgramObject>& program, size_t index) {
+std::shared_ptr<Kernel> NewKernel(const std::shared_ptr<ProgramObject>& program,
+                                  std::shared_ptr<Program> code, size_t index) {
   auto kernel = Kernel::New();
-  kernel->code = program->Executable();
+  kernel->code = std::move(code);
   kernel->context = program->context;
   kernel->program = program;
   ++program->kernel_count;
@@ -96,7 +98,7 @@ SetArgument ArgumentFrom(const Kernel& kernel, const Parameter& parameter, size_
 }
 
 const Parameter& ParameterAt(const Kernel& kernel, cl_uint index) {
-  Require(index < kernel.arguments.size(), CL_INVALID_ARG_INDEX);
+  Require(index < KernelsOf(*kernel.code)[kernel.index].parameters.size(), CL_INVALID_ARG_INDEX);
   return kernel.signature().parameters[index];
 }
 
@@ -125,20 +127,26 @@ cl_kernel clCreateKernel(cl_program handle, const char* name, cl_int* code) {
     const auto program = ProgramObject::From(handle);
     const std::shared_ptr<Program> executable = program->Executable();
     Require(name != nullptr, CL_INVALID_VALUE);
+    if (const LackingProgram* lacking = LackingProgram::Of(*executable)) {
+      const std::vector<KernelSignature> named = {{.name = name}};
+      return NewKernel(program, std::make_shared<LackingProgram>(lacking->feature(), named), 0)->Retain();
+    }
     const std::vector<KernelSignature>& kernels = executable->kernels();
     const auto found = std::ranges::find(kernels, std::string_view(name), &KernelSignature::name);
     Require(found != kernels.end(), CL_INVALID_KERNEL_NAME);
-    return NewKernel(program, found - kernels.begin())->Retain();
+    return NewKernel(program, executable, found - kernels.begin())->Retain();
   });
 }
 
 cl_int clCreateKernelsInProgram(cl_program handle, cl_uint room, cl_kernel* kernels, cl_uint* count) {
   return Call([&] {
     const auto program = ProgramObject::From(handle);
-    const size_t total = program->Executable()->kernels().size();
+    const std::shared_ptr<Program> executable = program->Executable();
+    const size_t total = KernelsOf(*executable).size();
     Require(kernels == nullptr || room >= total, CL_INVALID_VALUE);
     std::vector<std::shared_ptr<Kernel>> made;
-    for (size_t i = 0; kernels != nullptr && i < total; ++i) made.push_back(NewKernel(program, i));
+    for (size_t i = 0; kernels != nullptr && i < total; ++i)
+      made.push_back(NewKernel(program, executable, i));
     for (const auto& kernel : made) *kernels++ = kernel->Retain();
     if (count != nullptr) *count = total;
   });
@@ -147,7 +155,7 @@ cl_int clCreateKernelsInProgram(cl_program handle, cl_uint room, cl_kernel* kern
 cl_kernel clCloneKernel(cl_kernel handle, cl_int* code) {
   return Create(code, [&] {
     const auto original = Kernel::From(handle);
-    const auto clone = NewKernel(original->program, original->index);
+    const auto clone = NewKernel(original->program, original->code, original->index);
     clone->arguments = original->arguments;
     return clone->Retain();
   });

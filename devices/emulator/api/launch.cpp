@@ -76,6 +76,7 @@ cl_int EnqueueKernel(cl_command_queue queue, cl_command_type type, cl_kernel han
   return Call([&] {
     Command command(queue, type, count, needs, event);
     const auto kernel = command.Own<Kernel>(handle);
+    const KernelSignature& signature = KernelsOf(*kernel->code)[kernel->index];
     std::vector<Argument> arguments;
     std::vector<std::shared_ptr<void>> held;
     for (const std::optional<SetArgument>& argument : kernel->arguments) {
@@ -86,7 +87,7 @@ cl_int EnqueueKernel(cl_command_queue queue, cl_command_type type, cl_kernel han
     }
     const Range range = RangeOf(*kernel, dimensions, offset, global, local);
     // Only recent drivers take a required size that the launch leaves out.
-    Require(local != nullptr || kernel->signature().required_local[0] == 0 || Board::Get().generous(),
+    Require(local != nullptr || signature.required_local[0] == 0 || Board::Get().generous(),
             CL_INVALID_WORK_GROUP_SIZE);
     RequireResources(*kernel, arguments);
     if (std::ranges::count(range.global, 0) > 0) return command.Submit({});

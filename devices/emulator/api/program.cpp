@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "devices/emulator/api/lacking_program.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/report.h"
 
@@ -81,11 +82,11 @@ Info ProgramInfo(ProgramObject& program, cl_program_info name) {
     case CL_PROGRAM_BINARY_SIZES:
       return BinaryOf(program, true).size();
     case CL_PROGRAM_NUM_KERNELS:
-      return program.Executable()->kernels().size();
+      return KernelsOf(*program.Executable()).size();
     case CL_PROGRAM_KERNEL_NAMES: {
       std::vector<std::string> names;
       const std::shared_ptr<Program> code = program.Executable();
-      for (const KernelSignature& kernel : code->kernels()) names.push_back(kernel.name);
+      for (const KernelSignature& kernel : KernelsOf(*code)) names.push_back(kernel.name);
       return Join(names, ";");
     }
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
@@ -129,6 +130,11 @@ std::shared_ptr<Program> ProgramObject::Executable() const {
   Require(status != CL_BUILD_ERROR && code && code->kind() == Program::Kind::kExecutable,
           CL_INVALID_PROGRAM_EXECUTABLE);
   return code;
+}
+
+const std::vector<KernelSignature>& KernelsOf(const Program& code) {
+  if (const LackingProgram* lacking = LackingProgram::Of(code)) RefuseLacking(lacking->feature());
+  return code.kernels();
 }
 
 LocalMemoryCheck LocalMemoryCheckOf(const Profile& board) {
@@ -183,6 +189,10 @@ cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id* devi
     BuildResult result{.status = BuildResult::Status::kBuilt, .program = CodeOf(*program)};
     if (program->source) {
       result = Build(board, *program->source, options);
+      if (result.status == BuildResult::Status::kUnsupported) {
+        result.status = BuildResult::Status::kBuilt;
+        result.program = std::make_shared<LackingProgram>(result.unsupported);
+      }
     } else {
       Require(result.program != nullptr, CL_INVALID_OPERATION);
       if (result.program->kind() != Program::Kind::kExecutable)

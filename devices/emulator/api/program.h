@@ -27,6 +27,9 @@ struct ProgramObject : Object<ProgramObject, _cl_program, CL_INVALID_PROGRAM> {
   std::shared_ptr<Program> Executable() const;
 };
 
+// Refuses, and reports the lack, where `code` is a LackingProgram.
+const std::vector<KernelSignature>& KernelsOf(const Program& code);
+
 // Where a driver notices that a kernel's arrays do not fit local memory.
 enum class LocalMemoryCheck { kAtBuild, kAtCreateKernel, kAtEnqueue };
 LocalMemoryCheck LocalMemoryCheckOf(const Profile& board);

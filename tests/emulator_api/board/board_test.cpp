@@ -22,7 +22,7 @@ class SmallBoard : public OnDevice {
       "local_mem_size": 1024, "global_mem_size": 1000000, "max_mem_alloc_size": 600000,
       "max_constant_buffer_size": 16, "image2d_max_width": 32, "max_write_image_args": 1,
       "image_formats": ["RGBA/FLOAT"], "sub_group_sizes": [8, 16], "hints": {"vendor_id": 77},
-      "extensions": ["cl_khr_fp16", "cl_khr_subgroups"]})",
+      "extensions": ["cl_khr_fp16", "cl_khr_subgroups", "cl_qcom_perf_hint"]})",
            1);
   }
 };
@@ -30,7 +30,7 @@ class SmallBoard : public OnDevice {
 TEST_F(SmallBoard, AnswersAsItsProfile) {
   EXPECT_EQ(AskText(CL_DEVICE_NAME), "Small r1");
   EXPECT_EQ(AskText(CL_DEVICE_VERSION), "OpenCL 2.0 ");
-  EXPECT_EQ(AskText(CL_DEVICE_EXTENSIONS), "cl_khr_fp16 cl_khr_subgroups");
+  EXPECT_EQ(AskText(CL_DEVICE_EXTENSIONS), "cl_khr_fp16 cl_khr_subgroups cl_qcom_perf_hint");
   EXPECT_EQ(Ask<cl_uint>(CL_DEVICE_VENDOR_ID), 77);
   EXPECT_EQ(Ask<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE), 1024);
   EXPECT_EQ(Ask<cl_ulong>(CL_DEVICE_DOUBLE_FP_CONFIG), 0);
@@ -89,6 +89,13 @@ TEST_F(SmallBoard, NamesWhatOnlyTheEmulatorLacks) {
   clCreatePipe(context, 0, 4, 4, nullptr, &code);
   EXPECT_EQ(code, CL_INVALID_OPERATION);
   EXPECT_THAT(ReadEmulatorReport(AskText(KC_DEVICE_REPORT)).lacks, ElementsAre("pipes"));
+
+  cl_kernel vendors = Kernel("kernel void f() { qcom_not_yet_known(); }", {});
+  EXPECT_EQ(code, CL_SUCCESS) << "a framework must get past kernels that it never launches";
+  EXPECT_EQ(Ask<cl_uint>(KC_DEVICE_LACK_COUNT), 1);
+  EXPECT_EQ(Launch(vendors, {1}), CL_INVALID_OPERATION);
+  EXPECT_THAT(ReadEmulatorReport(AskText(KC_DEVICE_REPORT)).lacks,
+              ElementsAre("pipes", "qcom_not_yet_known"));
 }
 
 }  // namespace
