@@ -51,6 +51,7 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
     const Callee callee = Classify(*call->getCalledFunction());
     plan_.has_sub_group_barriers |= callee == Callee::kSubGroupBarrier;
     plan_.waits |= Waits(callee);
+    if (Waits(callee)) size_ += 100;  // All that is live is saved and loaded there.
   }
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
   llvm::FindFunctionBackedges(*function_, back_edges);

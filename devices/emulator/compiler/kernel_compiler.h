@@ -45,7 +45,7 @@ class KernelCompiler {
   std::optional<RegionMap> regions_;
   bool flushes_in_code_ = false;
   bool has_loops_ = false;
-  size_t size_ = 0;  // In instructions, of which each access counts as several.
+  size_t size_ = 0;  // In instructions, of which each access or wait counts as several.
   std::list<Variant> variants_;
 };
 

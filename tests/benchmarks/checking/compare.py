@@ -55,7 +55,14 @@ class Run:
 def run(build: Path, case: Case, prefix: list[str], options: str, launches: int) -> Run:
     """With several launches, gives the median of all but the first, which compiles."""
     numbers = [*case.size, *case.local, case.floats, launches]
-    command = [*prefix, str(build / "checking_launch"), str(KERNELS), case.kernel, options, *map(str, numbers)]
+    command = [
+        *prefix,
+        str(build / "checking_launch"),
+        str(KERNELS),
+        case.kernel,
+        options,
+        *map(str, numbers),
+    ]
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.monotonic()
         process = subprocess.Popen(command, stdout=output, stderr=errors)
@@ -68,7 +75,9 @@ def run(build: Path, case: Case, prefix: list[str], options: str, launches: int)
         report = json.load(output)
     timed = report["launches"][1:] or report["launches"]
     clock, processor = (statistics.median(times) for times in zip(*timed, strict=True))
-    return Run(clock, processor, whole, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, report["sum"])
+    return Run(
+        clock, processor, whole, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, report["sum"]
+    )
 
 
 def on_emulator(build: Path, case: Case, launches: int = 12) -> Run:
@@ -84,7 +93,7 @@ def on_oclgrind(build: Path, case: Case, *, unset: bool) -> Run:
 def main() -> None:
     build = Path(sys.argv[1]).resolve()
     print("Ratios are by the clock, then by processor time.\n")
-    print("| kernel | emulator | Oclgrind, same checks | ratio | Oclgrind, races only | ratio | ten times: time, memory |")
+    print("| kernel | emulator | Oclgrind, same checks | ratio | races only | ratio | ten times the size |")
     print("|---|---|---|---|---|---|---|")
     ratios: list[list[float]] = []
     for case in CASES:

@@ -1,5 +1,5 @@
 // How often kcheck, a fixed tolerance and cosine similarity catch a seeded fault or raise a false alarm.
-//   mutation_benchmark mutants COUNT SEED        faulty kernels, on the CPU device and Oclgrind
+//   mutation_benchmark mutants COUNT SEED        faulty kernels, on the CPU device and the emulator
 //   mutation_benchmark right COUNT SEED [half]   right ones, on the CPU device; `half` adds half arithmetic
 //   mutation_benchmark sample COUNT SEED [half]  prints those right ones as a case file
 // A line for each kernel goes to standard error, and the rates to standard output.
@@ -45,15 +45,16 @@ bool IsCosineSimilar(const std::vector<double>& actual, const std::vector<double
 struct Tally {
   int kernels = 0;
   int on_cpu = 0;
-  int with_oclgrind = 0;
+  int with_emulator = 0;
+  int only_oclgrind = 0;  // The emulator passed these.
   int fixed = 0;
   int cosine = 0;
   int equivalent = 0;  // These and `invalid` are not among `kernels`.
   int invalid = 0;
 
   void operator+=(const Tally& other) {
-    for (const auto count : {&Tally::kernels, &Tally::on_cpu, &Tally::with_oclgrind, &Tally::fixed,
-                             &Tally::cosine, &Tally::equivalent, &Tally::invalid}) {
+    for (const auto count : {&Tally::kernels, &Tally::on_cpu, &Tally::with_emulator, &Tally::only_oclgrind,
+                             &Tally::fixed, &Tally::cosine, &Tally::equivalent, &Tally::invalid}) {
       this->*count += other.*count;
     }
   }
@@ -153,16 +154,23 @@ Tally JudgeMutant(Judges& judges, const RandomVariant& drawn, const Variant& ori
   Verdict verdict = judges.Kcheck(mutant, "cpu");
   const bool ran = verdict.cause != Cause::kBuildError && verdict.status != Status::kError;
   tally.on_cpu = verdict.failed() ? 1 : 0;
-  if (verdict.succeeded()) verdict = judges.Kcheck(mutant, "oclgrind");
-  tally.with_oclgrind = verdict.failed() ? 1 : 0;
+  const Verdict emulated = judges.Kcheck(mutant, "emulator");
+  if (verdict.succeeded()) verdict = emulated;
+  tally.with_emulator = verdict.failed() ? 1 : 0;
+  if (ran && !emulated.failed() && judges.Kcheck(mutant, "oclgrind").failed() &&
+      judges.Kcheck(original, "oclgrind").succeeded()) {
+    tally.only_oclgrind = 1;
+    Log("ONLY OCLGRIND", tally, emulated, change, drawn);
+  }
   tally.kernels = 1;
-  const char* what = tally.on_cpu != 0 ? "caught" : verdict.failed() ? "caught by Oclgrind" : "MISSED";
+  const char* what = tally.on_cpu != 0 ? "caught" : verdict.failed() ? "caught by the emulator" : "MISSED";
   // A failure counts only where the same device passes the kernel without its fault.
   if (!ran ||
-      (verdict.failed() && !judges.Kcheck(original, tally.on_cpu != 0 ? "cpu" : "oclgrind").succeeded())) {
+      (verdict.failed() && !judges.Kcheck(original, tally.on_cpu != 0 ? "cpu" : "emulator").succeeded())) {
     tally = {.invalid = 1};
     what = "invalid";
-  } else if (verdict.succeeded() && judges.GiveTheSameBits(original, mutant.job)) {
+  } else if (verdict.succeeded() && tally.only_oclgrind == 0 &&
+             judges.GiveTheSameBits(original, mutant.job)) {
     tally = {.equivalent = 1};
     what = "equivalent";
   }
@@ -188,11 +196,11 @@ void RunMutants(Judges& judges, int count, uint64_t seed) {
   }
   const auto print = [](std::string_view name, const Tally& tally) {
     fmt::print("| {} | {} | {} | {} | {} | {} | {} | {} |\n", name, tally.kernels,
-               tally.Rate(tally.with_oclgrind), tally.Rate(tally.on_cpu), tally.Rate(tally.fixed),
+               tally.Rate(tally.with_emulator), tally.Rate(tally.on_cpu), tally.Rate(tally.fixed),
                tally.Rate(tally.cosine), tally.equivalent, tally.invalid);
   };
   fmt::print(
-      "| Fault | Mutants | kcheck, CPU and Oclgrind | kcheck, CPU alone | Fixed 1e-4 | Cosine 0.995 | "
+      "| Fault | Mutants | kcheck, CPU and emulator | kcheck, CPU alone | Fixed 1e-4 | Cosine 0.995 | "
       "Equivalent | Invalid |\n");
   Tally all;
   for (size_t i = 0; i < tallies.size(); ++i) {
@@ -200,6 +208,7 @@ void RunMutants(Judges& judges, int count, uint64_t seed) {
     all += tallies[i];
   }
   print("all", all);
+  fmt::print("Oclgrind fails {} that the emulator passes.\n", all.only_oclgrind);
 }
 
 std::vector<RandomVariant> RightVariants(int count, uint64_t seed, bool half) {
