@@ -90,6 +90,7 @@ struct Round {
   std::vector<Accepted> accepted;  // Empty entries are not compared.
   Poison poison = Poison::kNan;
   bool exact_sums = false;  // The inputs add exactly in any order.
+  std::string about;        // For a mismatch: what is special about its inputs or ranges, if anything.
 };
 
 struct Job {

@@ -18,7 +18,10 @@ Range Tanh(const Precision& precision, double x) {
   const double y = std::tanh(x);
   const double by_exp =
       (1 - y * y) * precision.OfExp(2 * x) + 2 * (precision.Of(Builtin::kDivide) + precision.unit);
-  return Near(y, std::max(by_exp, precision.Error(Builtin::kTanh, x, y)));
+  Range range = Near(y, std::max(by_exp, precision.Error(Builtin::kTanh, x, y)));
+  // The relaxed built-in may be that quotient, even where both of its parts overflow.
+  if (precision.relaxed && std::exp(std::fabs(x)) > precision.format.largest) range.low = kNan;
+  return range;
 }
 
 Range LeakyRelu(const Precision& precision, double x, double slope) {

@@ -1,5 +1,7 @@
 #include "reference/reference.h"
 
+#include <set>
+
 #include "core/text.h"
 #include "reference/operator.h"
 
@@ -135,6 +137,32 @@ bool PropagatesNan(const Operation& operation) {
   return FindOperator(operation).propagates_nan && operation.Text("activation", "none") == "none" &&
          std::ranges::all_of(operation.inputs,
                              [](const TensorType& input) { return IsFloat(input.element); });
+}
+
+bool IsElementwise(const Operation& operation) {
+  static const OperatorTable table = [] {
+    OperatorTable elementwise;
+    AddUnaryOperators(elementwise);
+    AddBroadcastingOperators(elementwise);
+    return elementwise;
+  }();
+  return table.contains(operation.name);
+}
+
+bool SumsRows(const Operation& operation) {
+  static const std::set<std::string> names = {"softmax",
+                                              "log_softmax",
+                                              "instance_normalization",
+                                              "layer_normalization",
+                                              "global_average_pool",
+                                              "reduce_sum",
+                                              "reduce_mean",
+                                              "reduce_l1",
+                                              "reduce_l2",
+                                              "reduce_sum_square",
+                                              "reduce_log_sum",
+                                              "reduce_log_sum_exp"};
+  return names.contains(operation.name);
 }
 
 std::vector<std::vector<double>> Evaluate(const Operation& operation, const std::vector<Tensor>& inputs) {

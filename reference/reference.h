@@ -48,6 +48,12 @@ Fill RangeOf(ElementType type, const Fill& fill);
 // Whether a NaN in any input element that is read always reaches an output.
 bool PropagatesNan(const Operation& operation);
 
+// Whether each output element comes from one element of each input.
+bool IsElementwise(const Operation& operation);
+
+// Whether it adds up whole rows of its first input, or their squares or exponentials.
+bool SumsRows(const Operation& operation);
+
 // The outputs in fp64.
 std::vector<std::vector<double>> Evaluate(const Operation& operation, const std::vector<Tensor>& inputs);
 

@@ -17,12 +17,12 @@ class CheckCache::CachingOracle : public Oracle {
   CachingOracle(CheckCache& cache, const Variant& variant, std::unique_ptr<Oracle> oracle)
       : cache_(cache), variant_(variant), oracle_(std::move(oracle)) {}
 
-  Check MakeCheck(const Profile& machine, const RunReference& run_reference) const override {
+  Check MakeCheck(const Profile& machine, const Runners& runners) const override {
     const std::vector<Buffer>& buffers = variant_.job.buffers;
     int64_t bytes = 0;
     for (const Buffer& buffer : buffers) bytes += buffer.type.bytes() * (IsOutput(buffer.role) ? 4 : 1);
     // The first to ask computes it, outside the lock, and the others wait.
-    std::packaged_task<Check()> compute([&] { return oracle_->MakeCheck(machine, run_reference); });
+    std::packaged_task<Check()> compute([&] { return oracle_->MakeCheck(machine, runners); });
     const std::shared_future<Check> ours = compute.get_future();
     const auto [kept, is_ours] =
         cache_.FindOrKeep({variant_.test, Identity(), ArithmeticOn(machine, variant_), bytes, ours});

@@ -4,7 +4,8 @@
 #include "core/npy.h"
 #include "core/text.h"
 #include "core/user_command.h"
-#include "harness/oracles/blindness.h"
+#include "harness/oracles/expected_values.h"
+#include "harness/oracles/further_rounds.h"
 #include "harness/oracles/oracles.h"
 #include "harness/oracles/rounds.h"
 
@@ -18,10 +19,53 @@ class CommandOracle : public Oracle {
   CommandOracle(const Variant& variant, const CommandReference& stated)
       : variant_(variant), stated_(stated) {}
 
-  Check MakeCheck(const Profile& machine, const RunReference& /*run_reference*/) const override {
+  Check MakeCheck(const Profile& machine, const Runners& runners) const override {
+    const reference::Arithmetic arithmetic = ArithmeticOn(machine, variant_);
+    Round plain = PlainRound(variant_, Poison::kNan);
+    ElementValues values = Ask(arithmetic, plain);
+    const auto answer = [&](Round& round) -> std::optional<ElementValues> {
+      if (UsesAsIndices(plain, round, runners)) return std::nullopt;
+      try {
+        return Ask(arithmetic, round);
+      } catch (const ToolError&) {
+        return std::nullopt;  // The inputs are outside its domain.
+      }
+    };
+    Rounds further;
+    for (const std::optional<Round>& round :
+         {WiderRound(variant_, plain, values, arithmetic, answer),
+          EndsRound(variant_, plain, LongInputs(variant_.job, 0), arithmetic, answer)}) {
+      if (round) further.push_back(*round);
+    }
+    return CheckOfExpected(variant_, arithmetic, plain, std::move(values), further);
+  }
+
+  std::string Identity() const override {
+    Digest digest = DigestOfInputs(variant_).Add(stated_.argv);
+    for (const auto& [name, value] : variant_.bindings) {
+      if (Contains(Join(stated_.argv, " "), "${" + name + "}")) digest.Add(ToString(value));
+    }
+    return digest.Hex();
+  }
+
+  bool IsIdentifiedInFull() const override { return false; }
+
+ private:
+  // A program may let an index pass that is out of range, as a slice does. So the kernel itself has to show
+  // it.
+  bool UsesAsIndices(const Round& plain, const Round& wider, const Runners& runners) const {
+    Job job = variant_.job;
+    job.rounds = {wider};
+    for (size_t i = 0; i < job.buffers.size(); ++i) {
+      if (!IsFloat(job.buffers[i].type.element) && plain.fills[i] != wider.fills[i])
+        return runners.emulate(job, 1).empty();
+    }
+    return false;
+  }
+
+  ElementValues Ask(const reference::Arithmetic& arithmetic, Round& round) const {
     const Test& test = *variant_.test;
     const std::vector<Buffer>& buffers = variant_.job.buffers;
-    Round round = PlainRound(variant_, Poison::kNan);
     const TemporaryFolder folder;
     const auto file_of = [&](size_t i) {
       return folder.path() / fmt::format("{}-{}.npy", i, SafeFileName(buffers[i].name));
@@ -39,28 +83,15 @@ class CommandOracle : public Oracle {
         RunToEnd(UserCommand(stated_.argv, test, bindings), std::max(test.timeout, Job().timeout));
     if (!finished.exit.ok()) throw ToolError(DescribeFailure("the reference command", finished));
 
-    for (size_t i = 0; i < buffers.size(); ++i) {
-      if (!IsOutput(buffers[i].role)) continue;
+    const auto written = [&](size_t i) {
       if (!fs::exists(file_of(i)) ||
           std::chrono::abs(fs::last_write_time(file_of(i)) - long_ago) < std::chrono::seconds(2))
         throw ToolError(fmt::format("the reference command did not write ${{{}}}", buffers[i].name));
-      round.accepted[i] =
-          RangeOfExpected(variant_, buffers[i], ReadNpy(file_of(i)), ArithmeticOn(machine, variant_));
-    }
-    return CheckOf(variant_.job, UnderEachPoison(round), ConstantAnswer::kIsMeant);
+      return ReadNpy(file_of(i));
+    };
+    return ExpectValues(variant_, arithmetic, written, round);
   }
 
-  std::string Identity() const override {
-    Digest digest = DigestOfInputs(variant_).Add(stated_.argv);
-    for (const auto& [name, value] : variant_.bindings) {
-      if (Contains(Join(stated_.argv, " "), "${" + name + "}")) digest.Add(ToString(value));
-    }
-    return digest.Hex();
-  }
-
-  bool IsIdentifiedInFull() const override { return false; }
-
- private:
   const Variant& variant_;
   const CommandReference& stated_;
 };

@@ -2,23 +2,13 @@
 
 #include <algorithm>
 
+#include "harness/oracles/rounds.h"
+
 namespace kcheck {
 namespace {
 
 // Each party holds a copy of the outputs. Members of one that is dropped are run again against the winner.
 constexpr size_t kMostParties = 32;
-
-bool WithinRanges(const Job& job, const Outputs& outputs, const std::vector<Accepted>& ranges) {
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const TensorType& type = job.buffers[i].type;
-    if (outputs[i] && KcCompare(ToPortable(type.element), type.count(), outputs[i]->data(),
-                                ranges[i].low->data(), ranges[i].high->data(), nullptr)
-                              .wrong > 0) {
-      return false;
-    }
-  }
-  return true;
-}
 
 }  // namespace
 
@@ -31,7 +21,7 @@ void Consensus::Vote(size_t voter, const Variant& variant, Outputs outputs, cons
   ++electorate->voters;
   std::list<Party>& parties = electorate->parties;
   const auto party = std::find_if(parties.begin(), parties.end(), [&](const Party& each) {
-    return WithinRanges(variant.job, outputs, each.ranges);
+    return Accepts(variant.job, each.ranges, outputs);
   });
   if (party != parties.end()) {
     party->members.push_back(voter);

@@ -1,6 +1,6 @@
 // Files of the expected outputs as the reference.
 #include "core/npy.h"
-#include "harness/oracles/blindness.h"
+#include "harness/oracles/expected_values.h"
 #include "harness/oracles/oracles.h"
 #include "harness/oracles/rounds.h"
 
@@ -11,15 +11,14 @@ class FileOracle : public Oracle {
  public:
   FileOracle(const Variant& variant, const FileReference& stated) : variant_(variant), stated_(stated) {}
 
-  Check MakeCheck(const Profile& machine, const RunReference& /*run_reference*/) const override {
-    Round round = PlainRound(variant_, Poison::kNan);
-    for (size_t i = 0; i < variant_.job.buffers.size(); ++i) {
-      const Buffer& buffer = variant_.job.buffers[i];
-      if (!IsOutput(buffer.role)) continue;
-      round.accepted[i] = RangeOfExpected(variant_, buffer, ReadNpy(stated_.files.at(buffer.name)),
-                                          ArithmeticOn(machine, variant_));
-    }
-    return CheckOf(variant_.job, UnderEachPoison(round), ConstantAnswer::kIsMeant);
+  Check MakeCheck(const Profile& machine, const Runners& /*runners*/) const override {
+    const reference::Arithmetic arithmetic = ArithmeticOn(machine, variant_);
+    Round plain = PlainRound(variant_, Poison::kNan);
+    const auto stored = [&](size_t output) {
+      return ReadNpy(stated_.files.at(variant_.job.buffers[output].name));
+    };
+    ElementValues values = ExpectValues(variant_, arithmetic, stored, plain);
+    return CheckOfExpected(variant_, arithmetic, plain, std::move(values));
   }
 
   std::string Identity() const override {

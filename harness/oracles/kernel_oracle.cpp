@@ -1,30 +1,71 @@
 // A plain kernel of the user's as the reference.
-#include "harness/oracles/blindness.h"
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
 #include "harness/oracles/exact_round.h"
+#include "harness/oracles/further_rounds.h"
+#include "harness/oracles/measured_ranges.h"
 #include "harness/oracles/oracles.h"
 #include "harness/oracles/rounds.h"
 
 namespace kcheck {
 namespace {
 
+Job WithInputs(Job reference, const Round& round) {
+  reference.rounds = {WithoutRanges(round, reference)};
+  return reference;
+}
+
+// A reference with so many inputs to each work-item may well be adding them up.
+constexpr int64_t kElementsOfASum = 256;
+
+int64_t FewestWorkItems(const Job& job) {
+  int64_t fewest = std::numeric_limits<int32_t>::max();
+  for (const Launch& launch : job.launches)
+    fewest = std::min(fewest,
+                      std::reduce(launch.global.begin(), launch.global.end(), int64_t{1}, std::multiplies()));
+  return fewest;
+}
+
 class KernelOracle : public Oracle {
  public:
   explicit KernelOracle(const Variant& variant) : variant_(variant) {}
 
-  Check MakeCheck(const Profile& machine, const RunReference& run_reference) const override {
+  Check MakeCheck(const Profile& machine, const Runners& runners) const override {
+    Job reference = variant_.reference_job.value();
+    reference.buffers = variant_.job.buffers;
     const auto outputs_of = [&](const Round& inputs) {
-      Job job = variant_.reference_job.value();
-      job.buffers = variant_.job.buffers;
-      job.rounds = {inputs};
-      return run_reference(job);
+      return runners.reference(WithInputs(reference, inputs));
     };
     const reference::Arithmetic arithmetic = ArithmeticOn(machine, variant_);
-    Round round = PlainRound(variant_, Poison::kNan);
-    round.accepted = RangesAround(variant_, outputs_of(round), arithmetic);
-    Rounds rounds = UnderEachPoison(round);
-    if (auto exact = ExactRoundOfKernel(variant_, round, arithmetic, outputs_of))
-      rounds.push_back(std::move(*exact));
-    return CheckOf(variant_.job, std::move(rounds), ConstantAnswer::kIsMeant);
+    Round plain = PlainRound(variant_, Poison::kNan);
+    const Outputs expected = outputs_of(plain);
+    plain.accepted = RangesAround(variant_, expected, arithmetic);
+    Rounds rounds = UnderEachPoison(plain);
+
+    // The last round is the plain one, whose outputs are measured.
+    const auto add = [&](std::optional<Round> round) {
+      if (round) rounds.insert(rounds.end() - 1, std::move(*round));
+    };
+    add(ExactRoundOfKernel(variant_, plain, arithmetic, outputs_of));
+    // The emulator shows inputs that the reference uses as indices.
+    const auto answer = [&](Round& round) -> std::optional<ElementValues> {
+      if (runners.emulate(WithInputs(reference, round), 1).empty()) return std::nullopt;
+      const Outputs outputs = outputs_of(round);
+      round.accepted = RangesAround(variant_, outputs, arithmetic);
+      return ValuesIn(reference.buffers, outputs);
+    };
+    add(WiderRound(variant_, plain, ValuesIn(reference.buffers, expected), arithmetic, answer));
+    add(EndsRound(variant_, plain, LongInputs(reference, kElementsOfASum * FewestWorkItems(reference)),
+                  arithmetic, answer));
+
+    const auto values = [reference, fills = plain.fills, expected](const Round& round, const Runners& later) {
+      return ValuesIn(reference.buffers,
+                      round.fills == fills ? expected : later.reference(WithInputs(reference, round)));
+    };
+    return WithMeasuredRanges(CheckOf(variant_.job, std::move(rounds), ConstantAnswer::kIsMeant), variant_,
+                              arithmetic, {values});
   }
 
   std::string Identity() const override {

@@ -1,9 +1,12 @@
 // A built-in operator in fp64 as the reference.
 #include <algorithm>
+#include <cmath>
 
-#include "harness/oracles/blindness.h"
+#include "harness/oracles/further_rounds.h"
+#include "harness/oracles/measured_ranges.h"
 #include "harness/oracles/normalized.h"
 #include "harness/oracles/oracles.h"
+#include "harness/oracles/reaching_inputs.h"
 #include "harness/oracles/rounds.h"
 #include "reference/extremes.h"
 
@@ -12,6 +15,27 @@ namespace {
 
 // `read_imagef` may be 1.5 ulps off, and the value was rounded to float here too.
 constexpr double kReadError = 0x1p-22;
+
+// Right sums of any length are usually this near, and then need not be measured.
+constexpr double kUnmeasuredUlps = 128;
+
+// Whether most of its ranges are wide for the size of their values, by `leniency` times more than is usual.
+bool IsLoose(const TensorType& type, const Accepted& range, double leniency) {
+  if (!IsFloat(type.element) || type.count() == 0) return false;
+  const double share = leniency * (type.element == ElementType::kHalf    ? 0x1p-6
+                                   : type.element == ElementType::kFloat ? 0x1p-12
+                                                                         : 0x1p-40);
+  const Tensor low{type, range.low}, high{type, range.high};
+  const int64_t count = type.count(), samples = std::min<int64_t>(count, 509);
+  int64_t loose = 0, sized = 0;
+  for (int64_t sample = 0; sample < samples; ++sample) {
+    const int64_t i = sample * count / samples;
+    sized += high.at(i) > low.at(i) ? 1 : 0;
+    loose +=
+        high.at(i) - low.at(i) >= share * std::max(-low.at(i), high.at(i)) && high.at(i) > low.at(i) ? 1 : 0;
+  }
+  return 2 * loose > sized;
+}
 
 // Widens `range` by as much as `moved` lies outside `plain`.
 void AddDeviation(const TensorType& type, const Accepted& plain, const Accepted& moved, Accepted& range) {
@@ -31,8 +55,19 @@ class OperatorOracle : public Oracle {
   explicit OperatorOracle(const Variant& variant)
       : variant_(variant), operation_(variant.operation.value()), buffers_(variant.job.buffers) {}
 
-  Check MakeCheck(const Profile& machine, const RunReference& /*run_reference*/) const override {
-    return CheckOf(variant_.job, AllRounds(ArithmeticOn(machine, variant_)), ConstantAnswer::kTellsNothing);
+  Check MakeCheck(const Profile& machine, const Runners& /*runners*/) const override {
+    const reference::Arithmetic arithmetic = ArithmeticOn(machine, variant_);
+    Rounds rounds = AllRounds(arithmetic);
+    if (std::optional<Round> reaching = Reaching(rounds[0])) {
+      Expect(arithmetic, *reaching);
+      rounds.push_back(std::move(*reaching));
+    }
+    Check check = CheckOf(variant_.job, std::move(rounds), ConstantAnswer::kTellsNothing);
+    if (!NeedsMeasuring(check)) return check;
+    if (std::optional<Round> ends = Ends(check.rounds[0], arithmetic))
+      check.rounds.insert(check.rounds.end() - 1, std::move(*ends));
+    return WithMeasuredRanges(std::move(check), variant_, arithmetic,
+                              {TrueValues(), kUnmeasuredUlps, ConstantAnswer::kTellsNothing});
   }
 
   std::string Identity() const override {
@@ -96,6 +131,71 @@ class OperatorOracle : public Oracle {
     }
   }
 
+  // A worst-case bound grows with the length of a sum. A round of exact sums makes up for that, unless its
+  // terms are all alike; so does a layer's own test for its place in a chain.
+  bool NeedsMeasuring(const Check& check) const {
+    const bool has_exact_sums =
+        variant_.passes_on_outputs || std::ranges::any_of(check.rounds, [&](const Round& round) {
+          if (!round.exact_sums) return false;
+          const Fill& terms = round.fills[variant_.operands.at(0)];
+          return terms.data || terms.low != terms.high;
+        });
+    const bool is_sharp = has_exact_sums && check.blind_because.empty();
+    if (is_sharp && std::holds_alternative<BuiltInOperator>(variant_.test->subject)) return false;
+    // Exact inputs have too few digits to show an accumulator in half, which a bound this wide hides too.
+    const double leniency = is_sharp ? 16 : 1;
+    for (size_t i = 0; i < buffers_.size(); ++i) {
+      if (IsOutput(buffers_[i].role) &&
+          (IsLoose(buffers_[i].type, check.rounds[0].accepted[i], leniency) || !check.blind_because.empty()))
+        return IsFloat(buffers_[i].type.element);
+    }
+    return false;
+  }
+
+  std::function<ElementValues(const Round&, const Runners&)> TrueValues() const {
+    return [operation = operation_, operands = variant_.operands, buffers = buffers_](
+               const Round& round, const Runners& /*runners*/) {
+      std::vector<Tensor> inputs;
+      inputs.reserve(operands.size());
+      for (size_t i = 0; i < operands.size(); ++i)
+        inputs.push_back(Materialize(operation.inputs[i], round.fills[operands[i]]));
+      ElementValues results = reference::Evaluate(operation, inputs), values(buffers.size());
+      for (size_t i = 0, next = 0; i < buffers.size(); ++i) {
+        if (IsOutput(buffers[i].role)) values[i] = std::move(results.at(next++));
+      }
+      return values;
+    };
+  }
+
+  // A layer's own test does it for its place in a chain.
+  std::optional<Round> Ends(const Round& plain, const reference::Arithmetic& arithmetic) const {
+    if (!reference::SumsRows(operation_) || variant_.passes_on_outputs) return std::nullopt;
+    return EndsRound(variant_, plain, {static_cast<size_t>(variant_.operands[0])}, arithmetic,
+                     [&](Round& round) { return TrueValues()(round, {}); });
+  }
+
+  // Whether ReLU6 has an element at its upper end.
+  bool ReachesClamp(const Round& round) const {
+    const size_t output =
+        std::ranges::find_if(buffers_, [](const Buffer& buffer) { return IsOutput(buffer.role); }) -
+        buffers_.begin();
+    const Tensor low{buffers_[output].type, round.accepted[output].low};
+    for (int64_t i = 0, count = low.type.count(); i < count; ++i) {
+      if (low.at(i) == 6) return true;
+    }
+    return false;
+  }
+
+  // A generated kernel has the generator's own tests behind it, and a model's layers must stay quick.
+  std::optional<Round> Reaching(const Round& plain) const {
+    if (std::holds_alternative<BuiltInOperator>(variant_.test->subject)) return std::nullopt;
+    const bool misses_clamp = operation_.Text("activation", "none") == "relu6" && !ReachesClamp(plain);
+    return ReachingRound(variant_, plain,
+                         reference::IsElementwise(operation_) ? Reach::kWideWithTies
+                         : misses_clamp                       ? Reach::kWide
+                                                              : Reach::kWholeIntegers);
+  }
+
   Rounds AllRounds(const reference::Arithmetic& arithmetic) const {
     Round round = PlainRound(variant_, Poison::kNan);
     Expect(arithmetic, round);
@@ -110,7 +210,11 @@ class OperatorOracle : public Oracle {
       if (any_values && fill.seed == 0) fill.seed = operand + 1;
       stated.push_back(any_values ? reference::RangeOf(buffers_[operand].type.element, fill) : fill);
     }
-    if (const auto exact = reference::ExactFills(operation_, stated, arithmetic)) {
+    // It may also shift exponentials by any amount, and then none is exact.
+    const bool shifts_freely =
+        !any_values && (operation_.name.ends_with("softmax") || operation_.name.ends_with("_sum_exp"));
+    if (const auto exact =
+            shifts_freely ? std::nullopt : reference::ExactFills(operation_, stated, arithmetic)) {
       for (size_t i = 0; i < exact->size(); ++i) rounds[1].fills[variant_.operands[i]] = (*exact)[i];
       rounds[1].exact_sums = true;
       Expect(arithmetic, rounds[1]);

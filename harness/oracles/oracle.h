@@ -16,8 +16,14 @@ namespace kcheck {
 using Rounds = std::vector<Round>;
 // By buffer; null for those that are no outputs.
 using Outputs = std::vector<Blob>;
-// Runs a reference kernel's job. Throws ToolError where it fails, or no device can run it.
-using RunReference = std::function<Outputs(const Job&)>;
+
+// The devices that an oracle may use.
+struct Runners {
+  // Runs a reference kernel's job. Throws ToolError where it fails, or no device can run it.
+  std::function<Outputs(const Job&)> reference;
+  // Runs a job so many times on the emulator, in one new program. Nothing where a run is not clean.
+  std::function<std::vector<Outputs>(const Job&, int runs)> emulate;
+};
 
 struct Check {
   Rounds rounds;
@@ -25,15 +31,17 @@ struct Check {
   // Where a trivial wrong output would pass these ranges, which one.
   std::string blind_because;
   std::string remark;  // Added to a mismatch: what the outputs were compared with, where that is not plain.
-  // Where it is set, gives further rounds from the outputs of the first.
-  std::function<Rounds(const Outputs&)> follow_up;
+  std::string note;    // Added to a pass.
+  // Where it is set, it sees what the rounds gave, with their outputs, and may give the check that takes this
+  // one's place. One with no rounds accepts that outcome.
+  std::function<std::optional<Check>(const Job&, const Outcome&, const Runners&)> follow_up;
 };
 
 class Oracle {
  public:
   virtual ~Oracle() = default;
   // `machine` is the device that does the arithmetic. Throws where the reference cannot be had.
-  virtual Check MakeCheck(const Profile& machine, const RunReference& run_reference) const = 0;
+  virtual Check MakeCheck(const Profile& machine, const Runners& runners) const = 0;
   // Changes with anything but the machine that can change the check.
   virtual std::string Identity() const = 0;
   // False where the identity holds for this run only, since a program of the user's may change unseen.

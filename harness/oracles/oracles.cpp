@@ -36,7 +36,9 @@ void DescribeWrongElements(const Job& job, const Outcome& outcome, const Check& 
   verdict.mismatch = std::move(mismatch.map);
   if (verdict.cause != Cause::kWrongResult) return;
   verdict.details.insert(verdict.details.end(), mismatch.details.begin(), mismatch.details.end());
-  if (round.exact_sums) {
+  if (!round.about.empty()) {
+    verdict.details.push_back(round.about);
+  } else if (round.exact_sums) {
     verdict.details.emplace_back(
         "seen on inputs that add exactly in any order, so rounding is not the reason");
   } else if (outcome.round > 0 || !check.compares) {

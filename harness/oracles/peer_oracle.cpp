@@ -1,5 +1,5 @@
 // Where a test has no reference: what another device, or the test's other variants, gave.
-#include "harness/oracles/blindness.h"
+#include "harness/oracles/measured_ranges.h"
 #include "harness/oracles/oracles.h"
 #include "harness/oracles/rounds.h"
 
@@ -10,12 +10,15 @@ class PeerOracle : public Oracle {
  public:
   PeerOracle(const Variant& variant, const Peer& peer) : variant_(variant), peer_(peer) {}
 
-  Check MakeCheck(const Profile& machine, const RunReference& /*run_reference*/) const override {
+  Check MakeCheck(const Profile& machine, const Runners& /*runners*/) const override {
     Round round = PlainRound(variant_, Poison::kNan);
-    round.accepted = RangesAround(variant_, peer_.outputs, ArithmeticOn(machine, variant_));
+    const reference::Arithmetic arithmetic = ArithmeticOn(machine, variant_);
+    round.accepted = RangesAround(variant_, peer_.outputs, arithmetic);
     Check check = CheckOf(variant_.job, UnderEachPoison(round), ConstantAnswer::kTellsNothing);
     check.remark = "the test has no reference; compared with " + peer_.description;
-    return check;
+    return WithMeasuredRanges(
+        std::move(check), variant_, arithmetic,
+        ExpectedAs(ValuesIn(variant_.job.buffers, peer_.outputs), ConstantAnswer::kTellsNothing));
   }
 
   std::string Identity() const override {

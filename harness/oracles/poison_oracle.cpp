@@ -42,15 +42,17 @@ class PoisonOracle : public Oracle {
  public:
   explicit PoisonOracle(const Variant& variant) : variant_(variant) {}
 
-  Check MakeCheck(const Profile& /*machine*/, const RunReference& /*run_reference*/) const override {
+  Check MakeCheck(const Profile& /*machine*/, const Runners& /*runners*/) const override {
     const Round first = PlainRound(variant_, Poison::kHigh);
-    const auto under_nan = [first, buffers = variant_.job.buffers](const Outputs& seen) {
-      Round round = first;
-      for (size_t i = 0; i < seen.size(); ++i) {
-        if (seen[i]) round.accepted[i] = SaneRange(buffers[i], i, *seen[i]);
+    const auto under_nan = [](const Job& job, const Outcome& seen,
+                              const Runners& /*runners*/) -> std::optional<Check> {
+      if (!seen.clean()) return std::nullopt;
+      Round round = job.rounds[0];
+      for (size_t i = 0; i < seen.outputs.size(); ++i) {
+        if (seen.outputs[i]) round.accepted[i] = SaneRange(job.buffers[i], i, *seen.outputs[i]);
       }
       round.poison = Poison::kNan;
-      return Rounds{round};
+      return Check{.rounds = {round}, .compares = false};
     };
     return {.rounds = {first}, .compares = false, .follow_up = under_nan};
   }

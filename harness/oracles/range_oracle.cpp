@@ -10,7 +10,7 @@ class RangeOracle : public Oracle {
  public:
   RangeOracle(const Variant& variant, const RangeReference& stated) : variant_(variant), stated_(stated) {}
 
-  Check MakeCheck(const Profile& /*machine*/, const RunReference& /*run_reference*/) const override {
+  Check MakeCheck(const Profile& /*machine*/, const Runners& /*runners*/) const override {
     Round round = PlainRound(variant_, Poison::kNan);
     for (size_t i = 0; i < variant_.job.buffers.size(); ++i) {
       const Buffer& buffer = variant_.job.buffers[i];

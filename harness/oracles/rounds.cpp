@@ -10,30 +10,6 @@
 #include "harness/oracles/normalized.h"
 
 namespace kcheck {
-namespace {
-
-// The first element that the type has no value near: it would wrap round, or become infinite.
-std::optional<int64_t> FirstOutside(const Tensor& values, ElementType type) {
-  const ElementType given = values.type.element;
-  if (given == type) return std::nullopt;
-  const double span = std::ldexp(1.0, 8 * static_cast<int>(SizeOf(type))),
-               least = IsUnsigned(type) ? 0 : -span / 2;
-  for (int64_t i = 0; i < values.type.count(); ++i) {
-    const double value = values.at(i);
-    double stored = 0;
-    KcStore(ToPortable(type), &stored, 0, value);
-    // As a double, the largest long is 2^63.
-    const bool below_top =
-        value < least + span || (!IsFloat(given) && SizeOf(type) == 8 && value == least + span);
-    const bool fits = IsFloat(type)
-                          ? !std::isfinite(value) || std::isfinite(KcLoad(ToPortable(type), &stored, 0))
-                          : std::trunc(value) >= least && below_top;
-    if (!fits) return i;
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 // NumPy saves float64 and int64 unless told otherwise, so a file's type need not be the buffer's.
 Blob ReadAs(const Path& npy, const Buffer& buffer) {
@@ -69,6 +45,24 @@ Rounds UnderEachPoison(const Round& round) {
   return rounds;
 }
 
+Round WithoutRanges(const Round& round, const Job& job) {
+  Round bare{
+      .fills = round.fills, .accepted = std::vector<Accepted>(job.buffers.size()), .poison = round.poison};
+  bare.fills.resize(job.buffers.size());
+  return bare;
+}
+
+bool Accepts(const Job& job, const std::vector<Accepted>& ranges, const Outputs& outputs) {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const TensorType& type = job.buffers[i].type;
+    if (!outputs[i] || !ranges[i]) continue;
+    const KcComparison found = KcCompare(ToPortable(type.element), type.count(), outputs[i]->data(),
+                                         ranges[i].low->data(), ranges[i].high->data(), nullptr);
+    if (found.wrong > 0) return false;
+  }
+  return true;
+}
+
 reference::Arithmetic ArithmeticOn(const Profile& machine, const Variant& variant) {
   return reference::ArithmeticOf(machine, variant.job.options, variant.method);
 }
@@ -85,23 +79,6 @@ std::vector<Accepted> RangesAround(const Variant& variant, const Outputs& expect
     ranges[i] = reference::Around({buffer.type, expected[i]}, buffer.type.element, arithmetic, tolerance);
   }
   return ranges;
-}
-
-Accepted RangeOfExpected(const Variant& variant, const Buffer& buffer, const Tensor& expected,
-                         const reference::Arithmetic& arithmetic) {
-  if (expected.type.count() != buffer.type.count()) {
-    throw ToolError(fmt::format("the reference for '{}' has the shape {}, not {}", buffer.name,
-                                ToString(expected.type.shape), ToString(buffer.type.shape)));
-  }
-  const std::optional<Tolerance>& tolerance = variant.test->tolerance;
-  if (IsNormalized(buffer) && HoldsValues(expected))
-    return LevelsOf(reference::Around(expected, ElementType::kFloat, arithmetic, tolerance), buffer);
-  if (const std::optional<int64_t> index = FirstOutside(expected, buffer.type.element)) {
-    throw ToolError(fmt::format("the reference expects {} at {} of '{}', which {} cannot hold",
-                                expected.at(*index), ToString(Coordinates(buffer.type.shape, *index)),
-                                buffer.name, Name(buffer.type.element)));
-  }
-  return reference::Around(expected, buffer.type.element, arithmetic, tolerance);
 }
 
 Digest DigestOfInputs(const Variant& variant) {

@@ -36,7 +36,7 @@ std::string NameOfHost(const Target& host) {
   return host.machine().is_cpu() ? "the CPU device" : "the emulator";
 }
 
-RunReference ReferenceRunner(const Test& test, const TrialContext& context) {
+std::function<Outputs(const Job&)> ReferenceRunner(const Test& test, const TrialContext& context) {
   return [&test, context](const Job& job) {
     HostRun run = RunForOutputs([&](const Target&) { return job; }, context);
     if (run.outcome.clean()) return std::move(run.outcome.outputs);
@@ -45,6 +45,25 @@ RunReference ReferenceRunner(const Test& test, const TrialContext& context) {
                                 test.reference_where.file, test.reference_where.line, NameOfHost(*run.host),
                                 verdict.message, Join(verdict.details, "\n")));
   };
+}
+
+Runners RunnersFor(const Test& test, const TrialContext& context) {
+  const auto emulate = [context](const Job& job, int runs) {
+    const Target& emulator = context.resources.catalog.Emulator();
+    std::vector<Outputs> outputs;
+    for (int run = 1; run <= runs; ++run) {
+      Outcome outcome = emulator.Run(job,
+                                     {.keep_program = run < runs,
+                                      .wants_outputs = true,
+                                      .build_timeout = context.resources.build_timeout},
+                                     context.sessions);
+      if (outcome.end == Outcome::End::kLost) throw ToolError("the emulator was lost: " + outcome.log);
+      if (!outcome.clean() || !outcome.unsupported.empty()) return std::vector<Outputs>();
+      outputs.push_back(std::move(outcome.outputs));
+    }
+    return outputs;
+  };
+  return {ReferenceRunner(test, context), emulate};
 }
 
 // Empty where it fits.
@@ -70,7 +89,7 @@ Attempt DecideOrThrow(const Variant& variant, const TrialSettings& settings, con
   KernelSettings kernel{.probe = settings.rules.probe,
                         .build_timeout = resources.build_timeout,
                         .too_large = WhyTooLarge(variant.job, resources.memory),
-                        .run_reference = ReferenceRunner(*variant.test, context)};
+                        .runners = RunnersFor(*variant.test, context)};
   if (settings.shared != nullptr && settings.shared->Has(settings.member)) {
     kernel.shared = {std::bind_front(&SharedProgram::Redirected, settings.shared, settings.member),
                      [&] { settings.shared->Abandon(); }};
@@ -111,7 +130,7 @@ void AddRounds(Attempt& failure, const Variant& variant, const TrialContext& con
   const auto add = [&] {
     const MemoryBudget::Claim claim(resources.memory, MemoryFor(variant.job));
     Check check = resources.checks.Caching(variant, OracleFor(variant))
-                      ->MakeCheck(context.target.machine(), ReferenceRunner(*variant.test, context));
+                      ->MakeCheck(context.target.machine(), RunnersFor(*variant.test, context));
     if (!check.compares) return;
     failure.job.rounds = std::move(check.rounds);
     failure.compared = true;

@@ -37,7 +37,7 @@ void KernelSubject::Prepare() {
     check_ = Check{.compares = false};
     return;
   }
-  check_ = oracle_->MakeCheck(target_.machine(), settings_.run_reference);
+  check_ = oracle_->MakeCheck(target_.machine(), settings_.runners);
   if (!target_.abilities().checks_accesses || !check_->compares) return;
   // Rounds that differ only in their poison add nothing there.
   Rounds distinct;
@@ -72,13 +72,15 @@ void KernelSubject::RunUnder(Conditions conditions, bool wants_outputs, Attempt&
   attempt.assisted = attempt.outcome.used_cache;
 }
 
-Verdict KernelSubject::VerdictOn(const Attempt& attempt, const Experiment& experiment) const {
+Verdict KernelSubject::VerdictOn(const Attempt& attempt, const Check& check,
+                                 const Experiment& experiment) const {
   Verdict verdict = target_.Judge(attempt.job, attempt.outcome, experiment);
   if (attempt.compared && attempt.outcome.end == Outcome::End::kCompleted) {
-    if (verdict.survived()) verdict.unchecked_because = check_->blind_because;
+    if (verdict.survived()) verdict.unchecked_because = check.blind_because;
     verdict.numerics = verdict.unchecked_because.empty() ? Numerics::kChecked : Numerics::kUnchecked;
   }
-  DescribeWrongElements(attempt.job, attempt.outcome, *check_, verdict);
+  DescribeWrongElements(attempt.job, attempt.outcome, check, verdict);
+  if (verdict.survived() && !check.note.empty()) verdict.details.push_back(check.note);
   if (variant_.reduced) {
     std::vector<std::string> shapes;
     for (const TensorType& input : variant_.operation->inputs) shapes.push_back(ToString(input.shape));
@@ -94,24 +96,30 @@ Attempt KernelSubject::Try(Conditions conditions) {
     Prepare();
   }
   Attempt attempt{.job = variant_.job, .compared = check_->compares};
-  attempt.job.rounds = check_->rounds;
-  RunUnder(conditions, variant_.passes_on_outputs || check_->follow_up, attempt);
+  Check check = *check_;
+  for (Outputs seen; true;) {
+    attempt.job.rounds = check.rounds;
+    RunUnder(conditions, variant_.passes_on_outputs || check.follow_up, attempt);
+    if (attempt.outcome.clean() && !check.follow_up && !seen.empty())
+      attempt.outcome.outputs = std::move(seen);
+    std::optional<Check> next =
+        check.follow_up ? check.follow_up(attempt.job, attempt.outcome, settings_.runners) : std::nullopt;
+    if (!next) break;
+    check = std::move(*next);
+    if (check.rounds.empty()) break;
+    seen = std::move(attempt.outcome.outputs);
+  }
   if (attempt.outcome.clean() && !settings_.too_large.empty() && !variant_.job.build_only())
     throw ToolError(settings_.too_large);
-  if (attempt.outcome.clean() && check_->follow_up) {
-    Outputs seen = std::move(attempt.outcome.outputs);
-    attempt.job.rounds = check_->follow_up(seen);
-    RunUnder(conditions, false, attempt);
-    if (attempt.outcome.clean()) attempt.outcome.outputs = std::move(seen);
-  }
-  attempt.verdict = VerdictOn(attempt, nullptr);
+  attempt.verdict = VerdictOn(attempt, check, nullptr);
+  if (attempt.verdict.failed()) check_ = std::move(check);
   attempt.lost = attempt.outcome.end == Outcome::End::kLost && !attempt.verdict.failed() &&
                  !target_.abilities().retries_lost_jobs;
   return attempt;
 }
 
 void KernelSubject::Explain(Attempt& failure) {
-  Verdict explained = VerdictOn(failure, [&](const Job& job) { return Run(job, {.fresh = true}); });
+  Verdict explained = VerdictOn(failure, *check_, [&](const Job& job) { return Run(job, {.fresh = true}); });
   if (explained.failed()) failure.verdict = std::move(explained);
 }
 

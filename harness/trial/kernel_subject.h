@@ -20,7 +20,7 @@ struct KernelSettings {
   double build_timeout = RunOptions().build_timeout;
   std::optional<SharedBuild> shared;
   std::string too_large;  // Why its check does not fit in this machine's memory, if it does not.
-  RunReference run_reference;
+  Runners runners;
 };
 
 class KernelSubject : public Subject {
@@ -37,7 +37,7 @@ class KernelSubject : public Subject {
   void Prepare();
   Outcome Run(const Job& job, RunOptions options) const;
   void RunUnder(Conditions conditions, bool wants_outputs, Attempt& attempt);
-  Verdict VerdictOn(const Attempt& attempt, const Experiment& experiment) const;
+  Verdict VerdictOn(const Attempt& attempt, const Check& check, const Experiment& experiment) const;
 
   const Variant& variant_;
   const Target& target_;
@@ -45,7 +45,7 @@ class KernelSubject : public Subject {
   Sessions& sessions_;
   KernelSettings settings_;
   std::optional<Verdict> predicted_;
-  std::optional<Check> check_;
+  std::optional<Check> check_;  // After a failure, the one that showed it.
 };
 
 }  // namespace kcheck

@@ -29,6 +29,21 @@ Range ByExactFunction(const Precision& /*p*/, double x, const Parameters& /*a*/)
   return Exactly(kFunction(x));
 }
 
+// The relaxed asinh and acosh may be log(x + sqrt(x * x + kOne)), which cancels below zero or near one.
+template <Builtin kBuiltin, double (*kFunction)(double), int kOne>
+Range InverseHyperbolic(const Precision& p, double x, const Parameters& a) {
+  const Range usual = ByBuiltin<kBuiltin, kFunction>(p, x, a);
+  if (!p.relaxed || !std::isfinite(usual.high)) return usual;
+  if (x * x > p.format.largest) return kAnything;
+  const Range square = Near(x * x + kOne, 2 * p.unit * (x * x + 1));
+  const auto end = [&](double radicand, double side) {
+    const double root = std::sqrt(std::max(radicand, 0.0)) * (1 + side * p.Of(Builtin::kSqrt));
+    const double y = std::log((x + root) * (1 + side * p.unit));
+    return Near(y, p.Error(Builtin::kLog, x, y));
+  };
+  return Hull(usual, Hull(end(square.low, -1), end(square.high, 1)));
+}
+
 // Scales a range by a value that is exact, and rounds.
 Range TimesExact(const Precision& p, Range range, double factor) {
   const auto at = [&](double end) {
@@ -140,8 +155,8 @@ const std::vector<UnaryRow>& UnaryRows() {
       {"atan", ByBuiltin<kAtan, std::atan>, 4},
       {"sinh", ByBuiltin<kSinh, std::sinh>, 4},
       {"cosh", ByBuiltin<kCosh, std::cosh>, 4},
-      {"asinh", ByBuiltin<kAsinh, std::asinh>, 4},
-      {"acosh", ByBuiltin<kAcosh, std::acosh>, 4, {}, nullptr, 1},
+      {"asinh", InverseHyperbolic<kAsinh, std::asinh, 1>, 4},
+      {"acosh", InverseHyperbolic<kAcosh, std::acosh, -1>, 4, {}, nullptr, 1},
       {"atanh", ByBuiltin<kAtanh, std::atanh>, 0.9375},
       {"sigmoid", [](P p, double x, A) { return Sigmoid(p, x); }, 4},
       {"tanh", [](P p, double x, A) { return Tanh(p, x); }, 4},

@@ -79,7 +79,7 @@ TEST_F(Survival, AKilledRunLeavesNoProcessAndResumes) {
   EXPECT_THAT(Kcheck(resume).output, HasSubstr("1 result came from the run"));
   Write("case.yaml", MapCase("y[i] = 1;"));
   EXPECT_THAT(Kcheck(resume).Verdicts(), ElementsAre("fail wrong-result"));
-  EXPECT_EQ(ReadJournal(At("kcheck-out/results.jsonl")).size(), 1U);
+  EXPECT_EQ(ReadJournal(At("kcheck-out/results.jsonl")).back().verdict.status, Status::kFail);
 }
 
 TEST_F(Survival, PoclsDeviceWithNoThreadsWorksToo) {

@@ -57,8 +57,12 @@ class OperationTest {
     return OracleFor(variant_);
   }
 
-  Check CheckOfKind(Kind kind) {
-    return Use(kind)->MakeCheck({}, [&](const Job& job) { return AnswersTo(job.rounds[0]); });
+  Check CheckOfKind(Kind kind) { return Use(kind)->MakeCheck({}, RunnersOf()); }
+
+  // Each kernel gives the answers, however it rounds.
+  Runners RunnersOf() const {
+    return {[this](const Job& job) { return AnswersTo(job.rounds[0]); },
+            [this](const Job& job, int runs) { return std::vector(runs, AnswersTo(job.rounds[0])); }};
   }
 
   // Whether each output is `value` throughout, to within a quarter.
@@ -108,20 +112,19 @@ class OperationTest {
 class FixedOracle : public Oracle {
  public:
   explicit FixedOracle(Check check) : check_(std::move(check)) {}
-  Check MakeCheck(const Profile& /*machine*/, const RunReference& /*run_reference*/) const override {
-    return check_;
-  }
+  Check MakeCheck(const Profile& /*machine*/, const Runners& /*runners*/) const override { return check_; }
   std::string Identity() const override { return {}; }
 
  private:
   Check check_;
 };
 
-bool IsCheckedPass(const Variant& variant, const Check& check, double written) {
+bool IsCheckedPass(const OperationTest& test, const Check& check, double written) {
   const ScriptedTarget target(
       [&](const Job& job, const RunOptions& /*options*/) { return OutcomeOfWriting(job, written); });
   Sessions sessions;
-  KernelSubject subject(variant, target, std::make_unique<FixedOracle>(check), sessions, {});
+  KernelSubject subject(test.variant(), target, std::make_unique<FixedOracle>(check), sessions,
+                        {.runners = test.RunnersOf()});
   const Verdict verdict = Decide(subject, {.probe = true}).verdict;
   EXPECT_NE(verdict.status, Status::kError) << verdict.message;
   return verdict.status == Status::kPass && verdict.numerics == Numerics::kChecked;
@@ -139,9 +142,9 @@ std::pair<int, int> HoldAgainstTrivialKernels(Operation operation) {
         SCOPED_TRACE(operation.name + " " + ToString(test.variant().job.buffers[0].type.shape) + " of " +
                      std::string(Name(type)) + " against " + std::string(Name(kind)));
         const Check check = test.CheckOfKind(kind);
-        EXPECT_FALSE(IsCheckedPass(test.variant(), check, 0));
+        EXPECT_FALSE(IsCheckedPass(test, check, 0));
         for (const double constant : {1.0, 0.5, 1000.0, test.FirstAnswer(), double{NAN}})
-          EXPECT_TRUE(!IsCheckedPass(test.variant(), check, constant) || test.AnswerIs(constant)) << constant;
+          EXPECT_TRUE(!IsCheckedPass(test, check, constant) || test.AnswerIs(constant)) << constant;
         seeing = {seeing.first + (check.blind_because.empty() ? 1 : 0), seeing.second + 1};
       }
     }

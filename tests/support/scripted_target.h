@@ -34,7 +34,9 @@ inline Outcome OutcomeOfWriting(const Job& job, double value) {
       if (!IsOutput(job.buffers[i].role)) continue;
       std::string written(type.bytes(), 0);
       KcStore(ToPortable(type.element), written.data(), 0, value);
-      for (size_t done = SizeOf(type.element); done < written.size(); done *= 2) written.copy(&written[done], std::min(done, written.size() - done));
+      for (size_t done = SizeOf(type.element); done < written.size(); done *= 2)
+        written.copy(&written[done], std::min(done, written.size() - done));
+      outcome.outputs[i] = MakeBlob(written);
       const Accepted& range = job.rounds[outcome.round].accepted[i];
       if (!range) continue;
       const KcComparison found = KcCompare(ToPortable(type.element), type.count(), written.data(),
@@ -44,7 +46,7 @@ inline Outcome OutcomeOfWriting(const Job& job, double value) {
     }
     if (!outcome.faults.empty()) return outcome;
   }
-  outcome.round = 0;
+  outcome.round = std::max(0, outcome.round - 1);
   return outcome;
 }
 

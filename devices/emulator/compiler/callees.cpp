@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "devices/emulator/builtins_contract.h"
+#include "devices/emulator/compiler/varied_rounding.h"
 
 namespace kcheck::emulator {
 
@@ -17,7 +18,9 @@ llvm::StringRef PlainName(const llvm::Function& function) {
 }
 
 Callee Classify(const llvm::Function& function) {
-  if (function.isIntrinsic() || function.hasFnAttribute("kcheck-pure")) return Callee::kPure;
+  if (function.isIntrinsic() || function.hasFnAttribute("kcheck-pure") ||
+      function.getName() == llvm::StringRef(kRoundingSeed))
+    return Callee::kPure;
   if (!function.isDeclaration()) return Callee::kInlined;
   const llvm::StringRef name = PlainName(function);
   if (llvm::any_of(HostFunctions(),

@@ -12,6 +12,7 @@
 #include "devices/emulator/checks/checks.h"
 #include "devices/emulator/compiler/callees.h"
 #include "devices/emulator/compiler/item_loops.h"
+#include "devices/emulator/compiler/varied_rounding.h"
 #include "devices/emulator/scheduler/kernel.h"
 
 namespace kcheck::emulator {
@@ -89,6 +90,7 @@ llvm::orc::LLJIT& Loader() {
     define(kEnginePrefix + "ReportUnset", &ReportUnset);
     define(kEnginePrefix + "AllocateFrames", &AllocateFrames);
     define(kEnginePrefix + "Print", &Print);
+    define(std::string(kRoundingSeed), &RoundingSeed);
     for (const HostFunction& function : HostFunctions()) define(function.name, function.address);
     llvm::orc::JITDylib& library = jit->getMainJITDylib();
     Checked(library.define(llvm::orc::absoluteSymbols(std::move(symbols))));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/profile.h"
+#include "core/varied_rounding.h"
 
 namespace kcheck::emulator {
 
@@ -15,7 +16,8 @@ struct BuildOptions {
   bool flush_denormals = false;
   bool create_library = false;
   bool always_optimise = false;  // By -kcheck-optimise; else only where a launch is large enough to gain.
-  std::string error;             // Why the board refuses them.
+  std::optional<VariedRounding> varied_rounding;
+  std::string error;  // Why the board refuses them.
 };
 
 BuildOptions ReadOptions(const Profile& board, std::string_view options);

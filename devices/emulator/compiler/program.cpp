@@ -6,6 +6,7 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Linker/Linker.h>
 
+#include <atomic>
 #include <mutex>
 
 #include "core/features.h"
@@ -17,6 +18,7 @@
 #include "devices/emulator/compiler/link_checks.h"
 #include "devices/emulator/compiler/signatures.h"
 #include "devices/emulator/compiler/source_lines.h"
+#include "devices/emulator/compiler/varied_rounding.h"
 #include "devices/emulator/scheduler/float_mode.h"
 
 namespace kcheck::emulator {
@@ -71,6 +73,7 @@ class CompiledProgram final : public Program {
   LaunchResult Launch(size_t index, std::span<const Argument> arguments, const Range& range) override {
     try {
       KernelCompiler& compiler = CompilerOf(index);
+      if (varies_rounding_) SeedRounding(launches_++);
       const auto compile = [&](const std::vector<RegionMode>& modes, Tier tier) -> const KernelCode& {
         const std::lock_guard lock(mutex_);
         const FloatMode mode(false, false);  // LLVM folds some constants with the host's arithmetic.
@@ -103,6 +106,8 @@ class CompiledProgram final : public Program {
   Code code_;
   Objects objects_;
   Variables variables_;
+  const bool varies_rounding_ = code_.module->getFunction(kRoundingSeed) != nullptr;
+  std::atomic<uint64_t> launches_ = 0;
   std::vector<KernelSignature> kernels_;
   std::vector<std::unique_ptr<KernelCompiler>> compilers_;
 };
@@ -152,6 +157,7 @@ BuildResult FromSource(const Profile& board, std::string_view source, std::strin
     // C's `inline` alone promises a definition elsewhere, but GPU compilers inline everything.
     if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
+  if (options.varied_rounding) VaryRounding(*code.module, *options.varied_rounding);
   StateAlignmentOfCasts(*code.module);
   KeepSource(*code.module, source, headers);
   return Finish(board, kind, std::move(code), parsed.log);

@@ -1,0 +1,74 @@
+#include "harness/oracles/reaching_inputs.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/text.h"
+#include "harness/oracles/rounds.h"
+
+namespace kcheck {
+namespace {
+
+constexpr double kWideReach = 8;
+
+// An operator's own choice for an input, such as a variance above zero or an index, stays. A stated tolerance
+// was chosen for the usual inputs.
+bool IsOpen(const Variant& variant, size_t index) {
+  const Buffer& buffer = variant.job.buffers[index];
+  const std::vector<BufferSpec>& specs = variant.test->buffers;
+  Fill usual = DefaultFill(buffer.type.element);
+  usual.seed = buffer.fill.seed;
+  return !variant.test->tolerance && IsInput(buffer.role) && index < specs.size() && !specs[index].fill &&
+         specs[index].file.empty() && buffer.fill == usual;
+}
+
+}  // namespace
+
+std::optional<Round> ReachingRound(const Variant& variant, const Round& plain, Reach reach) {
+  Round round = WithoutRanges(plain, variant.job);
+  std::vector<std::string> changes;
+  for (size_t i = 0; i < variant.job.buffers.size(); ++i) {
+    if (!IsOpen(variant, i)) continue;
+    const ElementType type = variant.job.buffers[i].type.element;
+    Fill& fill = round.fills[i];
+    if (IsFloat(type) && reach != Reach::kWholeIntegers) {
+      fill.low = reach == Reach::kPositive ? 0.125 : -kWideReach;
+      fill.high = reach == Reach::kPositive ? 1 : kWideReach;
+      fill.step = reach == Reach::kWideWithTies ? 0.25 : 0;
+    } else if (!IsFloat(type) && SizeOf(type) <= 2 && reach != Reach::kPositive) {
+      const double span = std::ldexp(1.0, 8 * static_cast<int>(SizeOf(type)));
+      fill.low = IsUnsigned(type) ? 0 : -span / 2;
+      fill.high = fill.low + span - 1;
+    } else {
+      continue;
+    }
+    changes.push_back(fmt::format("{} in [{}, {}]", variant.job.buffers[i].name, fill.low, fill.high));
+  }
+  if (changes.empty()) return std::nullopt;
+  round.about =
+      "seen with " + Join(changes, " and ") + "; a `fill` keeps an input within the kernel's domain";
+  return round;
+}
+
+std::optional<Round> RoundOfEnds(const Variant& variant, const Round& plain,
+                                 const std::vector<size_t>& buffers, double height) {
+  Round round = WithoutRanges(plain, variant.job);
+  std::vector<std::string> names;
+  for (const size_t i : buffers) {
+    const TensorType& type = variant.job.buffers[i].type;
+    if (!IsOpen(variant, i) || !IsFloat(type.element) || type.count() < 4) continue;
+    std::vector<double> values(type.count());
+    values.front() = height;
+    values.back() = height - 1.5;  // So that one of them in the other's place shows.
+    values[1] = values[values.size() - 2] = height - 0.5;
+    round.fills[i] = {.data = FromDoubles(type, values).data};
+    names.push_back(variant.job.buffers[i].name);
+  }
+  if (names.empty()) return std::nullopt;
+  round.about = fmt::format("seen with {} zero but for about {} in the first two and last two elements",
+                            Join(names, " and "), height);
+  return round;
+}
+
+}  // namespace kcheck

@@ -1,0 +1,188 @@
+// Faults that a worst-case bound, one tolerance or the default inputs would hide. FAULT=0 is right, and
+// rounds unlike its reference.
+#include "tests/end_to_end/cases.h"
+
+namespace kcheck {
+namespace {
+
+using Sharpness = ScratchRun;
+constexpr std::string_view kWrong = "fail wrong-result";
+
+std::string WithFaultKnob(std::string_view tests) {
+  return fmt::format("defaults: {{knobs: {{FAULT: [0, 1]}}}}\ntests:{}", tests);
+}
+
+TEST_F(Sharpness, ALongRowOfHalvesMissesItsLastTerms) {
+  const Ran ran = RunCase(WithFaultKnob(R"(
+  - name: log-softmax
+    params: {N: 16384}
+    code: |
+      kernel void f(global const half* x, global half* y) {
+        float sum = 0;
+        for (int i = 0; i < (FAULT ? N - 1024 : N); ++i) sum += exp(vload_half(i, x));
+        for (int i = 0; i < N; ++i) vstore_half(vload_half(i, x) - log(sum), i, y);
+      }
+    global: [1]
+    args: [{in: x, type: half, shape: [1, N]}, {out: y, type: half, shape: [1, N]}]
+    reference: {op: log_softmax, axis: 1})"));
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", kWrong));
+  EXPECT_EQ(ran.results.at(0).verdict.numerics, Numerics::kChecked);
+}
+
+TEST_F(Sharpness, OneLostTermOfALongRowStandsOut) {
+  const Ran ran = RunCase(WithFaultKnob(R"(
+  - name: softmax
+    params: {N: 150000}
+    code: |
+      kernel void f(global const half* x, global half* y) {
+        float sum = 0;
+        for (int i = 0; i < N - FAULT; ++i) sum += exp(vload_half(i, x));
+        for (int i = 0; i < N; ++i) vstore_half(exp(vload_half(i, x)) / sum, i, y);
+      }
+    global: [1]
+    args: [{in: x, type: half, shape: [1, N]}, {out: y, type: half, shape: [1, N]}]
+    reference: {op: softmax, axis: 1})"));
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", kWrong));
+  EXPECT_THAT(ran.output, HasSubstr("seen with x zero but for"));
+}
+
+TEST_F(Sharpness, ASoftmaxMayShiftByAnyAmount) {
+  const Ran ran = RunCase(R"(tests:
+  - name: softmax
+    params: {N: 20000}
+    code: |
+      kernel void f(global const float* x, global float* y) {
+        float sum = 0;
+        for (int i = 0; i < N; ++i) sum += exp(x[i] - 1);
+        for (int i = 0; i < N; ++i) y[i] = exp(x[i] - 1) / sum;
+      }
+    global: [1]
+    args: [{in: x, shape: [1, N]}, {out: y, shape: [1, N]}]
+    reference: {op: softmax, axis: 1})");
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass"));
+  EXPECT_EQ(ran.results.at(0).verdict.numerics, Numerics::kChecked);
+}
+
+TEST_F(Sharpness, EachElementOfEachOutputHasItsOwnRange) {
+  const Ran ran = RunCase(WithFaultKnob(R"(
+  - name: small-beside-large
+    code: |
+      kernel void f(global const float* x, global float* copy, global float* y) {
+        const int i = get_global_id(0);
+        copy[i] = x[i];
+        y[i] = i % 8 ? x[i] * 0.2f : FAULT ? 0 : x[i] * 1e-7f;
+      }
+    global: [512]
+    args: [{in: x, shape: [512]}, {out: copy, shape: [512]}, {out: y, shape: [512]}]
+    reference:
+      global: [512]
+      code: |
+        kernel void f(global const float* x, global float* copy, global float* y) {
+          const int i = get_global_id(0);
+          copy[i] = x[i];
+          y[i] = x[i] / (i % 8 ? 5 : 1e7f);
+        })"));
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", kWrong));
+  EXPECT_THAT(ran.output, HasSubstr("as measured on the emulator"));
+}
+
+TEST_F(Sharpness, CancellingTermsRaiseNoAlarm) {
+  const Ran ran = RunCase(R"(tests:
+  - name: difference-of-squares
+    code: "kernel void f(global const float* a, global const float* b, global float* y) { int i = get_global_id(0); y[i] = a[i] * a[i] - b[i] * b[i]; }"
+    global: [65536]
+    args: [{in: a, shape: [65536]}, {in: b, shape: [65536]}, {out: y, shape: [65536]}]
+    reference:
+      global: [65536]
+      code: "kernel void f(global const float* a, global const float* b, global float* y) { int i = get_global_id(0); y[i] = (a[i] - b[i]) * (a[i] + b[i]); }")");
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass"));
+}
+
+TEST_F(Sharpness, AKernelGainsNothingByANarrowerType) {
+  const Ran ran = RunCase(WithFaultKnob(R"(
+  - name: step-through-half
+    code: |
+      kernel void f(global const float* x, global float* y) {
+        const int i = get_global_id(0);
+        ushort bits;
+        vstore_half(x[i], 0, (half*)&bits);
+        y[i] = 40 + (FAULT ? vload_half(0, (half*)&bits) : x[i]);
+      }
+    global: [4096]
+    args: [{in: x, shape: [4096], fill: {uniform: [1, 4]}}, {out: y, shape: [4096]}]
+    reference:
+      global: [4096]
+      code: "kernel void f(global const float* x, global float* y) { y[get_global_id(0)] = x[get_global_id(0)] + 40; }")"));
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", kWrong));
+}
+
+TEST_F(Sharpness, ALessAccurateReferenceIsNamedAndFailsNothing) {
+  const Ran ran = RunCase(R"(tests:
+  - name: variance
+    params: {N: 256}
+    code: |
+      kernel void f(global const float* x, global float* y) {
+        const int row = get_global_id(0) * N;
+        float mean = 0, squares = 0;
+        for (int i = 0; i < N; ++i) mean += x[row + i] / N;
+        for (int i = 0; i < N; ++i) squares += pown(x[row + i] - mean, 2);
+        y[row / N] = squares / N;
+      }
+    global: [64]
+    args: [{in: x, shape: [64, N], fill: {uniform: [20, 24]}}, {out: y, shape: [64]}]
+    reference:
+      global: [64]
+      code: |
+        kernel void f(global const float* x, global float* y) {
+          const int row = get_global_id(0) * N;
+          float sum = 0, squares = 0;
+          for (int i = 0; i < N; ++i) { sum += x[row + i]; squares += x[row + i] * x[row + i]; }
+          y[row / N] = squares / N - (sum / N) * (sum / N);
+        })");
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass"));
+  EXPECT_THAT(ran.results.at(0).verdict.details,
+              testing::Contains(HasSubstr("reference kernel is less accurate")));
+}
+
+TEST_F(Sharpness, OpenInputsReachBothSidesOfAClampAndAStatedFillIsKept) {
+  const std::string test = R"(
+  - name: {}
+    code: "kernel void f(global const float* x, global float* y) {{ int i = get_global_id(0); y[i] = FAULT ? fmax(x[i], -3) : clamp(x[i], -3.0f, 3.0f); }}"
+    global: [256]
+    args: [{{in: x, shape: [256]{}}}, {{out: y, shape: [256]}}]
+    reference:
+      global: [256]
+      code: "kernel void f(global const float* x, global float* y) {{ int i = get_global_id(0); y[i] = fmin(fmax(x[i], -3), 3); }}")";
+  const Ran ran =
+      RunCase(WithFaultKnob(fmt::format(fmt::runtime(test), "open", "") +
+                            fmt::format(fmt::runtime(test), "stated", ", fill: {uniform: [-1, 1]}")));
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", kWrong, "pass", "pass"));
+  EXPECT_THAT(ran.output, HasSubstr("seen with x in [-8, 8]"));
+}
+
+TEST_F(Sharpness, NarrowIntegersTakeEveryValueUnlessTheyAreIndices) {
+  const Ran ran = RunCase(WithFaultKnob(R"(
+  - name: top-bit
+    code: "kernel void f(global const ushort* x, global uint* y) { int i = get_global_id(0); y[i] = FAULT ? (short)x[i] : x[i]; }"
+    global: [256]
+    args: [{in: x, type: ushort, shape: [256]}, {out: y, type: uint, shape: [256]}]
+    reference:
+      global: [256]
+      code: "kernel void f(global const ushort* x, global uint* y) { y[get_global_id(0)] = x[get_global_id(0)]; }"
+  - name: table
+    knobs: {FAULT: [0]}
+    code: &lookup "kernel void f(global const uchar* at, global const float* table, global float* y) { int i = get_global_id(0); y[i] = table[at[i]]; }"
+    global: [256]
+    args: [{in: at, type: uchar, shape: [256]}, {in: table, shape: [101]}, {out: y, shape: [256]}]
+    reference: {global: [256], code: *lookup})"));
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", kWrong, "pass"));
+}
+
+TEST_F(Sharpness, TiesShowTheWrongRounding) {
+  const Ran ran = RunCase("tests:\n" + MapTest("ties", "y[i] = FAULT ? round(x[i]) : rint(x[i]);",
+                                               "reference: {op: round}, knobs: {FAULT: [0, 1]}"));
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", kWrong));
+}
+
+}  // namespace
+}  // namespace kcheck
