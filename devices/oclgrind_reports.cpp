@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "core/text.h"
 #include "core/presumed_line.h"
+#include "core/text.h"
 
 namespace kcheck {
 namespace {

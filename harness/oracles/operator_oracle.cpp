@@ -65,7 +65,7 @@ class OperatorOracle : public Oracle {
     Check check = CheckOf(variant_.job, std::move(rounds), ConstantAnswer::kTellsNothing);
     if (!NeedsMeasuring(check)) return check;
     if (std::optional<Round> ends = Ends(check.rounds[0], arithmetic))
-      check.rounds.insert(check.rounds.end() - 1, std::move(*ends));
+      check.rounds.insert(check.rounds.end() - (check.rounds.back().exact_sums ? 0 : 1), std::move(*ends));
     return WithMeasuredRanges(std::move(check), variant_, arithmetic,
                               {TrueValues(), kUnmeasuredUlps, ConstantAnswer::kTellsNothing});
   }

@@ -10,17 +10,21 @@
 namespace kcheck {
 namespace {
 
-constexpr double kWideReach = 8;
+constexpr double kWideReach = 8, kTieStep = 0.25;
 
-// An operator's own choice for an input, such as a variance above zero or an index, stays. A stated tolerance
-// was chosen for the usual inputs.
+// A stated tolerance was chosen for the usual inputs.
+bool IsUnstated(const Variant& variant, size_t index) {
+  const std::vector<BufferSpec>& specs = variant.test->buffers;
+  return !variant.test->tolerance && IsInput(variant.job.buffers[index].role) && index < specs.size() &&
+         !specs[index].fill && specs[index].file.empty();
+}
+
+// An operator's own choice for an input, such as a variance above zero or an index, stays.
 bool IsOpen(const Variant& variant, size_t index) {
   const Buffer& buffer = variant.job.buffers[index];
-  const std::vector<BufferSpec>& specs = variant.test->buffers;
   Fill usual = DefaultFill(buffer.type.element);
   usual.seed = buffer.fill.seed;
-  return !variant.test->tolerance && IsInput(buffer.role) && index < specs.size() && !specs[index].fill &&
-         specs[index].file.empty() && buffer.fill == usual;
+  return IsUnstated(variant, index) && buffer.fill == usual;
 }
 
 }  // namespace
@@ -29,13 +33,17 @@ std::optional<Round> ReachingRound(const Variant& variant, const Round& plain, R
   Round round = WithoutRanges(plain, variant.job);
   std::vector<std::string> changes;
   for (size_t i = 0; i < variant.job.buffers.size(); ++i) {
-    if (!IsOpen(variant, i)) continue;
+    if (!IsUnstated(variant, i)) continue;
     const ElementType type = variant.job.buffers[i].type.element;
     Fill& fill = round.fills[i];
-    if (IsFloat(type) && reach != Reach::kWholeIntegers) {
+    if (!IsOpen(variant, i)) {
+      // Ties can be had within the operator's own range.
+      if (reach != Reach::kWideWithTies || !IsFloat(type) || fill.data || fill.high - fill.low < 2) continue;
+      fill.step = kTieStep;
+    } else if (IsFloat(type) && reach != Reach::kWholeIntegers) {
       fill.low = reach == Reach::kPositive ? 0.125 : -kWideReach;
       fill.high = reach == Reach::kPositive ? 1 : kWideReach;
-      fill.step = reach == Reach::kWideWithTies ? 0.25 : 0;
+      fill.step = reach == Reach::kWideWithTies ? kTieStep : 0;
     } else if (!IsFloat(type) && SizeOf(type) <= 2 && reach != Reach::kPositive) {
       const double span = std::ldexp(1.0, 8 * static_cast<int>(SizeOf(type)));
       fill.low = IsUnsigned(type) ? 0 : -span / 2;

@@ -6,7 +6,9 @@ TrialRules RulesForProbes(const Verdict& failure) {
   const CauseFacts& facts = FactsOf(failure.cause.value());
   const bool repeats_itself = failure.evidence == Evidence::kPredicted || facts.Has(CauseFacts::kRepeats);
   return {.probe = true,
-          .repeats = failure.status == Status::kFlaky ? kRunsToDoubtFlake : repeats_itself ? 0 : 1,
+          .repeats = failure.status == Status::kFlaky ? kRunsToDoubtFlake
+                     : repeats_itself                 ? 0
+                                                      : 1,
           .uncached = facts.stage == CauseFacts::Stage::kBuild};
 }
 

@@ -1,6 +1,6 @@
 // The user's own generators, whole programs and source dumps.
-#include "tests/end_to_end/cases.h"
 #include "core/kept_files.h"
+#include "tests/end_to_end/cases.h"
 
 namespace kcheck {
 namespace {
@@ -51,7 +51,8 @@ tests:
   ASSERT_THAT(ran.Verdicts(), ElementsAre("fail crash")) << ran.errors;
   EXPECT_THAT(FixesOf(ran.results[0]), ElementsAre("POOL=plain"));
   const FileSet files = ReadFolder(At("kcheck-out") / ran.results[0].dump);
-  EXPECT_THAT(files, ElementsAre(testing::Key(".kcheck-hashes"), testing::Pair("REPORT.md", Not(HasSubstr("kill")))));
+  EXPECT_THAT(
+      files, ElementsAre(testing::Key(".kcheck-hashes"), testing::Pair("REPORT.md", Not(HasSubstr("kill")))));
 }
 
 TEST_F(OwnRuntime, AProgramsLastWordsAreKeptFromEitherStream) {

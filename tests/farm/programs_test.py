@@ -99,7 +99,7 @@ class ProgramsTest(FarmCase):
         )
         self.run_case(0)
         self.assertEqual((programs / "seen").read_text(), f"{HOSTILE}|{HOSTILE}|{board.environment['E']}|")
-        self.kcheck(0, *CAPTURE, "sh", "-c", 'printf %s "$W$0" >seen', HOSTILE)
+        self.kcheck(3, *CAPTURE, "sh", "-c", 'printf %s "$W$0" >seen', HOSTILE)
         self.assertEqual((programs / "seen").read_text(), HOSTILE * 2)
         self.assertTrue((self.sshd.folder / HOSTILE).is_dir())
         self.assertEqual([*self.folder.glob("**/pwned"), *self.sshd.folder.glob("**/pwned")], [])
