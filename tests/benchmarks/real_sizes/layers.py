@@ -39,7 +39,7 @@ def gate(x: Array, u: Array, v: Array) -> Array:
 
 def convolution(x: Array, w: Array) -> Array:
     padded = np.pad(x[0], ((0, 0), (1, 1), (1, 1)))
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (1, 2))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (1, 3, 3))[:, :, :, 0]
     return np.asarray(np.tensordot(w, windows, ([1, 2, 3], [0, 3, 4]))[None])
 
 

@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """Counts the seeded faults that a run catches, or its false alarms, at the sizes of real layers.
 
-Each test is a layer, a size, float or half, plain or fast maths, and a kind of reference. `faults` gives each every
-fault of kernels.cl; `right` gives each 24 right schedules. The tests are a seeded sample, as even as it can be.
+Each test is a layer, a size, float or half, plain or fast maths, and a kind of reference. `faults` gives
+each every fault of kernels.cl; `right` gives each 24 right schedules. The tests are a seeded sample.
 """
 
 import argparse
@@ -119,9 +119,9 @@ def print_right(results: list[dict[str, Any]]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kcheck", type=Path)
     parser.add_argument("mode", choices=["faults", "right"])
     parser.add_argument("tests", type=int)
+    parser.add_argument("kcheck", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--device", action="append", default=[])
     parser.add_argument("--work", type=Path, help="keeps the case and its results here")
