@@ -83,7 +83,7 @@ tests:
     reference: {op: identity})");
   const Ran shrunk = Kcheck({"shrink", Path("kcheck-out") / ran.results.at(0).dump, "--out", "small"});
   EXPECT_THAT(shrunk.output, HasSubstr("N from 4096 to 8")) << shrunk.errors;
-  EXPECT_THAT(Kcheck({"run", "small/case.yaml"}).Verdicts(), ElementsAre("fail wrong-result"));
+  EXPECT_THAT(Kcheck({"run", "small/case.yaml", "-d", "cpu"}).Verdicts(), ElementsAre("fail wrong-result"));
   EXPECT_EQ(Kcheck({"shrink", Path("kcheck-out") / ran.results[0].dump, "--out", "small"}).status, 2);
 }
 
