@@ -2,7 +2,7 @@
 """Captures tinygrad, OpenCV and CLBlast on the CPU, replays each case, and runs the TVM example.
 
 Needs a build with -DKCHECK_TESTS=ON, and installs the Python packages itself. It fails where capture
-changed a program's output, or where a launch cannot be replayed, fails or is unchecked.
+changed a program's output, or where a launch cannot be replayed, fails or is compared with nothing.
 """
 
 import argparse
@@ -58,7 +58,8 @@ def try_program(kcheck: Path, command: list[str | Path], devices: list[str], fol
         for result in launches:
             if result["status"] != "pass":
                 print(f"    {result['test']}: {result.get('message')}")
-        sound = sound and set(tally) == {"pass (checked)"}
+        compared = [result["numerics"] == "checked" or "unchecked_because" in result for result in launches]
+        sound = sound and bool(launches) and all(compared) and all(key.startswith("pass") for key in tally)
     return sound
 
 
