@@ -21,16 +21,18 @@
   X(clCreateSampler) X(clCreateSamplerWithProperties) X(clReleaseSampler) X(clEnqueueNDRangeKernel) \
   X(clEnqueueTask) X(clCreateUserEvent) X(clSetUserEventStatus) X(clFlush) X(clFinish) X(clWaitForEvents) \
   X(clEnqueueReadBuffer) X(clEnqueueReadBufferRect) X(clEnqueueWriteBuffer) X(clEnqueueMapBuffer) \
-  X(clEnqueueReadImage) X(clEnqueueMapImage)
+  X(clEnqueueReadImage) X(clEnqueueMapImage) X(clGetProgramBuildInfo) X(clEnqueueNativeKernel) \
+  X(clGetExtensionFunctionAddress) X(clGetExtensionFunctionAddressForPlatform)
 // clang-format on
 
 // The others that the recorder calls.
 // clang-format off
 #define KCHECK_USED_CALLS(X) \
-  X(clGetProgramBuildInfo) X(clGetKernelInfo) X(clGetKernelArgInfo) X(clGetMemObjectInfo) \
+  X(clGetKernelInfo) X(clGetKernelArgInfo) X(clGetMemObjectInfo) \
   X(clGetImageInfo) X(clGetSamplerInfo) X(clGetCommandQueueInfo) X(clGetEventInfo) X(clSetEventCallback) \
   X(clReleaseEvent) X(clEnqueueCopyBuffer) X(clEnqueueCopyImageToBuffer) X(clGetPlatformInfo) \
-  X(clGetDeviceInfo) X(clGetKernelWorkGroupInfo)
+  X(clGetDeviceInfo) X(clGetKernelWorkGroupInfo) X(clEnqueueCopyBufferRect) X(clEnqueueCopyImage) \
+  X(clEnqueueCopyBufferToImage) X(clEnqueueFillBuffer) X(clEnqueueFillImage)
 // clang-format on
 
 namespace kcheck::capture {

@@ -9,13 +9,16 @@ using ArgumentKind = PlannedArgument::Kind;
 
 MemoryView ViewOf(cl_mem memory) {
   const auto getter = Driver().clGetMemObjectInfo;
-  MemoryView view{.memory = memory,
-                  .root = Query<cl_mem>(getter, memory, CL_MEM_ASSOCIATED_MEMOBJECT),
-                  .type = Query<cl_mem_object_type>(getter, memory, CL_MEM_TYPE)};
-  if (view.root == nullptr) view.root = memory;
+  MemoryView view{.memory = memory, .type = Query<cl_mem_object_type>(getter, memory, CL_MEM_TYPE)};
+  // An image may lie over a sub-buffer.
+  for (cl_mem part = memory; part != nullptr && part != view.root;
+       part = Query<cl_mem>(getter, part, CL_MEM_ASSOCIATED_MEMOBJECT)) {
+    view.root = part;
+    if (Query<cl_mem_object_type>(getter, part, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER)
+      view.offset += Query<size_t>(getter, part, CL_MEM_OFFSET);
+  }
   if (view.type == CL_MEM_OBJECT_BUFFER) {
-    view.offset = Query<size_t>(getter, memory, CL_MEM_OFFSET);
-    view.size = Query<size_t>(getter, memory, CL_MEM_SIZE);
+    view.size = view.span = Query<size_t>(getter, memory, CL_MEM_SIZE);
     return view;
   }
   const auto size = [&](cl_image_info name) {
@@ -26,6 +29,7 @@ MemoryView ViewOf(cl_mem memory) {
   if (view.type == CL_MEM_OBJECT_IMAGE1D_ARRAY) view.extent[1] = size(CL_IMAGE_ARRAY_SIZE);
   if (view.type == CL_MEM_OBJECT_IMAGE2D_ARRAY) view.extent[2] = size(CL_IMAGE_ARRAY_SIZE);
   view.size = view.extent[0] * view.extent[1] * view.extent[2] * size(CL_IMAGE_ELEMENT_SIZE);
+  view.span = std::max(view.size, size(CL_IMAGE_ROW_PITCH) * view.extent[1] * view.extent[2]);
   return view;
 }
 
@@ -57,9 +61,28 @@ PlannedArgument Classify(cl_kernel kernel, cl_uint index, const ArgumentValue& v
 }
 
 bool Overlap(const MemoryView& a, const MemoryView& b) {
-  if (a.root != b.root) return false;
-  if (a.type != CL_MEM_OBJECT_BUFFER || b.type != CL_MEM_OBJECT_BUFFER) return true;
-  return a.offset < b.offset + b.size && b.offset < a.offset + a.size;
+  return a.root == b.root && a.offset < b.offset + b.span && b.offset < a.offset + a.span;
+}
+
+// A case file cannot lay an image over another argument, so such an image is a region of its own.
+bool ShareARegion(const MemoryView& a, const MemoryView& b) {
+  return a.memory == b.memory ||
+         (a.type == CL_MEM_OBJECT_BUFFER && b.type == CL_MEM_OBJECT_BUFFER && Overlap(a, b));
+}
+
+// The pairs of regions that lie over the same memory.
+Json Aliases(const std::vector<Region>& regions) {
+  Json pairs = Json::array();
+  for (size_t i = 0; i < regions.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      const auto overlaps = [&](const MemoryView& view) {
+        return std::ranges::any_of(regions[j].views,
+                                   [&](const MemoryView& other) { return Overlap(view, other); });
+      };
+      if (std::ranges::any_of(regions[i].views, overlaps)) pairs.push_back({j, i});
+    }
+  }
+  return pairs;
 }
 
 // Each region starts at the first argument that has none yet, and takes in all that overlap its members.
@@ -75,10 +98,9 @@ void GatherRegions(LaunchPlan& plan) {
     for (size_t member = 0; member < region.views.size(); ++member) {
       std::erase_if(left, [&](PlannedArgument* other) {
         const MemoryView& view = other->view;
-        if (!Overlap(region.views[member], view)) return false;
+        if (!ShareARegion(region.views[member], view)) return false;
         other->region = plan.regions.size();
         if (view.memory == region.views[member].memory) return true;
-        plan.mixed_alias |= view.type != CL_MEM_OBJECT_BUFFER || region.views[0].type != CL_MEM_OBJECT_BUFFER;
         const size_t end = std::max(region.offset + region.size, view.offset + view.size);
         region.offset = std::min(region.offset, view.offset);
         region.size = end - region.offset;
@@ -160,14 +182,15 @@ Json DescribeLaunch(const LaunchCall& call, const KernelState& kernel, const Lau
                  {"program", kernel.program.built},
                  {"origin", kernel.program.origin},
                  {"device", QueryText(Driver().clGetDeviceInfo, device, CL_DEVICE_NAME)},
-                 {"global", SizesOf(call.global, call.dimensions)},
+                 {"global", call.global != nullptr ? SizesOf(call.global, call.dimensions)
+                                                   : std::vector<size_t>(call.dimensions)},
                  {"local", SizesOf(call.local, call.dimensions)},
                  {"offset", SizesOf(call.offset, call.dimensions)},
                  {"fixed_local", required[0] != 0},
                  {"arguments", Json::array()},
                  {"regions", Json::array()}};
   if (kernel.uses_svm) fields["obstacle"] = "svm";
-  if (plan.mixed_alias) fields["obstacle"] = "mixed-alias";
+  fields["aliases"] = Aliases(plan.regions);
   for (cl_uint i = 0; i < plan.arguments.size(); ++i) {
     fields["arguments"].push_back(DescribeArgument(call.kernel, i, kernel.arguments[i], plan));
   }

@@ -24,6 +24,7 @@ struct MemoryView {
   cl_mem root = nullptr;  // The buffer that it is part of, or itself.
   size_t offset = 0;      // In `root`.
   size_t size = 0;
+  size_t span = 0;  // With the gaps between an image's rows.
   cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
   cl_image_format format{};
   std::array<size_t, 3> extent{};  // An image's, as clEnqueueReadImage takes it.
@@ -48,7 +49,6 @@ struct PlannedArgument {
 struct LaunchPlan {
   std::vector<PlannedArgument> arguments;
   std::vector<Region> regions;
-  bool mixed_alias = false;  // An image shares memory with another argument.
   // Of the kernel; then also of all sizes; then also of the scalars.
   uint64_t kernel_key = 0, shape_key = 0, key = 0;
 };

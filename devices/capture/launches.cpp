@@ -1,4 +1,6 @@
 // Launches. The first of each kind is recorded with its memory before and after; a repeat is only watched.
+#include "devices/capture/launches.h"
+
 #include <atomic>
 #include <list>
 #include <unordered_set>
@@ -14,13 +16,14 @@ constexpr const char* kLaunchCall = "clEnqueueNDRangeKernel";
 // Decides which launches are recorded. It keeps nothing for the others, so its size has a bound.
 class LaunchSieve {
  public:
-  bool Admits(const LaunchPlan& plan, uint64_t number) {
+  bool Admits(const LaunchPlan& plan, uint64_t number, const std::string& kernel) {
     const std::lock_guard lock(mutex_);
     if (WasAskedFor(number)) return true;
     if (watch_only_ || recorded_.contains(plan.key)) return false;
     if (!kernels_.insert(plan.kernel_key).second &&
         (recorded_.size() >= kMostRecordedLaunches || variants_[plan.shape_key] >= kMostScalarVariants)) {
       ++OwnProgress().left_out;
+      CountMissed(kMissedPastLimit, kernel);
       return false;
     }
     ++variants_[plan.shape_key];
@@ -111,6 +114,8 @@ class RecordedLaunch {
 
   void End(cl_int code, cl_event event) {
     const bool accepted = code == CL_SUCCESS;
+    // Some drivers give no event for a launch of size zero.
+    if (accepted && event == nullptr) return Take("after", 0, nullptr);
     if (accepted && !deferred_) code = AwaitEvent(event);
     if (code == CL_SUCCESS) return Take("after", 1, &event);
     NoteFailure(accepted ? "its event" : kLaunchCall, code,
@@ -135,10 +140,43 @@ class RecordedLaunch {
   bool readable_;
 };
 
+// For calls at which a launch's error may surface.
+cl_int Surfaced(const char* call, cl_int code, cl_command_queue queue, cl_bool blocking) {
+  if (blocking != CL_FALSE) NoteWait(queue);
+  Checked(call, code);
+  StoreDeferred(true);
+  return code;
+}
+
+template <typename Function, typename... Arguments>
+void* Mapped(const char* call, Function function, cl_int* code_out, cl_command_queue queue, cl_mem memory,
+             cl_bool blocking, Arguments... arguments) {
+  cl_int code = CL_SUCCESS;
+  void* pointer = function(queue, memory, blocking, arguments..., &code);
+  if (code_out != nullptr) *code_out = code;
+  Surfaced(call, code, queue, blocking);
+  return pointer;
+}
+
+#define KCHECK_SURFACED(blocking, call, ...) Surfaced(#call, Driver().call(__VA_ARGS__), queue, blocking)
+
+}  // namespace
+
+void HandOver(cl_event event, cl_event* event_out) {
+  if (event != nullptr && event_out != nullptr) *event_out = event;
+  if (event != nullptr && event_out == nullptr) Driver().clReleaseEvent(event);
+}
+
 cl_int Launch(const LaunchCall& call, cl_event* event_out) {
   const auto kernel = Kernels().Find(call.kernel);
-  const bool formed = call.dimensions >= 1 && call.dimensions <= 3 && call.global != nullptr;
-  if (inside_recorder || !kernel || !formed) return Checked(kLaunchCall, Enqueue(call, event_out));
+  if (inside_recorder || !kernel || call.dimensions < 1 || call.dimensions > 3) {
+    const cl_int code = Checked(kLaunchCall, Enqueue(call, event_out));
+    Quietly([&] {
+      if (code == CL_SUCCESS && !inside_recorder)
+        CountMissed(kMissedKernel, QueryText(Driver().clGetKernelInfo, call.kernel, CL_KERNEL_FUNCTION_NAME));
+    });
+    return code;
+  }
   StoreDeferred(false);
 
   auto& sieve = Lasting<LaunchSieve>();
@@ -146,10 +184,10 @@ cl_int Launch(const LaunchCall& call, cl_event* event_out) {
   std::optional<WatchedLaunch> watched;
   std::optional<RecordedLaunch> recorded;
   Quietly([&] {
-    watched.emplace(kernel->name);
+    watched.emplace(kernel->name, call.queue);
     plan = PlanLaunch(call, *kernel);
     const uint64_t number = watched->number();
-    if (sieve.Admits(*plan, number))
+    if (sieve.Admits(*plan, number, kernel->name))
       recorded.emplace(call, *kernel, *plan, number, !sieve.WasAskedFor(number));
   });
   if (watched) watched->Start();
@@ -164,30 +202,9 @@ cl_int Launch(const LaunchCall& call, cl_event* event_out) {
     }
     if (recorded) recorded->End(code, event);
   });
-  if (event != nullptr && event_out != nullptr) *event_out = event;
-  if (event != nullptr && event_out == nullptr) Driver().clReleaseEvent(event);
+  HandOver(event, event_out);
   return code;
 }
-
-// For calls at which a launch's error may surface.
-cl_int Surfaced(const char* call, cl_int code) {
-  Checked(call, code);
-  StoreDeferred(true);
-  return code;
-}
-
-template <typename Function, typename... Arguments>
-void* Mapped(const char* call, Function function, cl_int* code_out, Arguments... arguments) {
-  cl_int code = CL_SUCCESS;
-  void* pointer = function(arguments..., &code);
-  if (code_out != nullptr) *code_out = code;
-  Surfaced(call, code);
-  return pointer;
-}
-
-#define KCHECK_SURFACED(call, ...) Surfaced(#call, Driver().call(__VA_ARGS__))
-
-}  // namespace
 
 extern "C" {
 
@@ -203,6 +220,14 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint count, co
   return Launch({queue, kernel, 1, nullptr, &one, &one, count, waits}, event);
 }
 
+cl_int clEnqueueNativeKernel(cl_command_queue queue, void (*function)(void*), void* arguments, size_t size,
+                             cl_uint buffer_count, const cl_mem* buffers, const void** places, cl_uint count,
+                             const cl_event* waits, cl_event* event) {
+  Quietly([] { CountMissed(kMissedNative, "clEnqueueNativeKernel"); });
+  return Driver().clEnqueueNativeKernel(queue, function, arguments, size, buffer_count, buffers, places,
+                                        count, waits, event);
+}
+
 cl_event clCreateUserEvent(cl_context context, cl_int* code) {
   cl_event event = Driver().clCreateUserEvent(context, code);
   if (event != nullptr) ++open_user_events;
@@ -216,37 +241,37 @@ cl_int clSetUserEventStatus(cl_event event, cl_int status) {
 }
 
 cl_int clFlush(cl_command_queue queue) { return Checked("clFlush", Driver().clFlush(queue)); }
-cl_int clFinish(cl_command_queue queue) { return KCHECK_SURFACED(clFinish, queue); }
+cl_int clFinish(cl_command_queue queue) { return KCHECK_SURFACED(CL_TRUE, clFinish, queue); }
 cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
-  return KCHECK_SURFACED(clWaitForEvents, count, events);
+  return Surfaced("clWaitForEvents", Driver().clWaitForEvents(count, events), nullptr, CL_TRUE);
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                            size_t size, void* into, cl_uint count, const cl_event* waits, cl_event* event) {
-  return KCHECK_SURFACED(clEnqueueReadBuffer, queue, buffer, blocking, offset, size, into, count, waits,
-                         event);
+  return KCHECK_SURFACED(blocking, clEnqueueReadBuffer, queue, buffer, blocking, offset, size, into, count,
+                         waits, event);
 }
 
 cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocking, const size_t* origin,
                                const size_t* host_origin, const size_t* extent, size_t row, size_t slice,
                                size_t host_row, size_t host_slice, void* into, cl_uint count,
                                const cl_event* waits, cl_event* event) {
-  return KCHECK_SURFACED(clEnqueueReadBufferRect, queue, buffer, blocking, origin, host_origin, extent, row,
-                         slice, host_row, host_slice, into, count, waits, event);
+  return KCHECK_SURFACED(blocking, clEnqueueReadBufferRect, queue, buffer, blocking, origin, host_origin,
+                         extent, row, slice, host_row, host_slice, into, count, waits, event);
 }
 
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                             size_t size, const void* from, cl_uint count, const cl_event* waits,
                             cl_event* event) {
-  return KCHECK_SURFACED(clEnqueueWriteBuffer, queue, buffer, blocking, offset, size, from, count, waits,
-                         event);
+  return KCHECK_SURFACED(blocking, clEnqueueWriteBuffer, queue, buffer, blocking, offset, size, from, count,
+                         waits, event);
 }
 
 cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t* origin,
                           const size_t* extent, size_t row, size_t slice, void* into, cl_uint count,
                           const cl_event* waits, cl_event* event) {
-  return KCHECK_SURFACED(clEnqueueReadImage, queue, image, blocking, origin, extent, row, slice, into, count,
-                         waits, event);
+  return KCHECK_SURFACED(blocking, clEnqueueReadImage, queue, image, blocking, origin, extent, row, slice,
+                         into, count, waits, event);
 }
 
 void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,

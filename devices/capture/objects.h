@@ -1,6 +1,7 @@
 // What the recorder knows of the program's programs, kernels, memory objects and samplers.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ struct ProgramState {
   std::string text;   // The blob of the source as it was given.
   std::string built;  // The blob of {"units": [see GatherSource]}. Empty where the source is not known.
   const char* origin = "source";
+  std::optional<std::string> options;  // As the program gave them, where the driver got others.
 };
 
 struct ArgumentValue {

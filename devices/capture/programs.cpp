@@ -1,5 +1,6 @@
 // Follows programs from their source through builds, links and binaries.
 #include <atomic>
+#include <cstring>
 
 #include "devices/capture/includes.h"
 #include "devices/capture/objects.h"
@@ -75,8 +76,11 @@ cl_int BuildFromSource(const char* call, cl_program program, const char* options
     if (state.text.empty()) return;
     const std::string given = options != nullptr ? options : "";
     state.built = StoreJson({{"units", Json::array({GatherSource(TextOf(program), given, headers)})}});
+    if (DescribesArguments(program)) {
+      asked = given + " -cl-kernel-arg-info";
+      state.options = given;
+    }
     Remembered(program, state);
-    if (DescribesArguments(program)) asked = given + " -cl-kernel-arg-info";
   });
   const NotedBuild build(call, state.built);
   return build.End(program, compile(asked.empty() ? options : asked.c_str()));
@@ -117,11 +121,14 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id* devices,
                                      const size_t* sizes, const unsigned char** binaries, cl_int* statuses,
                                      cl_int* code) {
+  cl_int own_code = CL_SUCCESS;
   cl_program program =
-      Driver().clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses, code);
+      Driver().clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses, &own_code);
+  if (code != nullptr) *code = own_code;
   ProgramState state{.origin = "binary"};
   Quietly([&] {
-    if (program == nullptr) return;
+    if (program == nullptr)
+      return Note("binary", {{"code", own_code}, {"bytes", count > 0 && sizes != nullptr ? sizes[0] : 0}});
     const std::string hash = HashOf({reinterpret_cast<const char*>(binaries[0]), sizes[0]});
     state.built = ReadStored("binaries/" + hash).value_or("");
   });
@@ -193,6 +200,21 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t size, v
     });
   }
   return code;
+}
+
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name, size_t size,
+                             void* value, size_t* size_out) {
+  const auto state = name == CL_PROGRAM_BUILD_OPTIONS ? Programs().Find(program) : nullptr;
+  if (!state || !state->options)
+    return Driver().clGetProgramBuildInfo(program, device, name, size, value, size_out);
+  size_t bytes = 0;
+  const cl_int code = Driver().clGetProgramBuildInfo(program, device, name, 0, nullptr, &bytes);
+  if (code != CL_SUCCESS) return code;
+  bytes = state->options->size() + 1;
+  if (value != nullptr && size < bytes) return CL_INVALID_VALUE;
+  if (value != nullptr) std::memcpy(value, state->options->c_str(), bytes);
+  if (size_out != nullptr) *size_out = bytes;
+  return CL_SUCCESS;
 }
 
 cl_int clReleaseProgram(cl_program program) {

@@ -8,20 +8,38 @@ namespace {
 constexpr size_t kMostDistinctFailures = 200;
 constexpr size_t kMostSuspects = 1000;
 
-struct KernelIndices {
-  std::mutex mutex;
-  int journal = 0;
-  std::unordered_map<std::string, uint64_t> by_name;
+// Numbers names in their order, and tells the journal of each once.
+class JournalIndex {
+ public:
+  template <typename Tell>
+  uint64_t Of(const std::string& name, Tell tell) {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(journal_, JournalSerial()) != JournalSerial()) by_name_.clear();
+    const auto [entry, fresh] = by_name_.try_emplace(name, by_name_.size());
+    if (fresh) tell(entry->second);
+    return entry->second;
+  }
+
+ private:
+  std::mutex mutex_;
+  int journal_ = 0;
+  std::unordered_map<std::string, uint64_t> by_name_;
+};
+
+struct Indices {
+  JournalIndex kernels, missed;
 };
 
 uint64_t KernelIndex(const std::string& name) {
-  auto& indices = Lasting<KernelIndices>();
-  const std::lock_guard lock(indices.mutex);
-  if (std::exchange(indices.journal, JournalSerial()) != JournalSerial()) indices.by_name.clear();
-  const auto [entry, fresh] = indices.by_name.try_emplace(name, indices.by_name.size());
-  if (fresh) Note("kernel", {{"index", entry->second}, {"name", name}});
-  return entry->second;
+  return Lasting<Indices>().kernels.Of(name, [&](uint64_t index) {
+    Note("kernel", {{"index", index}, {"name", name}});
+  });
 }
+
+struct QueueLengths {
+  std::mutex mutex;
+  std::unordered_map<cl_command_queue, uint64_t> since_wait;
+};
 
 struct NotedFailures {
   std::mutex mutex;
@@ -36,9 +54,15 @@ void CL_CALLBACK OnLaunchEnd(cl_event /*event*/, cl_int status, void* slot) {
 
 }  // namespace
 
-WatchedLaunch::WatchedLaunch(const std::string& kernel)
+WatchedLaunch::WatchedLaunch(const std::string& kernel, cl_command_queue queue)
     : number_(__atomic_add_fetch(&OwnProgress().launches, 1, __ATOMIC_RELAXED)),
-      kernel_(KernelIndex(kernel)) {}
+      kernel_(KernelIndex(kernel)) {
+  auto& queues = Lasting<QueueLengths>();
+  const std::lock_guard lock(queues.mutex);
+  uint64_t& longest = OwnProgress().longest_queue;
+  longest =
+      std::max(longest, ++queues.since_wait[queue] << Progress::kKernelBits | Progress::KernelOf(kernel_));
+}
 
 void WatchedLaunch::Start() {
   uint64_t* slot = &OwnProgress().unfinished[number_ % Progress::kSlots];
@@ -55,6 +79,20 @@ void WatchedLaunch::Until(cl_event event) const {
   if (event == nullptr || Driver().clSetEventCallback(event, CL_COMPLETE, OnLaunchEnd, slot_) != CL_SUCCESS) {
     __atomic_store_n(slot_, 0, __ATOMIC_RELAXED);
   }
+}
+
+void NoteWait(cl_command_queue queue) {
+  auto& queues = Lasting<QueueLengths>();
+  const std::lock_guard lock(queues.mutex);
+  if (queue == nullptr) queues.since_wait.clear();
+  queues.since_wait.erase(queue);
+}
+
+void CountMissed(const char* why, const std::string& name) {
+  const uint64_t index = Lasting<Indices>().missed.Of(why + name, [&](uint64_t fresh) {
+    if (fresh < Progress::kCounters) Note("missed", {{"index", fresh}, {"why", why}, {"name", name}});
+  });
+  if (index < Progress::kCounters) __atomic_add_fetch(&OwnProgress().missed[index], 1, __ATOMIC_RELAXED);
 }
 
 void NoteFailure(const char* call, cl_int code, Json fields) {

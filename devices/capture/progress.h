@@ -9,7 +9,7 @@ namespace kcheck::capture {
 // Gives a launch its number in this process.
 class WatchedLaunch {
  public:
-  explicit WatchedLaunch(const std::string& kernel);
+  WatchedLaunch(const std::string& kernel, cl_command_queue queue);
 
   uint64_t number() const { return number_; }
   // It counts as unfinished from Start until `event` completes. That is null where it was refused.
@@ -21,6 +21,11 @@ class WatchedLaunch {
   uint64_t kernel_;
   uint64_t* slot_ = nullptr;
 };
+
+// The program has waited for `queue`; with null, for some event.
+void NoteWait(cl_command_queue queue);
+// `why` is one of recording.h's.
+void CountMissed(const char* why, const std::string& name);
 
 // `fields` say what is known of the call. The unfinished launches are noted with it, as suspects.
 void NoteFailure(const char* call, cl_int code, Json fields = Json::object());

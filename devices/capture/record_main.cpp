@@ -1,5 +1,5 @@
-// kcheck-record: prepares a recording and becomes the program, with the layer and any stand-ins in its way.
-// It is all that a board needs, with the two libraries beside it.
+// kcheck-record: prepares a recording and becomes the program, with the recorder in its way.
+// It is all that a board needs, with the four libraries beside it.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -16,16 +16,14 @@
 
 #include "core/descriptor.h"
 #include "core/portable/emulator_link.h"
+#include "devices/capture/library_file.h"
 #include "devices/capture/recording.h"
+#include "devices/capture/ways_in.h"
 
 namespace kcheck::capture {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::array kLibraryNames = {"libOpenCL.so.1", "libOpenCL.so",      "libmali.so",
-                                      "libmali.so.1",   "libMali.so",        "libGLES_mali.so",
-                                      "libPVROCL.so",   "libOpenCL-pixel.so"};
 
 // The file that the dynamic linker opens for `name`, if that offers OpenCL. A child process asks, so that
 // whatever the library does when it is loaded stays out of the program.
@@ -56,16 +54,14 @@ fs::path FindLibrary(const std::string& name) {
 
 // Asking the library itself would start every driver.
 bool LoadsLayers(const fs::path& library) {
-  constexpr uintmax_t kLargestLoader = 4 << 20;
-  if (fs::file_size(library) > kLargestLoader) return false;
-  std::string bytes(fs::file_size(library), '\0');
-  std::ifstream(library, std::ios::binary).read(bytes.data(), std::ssize(bytes));
-  return bytes.find("OPENCL_LAYERS") != std::string::npos;
+  const LibraryFile file(library);
+  return file.IsLoader() && file.Mentions("OPENCL_LAYERS");
 }
 
 void AddToList(const char* variable, const std::string& entry, bool first) {
   const char* old = std::getenv(variable);
   const bool alone = old == nullptr || *old == '\0';
+  if (!alone && old == entry) return;
   setenv(variable, (alone ? entry : first ? entry + ":" + old : old + (":" + entry)).c_str(), 1);
 }
 
@@ -73,17 +69,17 @@ void AddToList(const char* variable, const std::string& entry, bool first) {
 void PrepareEmulator(const fs::path& recording, const fs::path& emulator) {
   setenv("OCL_ICD_VENDORS", emulator.c_str(), 1);    // For ocl-icd.
   setenv("OCL_ICD_FILENAMES", emulator.c_str(), 1);  // For Khronos's loader.
+  fs::create_symlink(emulator, recording / kEmulatorLink);
   const fs::path board = recording / kEmulatedBoardFile;
   setenv(KC_EMULATOR_PROFILE, fs::exists(board) ? board.c_str() : "", 1);
   setenv(KC_EMULATOR_REPORT, (recording / kEmulatorReportFile).c_str(), 1);
 }
 
 // What a program gets that opens `name`. The emulator takes the place of any library but a loader, and of
-// one that this machine lacks. Programs call functions in the Pixel's that no other has.
+// one that this machine lacks.
 fs::path LibraryFor(const std::string& name, const fs::path& emulator) {
   fs::path library = FindLibrary(name);
-  if (emulator.empty() || (library.empty() ? name == "libOpenCL-pixel.so" : LoadsLayers(library)))
-    return library;
+  if (emulator.empty() || (library.empty() ? name == kPixelLibrary : LoadsLayers(library))) return library;
   return emulator;
 }
 
@@ -100,18 +96,28 @@ void PrepareWaysIn(const fs::path& recording, const std::vector<std::string>& fo
   }
   for (const char* name : kLibraryNames) {
     const fs::path library = LibraryFor(name, emulator);
-    if (!library.empty() && !(use_layer && LoadsLayers(library))) names[library].emplace_back(name);
+    if (library.empty()) continue;
+    if (use_layer && LoadsLayers(library)) {
+      std::ofstream(recording / (kLayeredPrefix + LibraryFile(library).Identity())).flush();
+    } else {
+      names[library].emplace_back(name);
+    }
   }
 
   const fs::path own_folder = fs::read_symlink("/proc/self/exe").parent_path();
   // The last layer is the nearest to the program.
   if (use_layer) AddToList("OPENCL_LAYERS", fs::canonical(own_folder / "libkcheck-layer.so"), false);
+  // glibc before 2.32 can run out of thread-local storage under any auditor.
+  if (const char* audit = std::getenv("KCHECK_AUDIT"); audit == nullptr || std::string(audit) != "0") {
+    fs::create_symlink(fs::canonical(own_folder / "libkcheck-wrapper.so"), recording / kWrapperLink);
+    AddToList("LD_AUDIT", fs::canonical(own_folder / "libkcheck-auditor.so"), false);
+  }
   int index = 0;
   for (const auto& [library, aliases] : names) {
     if (recording.string().find_first_of(":;") != std::string::npos) {
       throw std::runtime_error("a library path cannot hold ':' or ';', as " + recording.string() + " does");
     }
-    const fs::path folder = recording / ("library-" + std::to_string(++index));
+    const fs::path folder = recording / (kStandInPrefix + std::to_string(++index));
     fs::create_directory(folder);
     fs::copy_file(own_folder / "libkcheck-standin.so", folder / "standin.so");
     fs::create_symlink(library, folder / "driver.so");

@@ -26,6 +26,17 @@ inline constexpr uint64_t kDefaultDataBytes = uint64_t{4} << 30;
 inline constexpr int kMostScalarVariants = 64;
 inline constexpr int kMostRecordedLaunches = 2000;
 
+// A driver holds each launch in memory until it has run, and boards' drivers run out.
+inline constexpr uint64_t kLongQueue = 2000;
+
+// Why something is missing from a recording. Each is counted by a kernel's or a function's name.
+inline constexpr const char* kMissedPastLimit = "limit";
+inline constexpr const char* kMissedCommandBuffer = "command-buffer";
+inline constexpr const char* kMissedKernel = "unknown-kernel";
+inline constexpr const char* kMissedNative = "native";
+inline constexpr const char* kMissedFunction = "function";
+inline constexpr const char* kMissedInclude = "include";
+
 // These two are mapped into memory, so updating them costs no system call and survives a crash.
 struct Totals {
   uint64_t data_bytes;
@@ -35,6 +46,7 @@ struct Totals {
 struct Progress {
   static constexpr int kKernelBits = 20;
   static constexpr size_t kSlots = 16384;
+  static constexpr size_t kCounters = 1024;
 
   uint64_t launches;
   uint64_t left_out;  // Distinct, but past the limits above.
@@ -42,6 +54,9 @@ struct Progress {
   uint64_t latest;  // The last launch to start, in the form that follows.
   // For each launch that is not known to have finished: its number, above its kernel's index in the journal.
   uint64_t unfinished[kSlots];
+  // Older recordings end here.
+  uint64_t longest_queue;  // The most launches in one queue with no wait: their count, above the last kernel.
+  uint64_t missed[kCounters];  // The journal's "missed" lines say what each counts.
 
   static uint64_t NumberOf(uint64_t slot) { return slot >> kKernelBits; }
   static uint64_t KernelOf(uint64_t slot) { return slot & ((uint64_t{1} << kKernelBits) - 1); }

@@ -1,9 +1,9 @@
 // The way in for boards with no loader: this library is opened under the name of the real one.
+#include "devices/capture/standin.h"
+
 #include <dlfcn.h>
 
 #include <type_traits>
-
-#include "devices/capture/driver.h"
 
 namespace kcheck::capture {
 namespace {
@@ -30,20 +30,27 @@ void Bind(Result (*&function)(Parameters...), void* symbol) {
 }
 
 cl_icd_dispatch OpenDriver() {
-  void* library = dlopen("$ORIGIN/driver.so", RTLD_LAZY);
   cl_icd_dispatch table{};
-#define KCHECK_BIND(name) Bind(table.name, library != nullptr ? dlsym(library, #name) : nullptr);
+#define KCHECK_BIND(name) Bind(table.name, DriverSymbol(#name));
   KCHECK_HOOKED_CALLS(KCHECK_BIND)
   KCHECK_USED_CALLS(KCHECK_BIND)
-  dlerror();
   return table;
 }
 
 }  // namespace
 
-const cl_icd_dispatch& Driver() {
-  static const cl_icd_dispatch kTable = OpenDriver();
-  return kTable;
+void* DriverSymbol(const char* name) {
+  static void* const kLibrary = dlopen("$ORIGIN/driver.so", RTLD_LAZY);
+  void* symbol = kLibrary != nullptr ? dlsym(kLibrary, name) : nullptr;
+  dlerror();
+  return symbol;
 }
+
+cl_icd_dispatch& DriverTable() {
+  static cl_icd_dispatch table = OpenDriver();
+  return table;
+}
+
+const cl_icd_dispatch& Driver() { return DriverTable(); }
 
 }  // namespace kcheck::capture

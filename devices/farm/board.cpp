@@ -137,8 +137,12 @@ void Board::ChooseDevice(const std::vector<Profile>& devices) {
     return;
   }
   if (devices.empty()) {
+    const ShellAnswer tried =
+        AskBoard(settings_, Invocation(worker_path_) + QuoteWords({"--load-failures", settings_.library}));
+    const std::string reason = ReplaceAll(Trim(tried.output), "\n", "; ");
     throw Sickness(Sickness::Kind::kDevice,
-                   "it has no OpenCL device; `library:` names a driver in an odd place");
+                   "it has no OpenCL device; " +
+                       (reason.empty() ? "`library:` names a driver in an odd place" : Printable(reason)));
   }
   const std::string wanted = Lowercase(settings_.device);
   const auto fits = [&](const Profile& device) {

@@ -94,7 +94,8 @@ BoardCapture RecordOnBoard(Board& board, const CaptureRequest& request, const Pa
   const BoardSettings& settings = board.settings();
   if (board.arch().starts_with("android"))
     throw ToolError(fmt::format("board {} runs Android, where kcheck cannot capture", settings.name));
-  const std::string recorder = board.Install({"kcheck-record", "libkcheck-layer.so", "libkcheck-standin.so"});
+  const std::string recorder = board.Install({"kcheck-record", "libkcheck-layer.so", "libkcheck-standin.so",
+                                              "libkcheck-wrapper.so", "libkcheck-auditor.so"});
   const std::string enter = fmt::format("cd \"$(from_home {})\"", ShellQuote(settings.programs));
   std::string remote = OutputOf(settings, AskBoard(settings, fmt::format("({}) && new_recording", enter)));
   remote.resize(remote.find_last_not_of('\n') + 1);

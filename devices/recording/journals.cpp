@@ -1,5 +1,6 @@
 #include "devices/recording/journals.h"
 
+#include <CL/cl.h>
 #include <fmt/format.h>
 
 #include <cstring>
@@ -72,6 +73,10 @@ RecordedLaunch LaunchFromJournal(const json& line) {
   }
   for (const json& fields : line.at("arguments"))
     launch.arguments.push_back(ArgumentFromJournal(fields, launch.regions));
+  launch.aliases = line.value("aliases", launch.aliases);
+  for (const auto& [first, second] : launch.aliases) {
+    if (std::max(first, second) >= launch.regions.size()) throw InputError("an alias names no region");
+  }
   if (!launch.local.empty() && launch.local.size() != launch.global.size())
     throw InputError("its sizes disagree");
   return launch;
@@ -109,6 +114,18 @@ class JournalReader {
     NoteEnd();
   }
 
+  void AddCountsTo(Recording& recording) {
+    recording.build_count += build_count_;
+    recording.launch_count += progress->launches;
+    recording.left_out += progress->left_out;
+    for (const auto& [index, what] : missed_)
+      recording.missed[what.first][what.second] += progress->missed[index % Progress::kCounters];
+    recording.refused_binaries.insert(recording.refused_binaries.end(), binaries_.begin(), binaries_.end());
+    if (Progress::NumberOf(progress->longest_queue) <= recording.longest_queue) return;
+    recording.longest_queue = Progress::NumberOf(progress->longest_queue);
+    recording.longest_queue_kernel = kernels_[Progress::KernelOf(progress->longest_queue)];
+  }
+
   // By time.
   std::multimap<int64_t, RecordedLaunch> launches;
   std::vector<FailedBuild> builds;
@@ -116,7 +133,6 @@ class JournalReader {
   std::multimap<int64_t, Incident> refusals;
   std::optional<Incident> cut_short;
   std::vector<std::string> endings;
-  uint64_t build_count = 0;
   std::unique_ptr<Progress> progress;
 
  private:
@@ -130,7 +146,13 @@ class JournalReader {
       by_number_[line.at("number")] = &launches.emplace(line.at("time"), LaunchFromJournal(line))->second;
     if (event == "before" || event == "after") TakeContents(line, event == "after");
     if (event == "build") open_builds_[line.at("number")] = {line.at("call"), line.at("program")};
-    build_count += event == "build" ? 1 : 0;
+    build_count_ += event == "build" ? 1 : 0;
+    if (event == "missed") missed_[line.at("index")] = {line.at("why"), line.at("name")};
+    if (event == "binary") {
+      binaries_.push_back(fmt::format("clCreateProgramWithBinary returned {} for {}",
+                                      ErrorName(line.at("code")),
+                                      Counted(line.at("bytes").get<int64_t>(), "byte")));
+    }
     if (event == "built") TakeBuilt(line);
     if (event == "failure") TakeFailure(line);
     if (event == "fault")
@@ -161,6 +183,7 @@ class JournalReader {
     if (line.at("code") == 0) return;
     const std::string failure =
         fmt::format("{} returned {}{}", call, ErrorName(line.at("code")), FirstError(line.value("log", "")));
+    if (program.empty() && call == "clBuildProgram") binaries_.push_back(failure);
     builds.push_back({program, "", failure});
     refusals.emplace(line.at("time"),
                      Incident{Phase::kBuild, call, line.at("code"), "", line.value("log", "")});
@@ -191,7 +214,13 @@ class JournalReader {
     }
     failures.emplace(line.at("time"), text);
 
-    // Before the first launch, a call that names no kernel is part of the program's start-up.
+    // Before the first launch, a call that names no kernel is part of the program's start-up, unless it
+    // shows that the device lacks an image format.
+    if (call.starts_with("clCreateImage") &&
+        (line.at("code") == CL_IMAGE_FORMAT_NOT_SUPPORTED || line.at("code") == CL_INVALID_OPERATION)) {
+      refusals.emplace(line.at("time"), Incident{Phase::kSetup, call, line.at("code")});
+      return;
+    }
     if (line.at("latest") == 0 && !line.contains("kernel")) return;
     const uint64_t suspect =
         line.value("ended", unfinished.empty() ? line.at("latest").get<uint64_t>() : unfinished[0]);
@@ -244,6 +273,9 @@ class JournalReader {
     endings.push_back("the process ended while " + Suspects(unfinished));
   }
 
+  uint64_t build_count_ = 0;
+  std::vector<std::string> binaries_;
+  std::map<uint64_t, std::pair<std::string, std::string>> missed_;
   std::map<uint64_t, std::string> kernels_;
   std::map<uint64_t, RecordedLaunch*> by_number_;
   std::map<int, std::pair<std::string, std::string>> open_builds_;  // The call and the program.
@@ -274,7 +306,7 @@ Recording ReadRecording(const Path& folder) {
     failures.merge(journal.failures);
     refusals.merge(journal.refusals);
     if (journal.cut_short) recording.cut_short = journal.cut_short;
-    recording.build_count += journal.build_count;
+    journal.AddCountsTo(recording);
     for (const FailedBuild& build : journal.builds) {
       // Kernels cannot be made from a program whose build has failed.
       if (!builds.contains({build.program, ""}) && builds.emplace(build.program, build.kernel).second) {
@@ -282,8 +314,6 @@ Recording ReadRecording(const Path& folder) {
       }
     }
     recording.failures.insert(recording.failures.end(), journal.endings.begin(), journal.endings.end());
-    recording.launch_count += journal.progress->launches;
-    recording.left_out += journal.progress->left_out;
   }
   if (!failures.empty())
     recording.failures.insert(recording.failures.begin(), "first failure: " + failures.begin()->second);

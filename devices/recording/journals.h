@@ -58,6 +58,7 @@ struct RecordedLaunch {
   bool fixed_local = false;
   std::vector<RecordedArgument> arguments;
   std::vector<RecordedRegion> regions;
+  std::vector<std::array<size_t, 2>> aliases;  // Regions over the same memory, of which one is an image.
   std::optional<RecordedContents> before, after;
   std::string failure;
 };
@@ -87,6 +88,11 @@ struct Recording {
   uint64_t build_count = 0;
   uint64_t launch_count = 0;
   uint64_t left_out = 0;
+  // By recording.h's reason, then by the name of a kernel or a function.
+  std::map<std::string, std::map<std::string, uint64_t>> missed;
+  std::vector<std::string> refused_binaries;  // What the driver said of each.
+  uint64_t longest_queue = 0;                 // Launches with no wait among them.
+  std::string longest_queue_kernel;
   int write_error = 0;
 
   // Throws InputError where it is missing.

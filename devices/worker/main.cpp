@@ -1,9 +1,10 @@
 // kcheck-worker [LIBRARY]: the only program that loads a driver. It talks over its standard streams
-// (frames.h).
+// (frames.h). With --load-failures first, it only prints why drivers do not load.
 #include <cstdio>
 #include <map>
 
 #include "job_server.h"
+#include "load_failures.h"
 #include "queries.h"
 #include "supervisor.h"
 
@@ -32,6 +33,10 @@ void ServeHost(const std::string& library) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): Supervise catches a broken stream.
   const char* library = argc > 1 ? argv[1] : "";
+  if (std::string_view(library) == "--load-failures") {
+    kcheck::worker::PrintLoadFailures(argc > 2 ? argv[2] : "");
+    return 0;
+  }
   // NVIDIA makes contexts one at a time, each with eight hardware queues unless told otherwise. We use one.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   return kcheck::worker::Supervise([library] {

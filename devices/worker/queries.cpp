@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <array>
 #include <cstdio>
 
 #include "core/profile.h"
@@ -11,10 +10,6 @@ KcOpenCl kc_opencl;
 
 namespace kcheck::worker {
 namespace {
-
-// The ICD loader first; boards often have only the vendor's library.
-constexpr std::array kLibraries = {"libOpenCL.so.1",  "libOpenCL.so", "libmali.so",
-                                   "libGLES_mali.so", "libPVROCL.so", "libOpenCL-pixel.so"};
 
 bool Bind(const char* name) {
   void* library = dlopen(name, RTLD_NOW);

@@ -1,6 +1,7 @@
 // Opens the OpenCL library, and asks it about devices and kernels.
 #pragma once
 
+#include <array>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -9,6 +10,10 @@
 #include "opencl_library.h"
 
 namespace kcheck::worker {
+
+// The ICD loader first; boards often have only the vendor's library.
+inline constexpr std::array kLibraries = {"libOpenCL.so.1",  "libOpenCL.so", "libmali.so",
+                                          "libGLES_mali.so", "libPVROCL.so", "libOpenCL-pixel.so"};
 
 // The devices of the first library that has any; with `library` set, of that one alone.
 std::vector<cl_device_id> FindDevices(const std::string& library);

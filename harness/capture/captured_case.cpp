@@ -8,7 +8,7 @@
 #include "core/error.h"
 #include "core/kept_files.h"
 #include "core/text.h"
-#include "devices/capture/recording.h"
+#include "devices/recording/gaps.h"
 #include "harness/capture/captured_test.h"
 #include "reports/case_writer.h"
 
@@ -29,6 +29,12 @@ class CapturedTests {
       captured.entry.comments.push_back("Note: " + caveat);
       remarks_["weaker check: {}: " + caveat].push_back(test.name);
     }
+    if (captured.empty_launch) {
+      remarks_
+          ["size zero: {}: it does nothing, so is only built; a driver before OpenCL 2.1 refuses such a "
+           "launch"]
+              .push_back(test.name);
+    }
     if (test.unsupported.empty()) {
       ++replayable;
     } else {
@@ -38,14 +44,10 @@ class CapturedTests {
   }
 
   std::vector<std::string> Notes() const {
-    constexpr size_t kNamed = 3;
     std::vector<std::string> notes;
-    for (auto [remark, names] : remarks_) {
-      const std::string more =
-          names.size() > kNamed ? fmt::format(" and {} more", names.size() - kNamed) : "";
-      names.resize(std::min(names.size(), kNamed));
-      notes.push_back(std::string(remark).replace(remark.find("{}"), 2, Join(names, ", ") + more));
-    }
+    notes.reserve(remarks_.size());
+    for (const auto& [remark, names] : remarks_)
+      notes.push_back(std::string(remark).replace(remark.find("{}"), 2, SomeOf(names)));
     return notes;
   }
 
@@ -87,13 +89,9 @@ CapturedCase ConvertRecording(const Recording& recording, const Path& out) {
                          folder.data_bytes(),
                          recording.failures,
                          tests.Notes()};
-  if (recording.left_out > 0) {
-    summary.notes.push_back(
-        fmt::format("left out: {} launches, past the limits of {} that differ only in scalars and {} in a "
-                    "process; --launches records others",
-                    WithCommas(static_cast<int64_t>(recording.left_out)), kMostScalarVariants,
-                    WithCommas(kMostRecordedLaunches)));
-  }
+  const std::vector<std::string> missed = DescribeMissed(recording);
+  for (const auto& lines : {missed, DescribeHazards(recording)})
+    summary.notes.insert(summary.notes.end(), lines.begin(), lines.end());
   if (recording.write_error != 0) summary.write_error = std::strerror(recording.write_error);
 
   std::vector<std::string> comments;
@@ -101,7 +99,7 @@ CapturedCase ConvertRecording(const Recording& recording, const Path& out) {
     comments.push_back("Its references are what " + Join({devices.begin(), devices.end()}, " and ") +
                        " gave.");
   comments.insert(comments.end(), summary.failures.begin(), summary.failures.end());
-  if (recording.left_out > 0) comments.push_back(summary.notes.back());
+  comments.insert(comments.end(), missed.begin(), missed.end());
   return {std::move(tests.entries), std::move(comments), std::move(summary)};
 }
 
@@ -114,17 +112,21 @@ CaptureSummary WriteCapturedCase(const Path& recording, const Path& out) {
 }
 
 std::string Describe(const CaptureSummary& summary, const std::string& device, const std::string& farm) {
+  std::string remarks;
+  for (const auto* lines : {&summary.failures, &summary.notes}) {
+    for (const std::string& line : *lines) remarks += fmt::format("  {}\n", line);
+  }
   if (!summary.saw_opencl) {
-    return "kcheck capture: no OpenCL build or launch was seen, so no case was written.\n"
-           "  If the program opens an OpenCL library of another name, give --stand-in NAME.\n";
+    return "kcheck capture: no OpenCL build or launch was seen, so no case was written.\n" +
+           (remarks.empty()
+                ? "  If the program opens an OpenCL library of another name, give --stand-in NAME.\n"
+                : Printable(remarks));
   }
   std::string text =
       fmt::format("kcheck capture: {} launch{}; {} and {} of data in {}\n", WithCommas(summary.launches),
                   summary.launches == 1 ? "" : "es", Counted(summary.tests, "test"),
                   Counted(summary.data_bytes, "byte"), summary.case_file.string());
-  for (const auto* lines : {&summary.failures, &summary.notes}) {
-    for (const std::string& line : *lines) text += fmt::format("  {}\n", line);
-  }
+  text += remarks;
   if (summary.tests > 0) {
     text += fmt::format("  next: kcheck run {}{}{}\n", ShellQuote(summary.case_file.string()),
                         farm.empty() ? "" : " --farm " + ShellQuote(farm),

@@ -63,12 +63,25 @@ bool IsPointerSpace(ParameterSpace space) {
   return space == ParameterSpace::kGlobal || space == ParameterSpace::kConstant;
 }
 
+bool MayWrite(const RecordedLaunch& launch, const Signature& signature, size_t region) {
+  for (size_t i = 0; i < launch.arguments.size(); ++i) {
+    const RecordedArgument& argument = launch.arguments[i];
+    if (argument.kind == GivenAs::kMemory && argument.region == region && signature.parameters[i].may_write)
+      return true;
+  }
+  return false;
+}
+
 std::string ObstacleOf(const RecordedLaunch& launch, const Signature& signature) {
   const char* svm =
       "it uses shared virtual memory, or an argument was never set; have the framework use buffers";
   if (launch.obstacle == "svm") return svm;
-  if (launch.obstacle == "mixed-alias")
-    return "an image shares its memory with another argument; give it a copy";
+  // OpenCL does not show a launch its own writes through another object, so one writer may have a copy.
+  const auto both_written = [&](const std::array<size_t, 2>& pair) {
+    return MayWrite(launch, signature, pair[0]) && MayWrite(launch, signature, pair[1]);
+  };
+  if (launch.obstacle == "mixed-alias" || std::ranges::any_of(launch.aliases, both_written))
+    return "an image shares its memory with another argument, and both are written; give it a copy";
   if (!launch.obstacle.empty())
     return "it was queued out of order while a user event was open; use an in-order queue";
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
@@ -81,7 +94,7 @@ std::string ObstacleOf(const RecordedLaunch& launch, const Signature& signature)
   }
   for (const RecordedRegion& region : launch.regions) {
     if (region.type == CL_MEM_OBJECT_BUFFER || ImageOf(region)) continue;
-    return "it uses a pipe, an image1d_buffer_t or a packed image format; have the framework use buffers or "
+    return "it uses a pipe or a packed image format; have the framework use buffers or "
            "R, RG, RGBA or BGRA images";
   }
   if (!launch.before) return "the process ended before this launch could start";
@@ -203,6 +216,12 @@ class LaunchWriter {
     }
     if (region_names_.size() == region)
       throw InputError({folder_.recording().folder.string(), 0}, "a buffer of the recording has no argument");
+    // What changed here was written through the other object.
+    const auto is_aliased = [&](const std::array<size_t, 2>& pair) {
+      return std::ranges::count(pair, region) > 0;
+    };
+    if (!buffer.may_write && buffer.after && std::ranges::any_of(launch_.aliases, is_aliased))
+      buffer.after = buffer.before;
     const int64_t size = launch_.regions[region].size;
     if (const auto image = ImageOf(launch_.regions[region])) {
       layout = Layout::Of(image->element);
@@ -332,6 +351,12 @@ class LaunchWriter {
 CapturedTest TestOfLaunch(const RecordedLaunch& launch, CaseFolder& folder) {
   if (launch.program.empty()) return Unsupported(launch.kernel, NoSource(launch.origin));
   const CapturedProgram& program = folder.ProgramOf(launch.program);
+  if (program.obstacle.empty() && std::ranges::count(launch.global, 0) > 0) {
+    CaseEntry entry = EntryFor(launch.kernel + "-size-zero", program, launch.failure, folder);
+    entry.comments.push_back("It was launched with the global size " + ToString(launch.global));
+    entry.test.launches = {{.kernel = launch.kernel}};
+    return {.entry = std::move(entry), .empty_launch = true};
+  }
   Signature signature = ReportedSignature(launch, program.mentions_atomics);
   if (program.signatures && program.signatures->contains(launch.kernel)) {
     const Signature& compiled = program.signatures->at(launch.kernel);

@@ -14,6 +14,7 @@ struct CapturedTest {
   // `unsupported` says why, and the way round.
   CaseEntry entry;
   std::vector<std::string> caveats;  // Where its check is weaker than usual.
+  bool empty_launch = false;
 };
 
 CapturedTest TestOfLaunch(const RecordedLaunch& launch, CaseFolder& folder);

@@ -1,6 +1,7 @@
 #include "harness/capture/program_subject.h"
 
 #include "core/user_command.h"
+#include "devices/capture/recording.h"
 #include "harness/capture/captured_case.h"
 #include "harness/running/prepare.h"
 #include "harness/targets/program_verdict.h"
@@ -25,6 +26,10 @@ Verdict PredictLaunches(const Path& recording, const Target& target) {
   capture::CapturedCase captured = capture::ConvertRecording(seen, folder.path());
   std::string unchecked =
       seen.left_out > 0 ? "it has more distinct launches than are recorded" : captured.summary.write_error;
+  for (const auto& [why, names] : seen.missed) {
+    const bool launched = why == capture::kMissedCommandBuffer || why == capture::kMissedKernel;
+    if (launched) unchecked = "the launches of " + names.begin()->first + " were not recorded";
+  }
   Verdict whole{.evidence = Evidence::kPredicted};
   for (CaseEntry& entry : captured.entries) {
     if (!entry.test.unsupported.empty()) {

@@ -4,15 +4,16 @@
 
 #include <cmath>
 #include <cstring>
-#include <set>
 
 #include "core/error.h"
 #include "core/text.h"
 #include "devices/capture/recording.h"
 #include "devices/farm/board_capture.h"
 #include "devices/farm/farm.h"
+#include "devices/load_failures.h"
 #include "devices/recording/recorded_run.h"
 #include "harness/capture/captured_case.h"
+#include "harness/capture/findings_summary.h"
 #include "harness/cli/command_line.h"
 #include "harness/loading/farm_file.h"
 #include "harness/loading/profile_file.h"
@@ -55,18 +56,8 @@ void ChooseLaunches(const std::string& range, capture::RecorderSettings& setting
   settings.last_launch = *to;
 }
 
-// Each of a program's processes tells of its own findings, so some come twice.
-void PrintEmulatorReport(const EmulatorReport& report) {
-  std::set<std::string> printed;
-  const auto print = [&](const std::string& text) {
-    if (printed.insert(text).second) fmt::print(stderr, "kcheck capture: {}\n", Printable(text));
-  };
-  for (const Finding& finding : report.findings) print(Describe(finding));
-  for (const std::string& lack : report.lacks) print("the emulator lacks " + lack);
-}
-
 int Convert(const Path& recording, const CaptureOptions& options) {
-  PrintEmulatorReport(capture::EmulatorReportOf(recording));
+  fmt::print(stderr, "{}", capture::SummarizeFindings(capture::EmulatorReportOf(recording)));
   const capture::CaptureSummary summary = capture::WriteCapturedCase(recording, options.out);
   fmt::print(stderr, "{}", capture::Describe(summary, options.device, options.farm));
   if (!summary.write_error.empty())
@@ -123,6 +114,9 @@ int Capture(const CaptureOptions& options) {
   if (!capture::ProgramStarted(recording.path())) return 3;
   if (!exit.ok()) fmt::print(stderr, "kcheck capture: the program {}\n", Describe(exit));
   const int converted = Convert(recording.path(), options);
+  if (converted != 0 && !settings.emulated) {
+    for (const std::string& failure : DriverLoadFailures()) fmt::print(stderr, "  {}\n", failure);
+  }
   return exit.ok() ? converted : exit.signal != 0 ? 128 + exit.signal : exit.code;
 }
 

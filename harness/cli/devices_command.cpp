@@ -3,6 +3,7 @@
 
 #include "core/text.h"
 #include "devices/compilers/vendor.h"
+#include "devices/load_failures.h"
 #include "devices/oclgrind.h"
 #include "harness/cli/command_line.h"
 #include "harness/loading/farm_file.h"
@@ -46,6 +47,7 @@ void ListDevices(TargetCatalog& catalog) {
     for (const Target* target : catalog.Local())
       PrintDeviceRow(target->name(), target->profile(), target->Driver());
     if (catalog.Local().empty()) fmt::print("  no OpenCL device; {}\n", kInstallOpenCl);
+    for (const std::string& failure : DriverLoadFailures()) fmt::print("  {}\n", failure);
   } catch (const ToolError& error) {
     fmt::print("  {}\n", Printable(error.what()));
   }

@@ -195,6 +195,9 @@ Verdict JudgeRefusal(const Job& job, const Outcome& outcome, const Profile& devi
   };
   const bool image = outcome.buffer >= 0 && job.buffers[outcome.buffer].image;
   if (image && device.image_support == 0) return Failure(Cause::kMissingFeature, refusal, "images");
+  // pocl's code for a format that it lacks.
+  if (outcome.call.starts_with("clCreateImage") && outcome.code == CL_INVALID_OPERATION)
+    return Failure(Cause::kMissingFeature, refusal + ": the device lacks this image's format", refusal);
   switch (outcome.code) {
     case CL_DEVICE_NOT_AVAILABLE:
       return DeviceError(outcome);

@@ -9,6 +9,7 @@
 #include "core/profile_json.h"
 #include "core/text.h"
 #include "devices/emulated_device.h"
+#include "devices/load_failures.h"
 #include "devices/oclgrind.h"
 #include "harness/targets/kinds.h"
 
@@ -108,6 +109,9 @@ std::vector<const Target*> TargetCatalog::ForBoards(const std::string& name) {
 }
 
 void TargetCatalog::NoteBoards(Run& run) {
+  if (local_ && local_->empty()) {
+    for (const std::string& failure : DriverLoadFailures()) run.notes.push_back(failure);
+  }
   if (!farm_) return;
   for (const std::string& note : farm_->Notes()) run.notes.push_back(note);
   run.notes.insert(run.notes.end(), missing_boards_.begin(), missing_boards_.end());
@@ -122,13 +126,16 @@ std::vector<const Target*> TargetCatalog::Resolve(const std::string& name) {
   const bool is_local = (type == "cpu" || type == "gpu" || type == "accelerator") &&
                         lower.find_first_not_of("0123456789", type.size()) == std::string::npos;
   if (lower == "all" || is_local) {
-    if (Local().empty())
-      throw ToolError(fmt::format("this machine has no OpenCL device; {}", kInstallOpenCl));
+    const auto absent = [](std::string text) {
+      for (const std::string& failure : DriverLoadFailures()) text += "\n" + failure;
+      return ToolError(text);
+    };
+    if (Local().empty()) throw absent(fmt::format("this machine has no OpenCL device; {}", kInstallOpenCl));
     if (lower == "all") return Local();
     for (const Target* target : Local()) {
       if (target->name() == lower) return {target};
     }
-    throw ToolError(fmt::format("this machine has no device '{}'; `kcheck devices` lists what it has", name));
+    throw absent(fmt::format("this machine has no device '{}'; `kcheck devices` lists what it has", name));
   }
   if (lower == kEmulatorName) return {&Emulator()};
   if (lower == "oclgrind") {

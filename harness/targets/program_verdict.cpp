@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "devices/recording/gaps.h"
 #include "harness/diagnosis/causes.h"
 #include "harness/diagnosis/limits.h"
 
@@ -39,7 +40,9 @@ Verdict JudgeIncident(const Exit& exit, const capture::Incident& incident, const
       verdict.signature = refusal.signature;
     }
     verdict.message =
-        fmt::format("a {} failed, and the program {}", in_build ? "build" : "launch", Describe(exit));
+        incident.phase == Phase::kSetup
+            ? fmt::format("the device lacks an image format, and the program {}", Describe(exit))
+            : fmt::format("a {} failed, and the program {}", in_build ? "build" : "launch", Describe(exit));
     verdict.details = {seen.failures.front()};
   } else if (in_build) {
     verdict.cause = exit.timed_out ? Cause::kCompilerTimeout : Cause::kCompilerCrash;
@@ -57,7 +60,8 @@ Verdict JudgeWatchedFailure(const Exit& exit, const capture::Recording& seen, co
                                          : seen.build_count > 0 ? " after its builds, before any launch"
                                                                 : " at start-up");
   verdict.details = seen.failures;
-  if (seen.failures.empty()) {
+  for (const std::string& hazard : capture::DescribeHazards(seen)) verdict.details.push_back(hazard);
+  if (verdict.details.empty()) {
     verdict.details.emplace_back(seen.launch_count + seen.build_count > 0
                                      ? "no OpenCL build or launch was seen to fail"
                                      : "no OpenCL build or launch was seen, so no kernel is to blame");

@@ -99,7 +99,7 @@ TEST_F(Captured, ABinaryOnlyWhereItsSourceWasSeen) {
 TEST_F(Captured, WhatCannotBeReplayedIsListed) {
   EXPECT_THAT(Capture({"svm"}).errors, HasSubstr("not replayable: twice: it uses shared virtual memory"));
   EXPECT_THAT(Capture({"simple"}, {"--max-data", "0.0025"}).errors, HasSubstr("raise --max-data"));
-  EXPECT_THAT(Capture({"repeat", "-100"}).errors, HasSubstr("left out: 36 launches"));
+  EXPECT_THAT(Capture({"repeat", "-100"}).errors, HasSubstr("left out: 36 launches of spin"));
 }
 
 TEST_F(Captured, ThroughTheStandInForTheLoader) {

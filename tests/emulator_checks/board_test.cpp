@@ -154,6 +154,32 @@ TEST(Board, RunsNonUniformGroups) {
   EXPECT_THAT(launcher.Read<int>(0, 8), ElementsAre(420, 420, 420, 420, 321, 321, 311, 7));
 }
 
+TEST(Board, RefusesNonUniformGroupsWithoutTheExtension) {
+  Profile board = RichBoard();
+  board.vendor = "ARM";
+  std::erase(*board.extensions, "cl_arm_non_uniform_work_group_size");
+  const auto program = Built(board, "kernel void k() {}", "-cl-arm-non-uniform-work-group-size");
+  EXPECT_FALSE(program->kernels()[0].allows_non_uniform_groups);
+}
+
+TEST(Board, LoadsAnAdrenosOnChipConstants) {
+  Launcher launcher(
+      Built(RichBoard(), R"(constant int4 kTable[4] = {(int4)(1), (int4)(2), (int4)(3), (int4)(4)};
+    kernel void k(global int* y, constant int4* chip __attribute__((max_constant_size(64)))) {
+      const int own = qcom_get_physical_sub_group_id() % 2 * 2;
+      qcom_sub_group_constant_load8(chip, kTable, own, get_sub_group_id() * 2, 2);
+      qcom_sub_group_sync(QCOM_CLK_CONST_LOAD_SYNC);
+      y[get_global_id(0)] = chip[own].x * 10 + chip[own + 1].w; })"),
+      "k");
+  launcher.range = {.global = {4, 1, 1}, .local = {4, 1, 1}, .sub_group_size = 2};
+  EXPECT_THAT(Summaries(launcher.Run()), testing::IsEmpty());
+  EXPECT_THAT(launcher.Read<int>(0, 4), ElementsAre(12, 12, 34, 34));
+  EXPECT_EQ(
+      Build(RichBoard(), "kernel void k(global int* y) { y[qcom_get_physical_sub_group_id()] = 1; }", "")
+          .unsupported,
+      "qcom_get_physical_sub_group_id");
+}
+
 TEST(Board, KeepsASubGroupTogetherFromRoundToRound) {
   Launcher launcher(Built(RichBoard(), R"(kernel void k(global int* y) {
     const int id = get_global_id(0);

@@ -46,6 +46,21 @@ __KCHECK_QCOM(int) __KCHECK_QCOM(uint) __KCHECK_QCOM(long) __KCHECK_QCOM(ulong)
 __KCHECK_QCOM(float) __KCHECK_IF_HALF(__KCHECK_QCOM)
 #endif
 
+// Adrenos have these, and list no extension for them. See compiler/on_chip_constants.h.
+#ifdef cl_qcom_reqd_sub_group_size
+#define max_constant_size(bytes) annotate("max_constant_size", bytes)
+#define QCOM_CLK_CONST_LOAD_SYNC 0
+#define qcom_sub_group_sync(what) ((void)(what))
+uint qcom_get_physical_sub_group_id(void);
+private ushort8* __kcheck_on_chip(constant void*);
+#define qcom_sub_group_constant_load8(to, from, to_index, from_index, count)         \
+  do {                                                                               \
+    private ushort8* __to = __kcheck_on_chip(to) + (to_index);                       \
+    constant ushort8* __from = (constant ushort8*)(from) + (from_index);             \
+    for (int __i = 0, __count = (count); __i < __count; ++__i) __to[__i] = __from[__i]; \
+  } while (0)
+#endif
+
 #ifdef cl_intel_subgroups
 #define __KCHECK_SHUFFLES(T)                                  \
   T __KCHECK_BUILTIN intel_sub_group_shuffle(T, uint);        \

@@ -89,7 +89,8 @@ BuildOptions ReadOptions(const Profile& board, std::string_view options) {
     } else if (option == "-create-library") {
       read.create_library = true;
     } else if (IsVendorsOption(board, option)) {
-      read.non_uniform_groups |= option == "-cl-arm-non-uniform-work-group-size";
+      read.non_uniform_groups |= option == "-cl-arm-non-uniform-work-group-size" &&
+                                 HasExtension(board, "cl_arm_non_uniform_work_group_size") != false;
     } else if (std::ranges::count(kWithoutEffect, option) == 0) {
       read.error = fmt::format("unknown build option '{}'", option);
     }

@@ -16,6 +16,7 @@
 #include "devices/emulator/compiler/front_end.h"
 #include "devices/emulator/compiler/kernel_compiler.h"
 #include "devices/emulator/compiler/link_checks.h"
+#include "devices/emulator/compiler/on_chip_constants.h"
 #include "devices/emulator/compiler/signatures.h"
 #include "devices/emulator/compiler/source_lines.h"
 #include "devices/emulator/compiler/varied_rounding.h"
@@ -124,6 +125,7 @@ BuildResult Lacking(const std::string& what, const std::string& log) {
 BuildResult Finish(const Profile& board, Program::Kind kind, Code code, const std::string& log) {
   try {
     if (kind == Program::Kind::kExecutable) {
+      GiveOnChipConstantsToWorkItems(*code.module);
       DefineBuiltins(*code.module);
       for (const llvm::Function& function : *code.module) {
         const std::string error = IsKernel(function) ? RefuseUndefinedAndRecursive(function) : "";

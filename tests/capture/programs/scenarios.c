@@ -6,6 +6,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #endif
+#include <CL/cl_ext.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -243,14 +244,95 @@ static void Repeat(void) {
   PrintFirst(y);
 }
 
+/* As version 0.9.0 of cl_khr_command_buffer has it: fill, launch, copy back, launch; all of that twice. */
+static void CommandBuffer(void) {
+  cl_platform_id platform;
+  Check(clGetPlatformIDs(1, &platform, NULL));
+#define EXTENSION(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(platform, #name))
+  void* commands = EXTENSION(clCreateCommandBufferKHR)(1, &queue, NULL, NULL);
+  cl_mem x = FloatBuffer(kCount, 1), y = FloatBuffer(kCount, 2);
+  cl_kernel kernel = KernelOf(Built(FromSource(kTwice), NULL), "twice", x, y);
+  const float three = 3;
+  const size_t sizes[] = {kCount / 2, kCount};
+  Check(EXTENSION(clCommandFillBufferKHR)(commands, NULL, x, &three, 4, 0, 4, 0, NULL, NULL, NULL));
+  Check(EXTENSION(clCommandNDRangeKernelKHR)(commands, NULL, NULL, kernel, 1, NULL, &sizes[0], NULL, 0, NULL,
+                                             NULL, NULL));
+  Check(EXTENSION(clCommandCopyBufferKHR)(commands, NULL, y, x, 0, 0, kBytes, 0, NULL, NULL, NULL));
+  Check(EXTENSION(clCommandNDRangeKernelKHR)(commands, NULL, NULL, kernel, 1, NULL, &sizes[1], NULL, 0, NULL,
+                                             NULL, NULL));
+  Check(EXTENSION(clFinalizeCommandBufferKHR)(commands));
+  Check(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, commands, 0, NULL, NULL));
+  PrintFirst(y);
+  Check(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, commands, 0, NULL, NULL));
+  Check(clFinish(queue));
+  Check(EXTENSION(clReleaseCommandBufferKHR)(commands));
+}
+
+/* As in ggml, the image lies over a part of the buffer, and the kernel writes another part. */
+static void ImageOverBuffer(void) {
+  const char* source =
+      "kernel void k(read_only image1d_buffer_t x, global float4* y) { int i = get_global_id(0);"
+      "  y[i] = 2 * read_imagef(x, i + 64); }";
+  const cl_image_format format = {CL_RGBA, CL_FLOAT};
+  cl_mem arena = FloatBuffer(4 * kCount, 1);
+  const cl_image_desc shape = {
+      .image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 128, .buffer = Part(arena, 0, 2 * kBytes)};
+  cl_mem image = clCreateImage(context, 0, &format, &shape, NULL, NULL);
+  cl_program program = Built(FromSource(source), NULL);
+  Launch(KernelOf(program, "k", image, arena), 64, 0);
+  Launch(KernelOf(program, "k", image, Part(arena, 3 * kBytes, kBytes)), 64, 0);
+}
+
+/* The argument is what follows #include. */
+static void Options(void) {
+  char text[512];
+  snprintf(text, sizeof text, "#define QUOTED(name) #name\n#include %s\n%s", argument, kTwice);
+  cl_program program = Built(FromSource(text), "-I include -DHEADER=<scale.h> -DBIAS=1");
+  Check(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, sizeof text, text, NULL));
+  puts(text);
+  Launch(Twice(program), kCount, 32);
+}
+
+static void Flood(void) {
+  cl_kernel kernel = Twice(Built(FromSource(kTwice), NULL));
+  for (int i = 0; i < 2500; ++i) Launch(kernel, 1, 1);
+}
+
+static void Nothing(void* unused) { (void)unused; }
+static void Native(void) {
+  Check(clEnqueueNativeKernel(queue, Nothing, NULL, 0, 0, NULL, NULL, 0, NULL, NULL));
+}
+
+static void OddFormat(void) {
+  const cl_image_format format = {CL_RG, CL_FLOAT};
+  cl_int code;
+  clCreateImage2D(context, 0, &format, 4, 4, 0, NULL, &code);
+  Check(code);
+}
+
 int main(int count, char** words) {
   const struct {
     const char* name;
     void (*run)(void);
-  } scenarios[] = {{"tour", Tour},       {"simple", Simple}, {"tuned", Tuned},      {"folded", Folded},
-                   {"binary", Binary},   {"linked", Linked}, {"svm", SharedMemory}, {"user-event", UserEvent},
-                   {"threads", Threads}, {"wild", Wild},     {"build", Build},      {"refused", Refused},
-                   {"repeat", Repeat}};
+  } scenarios[] = {{"tour", Tour},
+                   {"simple", Simple},
+                   {"tuned", Tuned},
+                   {"folded", Folded},
+                   {"binary", Binary},
+                   {"linked", Linked},
+                   {"svm", SharedMemory},
+                   {"user-event", UserEvent},
+                   {"threads", Threads},
+                   {"wild", Wild},
+                   {"build", Build},
+                   {"refused", Refused},
+                   {"repeat", Repeat},
+                   {"command-buffer", CommandBuffer},
+                   {"image-over-buffer", ImageOverBuffer},
+                   {"options", Options},
+                   {"flood", Flood},
+                   {"native", Native},
+                   {"odd-format", OddFormat}};
   if (count > 2) argument = words[2];
   for (size_t i = 0; count > 1 && i < sizeof scenarios / sizeof scenarios[0]; ++i) {
     if (strcmp(words[1], scenarios[i].name) != 0) continue;

@@ -1,0 +1,137 @@
+// The way in for a library that the layer and the stand-ins cannot reach: a program's own loader, or a driver
+// that it opens itself. The dynamic linker asks this auditor (rtld-audit(7)) about each file that it tries,
+// under its own lock, and for such a library gets a copy of the wrapper instead.
+#include <fcntl.h>
+#include <link.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <list>
+#include <string>
+
+#include "core/descriptor.h"
+#include "devices/capture/library_file.h"
+#include "devices/capture/recording.h"
+#include "devices/capture/ways_in.h"
+
+namespace kcheck::capture {
+namespace {
+
+struct LoadedObject {
+  std::string path;
+  bool watched = false;  // The recorder sees its calls from above, so what it opens needs no wrapper.
+  std::string driver;    // What a wrapper stands in front of.
+};
+
+std::string LinkTarget(const std::string& path) {
+  std::string target(PATH_MAX, '\0');
+  target.resize(std::max<ssize_t>(0, readlink(path.c_str(), target.data(), target.size())));
+  return target;
+}
+
+// Under another name first, since a program's processes share the folder.
+bool CopyOnce(const std::string& from, const std::string& to) {
+  if (access(to.c_str(), F_OK) == 0) return true;
+  const std::string partial = to + "." + std::to_string(getpid());
+  const Descriptor source(open(from.c_str(), O_RDONLY | O_CLOEXEC));
+  Descriptor copy(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0777));
+  std::string piece(1 << 16, '\0');
+  ssize_t size = 0;
+  while ((size = read(source.get(), piece.data(), piece.size())) > 0) {
+    if (!copy.WriteAll({piece.data(), static_cast<size_t>(size)})) return false;
+  }
+  return size == 0 && copy.Close() && rename(partial.c_str(), to.c_str()) == 0;
+}
+
+class Auditor {
+ public:
+  explicit Auditor(const std::string& recording)
+      : folder_(recording + "/"), emulator_(LinkTarget(folder_ + kEmulatorLink)) {}
+
+  // The file to try in place of `path`. `as_asked`: no search has led to it.
+  const char* Redirect(const char* path, const LoadedObject& asker, bool as_asked) {
+    const std::string_view name = path;
+    next_ = {.watched = asker.watched};
+    if (!asker.driver.empty() && name.ends_with("/driver.so")) return asker.driver.c_str();
+    if (asker.watched || name.find('/') == std::string_view::npos) return path;
+    const std::string driver = DriverFor(path, asker, as_asked);
+    if (driver.empty()) return path;
+    // The linker tells libraries apart by their files, and each needs a recorder of its own.
+    wrapper_ = folder_ + "wrapper-" + LibraryFile(driver).Identity() + ".so";
+    if (!CopyOnce(folder_ + kWrapperLink, wrapper_)) {
+      std::fprintf(stderr, "kcheck-record: cannot write %s, so calls to %s are not recorded\n",
+                   wrapper_.c_str(), path);
+      return path;
+    }
+    next_ = {.watched = true, .driver = driver};
+    return wrapper_.c_str();
+  }
+
+  // The file that was tried last has been loaded.
+  LoadedObject& Opened(const char* path) {
+    next_.path = *path != '\0' ? path : "/proc/self/exe";
+    return objects_.emplace_back(std::exchange(next_, {}));
+  }
+
+ private:
+  // What to wrap; empty where `path` is left alone.
+  std::string DriverFor(const std::string& path, const LoadedObject& asker, bool as_asked) {
+    const size_t slash = path.rfind('/');
+    const std::string_view name = std::string_view(path).substr(slash + 1);
+    const LibraryFile file(path);
+    if (!file.exists()) {
+      const bool boards = as_asked && name != kPixelLibrary && std::ranges::count(kLibraryNames, name) > 0;
+      return boards ? emulator_ : "";
+    }
+    if (!file.OffersOpenCl()) return {};
+    if (path.starts_with(folder_ + kStandInPrefix)) {
+      next_.watched = true;
+      // A loader calls a driver through its tables, past the stand-in.
+      const std::string driver = LinkTarget(path.substr(0, slash) + "/driver.so");
+      return LibraryFile(asker.path).IsLoader() && !LibraryFile(driver).IsLoader() ? driver : "";
+    }
+    if (access((folder_ + kLayeredPrefix + file.Identity()).c_str(), F_OK) == 0) {
+      next_.watched = true;
+      return {};
+    }
+    // A loader inside a framework is called from within, so its drivers are wrapped instead.
+    if (file.IsLoader() && !name.starts_with("libOpenCL")) return {};
+    return emulator_.empty() || file.Mentions("OCL_ICD_VENDORS") ? path : emulator_;
+  }
+
+  std::string folder_, emulator_, wrapper_;
+  LoadedObject next_;
+  std::list<LoadedObject> objects_;
+};
+
+// Never destroyed: libraries are opened while the process exits.
+Auditor* auditor = nullptr;
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming,performance-no-int-to-ptr): the linker's interface.
+extern "C" {
+
+unsigned la_version(unsigned /*newest*/) {
+  const char* recording = std::getenv(kRecordingVariable);
+  if (recording == nullptr) return 0;
+  auditor = new Auditor(recording);
+  return 1;
+}
+
+char* la_objsearch(const char* name, uintptr_t* cookie, unsigned origin) {
+  const LoadedObject& asker = *reinterpret_cast<LoadedObject*>(*cookie);
+  return const_cast<char*>(auditor->Redirect(name, asker, origin == LA_SER_ORIG));
+}
+
+unsigned la_objopen(link_map* map, Lmid_t /*space*/, uintptr_t* cookie) {
+  *cookie = reinterpret_cast<uintptr_t>(&auditor->Opened(map->l_name));
+  return 0;
+}
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming,performance-no-int-to-ptr)
+
+}  // namespace kcheck::capture

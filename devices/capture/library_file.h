@@ -1,0 +1,34 @@
+// Tells an OpenCL library by its file, without loading it.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <string>
+#include <string_view>
+
+namespace kcheck::capture {
+
+class LibraryFile {
+ public:
+  // A file that is missing, or is no ELF file for this process, has and mentions nothing.
+  explicit LibraryFile(const std::string& path);
+  ~LibraryFile();
+  LibraryFile(const LibraryFile&) = delete;
+  LibraryFile& operator=(const LibraryFile&) = delete;
+
+  bool exists() const { return status_.st_nlink > 0; }
+  // The same under each of its names.
+  std::string Identity() const;
+  // A driver or a loader. Frameworks define OpenCL's functions too, to forward them, and are not meant.
+  bool OffersOpenCl() const;
+  bool IsLoader() const { return Mentions("OCL_ICD_VENDORS") || Mentions("/etc/OpenCL/vendors"); }
+  bool Mentions(std::string_view text) const;
+
+ private:
+  std::string_view Section(std::string_view name) const;
+
+  struct stat status_ {};
+  std::string_view bytes_;
+};
+
+}  // namespace kcheck::capture
