@@ -67,8 +67,11 @@ void AddToList(const char* variable, const std::string& entry, bool first) {
 
 // The emulator becomes the ICD loader's only driver.
 void PrepareEmulator(const fs::path& recording, const fs::path& emulator) {
-  setenv("OCL_ICD_VENDORS", emulator.c_str(), 1);    // For ocl-icd.
-  setenv("OCL_ICD_FILENAMES", emulator.c_str(), 1);  // For Khronos's loader.
+  // Every loader takes a folder. One that also takes a list of files would show the device twice.
+  fs::create_directory(recording / "vendors");
+  std::ofstream(recording / "vendors" / "emulator.icd") << emulator.string() << "\n";
+  setenv("OCL_ICD_VENDORS", (recording / "vendors").c_str(), 1);
+  unsetenv("OCL_ICD_FILENAMES");
   fs::create_symlink(emulator, recording / kEmulatorLink);
   const fs::path board = recording / kEmulatedBoardFile;
   setenv(KC_EMULATOR_PROFILE, fs::exists(board) ? board.c_str() : "", 1);

@@ -22,8 +22,9 @@ constexpr const char* kFunctionFinder = "clIcdGetFunctionAddressForPlatformKHR";
 std::atomic<bool> entered_tables = false;
 
 void* IcdFunction(const char* name) {
-  void* function = Driver().clGetExtensionFunctionAddress(name);
-  return function != nullptr ? function : DriverSymbol(name);
+  // The symbol first: where a driver exports one, its own references to it may lead back here.
+  void* function = DriverSymbol(name);
+  return function != nullptr ? function : Driver().clGetExtensionFunctionAddress(name);
 }
 
 // An older driver's table ends early.

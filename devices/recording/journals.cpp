@@ -183,7 +183,8 @@ class JournalReader {
     if (line.at("code") == 0) return;
     const std::string failure =
         fmt::format("{} returned {}{}", call, ErrorName(line.at("code")), FirstError(line.value("log", "")));
-    if (program.empty() && call == "clBuildProgram") binaries_.push_back(failure);
+    if (program.empty() && call == "clBuildProgram" && line.at("code") != CL_INVALID_PROGRAM)
+      binaries_.push_back(failure);
     builds.push_back({program, "", failure});
     refusals.emplace(line.at("time"),
                      Incident{Phase::kBuild, call, line.at("code"), "", line.value("log", "")});
@@ -218,7 +219,9 @@ class JournalReader {
     // shows that the device lacks an image format.
     if (call.starts_with("clCreateImage") &&
         (line.at("code") == CL_IMAGE_FORMAT_NOT_SUPPORTED || line.at("code") == CL_INVALID_OPERATION)) {
-      refusals.emplace(line.at("time"), Incident{Phase::kSetup, call, line.at("code")});
+      // A program that launches again was only trying formats.
+      if (Progress::NumberOf(line.at("latest")) == progress->launches)
+        refusals.emplace(line.at("time"), Incident{Phase::kSetup, call, line.at("code")});
       return;
     }
     if (line.at("latest") == 0 && !line.contains("kernel")) return;

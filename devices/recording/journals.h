@@ -70,7 +70,7 @@ struct FailedBuild {
   std::string failure;
 };
 
-// A build or launch that went wrong.
+// A build or launch that went wrong; or, in set-up, an image whose format the device lacks.
 struct Incident {
   Phase phase = Phase::kBuild;
   std::string call;

@@ -17,6 +17,13 @@ Verdict ProgramFailure(const Exit& exit, std::string_view when, std::string kern
 
 Verdict JudgeIncident(const Exit& exit, const capture::Incident& incident, const capture::Recording& seen,
                       const Profile& device) {
+  if (incident.phase == Phase::kSetup) {
+    const std::string refusal = fmt::format("{} returned {}", incident.call, ErrorName(incident.code));
+    return Failure(
+        Cause::kMissingFeature,
+        fmt::format("the device lacks an image format ({}), and the program {}", refusal, Describe(exit)),
+        refusal);
+  }
   const bool in_build = incident.phase == Phase::kBuild;
   Verdict verdict = ProgramFailure(exit, in_build ? " in a build" : " in a launch", incident.kernel);
   if (incident.code != 0) {
@@ -40,9 +47,7 @@ Verdict JudgeIncident(const Exit& exit, const capture::Incident& incident, const
       verdict.signature = refusal.signature;
     }
     verdict.message =
-        incident.phase == Phase::kSetup
-            ? fmt::format("the device lacks an image format, and the program {}", Describe(exit))
-            : fmt::format("a {} failed, and the program {}", in_build ? "build" : "launch", Describe(exit));
+        fmt::format("a {} failed, and the program {}", in_build ? "build" : "launch", Describe(exit));
     verdict.details = {seen.failures.front()};
   } else if (in_build) {
     verdict.cause = exit.timed_out ? Cause::kCompilerTimeout : Cause::kCompilerCrash;

@@ -28,9 +28,9 @@ TEST_F(Unusual, AProgramsOwnCopyOfTheLoaderIsSeenOnce) {
 }
 
 TEST_F(Unusual, ALoaderInsideAFramework) {
+  environment_["OWN_DRIVER"] = Trim(ReadTextFile("/etc/OpenCL/vendors/pocl.icd"));
   EXPECT_THAT(Through(BuiltFile("libcapture_own_loader.so"), {"--device", "emulator"}).errors,
               StartsWith(kOneLaunch));
-  environment_["OWN_DRIVER"] = Trim(ReadTextFile("/etc/OpenCL/vendors/pocl.icd"));
   EXPECT_THAT(Through(BuiltFile("libcapture_own_loader.so")).errors, StartsWith(kOneLaunch));
   ExpectCheckedPasses(1, "emulator");
 }

@@ -48,7 +48,9 @@ __KCHECK_QCOM(float) __KCHECK_IF_HALF(__KCHECK_QCOM)
 
 // Adrenos have these, and list no extension for them. See compiler/on_chip_constants.h.
 #ifdef cl_qcom_reqd_sub_group_size
-#define max_constant_size(bytes) annotate("max_constant_size", bytes)
+// As text, since clang makes invalid code of an annotation's further arguments.
+#define __KCHECK_TEXT(words) #words
+#define max_constant_size(bytes) annotate(__KCHECK_TEXT(bytes))
 #define QCOM_CLK_CONST_LOAD_SYNC 0
 #define qcom_sub_group_sync(what) ((void)(what))
 uint qcom_get_physical_sub_group_id(void);

@@ -1,5 +1,6 @@
 #include "devices/emulator/compiler/on_chip_constants.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -24,11 +25,10 @@ std::vector<llvm::CallInst*> CallsStartingWith(llvm::Function& function, llvm::S
 std::map<const llvm::Value*, uint64_t> TakeConstantSizes(llvm::Function& function) {
   std::map<const llvm::Value*, uint64_t> sizes;
   for (llvm::CallInst* note : CallsStartingWith(function, "llvm.var.annotation")) {
-    const auto* operands = llvm::dyn_cast<llvm::GlobalVariable>(note->getArgOperand(4));
-    const llvm::Constant* first =
-        operands != nullptr ? operands->getInitializer()->getAggregateElement(0U) : nullptr;
-    if (const auto* bytes = llvm::dyn_cast_or_null<llvm::ConstantInt>(first))
-      sizes[note->getArgOperand(0)->stripPointerCasts()] = bytes->getZExtValue();
+    llvm::StringRef text;
+    uint64_t bytes = 0;
+    if (llvm::getConstantStringInfo(note->getArgOperand(1), text) && !text.trim("() ").getAsInteger(0, bytes))
+      sizes[note->getArgOperand(0)->stripPointerCasts()] = bytes;
     note->eraseFromParent();
   }
   return sizes;
@@ -59,7 +59,8 @@ void GiveOnChipConstantsToWorkItems(llvm::Module& module) {
           read != nullptr ? sizes.find(read->getPointerOperand()->stripPointerCasts()) : sizes.end();
       if (size == sizes.end())
         throw Unsupported(
-            "qcom_sub_group_constant_load8 into anything but a parameter with max_constant_size");
+            "qcom_sub_group_constant_load8 into anything but a parameter whose max_constant_size is a "
+            "number");
       ReplaceByPrivateArray(*size->first, size->second, function);
       copy->replaceAllUsesWith(
           llvm::IRBuilder<>(copy).CreateAddrSpaceCast(copy->getArgOperand(0), copy->getType()));

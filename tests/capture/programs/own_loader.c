@@ -1,15 +1,17 @@
-/* The least of an ICD loader: it opens the driver that OCL_ICD_VENDORS or OWN_DRIVER names, and calls through
+/* The least of an ICD loader: it opens the driver that OWN_DRIVER names, and calls through
    the table that each of the driver's objects points to. It has what the `simple` scenario needs. */
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 
+/* Where a real loader looks. Capture tells a loader by this text. */
+const char kVendorsFolder[] = "/etc/OpenCL/vendors";
+
 static cl_platform_id only_platform;
 #define TABLE (*(const cl_icd_dispatch**)only_platform)
 
 void* clGetExtensionFunctionAddress(const char* name) {
-  const char* own = getenv("OWN_DRIVER");
-  void* driver = dlopen(own ? own : getenv("OCL_ICD_VENDORS"), RTLD_LAZY);
+  void* driver = dlopen(getenv("OWN_DRIVER"), RTLD_LAZY);
   return driver ? ((void* (*)(const char*))dlsym(driver, "clGetExtensionFunctionAddress"))(name) : NULL;
 }
 
