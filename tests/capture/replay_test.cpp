@@ -137,7 +137,7 @@ TEST_F(Captured, TheEmulatorTakesThePlaceOfTheBoardsLibrary) {
 
 TEST_F(Captured, TheEmulatorsFindingsAreInTheSummary) {
   const Finished run = Capture({"wild", "3"}, {"--device", "mali-g610"});
-  EXPECT_THAT(run.errors, HasSubstr("kcheck capture: out-of-bounds in kernel poke"));
+  EXPECT_THAT(run.errors, HasSubstr("  out-of-bounds in kernel poke"));
   EXPECT_EQ(Tests().size(), 1U) << run.errors;
 }
 
