@@ -2,13 +2,13 @@ description: Qualcomm Adreno 750 (Snapdragon 8 Gen 3)
 sources:
   - https://github.com/Oblomov/clinfo/issues/92
   - https://github.com/galloty/genefer22/issues/12
+  - https://github.com/altafpasha/mobilellm-engine, for compute units, work-group sizes and local memory
   - ggml's OpenCL back end, for the widths of "half" and "full" sub-groups
   - https://github.com/CodeLinaro/llama.cpp/pull/17 and BOINC/boinc issue 3613, other Adrenos, for what is assumed
-assumed: [half_fp_config, max_work_group_size, max_work_item_sizes, local_mem_size, max_constant_buffer_size,
-          max_constant_args, max_parameter_size, mem_base_addr_align, image2d_max_width, image2d_max_height,
-          image3d_max_width, image3d_max_height, image3d_max_depth, image_max_array_size, image_max_buffer_size,
-          image_pitch_alignment, image_base_address_alignment, max_read_image_args, max_write_image_args,
-          max_samplers]
+assumed: [half_fp_config, max_constant_buffer_size, max_constant_args, max_parameter_size,
+          mem_base_addr_align, image2d_max_width, image2d_max_height, image3d_max_width, image3d_max_height,
+          image3d_max_depth, image_max_array_size, image_max_buffer_size, image_pitch_alignment,
+          image_base_address_alignment, max_read_image_args, max_write_image_args, max_samplers]
 type: gpu
 device_name: QUALCOMM Adreno(TM) 750
 platform: QUALCOMM Snapdragon(TM)
@@ -20,6 +20,7 @@ driver_version: "OpenCL 3.0 QUALCOMM build: commit unknown Compiler E031.45.02.0
 opencl_c_version: OpenCL C 3.0 Adreno(TM) 750
 profile: FULL_PROFILE
 address_bits: 64
+max_compute_units: 6
 # CL_FP_INF_NAN, CL_FP_ROUND_TO_NEAREST and CL_FP_ROUND_TO_INF: denormals are flushed.
 single_fp_config: 22
 half_fp_config: 22
@@ -29,6 +30,7 @@ max_work_item_sizes: [1024, 1024, 1024]
 local_mem_size: 32768
 global_mem_size: 5814714368
 max_mem_alloc_size: 1073741824
+host_unified_memory: 1
 max_constant_buffer_size: 65536
 max_constant_args: 8
 max_parameter_size: 1024

@@ -3,6 +3,8 @@ sources:
   - https://github.com/hashcat/hashcat/issues/1295
 assumed: [registers_per_block_nv]  # As on every GPU of compute capability 5.0.
 type: gpu
+device_name: GeForce GTX 750 Ti
+platform: NVIDIA CUDA
 vendor: NVIDIA Corporation
 version: OpenCL 1.2
 opencl_c_version: OpenCL C 1.2

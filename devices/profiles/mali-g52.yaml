@@ -2,6 +2,7 @@ description: Arm Mali-G52
 sources:
   - https://github.com/ARM-software/ComputeLibrary/issues/999
   - https://github.com/ARM-software/ComputeLibrary/issues/953
+  - https://github.com/danslamer/4k-stitching (cl_test/README.md, driver g13p0), for memory, images and arithmetic
   - Mesa's Panfrost driver, for the register rule
 assumed: [sub_group_sizes]  # The width of this GPU's warps; the listings do not give it.
 type: gpu
@@ -19,6 +20,15 @@ max_clock_frequency: 750
 sub_group_sizes: [8]
 max_work_group_size: 384
 max_work_item_sizes: [384, 384, 384]
+single_fp_config: 63
+local_mem_size: 32768
+local_mem_type: 2  # CL_GLOBAL
+global_mem_cache_size: 262144
+global_mem_cacheline_size: 64
+image_support: true
+image2d_max_width: 65536
+image2d_max_height: 65536
+image3d_max_width: 65536
 register_steps:
   - {registers: 32, work_items: 768}
   - {registers: 64, work_items: 384}

@@ -26,6 +26,8 @@ local_mem_type: 2  # CL_GLOBAL
 global_mem_size: 8055664640
 max_mem_alloc_size: 8055664640
 max_constant_buffer_size: 8055664640
+host_unified_memory: 1
+global_mem_cache_type: 2  # CL_READ_WRITE_CACHE
 global_mem_cache_size: 1048576
 global_mem_cacheline_size: 64
 mem_base_addr_align: 1024
@@ -56,6 +58,8 @@ preferred_vector_width_half: 8
 native_vector_width_half: 2
 preferred_vector_width_float: 4
 native_vector_width_float: 1
+preferred_vector_width_double: 0
+native_vector_width_double: 0
 register_steps:
   - {registers: 32, work_items: 1024}
   - {registers: 64, work_items: 512}

@@ -3,12 +3,15 @@ sources:
   - https://github.com/sipeed/LicheePi4A/issues/13
 assumed: [max_work_group_size, max_work_item_sizes, local_mem_size, max_constant_buffer_size,
           max_constant_args, max_parameter_size, image2d_max_width, image2d_max_height, max_mem_alloc_size,
-          max_read_image_args, max_write_image_args, max_samplers, extensions, lacks]
+          max_read_image_args, max_write_image_args, max_samplers, single_fp_config, extensions, lacks]
 type: gpu
+platform: PowerVR
 vendor: Imagination Technologies
 version: OpenCL 1.2
 opencl_c_version: OpenCL C 1.2
 profile: EMBEDDED_PROFILE
+# CL_FP_INF_NAN, CL_FP_ROUND_TO_NEAREST and CL_FP_FMA: denormals are flushed.
+single_fp_config: 38
 max_work_group_size: 512
 max_work_item_sizes: [512, 512, 512]
 local_mem_size: 4096

@@ -1,89 +1,14 @@
 #include "harness/loading/clinfo.h"
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <map>
-#include <nlohmann/json.hpp>
+#include <utility>
 
 #include "core/text.h"
+#include "harness/loading/clinfo_lines.h"
 
 namespace kcheck {
 namespace {
-
-// Each label, in lower case, and the profile keys that its numbers go to. Those that end in a colon are
-// AMD's.
-constexpr auto kClinfoLabels = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"platform name", "platform"},
-    {"cl_platform_name", "platform"},
-    {"number of devices", "end"},
-    {"null platform behavior", "end"},
-    {"device name", "name"},
-    {"name:", "name"},
-    {"device vendor id", "vendor_id"},
-    {"vendor id:", "vendor_id"},
-    {"device vendor", "vendor"},
-    {"vendor:", "vendor"},
-    {"device version", "version"},
-    {"version:", "version"},
-    {"driver version", "driver_version"},
-    {"cl_driver_version", "driver_version"},
-    {"device opencl c version", "opencl_c_version"},
-    {"device opencl c features", "opencl_c_features"},
-    {"device profile", "profile"},
-    {"profile:", "profile"},
-    {"device type", "type"},
-    {"device extensions with version", "extensions_with_version"},
-    {"device extensions", "extensions"},
-    {"extensions:", "extensions"},
-    {"half-precision floating-point support", "fp16"},
-    {"double-precision floating-point support", "fp64"},
-    {"single-precision floating-point support", "fp32"},
-    {"single precision floating point capability", "fp32"},
-    {"max sub-groups per work group", "max_num_sub_groups"},
-    {"sub-group sizes (intel)", "sub_group_sizes_intel"},
-    {"wavefront width (amd)", "wavefront_width_amd"},
-    {"max clock frequency", "max_clock_frequency"},
-    {"global memory cache size", "global_mem_cache_size"},
-    {"cache size:", "global_mem_cache_size"},
-    {"global memory cache line size", "global_mem_cacheline_size"},
-    {"cache line size:", "global_mem_cacheline_size"},
-    {"max size for 1d images from buffer", "image_max_buffer_size"},
-    {"pitch alignment for 2d image buffers", "image_pitch_alignment"},
-    {"base address alignment for 2d image buffers", "image_base_address_alignment"},
-    {"address bits", "address_bits"},
-    {"max compute units", "max_compute_units"},
-    {"max work item sizes", "max_work_item_sizes"},
-    {"max work items[0]", "item0"},
-    {"max work items[1]", "item1"},
-    {"max work items[2]", "item2"},
-    {"max work group size", "max_work_group_size"},
-    {"local memory size", "local_mem_size"},
-    {"global memory size", "global_mem_size"},
-    {"max memory allocation", "max_mem_alloc_size"},
-    {"max constant buffer size", "max_constant_buffer_size"},
-    {"constant buffer size", "max_constant_buffer_size"},
-    {"max number of constant args", "max_constant_args"},
-    {"max size of kernel argument", "max_parameter_size"},
-    {"image support", "image_support"},
-    {"max 2d image size", "image2d_max_width image2d_max_height"},
-    {"max 3d image size", "image3d_max_width image3d_max_height image3d_max_depth"},
-    {"max image 2d width", "image2d_max_width"},
-    {"max image 2d height", "image2d_max_height"},
-    {"max image 3d width", "image3d_max_width"},
-    {"max image 3d height", "image3d_max_height"},
-    {"max image 3d depth", "image3d_max_depth"},
-    {"max 1d or 2d image array size", "image_max_array_size"},
-    {"max number of read image args", "max_read_image_args"},
-    {"max number of images read arguments", "max_read_image_args"},
-    {"max number of write image args", "max_write_image_args"},
-    {"max number of images write arguments", "max_write_image_args"},
-    {"max number of samplers per kernel", "max_samplers"},
-    {"max samplers within kernel", "max_samplers"},
-    {"alignment of base address", "mem_base_addr_align"},
-    {"alignment (bits) of base address", "mem_base_addr_align"},
-    {"registers per block (nv)", "registers_per_block_nv"},
-});
 
 // The bits of cl_device_fp_config from the lowest: the constant's name, clinfo's label and AMD's.
 constexpr auto kFloatModes = std::to_array<std::array<std::string_view, 3>>({
@@ -99,6 +24,7 @@ constexpr auto kFloatModes = std::to_array<std::array<std::string_view, 3>>({
 
 // `modes` holds the name of each mode that is there, and "-" before that of each that is said not to be.
 std::optional<int64_t> FloatConfig(const std::string& modes) {
+  if (const std::vector<int64_t> bits = LeadingNumbers(modes); !bits.empty() && bits[0] != 0) return bits[0];
   int64_t there = 0, absent = 0;
   for (const std::string& word : SplitWords(modes)) {
     for (size_t bit = 0; bit < kFloatModes.size(); ++bit) {
@@ -111,64 +37,6 @@ std::optional<int64_t> FloatConfig(const std::string& modes) {
   if ((there & kRoundings) == 0 || (listed && ((there | absent) & kDeciding) != kDeciding))
     return std::nullopt;
   return there;
-}
-
-// clinfo's JSON in its --raw form. Values are taken as they are read, so text that is cut short still gives
-// some.
-std::string RawFromJson(std::string_view text) {
-  using Json = nlohmann::json;
-  std::string raw;
-  const auto visit = [&](int /*depth*/, Json::parse_event_t event, Json& item) {
-    const bool key = event == Json::parse_event_t::key;
-    if (key && item.get<std::string>().starts_with("CL_")) raw += "\n" + item.get<std::string>();
-    if (key && item.get<std::string>().starts_with("__opencl_c_")) raw += " " + item.get<std::string>();
-    if (event == Json::parse_event_t::value)
-      raw += " " + (item.is_string() ? item.get<std::string>() : item.dump());
-    return true;
-  };
-  const size_t start = text.rfind('{', std::min(text.find("\"platforms\""), text.find("\"devices\"")));
-  const Json whole = Json::parse(text.substr(start == std::string_view::npos ? 0 : start), visit, false);
-  return raw;
-}
-
-// Without Markdown's marks, --raw's "[NV/0]" and runs of spaces.
-std::string PlainClinfoLine(std::string_view line) {
-  std::string text(line);
-  for (const char* mark : {"\xc2\xa0", "&nbsp;", "<br>", "|", "`", "**"}) text = ReplaceAll(text, mark, " ");
-  std::erase(text, '\\');
-  text.erase(0, text.find_first_not_of(" \t>*-+"));
-  if (text.starts_with('[') && Contains(text, "]")) text.erase(0, text.find(']') + 1);
-  return Join(SplitWords(text), " ");
-}
-
-// The keys and the value, where the line has a label that is known.
-std::pair<std::string, std::string> SplitClinfoLine(const std::string& line) {
-  const std::string lower = Lowercase(line);
-  const auto value_after = [&](size_t label) {
-    return line.substr(std::min(line.find_first_not_of(": ", label), line.size()));
-  };
-  for (const auto& [label, keys] : kClinfoLabels) {
-    if (lower.starts_with(label)) return {std::string(keys), value_after(label.size())};
-  }
-  if (!line.starts_with("CL_DEVICE_")) return {};
-  const size_t end = std::min(line.find_first_of(" :"), line.size());
-  return {lower.substr(10, end - 10), value_after(end)};
-}
-
-// The numbers that a value starts with: "256x256x64", "1024 1024 64", "32768 (32KiB)".
-std::vector<int64_t> LeadingNumbers(std::string_view value) {
-  std::vector<int64_t> numbers;
-  const char* end = value.data() + value.size();
-  for (const char* at = value.data(); at < end; ++at) {
-    int64_t number = 0;
-    const auto [next, error] = std::from_chars(at, end, number);
-    if (error != std::errc() || number < 0) break;
-    at = next;
-    if (at != end && *at != ' ' && *at != 'x' && !std::string_view(at, end).starts_with(", ")) break;  // Cut.
-    numbers.push_back(number);
-    if (at == end) break;
-  }
-  return numbers;
 }
 
 class ClinfoReader {
@@ -199,17 +67,27 @@ class ClinfoReader {
       }
       return;
     }
+    if (keys == "platform_version")
+      return ReadPlatformVersion(value, Contains(Lowercase(line), "m version:"));
     const bool amd = Contains(line.substr(0, line.size() - value.size()), ":");
     const bool figure = !LeadingNumbers(value).empty() && !keys.ends_with("version");
     // A second figure for one limit belongs to a device whose first lines are missing.
     const bool ends = keys == "end" || keys == "platform";
     if (ends || keys == (amd ? "type" : "name") || (figure && fields_.contains(keys))) Close();
-    if (keys == "platform") platform_ = value;
+    if (keys == "platform") {
+      platform_ = value;
+      if (!early_version_.empty()) platform_versions_[platform_] = std::exchange(early_version_, "");
+    }
     listing_ = keys.starts_with("extensions") || keys == "opencl_c_features" ? keys : "";
     float_modes_ = keys == "fp32" ? "single_fp_config" : keys == "fp16" ? "half_fp_config" : "";
     if (keys == "extensions" && original.size() == widest_ && widest_lines_ > 1 && widest_ < 300)
       value += "...";
     if (figure || !Contains(keys, "_size")) fields_.emplace(keys, value);
+  }
+
+  // AMD's form gives a platform's version before its name.
+  void ReadPlatformVersion(const std::string& version, bool before_name) {
+    (before_name ? early_version_ : platform_versions_[platform_]) = version;
   }
 
   void ReadFloatMode(const std::string& line) {
@@ -223,6 +101,7 @@ class ClinfoReader {
   void Close() {
     Profile device;
     device.platform = platform_;
+    device.platform_version = platform_versions_[platform_];
     for (const auto& query : kTextQueries) device.*query.field = fields_[std::string(query.key)];
     if (!device.profile.empty())
       device.profile = device.profile[0] == 'E' ? "EMBEDDED_PROFILE" : "FULL_PROFILE";
@@ -233,12 +112,8 @@ class ClinfoReader {
           LeadingNumbers(fields_["item0"] + " " + fields_["item1"] + " " + fields_["item2"]);
     }
     if (device.max_work_item_sizes.size() < 3) device.max_work_item_sizes.clear();
-    if (const std::string& type = fields_["type"]; !type.empty()) {
+    if (const std::string& type = fields_["type"]; !type.empty() && !device.type) {
       device.type = (Contains(type, "CPU") ? 2 : 0) | (Contains(type, "GPU") ? 4 : 0);
-    }
-    if (const std::string images = Lowercase(fields_["image_support"]); !images.empty()) {
-      if (images == "no" || images.ends_with("false")) device.image_support = 0;
-      if (images == "yes" || images.ends_with("true")) device.image_support = 1;
     }
     ReadExtensions(device);
     ReadArithmetic(device);
@@ -250,13 +125,12 @@ class ClinfoReader {
   }
 
   static void ReadNumbers(const std::vector<std::string>& keys, const std::string& value, Profile& device) {
-    const std::vector<int64_t> numbers = LeadingNumbers(value);
+    std::vector<int64_t> numbers = LeadingNumbers(value);
+    if (const auto number = NumberOfClinfoWord(keys[0], value)) numbers = {*number};
     for (size_t i = 0; i < std::min(keys.size(), numbers.size()); ++i) {
       for (const auto& query : kNumberQueries) {
         if (query.key == keys[i]) device.*query.field = numbers[i];
       }
-      // Only --json gives these as numbers, and all forms must give one profile.
-      if (keys[i].ends_with("_type")) continue;
       for (const auto& query : kHintQueries) {
         if (query.key == keys[i]) device.hints[keys[i]] = numbers[i];
       }
@@ -280,7 +154,7 @@ class ClinfoReader {
   }
 
   void ReadSubGroupSizes(Profile& device) {
-    std::vector<int64_t> sizes = LeadingNumbers(ReplaceAll(fields_["sub_group_sizes_intel"], ",", ""));
+    std::vector<int64_t> sizes = LeadingNumbers(fields_["sub_group_sizes_intel"]);
     if (sizes.empty()) sizes = LeadingNumbers(fields_["wavefront_width_amd"]);
     const std::vector<int64_t> most = LeadingNumbers(fields_["max_num_sub_groups"]);
     if (sizes.empty() && !most.empty() && most[0] > 1 && device.max_work_group_size) {
@@ -334,6 +208,8 @@ class ClinfoReader {
   std::string listing_;                        // The list of extensions that the next line may continue.
   std::string float_modes_;                    // The configuration whose modes the next lines give.
   std::string platform_;
+  std::map<std::string, std::string> platform_versions_;  // By name: all come before any device.
+  std::string early_version_;
   // Several lines of the greatest width mean that a terminal cut them there.
   size_t widest_ = 0;
   int widest_lines_ = 0;
@@ -342,7 +218,7 @@ class ClinfoReader {
 }  // namespace
 
 std::vector<Profile> ParseClinfo(std::string_view text) {
-  return ClinfoReader(Contains(text, "\"CL_DEVICE_") ? RawFromJson(text) : text).Take();
+  return ClinfoReader(Contains(text, "\"CL_DEVICE_") ? RawClinfoFromJson(text) : text).Take();
 }
 
 void NoteExtension(Profile& profile, const std::string& name, bool present) {

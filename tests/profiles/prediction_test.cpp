@@ -94,8 +94,10 @@ TEST(Predict, KnowsTheLanguageVersionAndIgnoresVendorsOptions) {
 }
 
 TEST(Predict, CallsALimitThatIsLeftOutARiskOnlyAboveTheGuarantee) {
-  EXPECT_EQ(Predict(Launching(Staging("512")), Board("mali-g52")).status, Status::kPass);
-  const Verdict verdict = Predict(Launching(Staging("513")), Board("mali-g52"));
+  Profile board = Board("mali-g52");
+  board.local_mem_size.reset();
+  EXPECT_EQ(Predict(Launching(Staging("512")), board).status, Status::kPass);
+  const Verdict verdict = Predict(Launching(Staging("513")), board);
   EXPECT_EQ(verdict.status, Status::kRisk);
   EXPECT_EQ(verdict.cause, Cause::kLocalMemory);
 }

@@ -170,6 +170,41 @@ TEST(Clinfo, GivesSubGroupWidthsAndFeatures) {
   EXPECT_EQ(Saved(ReplaceAll(kPlainListing, "Denormals", "")).single_fp_config, std::nullopt);
 }
 
+TEST(Clinfo, EveryFormGivesWordsWidthsAndTheRightPlatform) {
+  for (const char* text :
+       {"Platform Name A\nPlatform Version OpenCL 1.2 a\nPlatform Name B\nPlatform Version OpenCL 3.0 b\n"
+        "Platform Name A\nDevice Name X\nMax work item sizes 8x4x2\nPreferred / native vector sizes\n"
+        "char 16 / 4\nUnified memory for Host and Device Yes\nGlobal Memory cache type Read/Write\n"
+        "Local memory type Global\nImage support No\n",
+        "Platform Version: OpenCL 1.2 a\nPlatform Name: A\nPlatform Version: OpenCL 3.0 b\nPlatform Name: B\n"
+        "Platform Name: A\nMax work items[0]: 8\nMax work items[1]: 4\nMax work items[2]: 2\n"
+        "Preferred vector width char: 16\nNative vector width char: 4\nImage support: No\n"
+        "Cache type: Read/Write\nLocal memory type: Global\nUnified memory for Host and Device: 1\nName: X\n",
+        "CL_PLATFORM_NAME: A\nCL_PLATFORM_VERSION: OpenCL 1.2 a\nCL_DEVICE_MAX_WORK_ITEM_SIZES: [8, 4, 2]\n"
+        "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR == 16\nCL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR=4\n"
+        "CL_DEVICE_HOST_UNIFIED_MEMORY CL_TRUE\nCL_DEVICE_GLOBAL_MEM_CACHE_TYPE CL_READ_WRITE_CACHE\n"
+        "CL_DEVICE_LOCAL_MEM_TYPE: 2\nCL_DEVICE_IMAGE_SUPPORT: 0\nCL_DEVICE_NAME: X\n",
+        R"({"platforms": [{"CL_PLATFORM_NAME": "A", "CL_PLATFORM_VERSION": "OpenCL 1.2 a"},
+          {"CL_PLATFORM_NAME": "B", "CL_PLATFORM_VERSION": "OpenCL 3.0 b"}], "devices": [{"online": [
+          {"CL_DEVICE_NAME": "X", "CL_DEVICE_MAX_WORK_ITEM_SIZES": [8, 4, 2], "CL_DEVICE_IMAGE_SUPPORT": false,
+           "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR": 16, "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR": 4,
+           "CL_DEVICE_HOST_UNIFIED_MEMORY": true, "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE": "CL_READ_WRITE_CACHE",
+           "CL_DEVICE_LOCAL_MEM_TYPE": "CL_GLOBAL"}]}, {"online": []}]})"}) {
+    SCOPED_TRACE(text);
+    const Profile board = Saved(text);
+    EXPECT_EQ(board.name + ", " + board.platform + ", " + board.platform_version, "X, A, OpenCL 1.2 a");
+    EXPECT_THAT(board.max_work_item_sizes, testing::ElementsAre(8, 4, 2));
+    EXPECT_EQ(board.image_support, 0);
+    EXPECT_EQ(board.hints, (std::map<std::string, int64_t>{{"preferred_vector_width_char", 16},
+                                                           {"native_vector_width_char", 4},
+                                                           {"host_unified_memory", 1},
+                                                           {"global_mem_cache_type", 2},
+                                                           {"local_mem_type", 2}}));
+  }
+  EXPECT_EQ(Saved("Local memory size 64\nMax clock frequency 800MHz\n").hints.at("max_clock_frequency"), 800);
+  EXPECT_EQ(Saved("CL_DEVICE_LOCAL_MEM_SIZE: 64\nCL_DEVICE_SINGLE_FP_CONFIG: 14\n").single_fp_config, 14);
+}
+
 TEST(Clinfo, SeveralGpusNeedAChoice) {
   const std::string two = ReplaceAll(kPlainListing, " CPU", " GPU");
   EXPECT_THAT([&] { Saved(two); }, Refused("board.txt#2  Tiny"));
