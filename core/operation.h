@@ -45,6 +45,7 @@ struct Method {
   bool half_arithmetic = false;  // So is every operation.
   int winograd = 0;              // The output tile of F(m x m, 3 x 3); 0 for direct sums.
 
+  bool in_half() const { return half_storage || half_arithmetic; }
   bool operator==(const Method&) const = default;
 };
 

@@ -10,6 +10,12 @@
 
 namespace kcheck {
 
+std::pair<double, double> LimitsOf(ElementType type) {
+  if (IsFloat(type)) return {-INFINITY, INFINITY};
+  const double span = std::ldexp(1.0, 8 * static_cast<int>(SizeOf(type)));
+  return IsUnsigned(type) ? std::pair(0.0, span - 1) : std::pair(-span / 2, span / 2 - 1);
+}
+
 int64_t ElementCount(const Shape& shape) {
   int64_t count = 1;
   for (const int64_t size : shape) {

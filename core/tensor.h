@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/names.h"
@@ -23,6 +24,9 @@ constexpr KcType ToPortable(ElementType type) { return static_cast<KcType>(type)
 constexpr bool IsFloat(ElementType type) { return type >= ElementType::kHalf; }
 constexpr bool IsUnsigned(ElementType type) { return !IsFloat(type) && static_cast<int>(type) % 2 == 1; }
 inline int64_t SizeOf(ElementType type) { return static_cast<int64_t>(KcSizeOf(ToPortable(type))); }
+
+// The least and the greatest value; a float's are infinite. As a double, the greatest long is 2^63.
+std::pair<double, double> LimitsOf(ElementType type);
 
 inline constexpr int64_t kMaxTensorBytes = int64_t{1} << 40;
 

@@ -31,13 +31,9 @@ class CommandOracle : public Oracle {
         return std::nullopt;  // The inputs are outside its domain.
       }
     };
-    Rounds further;
-    for (const std::optional<Round>& round :
-         {WiderRound(variant_, plain, values, arithmetic, answer),
-          EndsRound(variant_, plain, LongInputs(variant_.job, 0), arithmetic, answer)}) {
-      if (round) further.push_back(*round);
-    }
-    return CheckOfExpected(variant_, arithmetic, plain, std::move(values), further);
+    std::optional<Round> wider = WiderRound(variant_, plain, values, arithmetic, answer);
+    return CheckOfExpected(variant_, arithmetic, plain, std::move(values), std::move(wider),
+                           EndsRound(variant_, plain, LongInputs(variant_.job, 0), arithmetic, answer));
   }
 
   std::string Identity() const override {

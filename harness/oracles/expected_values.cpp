@@ -15,15 +15,13 @@ namespace {
 std::optional<int64_t> FirstOutside(const Tensor& values, ElementType type) {
   const ElementType given = values.type.element;
   if (given == type) return std::nullopt;
-  const double span = std::ldexp(1.0, 8 * static_cast<int>(SizeOf(type))),
-               least = IsUnsigned(type) ? 0 : -span / 2;
+  const auto [least, most] = LimitsOf(type);
   for (int64_t i = 0; i < values.type.count(); ++i) {
     const double value = values.at(i);
     double stored = 0;
     KcStore(ToPortable(type), &stored, 0, value);
     // As a double, the largest long is 2^63.
-    const bool below_top =
-        value < least + span || (!IsFloat(given) && SizeOf(type) == 8 && value == least + span);
+    const bool below_top = value < most + 1 || (!IsFloat(given) && value == most);
     const bool fits = IsFloat(type)
                           ? !std::isfinite(value) || std::isfinite(KcLoad(ToPortable(type), &stored, 0))
                           : std::trunc(value) >= least && below_top;
@@ -67,11 +65,13 @@ ElementValues ExpectValues(const Variant& variant, const reference::Arithmetic& 
 }
 
 Check CheckOfExpected(const Variant& variant, const reference::Arithmetic& arithmetic, const Round& plain,
-                      ElementValues values, const Rounds& further) {
+                      ElementValues values, std::optional<Round> wider, std::optional<AnsweredRound> ends) {
   Rounds rounds = UnderEachPoison(plain);
-  rounds.insert(rounds.end() - 1, further.begin(), further.end());
+  if (wider) rounds.insert(rounds.end() - 1, std::move(*wider));
+  Expected expected = ExpectedAs(std::move(values), ConstantAnswer::kIsMeant);
+  expected.ends = std::move(ends);
   return WithMeasuredRanges(CheckOf(variant.job, std::move(rounds), ConstantAnswer::kIsMeant), variant,
-                            arithmetic, ExpectedAs(std::move(values), ConstantAnswer::kIsMeant));
+                            arithmetic, std::move(expected));
 }
 
 }  // namespace kcheck

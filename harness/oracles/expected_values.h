@@ -1,7 +1,7 @@
 // A check against values that the user gives, in files or through a command.
 #pragma once
 
-#include "harness/oracles/spread.h"
+#include "harness/oracles/further_rounds.h"
 #include "reference/reference.h"
 
 namespace kcheck {
@@ -12,8 +12,9 @@ using ExpectedOutputs = std::function<Tensor(size_t)>;
 ElementValues ExpectValues(const Variant& variant, const reference::Arithmetic& arithmetic,
                            const ExpectedOutputs& expected, Round& round);
 
-// `plain` has the ranges of those values. `further` rounds have other inputs.
+// `plain` has the ranges of those values. The further rounds have other inputs.
 Check CheckOfExpected(const Variant& variant, const reference::Arithmetic& arithmetic, const Round& plain,
-                      ElementValues values, const Rounds& further = {});
+                      ElementValues values, std::optional<Round> wider = {},
+                      std::optional<AnsweredRound> ends = {});
 
 }  // namespace kcheck

@@ -39,7 +39,6 @@ bool GivesFloats(const Job& job) {
 // Widens the ranges of floats to the gross ones.
 void Loosen(const Job& job, const ElementValues& values, const reference::Arithmetic& arithmetic,
             double share, Round& round) {
-  const bool in_half = arithmetic.method.half_storage || arithmetic.method.half_arithmetic;
   const double least_half = arithmetic.half_flushes_denormals ? 0x1p-14 : 0x1p-24;
   for (size_t i = 0; i < values.size(); ++i) {
     const TensorType& type = job.buffers[i].type;
@@ -50,7 +49,8 @@ void Loosen(const Job& job, const ElementValues& values, const reference::Arithm
     const double floor = std::max(kGrossShareOfLargest * LargestOf(values[i]), 4 * least_half);
     for (size_t k = 0; k < low.size(); ++k) {
       const double width =
-          (in_half || type.element == ElementType::kHalf ? kGrossShare : share) * std::fabs(values[i][k]) +
+          (arithmetic.method.in_half() || type.element == ElementType::kHalf ? kGrossShare : share) *
+              std::fabs(values[i][k]) +
           floor;
       low[k] = std::min(low[k], values[i][k] - width);
       high[k] = std::max(high[k], values[i][k] + width);
@@ -59,12 +59,12 @@ void Loosen(const Job& job, const ElementValues& values, const reference::Arithm
   }
 }
 
-bool Complete(const Job& job, const reference::Arithmetic& arithmetic, const Answer& answer, double share,
-              Round& round) {
-  const std::optional<ElementValues> values = answer(round);
-  if (!values || !AreFinite(job, *values)) return false;
+std::optional<AnsweredRound> Answered(const Job& job, const reference::Arithmetic& arithmetic,
+                                      const Answer& answer, double share, Round round) {
+  std::optional<ElementValues> values = answer(round);
+  if (!values || !AreFinite(job, *values)) return std::nullopt;
   Loosen(job, *values, arithmetic, share, round);
-  return true;
+  return AnsweredRound{std::move(round), std::move(*values)};
 }
 
 }  // namespace
@@ -80,19 +80,21 @@ std::optional<Round> WiderRound(const Variant& variant, const Round& plain, cons
     std::optional<Round> round = ReachingRound(variant, plain, reach);
     if (!round || round->fills == tried) continue;
     tried = round->fills;
-    if (Complete(variant.job, arithmetic, answer, kGrossShare, *round)) return round;
+    if (auto answered = Answered(variant.job, arithmetic, answer, kGrossShare, *round))
+      return answered->round;
   }
   return std::nullopt;
 }
 
-std::optional<Round> EndsRound(const Variant& variant, const Round& plain, const std::vector<size_t>& buffers,
-                               const reference::Arithmetic& arithmetic, const Answer& answer) {
+std::optional<AnsweredRound> EndsRound(const Variant& variant, const Round& plain,
+                                       const std::vector<size_t>& buffers,
+                                       const reference::Arithmetic& arithmetic, const Answer& answer) {
   // The first outweighs millions of zeros in a sum of exponentials. The second is for products that overflow
   // a half.
   for (const double height : {20, 2}) {
     std::optional<Round> round = RoundOfEnds(variant, plain, buffers, height);
     if (!round || !GivesFloats(variant.job)) break;
-    if (Complete(variant.job, arithmetic, answer, kShareAtEnds, *round)) return round;
+    if (auto answered = Answered(variant.job, arithmetic, answer, kShareAtEnds, *round)) return answered;
   }
   return std::nullopt;
 }

@@ -1,5 +1,5 @@
-// Rounds on reaching inputs whose ranges come from a reference's values there. They look for gross faults
-// only: the first round is the one that is measured.
+// Rounds on reaching inputs whose ranges come from a reference's values there. Those ranges show gross
+// faults only.
 #pragma once
 
 #include "harness/oracles/spread.h"
@@ -11,14 +11,20 @@ namespace kcheck {
 // inputs.
 using Answer = std::function<std::optional<ElementValues>(Round&)>;
 
+struct AnsweredRound {
+  Round round;
+  ElementValues values;
+};
+
 // The first of the wider inputs on which the reference is finite. `usual` are its values on `plain`.
 std::optional<Round> WiderRound(const Variant& variant, const Round& plain, const ElementValues& usual,
                                 const reference::Arithmetic& arithmetic, const Answer& answer);
 
 // One term of a long sum is lost in its rounding, unless it stands out. Here `buffers` are zero but for their
 // ends, so no order of adding is off by what is allowed, and a lost end is off by far more.
-std::optional<Round> EndsRound(const Variant& variant, const Round& plain, const std::vector<size_t>& buffers,
-                               const reference::Arithmetic& arithmetic, const Answer& answer);
+std::optional<AnsweredRound> EndsRound(const Variant& variant, const Round& plain,
+                                       const std::vector<size_t>& buffers,
+                                       const reference::Arithmetic& arithmetic, const Answer& answer);
 
 // The inputs that are long enough for that, where one of them has at least `longest` elements.
 std::vector<size_t> LongInputs(const Job& job, int64_t longest);

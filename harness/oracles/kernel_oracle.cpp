@@ -51,21 +51,22 @@ class KernelOracle : public Oracle {
     add(ExactRoundOfKernel(variant_, plain, arithmetic, outputs_of));
     // The emulator shows inputs that the reference uses as indices.
     const auto answer = [&](Round& round) -> std::optional<ElementValues> {
-      if (runners.emulate(WithInputs(reference, round), 1).empty()) return std::nullopt;
-      const Outputs outputs = outputs_of(round);
-      round.accepted = RangesAround(variant_, outputs, arithmetic);
-      return ValuesIn(reference.buffers, outputs);
+      const std::vector<Outputs> runs = runners.emulate(WithInputs(reference, round), 1);
+      if (runs.empty()) return std::nullopt;
+      round.accepted = RangesAround(variant_, runs[0], arithmetic);
+      return ValuesIn(reference.buffers, runs[0]);
     };
     add(WiderRound(variant_, plain, ValuesIn(reference.buffers, expected), arithmetic, answer));
-    add(EndsRound(variant_, plain, LongInputs(reference, kElementsOfASum * FewestWorkItems(reference)),
-                  arithmetic, answer));
+    std::optional<AnsweredRound> ends =
+        EndsRound(variant_, plain, LongInputs(reference, kElementsOfASum * FewestWorkItems(reference)),
+                  arithmetic, answer);
 
     const auto values = [reference, fills = plain.fills, expected](const Round& round, const Runners& later) {
       return ValuesIn(reference.buffers,
                       round.fills == fills ? expected : later.reference(WithInputs(reference, round)));
     };
     return WithMeasuredRanges(CheckOf(variant_.job, std::move(rounds), ConstantAnswer::kIsMeant), variant_,
-                              arithmetic, {values});
+                              arithmetic, {.values = values, .maker = reference, .ends = std::move(ends)});
   }
 
   std::string Identity() const override {

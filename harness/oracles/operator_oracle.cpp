@@ -8,6 +8,7 @@
 #include "harness/oracles/oracles.h"
 #include "harness/oracles/reaching_inputs.h"
 #include "harness/oracles/rounds.h"
+#include "harness/oracles/tied_indices.h"
 #include "reference/extremes.h"
 
 namespace kcheck {
@@ -63,11 +64,14 @@ class OperatorOracle : public Oracle {
       rounds.push_back(std::move(*reaching));
     }
     Check check = CheckOf(variant_.job, std::move(rounds), ConstantAnswer::kTellsNothing);
-    if (!NeedsMeasuring(check)) return check;
-    if (std::optional<Round> ends = Ends(check.rounds[0], arithmetic))
-      check.rounds.insert(check.rounds.end() - (check.rounds.back().exact_sums ? 0 : 1), std::move(*ends));
+    if (!NeedsMeasuring(check)) return WithTiesSettled(std::move(check), variant_);
+    std::optional<AnsweredRound> ends = Ends(check.rounds[0], arithmetic);
     return WithMeasuredRanges(std::move(check), variant_, arithmetic,
-                              {TrueValues(), kUnmeasuredUlps, ConstantAnswer::kTellsNothing});
+                              {.values = TrueValues(),
+                               .ulps = kUnmeasuredUlps,
+                               .constant = ConstantAnswer::kTellsNothing,
+                               .ends = std::move(ends),
+                               .is_exact = true});
   }
 
   std::string Identity() const override {
@@ -141,8 +145,9 @@ class OperatorOracle : public Oracle {
           return terms.data || terms.low != terms.high;
         });
     const bool is_sharp = has_exact_sums && check.blind_because.empty();
-    if (is_sharp && std::holds_alternative<BuiltInOperator>(variant_.test->subject)) return false;
-    // Exact inputs have too few digits to show an accumulator in half, which a bound this wide hides too.
+    if (is_sharp && variant_.passes_on_outputs) return false;
+    // Exact inputs have too few digits to show terms or an accumulator in half, which a bound this wide hides
+    // too.
     const double leniency = is_sharp ? 16 : 1;
     for (size_t i = 0; i < buffers_.size(); ++i) {
       if (IsOutput(buffers_[i].role) &&
@@ -168,7 +173,7 @@ class OperatorOracle : public Oracle {
   }
 
   // A layer's own test does it for its place in a chain.
-  std::optional<Round> Ends(const Round& plain, const reference::Arithmetic& arithmetic) const {
+  std::optional<AnsweredRound> Ends(const Round& plain, const reference::Arithmetic& arithmetic) const {
     if (!reference::SumsRows(operation_) || variant_.passes_on_outputs) return std::nullopt;
     return EndsRound(variant_, plain, {static_cast<size_t>(variant_.operands[0])}, arithmetic,
                      [&](Round& round) { return TrueValues()(round, {}); });

@@ -9,7 +9,8 @@ namespace kcheck {
 struct Peer {
   std::vector<Buffer> buffers;
   Outputs outputs;
-  std::string description;  // "the test's other variants"
+  std::string description;   // "the test's other variants"
+  std::optional<Job> maker;  // Where it is another kernel than the one that is compared with it.
 
   bool Fits(const Job& job) const;
 };

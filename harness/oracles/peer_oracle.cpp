@@ -16,9 +16,10 @@ class PeerOracle : public Oracle {
     round.accepted = RangesAround(variant_, peer_.outputs, arithmetic);
     Check check = CheckOf(variant_.job, UnderEachPoison(round), ConstantAnswer::kTellsNothing);
     check.remark = "the test has no reference; compared with " + peer_.description;
-    return WithMeasuredRanges(
-        std::move(check), variant_, arithmetic,
-        ExpectedAs(ValuesIn(variant_.job.buffers, peer_.outputs), ConstantAnswer::kTellsNothing));
+    Expected expected =
+        ExpectedAs(ValuesIn(variant_.job.buffers, peer_.outputs), ConstantAnswer::kTellsNothing);
+    expected.maker = peer_.maker;
+    return WithMeasuredRanges(std::move(check), variant_, arithmetic, std::move(expected));
   }
 
   std::string Identity() const override {

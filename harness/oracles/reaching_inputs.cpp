@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include <tuple>
 
 #include "core/text.h"
 #include "harness/oracles/rounds.h"
@@ -45,9 +45,7 @@ std::optional<Round> ReachingRound(const Variant& variant, const Round& plain, R
       fill.high = reach == Reach::kPositive ? 1 : kWideReach;
       fill.step = reach == Reach::kWideWithTies ? kTieStep : 0;
     } else if (!IsFloat(type) && SizeOf(type) <= 2 && reach != Reach::kPositive) {
-      const double span = std::ldexp(1.0, 8 * static_cast<int>(SizeOf(type)));
-      fill.low = IsUnsigned(type) ? 0 : -span / 2;
-      fill.high = fill.low + span - 1;
+      std::tie(fill.low, fill.high) = LimitsOf(type);
     } else {
       continue;
     }

@@ -87,6 +87,8 @@ Digest DigestOfInputs(const Variant& variant) {
   for (size_t i = 0; i < variant.job.buffers.size(); ++i) {
     if (variant.job.buffers[i].role == Role::kScratch) continue;
     digest.Add(static_cast<int64_t>(i)).Add(variant.job.buffers[i]);
+    // A stated fill turns the further rounds off, even where it is the default one.
+    if (i < variant.test->buffers.size() && variant.test->buffers[i].fill) digest.Add("stated");
     if (!variant.files[i].empty()) digest.AddFile(variant.files[i]);
   }
   if (const auto& tolerance = variant.test->tolerance)

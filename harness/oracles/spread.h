@@ -11,8 +11,13 @@ using ElementValues = std::vector<std::vector<double>>;
 ElementValues ValuesIn(const std::vector<Buffer>& buffers, const Outputs& outputs);
 
 // The distance from `usual`, the outputs under ordinary rounding, within which the true value and any other
-// rounding of it lie. `varied` are the outputs of at least three runs.
-ElementValues SpreadOf(const std::vector<Buffer>& buffers, const ElementValues& usual,
-                       const std::vector<Outputs>& varied);
+// rounding of it lie.
+struct Spread {
+  ElementValues pooled;  // No element gets much less than the others: its own estimate may be low by chance.
+  ElementValues own;
+};
+// `varied` are the outputs of at least three runs.
+Spread SpreadOf(const std::vector<Buffer>& buffers, const ElementValues& usual,
+                const std::vector<Outputs>& varied);
 
 }  // namespace kcheck

@@ -184,5 +184,90 @@ TEST_F(Sharpness, TiesShowTheWrongRounding) {
   EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", kWrong));
 }
 
+TEST_F(Sharpness, TiedKeysMayComeInAnyOrderButNoIndexTwice) {
+  const Ran ran = RunCase(WithFaultKnob(R"(
+  - name: rank-sort
+    code: |
+      kernel void f(global const int* x, global int* y, global int* at) {
+        int i = get_global_id(0), rank = 0, first = i;
+        for (int k = 63; k >= 0; --k) {
+          rank += x[k] < x[i] || (x[k] == x[i] && k > i);
+          if (x[k] == x[i]) first = k;
+        }
+        y[rank] = x[i];
+        at[rank] = FAULT ? first : i;
+      }
+    global: [64]
+    args: [{in: x, type: int, shape: [64], fill: {uniform: [0, 9]}}, {out: y, type: int, shape: [64]},
+           {out: at, type: int, shape: [64]}]
+    reference: {op: sort})"));
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", kWrong));
+  EXPECT_THAT(ran.output, HasSubstr("and only once"));
+}
+
+constexpr std::string_view kMeanWithoutReference = R"(tests:
+  - name: mean
+    params: {{N: 20000}}
+    knobs: {{WAY: {}}}
+    code: |
+      kernel void f(global const float* x, global float* y) {{
+        float sums[4] = {{0}};
+        for (int i = 0; i < N; ++i) sums[i % (WAY + 1)] += x[get_global_id(0) * N + i];
+        y[get_global_id(0)] = (sums[0] + sums[1] + sums[2] + sums[3]) / N * (WAY == 0 ? 1.00005f : 1);
+      }}
+    global: [8]
+    args: [{{in: x, shape: [8, N], fill: {{uniform: [0, 1], step: 0.25}}}}, {{out: y, shape: [8]}}])";
+
+TEST_F(Sharpness, VariantsHoldEachOtherToMeasuredRanges) {
+  const Ran ran = RunCase(fmt::format(kMeanWithoutReference, "[0, 1, 2, 3]"));
+  EXPECT_THAT(ran.Verdicts(), ElementsAre(kWrong, "pass", "pass", "pass"));
+  EXPECT_EQ(ran.results.at(3).verdict.numerics, Numerics::kChecked);
+}
+
+TEST_F(Sharpness, OfTwoVariantsThatDifferSlightlyNeitherIsVouchedFor) {
+  const Ran ran = RunCase(fmt::format(kMeanWithoutReference, "[0, 1]"));
+  for (const Result& result : ran.results)
+    EXPECT_TRUE(result.verdict.failed() || result.verdict.numerics == Numerics::kUnchecked);
+  EXPECT_THAT(ran.output, HasSubstr("no majority"));
+}
+
+TEST_F(Sharpness, TinyElementsThatDifferAreNotVouchedFor) {
+  const Ran ran = RunCase(R"(tests:
+  - name: rare-and-tiny
+    knobs: {WAY: [0, 1, 2]}
+    code: |
+      kernel void f(global const float* x, global float* y) {
+        const int i = get_global_id(0);
+        y[i] = i % 64 ? x[i] * 0.2f : WAY == 2 ? 0 : x[i] * 1e-9f;
+      }
+    global: [4096]
+    args: [{in: x, shape: [4096]}, {out: y, shape: [4096]}])");
+  EXPECT_EQ(ran.results.at(0).verdict.numerics, Numerics::kChecked);
+  EXPECT_THAT(ran.results.at(2).verdict.unchecked_because, HasSubstr("small elements of y differ"));
+}
+
+TEST_F(Sharpness, FewTermsShowADivisorThatIsOffByOne) {
+  const Ran ran = RunCase(WithFaultKnob(R"(
+  - name: mean
+    params: {N: 50000}
+    code: |
+      kernel void f(global const float* x, global float* y) {
+        float sum = 0;
+        for (int i = 0; i < N; ++i) sum += x[i] * x[i];
+        y[0] = sum / (N - FAULT);
+      }
+    global: [1]
+    args: [{in: x, shape: [N]}, {out: y, shape: [1]}]
+    reference:
+      global: [1]
+      code: |
+        kernel void f(global const float* x, global float* y) {
+          float sum = 0;
+          for (int i = N - 1; i >= 0; --i) sum += x[i] * x[i];
+          y[0] = sum * (1.0f / N);
+        })"));
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", kWrong));
+}
+
 }  // namespace
 }  // namespace kcheck

@@ -1,5 +1,6 @@
 // Layers of a language model and of ResNet. WG, ORDER and FUSED choose among right ways to compute each; FAULT seeds a
-// fault. With PLAIN, one work-item does a whole row in order: that is the reference kernel.
+// fault. With PLAIN, one work-item does a whole row in order: that is the reference kernel. With
+// PLAIN_FAULT too, it has that fault.
 #define LAST_TERM 1
 #define FIRST_TERM 2
 #define TAIL 3
@@ -22,7 +23,10 @@ typedef float stored;
 #define GROUP 1
 #define ME 0
 #define ROW ((int)get_global_id(0))
-#define SEEDED(fault) 0
+#ifndef PLAIN_FAULT
+#define PLAIN_FAULT 0
+#endif
+#define SEEDED(fault) (PLAIN_FAULT == fault)
 #define BACKWARDS 0
 #define IN_BLOCKS 0
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))

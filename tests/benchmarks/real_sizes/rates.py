@@ -3,13 +3,12 @@
 
 Each test is a layer, a size, float or half, plain or fast maths, and a kind of reference. `faults` gives
 each every fault of kernels.cl; `right` gives each 24 right schedules. The tests are a seeded sample.
+With no reference, the faults stand among eight right schedules. `outside.py` has other people's kernels.
 """
 
 import argparse
 import itertools
-import json
 import random
-import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -18,21 +17,22 @@ from typing import Any
 
 import numpy as np
 from layers import LAYERS
+from tally import Mutant, Result, Test, print_rates, rounding_of, run
 
 HERE = Path(__file__).resolve().parent
-KINDS = ["operator", "kernel", "files", "command"]
+KINDS = ["operator", "kernel", "files", "command", "variants"]
 FAULTS = ["none", "last term", "first term", "tail", "off by one", "no barrier", "narrow sum", "formula"]
 SCHEDULES = {"WG": [16, 64, 128, 256], "ORDER": [0, 1, 2], "FUSED": [0, 1]}
 
 
-def make_test(number: int, name: str, kind: str, chance: random.Random, folder: Path) -> dict[str, Any]:
+def make_test(number: int, name: str, kind: str, chance: random.Random, folder: Path) -> Test:
     layer = LAYERS[name]
     sizes, half, fast = chance.choice(layer.sizes), chance.randrange(2), chance.randrange(2)
     element = "half" if half else "float"
     args: list[dict[str, Any]] = [
         {"in": key, "type": element, "shape": shape} for key, shape in layer.inputs.items()
     ]
-    reference: dict[str, Any] | None = layer.operator
+    reference: dict[str, Any] | None = layer.operator if kind == "operator" else None
     if kind == "kernel":
         plain = "#define PLAIN\n" + (HERE / "kernels.cl").read_text()
         reference = {"code": plain, "global": ["ROWS"]}
@@ -58,11 +58,41 @@ def make_test(number: int, name: str, kind: str, chance: random.Random, folder: 
         "global": ["ROWS * WG"],
         "local": ["WG"],
         "args": [*args, {"out": "y", "type": element, "shape": layer.output}],
-        "reference": reference,
-    }
+    } | ({"reference": reference} if reference else {})
 
 
-def make_case(mode: str, count: int, seed: int, folder: Path) -> Path:
+def twins_of(test: Test, fault: int, folder: Path) -> list[Test]:
+    """The plain kernel with and without the fault, on the test's files, or on dense and on sparse inputs."""
+    params, text = test["params"], (HERE / "kernels.cl").read_text()
+    layer = next(layer for name, layer in LAYERS.items() if name in params)
+    twins = []
+    for sparse in [False] if "fill" in test["args"][0] else [False, True]:
+        args = [dict(arg) for arg in test["args"]]
+        for arg in args[:-1]:
+            if "fill" in arg:
+                continue
+            shape = [params.get(size, size) for size in arg["shape"]]
+            values = np.random.default_rng(len(shape) + ord(arg["in"][0])).uniform(-1, 1, shape)
+            if sparse:
+                values.reshape(-1)[8:-8] = 0
+            arg["fill"] = {"file": f"twin-{test['name'].split()[-1]}-{arg['in']}-{sparse}.npy"}
+            np.save(folder / arg["fill"]["file"], values.astype("f2" if params["HALF"] else "f4"))
+        inputs = [np.load(folder / arg["fill"]["file"]) for arg in args[:-1]]
+        expected = layer.compute(*(given.astype(np.float64) for given in inputs)).astype(inputs[0].dtype)
+        twins.append(
+            {
+                "code": f"#define PLAIN\n#define PLAIN_FAULT {fault}\n{text}",
+                "params": params,
+                "global": ["ROWS"],
+                "args": args,
+                "reference": {"code": f"#define PLAIN\n{text}", "global": ["ROWS"]},
+                "tolerance": rounding_of([expected]),
+            }
+        )
+    return twins
+
+
+def make_tests(mode: str, count: int, seed: int, folder: Path) -> list[Test]:
     chance = random.Random(seed)
     pairs = [(name, kind) for name in LAYERS for kind in KINDS if kind != "operator" or LAYERS[name].operator]
     chance.shuffle(pairs)
@@ -72,39 +102,35 @@ def make_case(mode: str, count: int, seed: int, folder: Path) -> Path:
         if mode == "right":
             test["knobs"] = {**SCHEDULES, "FAULT": [0]}
         else:
-            test["params"].update({knob: chance.choice(values) for knob, values in SCHEDULES.items()})
+            chosen = {knob: chance.choice(values) for knob, values in SCHEDULES.items()}
             # A kernel on half tensors may add in half.
             allowed = FAULTS.index("narrow sum") if test["params"]["HALF"] else None
             test["knobs"] = {"FAULT": [fault for fault in range(len(FAULTS)) if fault != allowed]}
+            if kind == "variants":
+                test["knobs"].update(WG=SCHEDULES["WG"], FUSED=SCHEDULES["FUSED"])
+                test["where"] = [f"FAULT == 0 || (WG == {chosen.pop('WG')} && FUSED == {chosen.pop('FUSED')})"]
+            test["params"].update(chosen)
         tests.append(test)
-    (folder / "case.yaml").write_text(json.dumps({"tests": tests}))
-    return folder / "case.yaml"
+    return tests
 
 
-def print_faults(results: list[dict[str, Any]]) -> None:
+def mutants_in(tests: list[Test], results: list[Result], folder: Path) -> list[Mutant]:
     failing: dict[tuple[str, int], set[str]] = defaultdict(set)
     for result in results:
-        devices = failing[result["test"], result["knobs"]["FAULT"]]
         if result["status"] in ("fail", "flaky"):
-            devices.add(result["device"])
-    made: Counter[str] = Counter()
-    caught: Counter[str] = Counter()
-    for (test, fault), devices in failing.items():
-        if fault == 0:
-            continue
-        # A failure counts only where that device passes the kernel without its fault.
-        found = bool(devices - failing[test, 0])
-        if not found:
-            print(f"missed: {FAULTS[fault]} in {test}", file=sys.stderr)
-        kind, element = test.split()[:2]
-        for row in (kind, f"{kind}, {element}", "all"):
-            made[row] += 1
-            caught[row] += found
-    for row in sorted(made):
-        print(f"{row}: {caught[row]} of {made[row]} caught ({caught[row] / made[row]:.1%})")
+            failing[result["test"], result["knobs"]["FAULT"]].add(result["device"])
+    mutants = []
+    for test in tests:
+        kind, element = test["name"].split()[:2]
+        for fault in test["knobs"]["FAULT"][1:]:
+            # A failure counts only where that device passes the kernel without its fault.
+            caught = bool(failing[test["name"], fault] - failing[test["name"], 0])
+            twins = [] if caught or FAULTS[fault] == "no barrier" else twins_of(test, fault, folder)
+            mutants.append(Mutant(f"{FAULTS[fault]} in {test['name']}", ("all", kind, element), caught, twins))
+    return mutants
 
 
-def print_right(results: list[dict[str, Any]]) -> bool:
+def print_right(results: list[Result]) -> bool:
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     for result in results:
         if result["knobs"]["FAULT"] != 0:
@@ -129,13 +155,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.work or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        case = make_case(options.mode, options.tests, options.seed, folder)
-        devices = [f"--device={device}" for device in options.device]
-        command = [options.kcheck, "run", case, "--out", folder / "out", "--probes=0", *devices]
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=False)
-        results = json.loads((folder / "out/results.json").read_text())["results"]
-    if options.mode == "faults":
-        print_faults(results)
+        tests = make_tests(options.mode, options.tests, options.seed, folder)
+        results = run(options.kcheck, tests, folder, "layers", options.device)
+        if options.mode == "faults":
+            print_rates(options.kcheck, mutants_in(tests, results, folder), folder)
     return 0 if print_right(results) else 1
 
 
