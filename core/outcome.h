@@ -32,7 +32,8 @@ struct KernelParameter {
   std::string name;
   std::string type;  // As the source spells it.
   Kind kind = Kind::kValue;
-  int64_t bytes = 0;  // Of a value.
+  int64_t bytes = 0;        // Of a value.
+  bool is_written = false;  // Of an image: it is write_only or read_write.
 };
 constexpr auto NamesOf(KernelParameter::Kind /*tag*/) {
   return NameTable("buffer", "local memory", "value", "image", "sampler");
@@ -46,7 +47,8 @@ struct KernelFigures {
   std::optional<int64_t> max_work_group_size;
   Shape required_local;  // reqd_work_group_size
   std::optional<int64_t> registers;
-  bool registers_estimated = false;
+  // Whose count it is, where not the board's own compiler's: "Mesa 25.0.7's compiler for the Mali-T860".
+  std::string registers_from;
   std::optional<int64_t> spill_bytes;
   std::optional<int64_t> parameter_bytes;
   std::optional<int64_t> constant_bytes;  // Of `constant` variables in the source.

@@ -20,7 +20,7 @@ struct RegisterStep {
 
 // A vendor's compiler that runs without the device.
 struct OfflineCompiler {
-  std::string tool;    // ptxas, amdgcn or ocloc; empty for `command`.
+  std::string tool;    // ptxas, amdgcn, ocloc or mesa; empty for `command`.
   std::string target;  // sm_90, gfx900, tgllp.
   std::vector<std::string> command;
   std::string folder;   // Where the command runs.
@@ -74,6 +74,8 @@ struct Profile {
   std::optional<int64_t> max_samplers;
   std::optional<int64_t> mem_base_addr_align;  // In bits.
   std::optional<int64_t> registers_per_block_nv;
+  std::optional<int64_t> max_work_group_size_amd;  // For a kernel with a reqd_work_group_size.
+  std::optional<int64_t> non_uniform_work_group_support;
   std::vector<int64_t> max_work_item_sizes;
   std::optional<std::vector<std::string>> extensions;
   std::map<std::string, int64_t> hints;  // By the keys of kHintQueries.
@@ -90,6 +92,12 @@ struct Profile {
   std::vector<std::string> assumed;  // Keys whose figures are not from this very device.
   int64_t register_bytes = 4;
   std::vector<RegisterStep> register_steps;  // By rising registers. Past the last, the compiler spills.
+  std::string registers_from;  // The GPU of Mesa's whose compiler counts its registers: "mali-t860".
+  // Without that compiler, its registers are this constant plus these shares of LLVM's counts.
+  std::vector<double> register_fit;
+  std::vector<std::string> family;  // Patterns for the names of other devices that have the same rule.
+  std::optional<int64_t> watchdog_milliseconds;  // The longest that the driver lets one launch run.
+  std::optional<int64_t> peak_megaflops;
   std::optional<OfflineCompiler> compiler;
 
   bool is_cpu() const { return (type.value_or(0) & 2) != 0; }  // CL_DEVICE_TYPE_CPU
@@ -141,13 +149,23 @@ inline constexpr auto kNumberQueries = std::to_array<DeviceQuery<std::optional<i
     {"max_samplers", 0x1018, &Profile::max_samplers},
     {"mem_base_addr_align", 0x1019, &Profile::mem_base_addr_align},
     {"registers_per_block_nv", 0x4002, &Profile::registers_per_block_nv},
+    {"max_work_group_size_amd", 0x4031, &Profile::max_work_group_size_amd},
+    {"non_uniform_work_group_support", 0x1065, &Profile::non_uniform_work_group_support},
 });
+
+// Figures that are no device's queries.
+inline constexpr auto kOtherNumbers =
+    std::to_array<std::pair<std::string_view, std::optional<int64_t> Profile::*>>({
+        {"watchdog_milliseconds", &Profile::watchdog_milliseconds},
+        {"peak_megaflops", &Profile::peak_megaflops},
+    });
 
 // Texts that are no device's queries.
 inline constexpr auto kOtherTexts = std::to_array<std::pair<std::string_view, std::string Profile::*>>({
     {"device_name", &Profile::device_name},
     {"platform", &Profile::platform},
     {"platform_version", &Profile::platform_version},
+    {"registers_from", &Profile::registers_from},
 });
 
 // Figures that limit no job, but by which programs choose and tune their kernels.

@@ -17,6 +17,7 @@ void VisitProfileFields(SomeProfile& profile, const Visitor& visit) {
   for (const auto& query : kTextQueries) visit(query.key, profile.*query.field);
   for (const auto& query : kNumberQueries) visit(query.key, profile.*query.field);
   for (const auto& [key, field] : kOtherTexts) visit(key, profile.*field);
+  for (const auto& [key, field] : kOtherNumbers) visit(key, profile.*field);
   visit("max_work_item_sizes", profile.max_work_item_sizes);
   visit("extensions", profile.extensions);
   visit("hints", profile.hints);
@@ -29,6 +30,8 @@ void VisitProfileFields(SomeProfile& profile, const Visitor& visit) {
   visit("assumed", profile.assumed);
   visit("register_bytes", profile.register_bytes);
   visit("register_steps", profile.register_steps);
+  visit("register_fit", profile.register_fit);
+  visit("family", profile.family);
   visit("compiler", profile.compiler);
 }
 

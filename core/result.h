@@ -61,6 +61,8 @@ struct Verdict {
 
   bool failed() const { return status == Status::kFail || status == Status::kFlaky; }
   bool succeeded() const { return status == Status::kPass || status == Status::kBuilt; }
+  // It gets a diagnosis and a dump.
+  bool needs_diagnosis() const { return failed() || (status == Status::kRisk && cause); }
   // It was run, or held against a profile, and did not fail.
   bool survived() const { return succeeded() || status == Status::kRisk; }
 };

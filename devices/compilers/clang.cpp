@@ -16,7 +16,50 @@
 namespace kcheck {
 namespace {
 
-// Vendors' own options mean nothing to clang, and warnings differ from one compiler to the next.
+KernelFigures FiguresFromJson(const nlohmann::json& needs) {
+  KernelFigures figures{.kernel = needs.at("name"),
+                        .local_bytes = needs.at("local").get<int64_t>(),
+                        .required_local = needs.at("required").get<Shape>(),
+                        .parameter_bytes = needs.at("parameters").get<int64_t>(),
+                        .constant_bytes = needs.at("constant").get<int64_t>(),
+                        .constant_args = needs.at("constant_args").get<std::vector<int>>()};
+  for (const nlohmann::json& array : needs.at("arrays")) {
+    figures.local_arrays.push_back({array.at("text"), array.at("bytes"), array.at("line")});
+  }
+  figures.parameters.emplace();
+  for (const nlohmann::json& parameter : needs.at("signature")) {
+    figures.parameters->push_back(
+        {parameter.at("name"), parameter.at("type"),
+         FromName<KernelParameter::Kind>(parameter.at("kind").get<std::string>()).value(),
+         parameter.at("bytes"), parameter.at("written")});
+  }
+  std::stable_sort(figures.local_arrays.begin(), figures.local_arrays.end(),
+                   [](const LocalArray& a, const LocalArray& b) { return a.bytes > b.bytes; });
+  return figures;
+}
+
+// As kcheck-inspect takes them.
+std::string LaunchesAsJson(const Job& job) {
+  constexpr size_t kMostLaunches = 128;  // One word of a command line holds 128 KiB.
+  nlohmann::json launches = nlohmann::json::array();
+  for (const Launch& launch : job.launches) {
+    if (launch.global.empty() || launches.size() == kMostLaunches) break;
+    nlohmann::json scalars = nlohmann::json::array();
+    for (const Argument& argument : launch.args) {
+      uint64_t bits = 0;
+      argument.bytes.copy(reinterpret_cast<char*>(&bits), sizeof bits);
+      scalars.push_back(argument.kind == Argument::Kind::kScalar ? nlohmann::json(bits) : nullptr);
+    }
+    launches.push_back({{"kernel", launch.kernel},
+                        {"global", launch.global},
+                        {"local", launch.local},
+                        {"scalars", scalars}});
+  }
+  return launches.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
 std::vector<std::string> StandardOptions(std::string_view options) {
   static const std::vector<std::string> kStandard = SplitWords(
       "-cl-single-precision-constant -cl-denorms-are-zero -cl-fp32-correctly-rounded-divide-sqrt "
@@ -33,33 +76,6 @@ std::vector<std::string> StandardOptions(std::string_view options) {
   return kept;
 }
 
-KernelFigures FiguresFromJson(const nlohmann::json& needs, const Profile& board) {
-  KernelFigures figures{
-      .kernel = needs.at("name"),
-      .local_bytes = needs.at("local").get<int64_t>(),
-      .required_local = needs.at("required").get<Shape>(),
-      .registers = (needs.at("live").get<int64_t>() + board.register_bytes - 1) / board.register_bytes,
-      .registers_estimated = true,
-      .parameter_bytes = needs.at("parameters").get<int64_t>(),
-      .constant_bytes = needs.at("constant").get<int64_t>(),
-      .constant_args = needs.at("constant_args").get<std::vector<int>>()};
-  for (const nlohmann::json& array : needs.at("arrays")) {
-    figures.local_arrays.push_back({array.at("text"), array.at("bytes"), array.at("line")});
-  }
-  figures.parameters.emplace();
-  for (const nlohmann::json& parameter : needs.at("signature")) {
-    figures.parameters->push_back(
-        {parameter.at("name"), parameter.at("type"),
-         FromName<KernelParameter::Kind>(parameter.at("kind").get<std::string>()).value(),
-         parameter.at("bytes")});
-  }
-  std::stable_sort(figures.local_arrays.begin(), figures.local_arrays.end(),
-                   [](const LocalArray& a, const LocalArray& b) { return a.bytes > b.bytes; });
-  return figures;
-}
-
-}  // namespace
-
 Finished RunClang(const Job& job, const Profile& board, Features features,
                   const std::vector<std::string>& target) {
   const bool old = features != Features::kAll && VersionNumber(board.opencl_c_version) / 10 == 11;
@@ -67,13 +83,15 @@ Finished RunClang(const Job& job, const Profile& board, Features features,
       features == Features::kAll
           ? "-cl-ext=+all"
           : ClangExtensions(board, RequestedLanguage(job.options), features == Features::kPossible);
-  Command command{.argv = {FindClang(), "-x", "cl", old ? "-cl-std=CL1.1" : "-cl-std=CL1.2", "-O2", "-w",
+  Command command{.argv = {FindClang(), "-x", "cl", old ? "-cl-std=CL1.1" : "-cl-std=CL1.2", "-O2",
                            "-fno-crash-diagnostics", "-Xclang", extensions, "-o", "-"},
                   .environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}}};
   for (const std::vector<std::string>& more :
        {SplitWords(kOlderCompilersLeniency), target, StandardOptions(job.options), {"-"}}) {
     command.argv.insert(command.argv.end(), more.begin(), more.end());
   }
+  if (std::ranges::none_of(target, [](const std::string& word) { return word.starts_with("-W"); }))
+    command.argv.emplace_back("-w");
   const std::string macros = FeatureMacros(features == Features::kAll ? Profile{} : board, {});
   Finished finished = RunToEnd(command, kOfflineBuildSeconds, macros + job.source);
   // The driver catches its front end's death, and exits as a shell would.
@@ -101,8 +119,9 @@ Inspection InspectSource(const Job& job, const Profile& board, Features features
   Inspection inspection{.outcome = AsBuildOutcome("clang", built.exit, built.errors)};
   if (!built.exit.ok()) return inspection;
 
-  const Finished read =
-      RunToEnd({.argv = {CompanionPath("kcheck-inspect")}}, kOfflineBuildSeconds, built.output);
+  const Finished read = RunToEnd({.argv = {CompanionPath("kcheck-inspect"), "needs",
+                                           board.watchdog_milliseconds ? LaunchesAsJson(job) : "[]"}},
+                                 kOfflineBuildSeconds, built.output);
   if (!read.exit.ok()) {
     inspection.outcome.end = Outcome::End::kLost;
     inspection.outcome.log = fmt::format("kcheck-inspect {}: {}", Describe(read.exit), read.errors);
@@ -110,12 +129,33 @@ Inspection InspectSource(const Job& job, const Profile& board, Features features
   }
   const nlohmann::json report = nlohmann::json::parse(read.output);
   for (const nlohmann::json& needs : report.at("kernels")) {
-    inspection.outcome.kernels.push_back(FiguresFromJson(needs, board));
+    inspection.outcome.kernels.push_back(FiguresFromJson(needs));
   }
   if (HasLong(board) != true && !report.at("first_long").is_null()) {
     inspection.first_long = report.at("first_long").get<int>();
   }
+  inspection.remarks = report.at("remarks");
+  for (const nlohmann::json& work : report.at("work"))
+    inspection.work.push_back({work.at("longest"), work.at("each")});
   return inspection;
+}
+
+std::map<std::string, AllocatedRegisters> AllocateRegisters(const Job& job, const Profile& board) {
+  // A source must take the board's paths, not those that it has for AMD.
+  const Finished built =
+      RunClang(job, board, Features::kPossible,
+               {"-target", "amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-U__AMD__", "-U__AMDGCN__",
+                "-U__AMDGPU__", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
+  std::map<std::string, AllocatedRegisters> kernels;
+  if (!built.exit.ok()) return kernels;
+  const Finished read =
+      RunToEnd({.argv = {CompanionPath("kcheck-inspect"), "registers"}}, kOfflineBuildSeconds, built.output);
+  if (!read.exit.ok()) return kernels;
+  const nlohmann::json report = nlohmann::json::parse(read.output);
+  for (const auto& [kernel, counts] : report.items()) {
+    if (counts.size() == 2) kernels[kernel] = {counts.at("own"), counts.at("shared")};
+  }
+  return kernels;
 }
 
 }  // namespace kcheck

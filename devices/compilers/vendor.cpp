@@ -9,6 +9,8 @@
 #include "core/features.h"
 #include "core/text.h"
 #include "devices/compilers/clang.h"
+#include "devices/mesa/compiler.h"
+#include "devices/mesa/trees.h"
 
 namespace kcheck {
 namespace {
@@ -122,6 +124,7 @@ VendorBuild BuildWithCommand(const Job& job, const OfflineCompiler& compiler,
 }  // namespace
 
 std::optional<std::string> MissingPart(const OfflineCompiler& compiler) {
+  if (compiler.tool == "mesa") return mesa::WhyMissing(compiler.target);
   if (compiler.tool == "ptxas" && !FindPtxas()) {
     return "ptxas is not installed: get conda-forge's cuda-nvcc-tools or NVIDIA's CUDA toolkit, and put it "
            "on PATH";
@@ -141,7 +144,11 @@ std::optional<std::string> MissingPart(const OfflineCompiler& compiler) {
 
 std::vector<Path> CompilerFiles(const Profile& board) {
   std::vector<Path> files = {FindClang()};
-  if (!board.compiler) return files;
+  const bool is_mesa = board.compiler && board.compiler->tool == "mesa";
+  if (const std::string gpu = is_mesa ? board.compiler->target : board.registers_from; !gpu.empty()) {
+    if (const std::optional<Path> version = mesa::VersionFile(gpu)) files.push_back(*version);
+  }
+  if (!board.compiler || is_mesa) return files;
   const OfflineCompiler& compiler = *board.compiler;
   std::vector<std::optional<Path>> found;
   if (compiler.tool == "ptxas") found.push_back(FindPtxas());
@@ -159,7 +166,9 @@ VendorBuild BuildWithVendor(const Job& job, const Profile& board, const std::vec
   const OfflineCompiler compiler = board.compiler.value_or(OfflineCompiler{});
   if (compiler.tool == "ptxas") return BuildWithPtxas(job, board, compiler);
   if (compiler.tool == "amdgcn") return BuildForAmdgcn(job, board, compiler);
-  return BuildWithCommand(job, compiler, kernels);
+  if (compiler.tool != "mesa") return BuildWithCommand(job, compiler, kernels);
+  mesa::Build build = mesa::Compile(compiler.target, job.source, job.options, kOfflineBuildSeconds);
+  return {.outcome = std::move(build.outcome), .notes = std::move(build.notes)};
 }
 
 }  // namespace kcheck

@@ -2,18 +2,17 @@
 // needs as JSON. It is a program of its own so that kcheck never loads LLVM.
 #include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
-#include <llvm-c/Support.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 
 #include <cstdio>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "devices/inspect/live_values.h"
+#include "devices/inspect/allocation.h"
 #include "devices/inspect/module.h"
 #include "devices/inspect/signatures.h"
 #include "devices/inspect/source_types.h"
+#include "devices/inspect/work.h"
 
 namespace kcheck::inspect {
 namespace {
@@ -67,18 +66,28 @@ json FirstLong(LLVMModuleRef module) {
   return nullptr;
 }
 
-// As GPU compilers do: every call is inlined, and loops are unrolled readily so that arrays become registers.
-bool Optimize(LLVMModuleRef module) {
-  LLVMStripModuleDebugInfo(module);
-  MarkForInlining(module);
-  const std::array arguments = {"kcheck-inspect", "-unroll-threshold=600"};
-  LLVMParseCommandLineOptions(arguments.size(), arguments.data(), nullptr);
-  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  LLVMPassBuilderOptionsSetLoopVectorization(options, 0);
-  LLVMPassBuilderOptionsSetSLPVectorization(options, 0);
-  LLVMErrorRef error = LLVMRunPasses(module, "default<O2>", nullptr, options);
-  LLVMDisposePassBuilderOptions(options);
-  return error == nullptr;
+// Lines in the form of a compiler's, on what some vendor's compiler trips over.
+std::string RemarksOn(LLVMModuleRef module) {
+  RunPasses(module, "function(sroa)");
+  const auto uncast = [](LLVMValueRef value) {
+    while (LLVMIsACastInst(value) != nullptr) value = LLVMGetOperand(value, 0);
+    return value;
+  };
+  std::string remarks;
+  for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
+    for (LLVMValueRef at : InstructionsOf(function)) {
+      const bool wide_product =
+          LLVMGetInstructionOpcode(at) == LLVMMul && LLVMTypeOf(at) == LLVMInt64TypeInContext(Context());
+      if (!wide_product && BuiltInName(at) != "min" && BuiltInName(at) != "max") continue;
+      for (const unsigned side : {0U, 1U}) {
+        if (BuiltInName(uncast(LLVMGetOperand(at, side))) == "get_local_size" &&
+            LLVMIsAArgument(uncast(LLVMGetOperand(at, 1 - side))) != nullptr)
+          remarks += "kernel.cl:" + std::to_string(LLVMGetDebugLocLine(at)) +
+                     ": remark: get_local_size meets an argument\n";
+      }
+    }
+  }
+  return remarks;
 }
 
 // The functions, variables and constant expressions that a kernel can reach.
@@ -138,10 +147,12 @@ void AddParameters(LLVMValueRef kernel, LLVMTargetDataRef layout, json& needs) {
       type = LLVMGetTypeAttributeValue(copied);
     }
     bytes += LLVMABISizeOfType(layout, type);
-    needs["signature"].push_back({{"name", MetadataText(kernel, "kernel_arg_name", i)},
-                                  {"type", MetadataText(kernel, "kernel_arg_type", i)},
-                                  {"kind", KindOfParameter(kernel, i)},
-                                  {"bytes", LLVMABISizeOfType(layout, type)}});
+    needs["signature"].push_back(
+        {{"name", MetadataText(kernel, "kernel_arg_name", i)},
+         {"type", MetadataText(kernel, "kernel_arg_type", i)},
+         {"kind", KindOfParameter(kernel, i)},
+         {"written", MetadataText(kernel, "kernel_arg_access_qual", i).find("write") != std::string::npos},
+         {"bytes", LLVMABISizeOfType(layout, type)}});
   }
   needs["parameters"] = bytes;
 
@@ -155,9 +166,11 @@ void AddParameters(LLVMValueRef kernel, LLVMTargetDataRef layout, json& needs) {
 
 json NeedsOfKernel(LLVMValueRef kernel, LLVMTargetDataRef layout,
                    const std::map<std::string, Declaration>& declarations) {
-  json needs = {{"name", NameOf(kernel)},         {"live", PeakLiveBytes(kernel, layout)},
-                {"arrays", json::array()},        {"signature", json::array()},
-                {"constant_args", json::array()}, {"required", json::array()}};
+  json needs = {{"name", NameOf(kernel)},
+                {"arrays", json::array()},
+                {"signature", json::array()},
+                {"constant_args", json::array()},
+                {"required", json::array()}};
   AddVariables(kernel, layout, declarations, needs);
   AddParameters(kernel, layout, needs);
   if (LLVMMetadataRef required = Attachment(kernel, "reqd_work_group_size")) {
@@ -170,7 +183,7 @@ int Print(const json& report) {
   return std::puts(report.dump(-1, ' ', false, json::error_handler_t::replace).c_str()) < 0 ? 1 : 0;
 }
 
-int Inspect(bool signatures) {
+int Inspect(std::string_view task, const char* launches) {
   LLVMMemoryBufferRef input = nullptr;
   char* message = nullptr;
   LLVMModuleRef module = nullptr;
@@ -178,14 +191,23 @@ int Inspect(bool signatures) {
       LLVMParseBitcodeInContext2(Context(), input, &module) != 0)
     return 1;
   LLVMDisposeMemoryBuffer(input);
-  if (signatures) return Print(SignaturesOf(module));
+  if (task == "signatures") return Print(SignaturesOf(module));
+  if (task == "registers") return Print(AllocatedRegisters(module));
   const std::map<std::string, Declaration> declarations = DeclarationsIn(module);
-  json report = {{"first_long", FirstLong(module)}, {"kernels", json::array()}};
-  if (!Optimize(module)) return 1;
+  json report = {{"first_long", FirstLong(module)}, {"kernels", json::array()}, {"work", json::array()}};
+  report["remarks"] = RemarksOn(module);
+  Optimize(module);
   for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
     if (LLVMIsDeclaration(function) != 0 || LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv)
       continue;
     report["kernels"].push_back(NeedsOfKernel(function, LLVMGetModuleDataLayout(module), declarations));
+  }
+  for (const json& launch : json::parse(launches)) {
+    std::string name = launch.at("kernel");
+    if (name.empty() && report["kernels"].size() == 1) name = report["kernels"][0]["name"];
+    LLVMValueRef kernel = LLVMGetNamedFunction(module, name.c_str());
+    const bool is_defined = kernel != nullptr && LLVMIsDeclaration(kernel) == 0;
+    report["work"].push_back(is_defined ? WorkOf(kernel, launch) : json{{"longest", 0}, {"each", 0}});
   }
   return Print(report);
 }
@@ -195,7 +217,7 @@ int Inspect(bool signatures) {
 
 int main(int count, char** words) {
   try {
-    return kcheck::inspect::Inspect(count > 1 && std::string_view(words[1]) == "signatures");
+    return kcheck::inspect::Inspect(count > 1 ? words[1] : "needs", count > 2 ? words[2] : "[]");
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

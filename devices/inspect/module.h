@@ -2,7 +2,12 @@
 #pragma once
 
 #include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
+#include <llvm-c/Transforms/PassBuilder.h>
 
+#include <array>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -89,6 +94,38 @@ inline void MarkForInlining(LLVMModuleRef module) {
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                             LLVMCreateEnumAttribute(Context(), kind("alwaysinline"), 0));
   }
+}
+
+inline void RunPasses(LLVMModuleRef module, const char* passes) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMPassBuilderOptionsSetLoopVectorization(options, 0);
+  LLVMPassBuilderOptionsSetSLPVectorization(options, 0);
+  LLVMErrorRef error = LLVMRunPasses(module, passes, nullptr, options);
+  LLVMDisposePassBuilderOptions(options);
+  if (error != nullptr) throw std::runtime_error(LLVMGetErrorMessage(error));
+}
+
+// As GPU compilers do: every call is inlined, and loops are unrolled readily so that arrays become registers.
+inline void Optimize(LLVMModuleRef module) {
+  LLVMStripModuleDebugInfo(module);
+  MarkForInlining(module);
+  std::vector<const char*> arguments = {"kcheck-inspect", "-unroll-threshold=600"};
+  for (const char* v : {"KX1", "KX2", "KX3"})
+    if (getenv(v)) arguments.push_back(getenv(v));
+  LLVMParseCommandLineOptions(arguments.size(), arguments.data(), nullptr);
+  RunPasses(module, getenv("KXP") ? getenv("KXP") : "default<O2>");
+}
+
+// The source's name for the built-in that it calls; empty for any other value.
+inline std::string BuiltInName(LLVMValueRef value) {
+  LLVMValueRef callee =
+      LLVMIsACallInst(value) != nullptr ? LLVMIsAFunction(LLVMGetCalledValue(value)) : nullptr;
+  if (callee == nullptr || LLVMIsDeclaration(callee) == 0 || LLVMGetIntrinsicID(callee) != 0) return {};
+  std::string name = NameOf(callee);
+  if (!name.starts_with("_Z")) return name;
+  char* rest = nullptr;
+  const size_t length = std::strtoul(name.c_str() + 2, &rest, 10);
+  return std::string(rest).substr(0, length);
 }
 
 inline std::string CalleeOf(LLVMValueRef instruction) {

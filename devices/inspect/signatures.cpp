@@ -1,7 +1,5 @@
 #include "devices/inspect/signatures.h"
 
-#include <llvm-c/Transforms/PassBuilder.h>
-
 #include <regex>
 #include <set>
 
@@ -144,11 +142,7 @@ json SignatureOf(LLVMValueRef kernel) {
 
 json SignaturesOf(LLVMModuleRef module) {
   MarkForInlining(module);
-  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  LLVMErrorRef error =
-      LLVMRunPasses(module, "function(sroa),always-inline,function(sroa,dce)", nullptr, options);
-  LLVMDisposePassBuilderOptions(options);
-  if (error != nullptr) throw std::runtime_error("cannot inline the kernels' calls");
+  RunPasses(module, "function(sroa),always-inline,function(sroa,dce)");
   json kernels = json::object();
   for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
     if (LLVMIsDeclaration(function) != 0 || LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv)

@@ -2,6 +2,9 @@ description: Qualcomm Adreno 650 (Snapdragon 865)
 sources:
   - https://github.com/xmrig/xmrig/issues/2383
   - ggml's OpenCL back end, for the widths of "half" and "full" sub-groups
+  - Mesa's Freedreno driver (fd6_compute.cc), for the register rule
+  - Qualcomm's kernel driver (adreno_dispatch.c), for the watchdog
+assumed: [peak_megaflops]
 type: gpu
 device_name: QUALCOMM Adreno(TM)
 platform: QUALCOMM Snapdragon(TM)
@@ -64,6 +67,26 @@ preferred_vector_width_float: 1
 native_vector_width_float: 1
 preferred_vector_width_double: 0
 native_vector_width_double: 0
+# 8,192 registers of four words are shared by a work-group, in waves of 64.
+register_bytes: 16
+register_steps:
+  - {registers: 8, work_items: 1024}
+  - {registers: 9, work_items: 896}
+  - {registers: 10, work_items: 768}
+  - {registers: 11, work_items: 704}
+  - {registers: 12, work_items: 640}
+  - {registers: 14, work_items: 576}
+  - {registers: 16, work_items: 512}
+  - {registers: 18, work_items: 448}
+  - {registers: 21, work_items: 384}
+  - {registers: 25, work_items: 320}
+  - {registers: 32, work_items: 256}
+  - {registers: 42, work_items: 192}
+  - {registers: 64, work_items: 128}
+registers_from: adreno-660
+family: ["*Adreno*TM) [3-6][0-9][0-9]*", "*Adreno*TM) 7[0-3][0-9]*", "FD[3-6][0-9][0-9]*"]
+watchdog_milliseconds: 2000
+peak_megaflops: 1250000
 extensions: >-
   cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
   cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes

@@ -5,7 +5,10 @@ sources:
   - https://github.com/altafpasha/mobilellm-engine, for compute units, work-group sizes and local memory
   - ggml's OpenCL back end, for the widths of "half" and "full" sub-groups
   - https://github.com/CodeLinaro/llama.cpp/pull/17 and BOINC/boinc issue 3613, other Adrenos, for what is assumed
-assumed: [half_fp_config, max_constant_buffer_size, max_constant_args, max_parameter_size,
+  - Mesa's Freedreno driver (fd6_compute.cc), for the register rule
+  - Qualcomm's kernel driver (adreno_dispatch.c), for the watchdog
+assumed: [peak_megaflops,
+          half_fp_config, max_constant_buffer_size, max_constant_args, max_parameter_size,
           mem_base_addr_align, image2d_max_width, image2d_max_height, image3d_max_width, image3d_max_height,
           image3d_max_depth, image_max_array_size, image_max_buffer_size, image_pitch_alignment,
           image_base_address_alignment, max_read_image_args, max_write_image_args, max_samplers]
@@ -48,6 +51,26 @@ image_base_address_alignment: 64
 max_read_image_args: 128
 max_write_image_args: 64
 max_samplers: 16
+# 12,288 registers of four words are shared by a work-group, in waves of 64.
+register_bytes: 16
+register_steps:
+  - {registers: 12, work_items: 1024}
+  - {registers: 13, work_items: 896}
+  - {registers: 14, work_items: 832}
+  - {registers: 16, work_items: 768}
+  - {registers: 17, work_items: 704}
+  - {registers: 19, work_items: 640}
+  - {registers: 21, work_items: 576}
+  - {registers: 24, work_items: 512}
+  - {registers: 27, work_items: 448}
+  - {registers: 32, work_items: 384}
+  - {registers: 38, work_items: 320}
+  - {registers: 48, work_items: 256}
+  - {registers: 64, work_items: 192}
+registers_from: adreno-750
+family: ["*Adreno*"]
+watchdog_milliseconds: 2000
+peak_megaflops: 2800000
 extensions: >-
   cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
   cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics cl_ext_image_from_buffer

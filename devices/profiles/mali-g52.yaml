@@ -4,7 +4,9 @@ sources:
   - https://github.com/ARM-software/ComputeLibrary/issues/953
   - https://github.com/danslamer/4k-stitching (cl_test/README.md, driver g13p0), for memory, images and arithmetic
   - Mesa's Panfrost driver, for the register rule
-assumed: [sub_group_sizes]  # The width of this GPU's warps; the listings do not give it.
+  - Arm's kernel driver (mali_kbase_config_defaults.h), for the watchdog
+assumed: [peak_megaflops,
+          sub_group_sizes]  # The width of this GPU's warps; the listings do not give it.
 type: gpu
 device_name: Mali-G52
 platform: ARM Platform
@@ -32,6 +34,10 @@ image3d_max_width: 65536
 register_steps:
   - {registers: 32, work_items: 768}
   - {registers: 64, work_items: 384}
+registers_from: mali-g52
+family: ["*Mali-G52*", "*Mali-G76*", "*Mali-G31*"]
+watchdog_milliseconds: 5000
+peak_megaflops: 72000
 extensions: >-
   cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
   cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes

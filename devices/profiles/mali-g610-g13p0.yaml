@@ -18,6 +18,7 @@ opencl_c_features: >-
   __opencl_c_device_enqueue __opencl_c_generic_address_space __opencl_c_pipes
   __opencl_c_program_scope_global_variables __opencl_c_read_write_images __opencl_c_subgroups
   __opencl_c_work_group_collective_functions
+non_uniform_work_group_support: true
 extensions: >-
   cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics
   cl_khr_local_int32_extended_atomics cl_khr_byte_addressable_store cl_khr_3d_image_writes

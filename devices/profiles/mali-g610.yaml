@@ -2,6 +2,8 @@ description: Arm Mali-G610 (RK3588), which reports itself as Mali-LODX r0p0
 sources:
   - https://github.com/bbaranoff/OrangePi5-OpenCL
   - Mesa's Panfrost driver, for the register rule
+  - Arm's kernel driver (mali_kbase_config_defaults.h), for the watchdog
+assumed: [peak_megaflops]
 type: gpu
 device_name: Mali-LODX r0p0
 platform: ARM Platform
@@ -63,6 +65,10 @@ native_vector_width_double: 0
 register_steps:
   - {registers: 32, work_items: 1024}
   - {registers: 64, work_items: 512}
+registers_from: mali-g610
+family: ["*Mali-G57*", "*Mali-G68*", "*Mali-G7[78]*", "*Mali-G[3-9][0-9][0-9]*", "*Mali-LODX*", "*Immortalis*"]
+watchdog_milliseconds: 5000
+peak_megaflops: 512000
 extensions: >-
   cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
   cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes

@@ -4,6 +4,8 @@ sources:
   - https://github.com/plaidml/plaidml/issues/39
   - https://github.com/stripe/stripe-terminal-android/issues/185 (driver r18p0), for memory, alignment and vectors
   - Mesa's Panfrost driver, for the register rule
+  - Arm's kernel driver (mali_kbase_config_defaults.h), for the watchdog
+assumed: [peak_megaflops]
 type: gpu
 device_name: Mali-T860
 platform: ARM Platform
@@ -61,6 +63,10 @@ register_steps:
   - {registers: 4, work_items: 256}
   - {registers: 8, work_items: 128}
   - {registers: 16, work_items: 64}
+registers_from: mali-t860
+family: ["*Mali-T*"]
+watchdog_milliseconds: 5000
+peak_megaflops: 109000
 extensions:
   - cl_khr_byte_addressable_store
   - cl_khr_global_int32_base_atomics

@@ -58,6 +58,7 @@ preferred_vector_width_long: 1
 preferred_vector_width_short: 1
 vendor_id: 0x10de
 max_work_item_sizes: [1024, 1024, 64]
+non_uniform_work_group_support: false
 extensions: >-
   cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics
   cl_khr_local_int32_extended_atomics cl_khr_fp64 cl_khr_3d_image_writes cl_khr_byte_addressable_store

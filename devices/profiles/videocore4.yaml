@@ -47,6 +47,11 @@ preferred_vector_width_float: 16
 native_vector_width_float: 16
 preferred_vector_width_double: 0
 native_vector_width_double: 0
+watchdog_milliseconds: 30000  # At the least; VC4CL allows a second for each work-group.
+compiler:
+  command: [vc4c, --bin, "${OPTIONS}", -o, "${OUTPUT}", "${SOURCE}"]
+  install: build https://github.com/doe300/VC4C, and put it on PATH
+  optional: true
 extensions: >-
   cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics
   cl_khr_local_int32_extended_atomics cl_khr_byte_addressable_store cl_nv_pragma_unroll cl_arm_core_id

@@ -41,6 +41,7 @@ preferred_vector_width_long: 0
 preferred_vector_width_short: 1
 vendor_id: 0x14e4
 max_work_item_sizes: [256, 256, 256]
+non_uniform_work_group_support: false
 extensions: >-
   cl_khr_byte_addressable_store cl_khr_create_command_queue cl_khr_expect_assume cl_khr_extended_bit_ops
   cl_khr_extended_versioning cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics

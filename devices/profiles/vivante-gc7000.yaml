@@ -3,6 +3,7 @@ sources:
   - https://github.com/opencv/opencv/issues/13414
   - https://github.com/opencv/opencv/issues/11797
   - https://github.com/hughperkins/coriander/issues/78
+assumed: [register_steps]
 type: gpu
 device_name: Vivante OpenCL Device GC7000L.6214.0000
 platform: Vivante OpenCL Platform
@@ -49,6 +50,16 @@ preferred_vector_width_float: 4
 native_vector_width_float: 4
 preferred_vector_width_double: 0
 native_vector_width_double: 0
+# The rule is not published. In the reports, a tiled product and an FFT are refused 256 and 135 work-items.
+register_bytes: 16
+register_steps:
+  - {registers: 4, work_items: 1024}
+  - {registers: 6, work_items: 512}
+  - {registers: 10, work_items: 256}
+  - {registers: 16, work_items: 128}
+  - {registers: 32, work_items: 64}
+registers_from: adreno-660  # The nearest of Mesa's compilers that counts in the same unit.
+family: ["*Vivante*"]
 extensions:
   - cl_khr_byte_addressable_store
   - cl_khr_global_int32_base_atomics

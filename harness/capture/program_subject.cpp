@@ -38,7 +38,7 @@ Verdict PredictLaunches(const Path& recording, const Target& target) {
     // The program has lived through a build that failed.
     const Job job = MakeVariant(planned.test, planned.variants.at(0)).job;
     if (job.build_only()) continue;
-    Verdict part = target.Predict(job).value_or(Verdict());
+    Verdict part = target.Predict(job, job.options).value_or(Verdict());
     if (part.succeeded()) continue;
     part.details.emplace_back(kCaptureAdvice);
     if (part.status != Status::kRisk) return part;

@@ -64,6 +64,7 @@ void AddInitCommand(CommandLine& line);
 void AddCompletionCommand(CommandLine& line);
 void AddReportCommand(CommandLine& line);
 void AddDevicesCommand(CommandLine& line);
+void AddMesaCommand(CommandLine& line);
 void AddShrinkCommand(CommandLine& line);
 void AddImportCommand(CommandLine& line);
 

@@ -3,6 +3,7 @@
 
 #include "core/text.h"
 #include "devices/compilers/vendor.h"
+#include "devices/mesa/trees.h"
 #include "devices/oclgrind.h"
 #include "harness/cli/command_line.h"
 #include "harness/loading/farm_file.h"
@@ -58,6 +59,8 @@ void ListDevices(TargetCatalog& catalog) {
   fmt::print("  {:<37}{}\n", "oclgrind",
              FindOclgrindLibrary() ? "a simulator that finds races and bad accesses"
                                    : "not installed: apt install oclgrind");
+  fmt::print("  {:<37}{}\n", kLlvmpipeName,
+             mesa::WhyMissing(mesa::kLlvmpipe).value_or("Mesa's Rusticl, a second driver for the CPU"));
   if (catalog.farm() != nullptr) ListBoards(*catalog.farm());
   fmt::print("\nProfiles: the emulator as each board\n");
   for (const Profile& profile : ShippedProfiles()) {

@@ -18,6 +18,7 @@ int main(int argc, char** argv) {
              kcheck::AddInitCommand,
              kcheck::AddCompletionCommand,
              kcheck::AddDevicesCommand,
+             kcheck::AddMesaCommand,
              kcheck::AddShrinkCommand,
          }) {
       add(line);

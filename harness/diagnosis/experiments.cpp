@@ -121,7 +121,7 @@ Verdict ExplainExhaustion(const Job& job, const Outcome& outcome, const Profile&
   const bool early = RefusedAtEnqueue(outcome);
   const bool size_is_free = figures.required_local.empty() || figures.required_local[0] == 0;
   const std::string suspects =
-      "an access out of bounds or a watchdog also gives this code; try --device oclgrind";
+      "an access out of bounds or a watchdog also gives this code; try --device emulator";
 
   if (experiment && size > 0) {
     LoneGroup lone(job, outcome, device, experiment);

@@ -6,6 +6,7 @@
 
 #include "core/build_options.h"
 #include "core/features.h"
+#include "core/source_tokens.h"
 #include "core/text.h"
 
 namespace kcheck {
@@ -19,7 +20,8 @@ bool AllowsRaggedGroups(const Job& job, const Profile& device) {
   if (given("-cl-arm-non-uniform-work-group-size"))
     return HasExtension(device, "cl_arm_non_uniform_work_group_size") != false;
   // Whether the device has that language is asked elsewhere.
-  return RequestedLanguage(job.options) >= 200 && !given("-cl-uniform-work-group-size");
+  return RequestedLanguage(job.options) >= 200 && !given("-cl-uniform-work-group-size") &&
+         device.non_uniform_work_group_support != 0;
 }
 
 std::optional<Verdict> FindInvalidGroup(const Launch& launch, const Shape& required, bool ragged_allowed) {
@@ -65,6 +67,54 @@ std::optional<Verdict> FindInvalidMemory(const Job& job, const Launch& launch, c
     }
   }
   return std::nullopt;
+}
+
+// Section 10 of the OpenCL 1.2 specification has the embedded profile's rules.
+std::optional<Verdict> FindMissingImages(const KernelFigures& kernel, const Profile& device) {
+  for (const KernelParameter& parameter : kernel.parameters.value_or(std::vector<KernelParameter>())) {
+    if (parameter.kind != KernelParameter::Kind::kImage) continue;
+    const auto lacking = [&](std::string_view what, const std::string& lack) {
+      return Failure(Cause::kMissingFeature,
+                     fmt::format("{} is {}, and the device {}", parameter.name, what, lack), what,
+                     kernel.kernel);
+    };
+    if (device.image_support == 0) return lacking("an image", "has none");
+    if (!device.is_embedded()) continue;
+    if (parameter.type == "image3d_t" && device.image3d_max_width == 0)
+      return lacking("a 3D image", "has none");
+    constexpr std::string_view kArrayWrites = "cles_khr_2d_image_array_writes";
+    if (parameter.type != "image2d_array_t" || !parameter.is_written ||
+        HasExtension(device, kArrayWrites) == true || VersionNumber(device.version) >= 300)
+      continue;
+    const bool known = HasExtension(device, kArrayWrites).has_value();
+    Verdict verdict = lacking("a written image array",
+                              fmt::format("{} {}", known ? "lacks" : "is not known to have", kArrayWrites));
+    if (!known) verdict.status = Status::kRisk;
+    return verdict;
+  }
+  return std::nullopt;
+}
+
+// An embedded device's result is undefined where it filters floats or halves linearly.
+std::optional<Verdict> FindUndefinedFilter(const Job& job, const Launch& launch, const Profile& device) {
+  if (!device.is_embedded()) return std::nullopt;
+  const std::vector<SourceToken> tokens =
+      Contains(job.source, "CLK_FILTER_LINEAR") ? Tokenize(job.source) : std::vector<SourceToken>();
+  bool filters = std::ranges::count(tokens, "CLK_FILTER_LINEAR", &SourceToken::text) > 0;
+  std::string floats;
+  for (const Argument& argument : launch.args) {
+    filters = filters || argument.sampler.linear;
+    if (argument.kind != Argument::Kind::kBuffer) continue;
+    const Buffer& buffer = job.buffers[argument.buffer];
+    if (buffer.image && IsFloat(buffer.type.element) && buffer.role != Role::kOut) floats = buffer.name;
+  }
+  if (!filters || floats.empty()) return std::nullopt;
+  Verdict verdict =
+      Failure(Cause::kMissingFeature,
+              floats + " is an image of floats, which the embedded profile need not filter linearly",
+              "linear filter");
+  verdict.status = Status::kRisk;
+  return verdict;
 }
 
 KernelParameter::Kind KindGiven(const Job& job, const Argument& argument) {
@@ -119,6 +169,13 @@ std::optional<Verdict> FindWrongArgument(const Job& job, const Launch& launch,
 
 std::optional<Verdict> FindInvalidLaunch(const Job& job, std::span<const KernelFigures> figures,
                                          const Profile& device, int launch) {
+  for (const KernelFigures& kernel : figures) {
+    const auto names_it = [&](const Launch& one) {
+      return one.kernel.empty() || one.kernel == kernel.kernel;
+    };
+    if (!job.launches.empty() && std::ranges::none_of(LaunchesAt(job, launch), names_it)) continue;
+    if (std::optional<Verdict> verdict = FindMissingImages(kernel, device)) return verdict;
+  }
   for (const Launch& one : LaunchesAt(job, launch)) {
     const KernelFigures* known = FiguresOf(figures, one.kernel);
     // Drivers report zeros for a kernel that requires no size.
@@ -128,6 +185,7 @@ std::optional<Verdict> FindInvalidLaunch(const Job& job, std::span<const KernelF
     if (!verdict) verdict = FindInvalidMemory(job, one, device);
     if (!verdict && known != nullptr && known->parameters && !one.global.empty())
       verdict = FindWrongArgument(job, one, *known->parameters);
+    if (!verdict && known != nullptr && known->parameters) verdict = FindUndefinedFilter(job, one, device);
     if (!verdict) continue;
     verdict->kernel = known != nullptr ? known->kernel : one.kernel;
     return verdict;

@@ -24,7 +24,11 @@ class NeedList {
 
   void AddKernel(const Launch& launch, const KernelFigures& figures) {
     kernel_ = launch.kernel.empty() ? figures.kernel : launch.kernel;
-    AddWorkGroup(launch.local.empty() ? figures.required_local : launch.local);
+    const bool is_required = !figures.required_local.empty() && figures.required_local[0] > 0;
+    // Where no compiler was asked, the kernel may yet require its size.
+    const bool may_be_larger = device_.max_work_group_size_amd && (is_required || figures.kernel.empty());
+    AddWorkGroup(launch.local.empty() ? figures.required_local : launch.local,
+                 may_be_larger ? &Profile::max_work_group_size_amd : &Profile::max_work_group_size);
     AddLocalMemory(launch, figures);
     AddConstantMemory(launch, figures);
     AddArguments(launch, figures);
@@ -60,12 +64,11 @@ class NeedList {
                                     needed, device_.*limit, guaranteed, kernel_});
   }
 
-  void AddWorkGroup(const Shape& local) {
+  void AddWorkGroup(const Shape& local, std::optional<int64_t> Profile::*limit) {
     if (local.empty()) return;
     const std::string shown = "local size " + ToString(local);
-    Add(Cause::kWorkGroupSize, "work-group size", "work-items", ElementCount(local),
-        &Profile::max_work_group_size, 1)
-        .details = {shown};
+    Add(Cause::kWorkGroupSize, "work-group size", "work-items", ElementCount(local), limit, 1).details = {
+        shown};
     for (size_t axis = 0; axis < local.size(); ++axis) {
       Need need{Cause::kWorkGroupSize, fmt::format("work-group axis {}", axis), "work-items",
                 "max_work_item_sizes", local[axis]};
@@ -116,10 +119,18 @@ class NeedList {
                                                         : device_.address_bits.value_or(64) / 8;
       if (argument.kind == Argument::Kind::kSampler) ++samplers;
       if (argument.kind != Argument::Kind::kBuffer || !job_.buffers[argument.buffer].image) continue;
-      // A scratch image is written by one launch and read by another, so its role does not tell.
+      // A scratch image is written by one launch and read by another, so only the signature tells.
       const Role role = job_.buffers[argument.buffer].role;
       if (role != Role::kScratch) ++(role == Role::kIn ? read_images : written_images);
     }
+    if (figures.parameters) read_images = written_images = samplers = 0;
+    for (const KernelParameter& parameter : figures.parameters.value_or(std::vector<KernelParameter>())) {
+      if (parameter.kind == KernelParameter::Kind::kSampler) ++samplers;
+      if (parameter.kind == KernelParameter::Kind::kImage)
+        ++(parameter.is_written ? written_images : read_images);
+    }
+    // With no images at all, it is the feature that is missing.
+    if (device_.image_support == 0) read_images = written_images = samplers = 0;
     Add(Cause::kArguments, "kernel arguments", "bytes", figures.parameter_bytes.value_or(bytes),
         &Profile::max_parameter_size, least_.parameters);
     Add(Cause::kArguments, "images read", "arguments", read_images, &Profile::max_read_image_args,

@@ -86,6 +86,8 @@ constexpr auto kClinfoLabels = std::to_array<std::pair<std::string_view, std::st
     {"max number of images read arguments", "max_read_image_args"},
     {"max number of write image args", "max_write_image_args"},
     {"max number of images write arguments", "max_write_image_args"},
+    {"non-uniform work-groups", "non_uniform_work_group_support"},
+    {"max work group size (amd)", "max_work_group_size_amd"},
     {"max number of samplers per kernel", "max_samplers"},
     {"max samplers within kernel", "max_samplers"},
     {"alignment of base address", "mem_base_addr_align"},

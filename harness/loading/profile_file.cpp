@@ -1,6 +1,7 @@
 #include "harness/loading/profile_file.h"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 
@@ -20,11 +21,13 @@ std::vector<std::string> ProfileKeys() {
   // The second group are queries that limit no job. They may stand in a profile, and are not read.
   std::vector<std::string> keys = SplitWords(
       "format like description sources assumed max_work_item_sizes extensions lacks double_fp_config "
-      "sub_group_sizes opencl_c_features image_formats register_bytes register_steps compiler "
+      "sub_group_sizes opencl_c_features image_formats register_bytes register_steps register_fit family "
+      "compiler "
       "max_work_item_dimensions error_correction_support endian_little available compiler_available "
       "linker_available min_data_type_align_size printf_buffer_size profiling_timer_resolution "
       "execution_capabilities queue_properties built_in_kernels");
   for (const auto& text : kOtherTexts) keys.emplace_back(text.first);
+  for (const auto& number : kOtherNumbers) keys.emplace_back(number.first);
   for (const auto& query : kHintQueries) keys.emplace_back(query.key);
   for (const auto& query : kTextQueries) keys.emplace_back(query.key);
   for (const auto& query : kNumberQueries) keys.emplace_back(query.key);
@@ -38,7 +41,7 @@ int64_t ProfileFigure(const Yaml& value, int64_t least) {
 }
 
 int64_t ProfileNumber(std::string_view key, const Yaml& value) {
-  if (key == "image_support") return value.Boolean() ? 1 : 0;
+  if (key.ends_with("_support")) return value.Boolean() ? 1 : 0;
   if (key == "type" && !value.TryInteger()) {
     return int64_t{2} << value.OneOf("device type", {"cpu", "gpu", "accelerator"});
   }
@@ -88,14 +91,19 @@ void ReadEmulatedFacts(const Yaml& file, Profile& profile) {
   }
 }
 
+std::string MesaGpu(const Yaml& value) {
+  const std::vector<std::string> gpus = SplitWords("mali-t860 mali-g52 mali-g610 adreno-660 adreno-750 v3d");
+  return gpus[value.OneOf("GPU of Mesa's", gpus)];
+}
+
 OfflineCompiler ReadOfflineCompiler(const Yaml& map, const Path& folder) {
   map.AllowKeys({"tool", "target", "command", "install", "optional"});
   if (map.Has("tool") == map.Has("command")) map.Fail("a compiler needs either 'tool' or 'command'");
   OfflineCompiler compiler{.folder = folder};
   if (const auto tool = map.Find("tool")) {
-    const std::vector<std::string> tools = {"ptxas", "amdgcn", "ocloc"};
+    const std::vector<std::string> tools = {"ptxas", "amdgcn", "ocloc", "mesa"};
     compiler.tool = tools[tool->OneOf("tool", tools)];
-    compiler.target = map.Get("target").Text();
+    compiler.target = compiler.tool == "mesa" ? MesaGpu(map.Get("target")) : map.Get("target").Text();
   } else {
     const Yaml command = map.Get("command");
     if (!command.IsList()) command.FailAsNot("a list, such as [malioc, \"${SOURCE}\"]");
@@ -122,6 +130,45 @@ std::vector<RegisterStep> ReadRegisterSteps(const Yaml& list) {
     steps.push_back(step);
   }
   return steps;
+}
+
+void ReadRegisterRule(const Yaml& file, Profile& profile) {
+  if (const auto value = file.Find("register_bytes")) {
+    // Counts that were inherited are in another unit.
+    if (value->Integer() != profile.register_bytes) profile.register_fit.clear();
+    profile.register_bytes = ProfileFigure(*value, 1);
+    if (profile.register_fit.empty()) profile.registers_from.clear();
+  }
+  if (const auto value = file.Find("register_steps")) profile.register_steps = ReadRegisterSteps(*value);
+  if (const auto value = file.Find("registers_from")) profile.registers_from = MesaGpu(*value);
+  if (const auto list = file.Find("register_fit")) {
+    if (list->Items().size() != 3) list->FailAsNot("a list of three numbers");
+    profile.register_fit.clear();
+    for (const Yaml& share : list->Items()) profile.register_fit.push_back(share.Real());
+  }
+  profile.family = file.Has("family") ? file.Get("family").Texts() : std::vector<std::string>();
+}
+
+// A device that states no rule for registers gets that of the shipped profile whose family it is of.
+Profile WithFamilysRule(Profile device) {
+  if (!device.register_steps.empty() || device.registers_per_block_nv || device.is_cpu()) return device;
+  const std::string names =
+      Join({device.device_name.empty() ? device.name : device.device_name, device.version}, " ");
+  for (const Profile& kin : ShippedProfiles()) {
+    const auto matches = [&](const std::string& pattern) {
+      return fnmatch(pattern.c_str(), names.c_str(), 0) == 0;
+    };
+    if (std::ranges::none_of(kin.family, matches)) continue;
+    device.register_bytes = kin.register_bytes;
+    device.register_steps = kin.register_steps;
+    device.register_fit = kin.register_fit;
+    device.registers_from = kin.registers_from;
+    if (!device.watchdog_milliseconds) device.watchdog_milliseconds = kin.watchdog_milliseconds;
+    if (std::ranges::count(kin.assumed, "register_steps") > 0) device.assumed.emplace_back("register_steps");
+    if (!device.max_work_group_size_amd) device.max_work_group_size_amd = kin.max_work_group_size_amd;
+    break;
+  }
+  return device;
 }
 
 Profile ReadProfile(const Yaml& file, const Path& path);
@@ -173,8 +220,10 @@ Profile ReadProfile(const Yaml& file, const Path& path) {
   if (const auto value = file.Find("assumed")) {
     for (const Yaml& key : value->Items()) profile.assumed.push_back(keys[key.OneOf("key", keys)]);
   }
-  if (const auto value = file.Find("register_bytes")) profile.register_bytes = ProfileFigure(*value, 1);
-  if (const auto value = file.Find("register_steps")) profile.register_steps = ReadRegisterSteps(*value);
+  for (const auto& [key, field] : kOtherNumbers) {
+    if (const auto value = file.Find(key)) profile.*field = ProfileFigure(*value, 1);
+  }
+  ReadRegisterRule(file, profile);
   if (const auto value = file.Find("compiler")) {
     profile.compiler = ReadOfflineCompiler(*value, std::filesystem::absolute(path).parent_path());
   }
@@ -231,7 +280,8 @@ std::optional<Profile> FindProfile(const std::string& name) {
     throw InputError({path}, "this is neither a profile nor clinfo output that shows a device's limits");
   }
   if (devices.empty()) devices = {ReadProfile(Yaml::Parse(text, path), path)};
-  return ChooseListedDevice(devices, path, name.substr(std::min(path.size() + 1, name.size())));
+  return WithFamilysRule(
+      ChooseListedDevice(devices, path, name.substr(std::min(path.size() + 1, name.size()))));
 }
 
 std::string ProfileYaml(const Profile& profile) {
@@ -246,6 +296,9 @@ std::string ProfileYaml(const Profile& profile) {
   for (const auto& query : kNumberQueries) {
     if (const auto& value = profile.*query.field) text += fmt::format("{}: {}\n", query.key, *value);
   }
+  for (const auto& [key, field] : kOtherNumbers) {
+    if (const auto& value = profile.*field) text += fmt::format("{}: {}\n", key, *value);
+  }
   for (const auto& [key, value] : profile.hints) text += fmt::format("{}: {}\n", key, value);
   if (!profile.sub_group_sizes.empty())
     text += fmt::format("sub_group_sizes: [{}]\n", fmt::join(profile.sub_group_sizes, ", "));
@@ -259,7 +312,15 @@ std::string ProfileYaml(const Profile& profile) {
   for (const RegisterStep& step : profile.register_steps) {
     text += fmt::format("  - {{registers: {}, work_items: {}}}\n", step.registers, step.work_items);
   }
-  if (const auto& compiler = profile.compiler; compiler && !compiler->tool.empty()) {
+  if (!profile.register_fit.empty())
+    text += fmt::format("register_fit: [{}]\n", fmt::join(profile.register_fit, ", "));
+  // A command with a path in it is of this machine alone.
+  if (const auto& compiler = profile.compiler;
+      compiler && compiler->tool.empty() && !Contains(Join(compiler->command, " "), "/")) {
+    std::vector<std::string> words;
+    for (const std::string& word : compiler->command) words.push_back(QuoteYaml(word));
+    text += fmt::format("compiler: {{command: [{}], optional: {}}}\n", Join(words, ", "), compiler->optional);
+  } else if (compiler && !compiler->tool.empty()) {
     text += fmt::format("compiler: {{tool: {}, target: {}, optional: {}}}\n", compiler->tool,
                         QuoteYaml(compiler->target), compiler->optional);
   }

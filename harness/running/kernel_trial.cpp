@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "harness/oracles/rounds.h"
+#include "harness/planning/options.h"
 #include "harness/trial/kernel_subject.h"
 
 namespace kcheck {
@@ -87,6 +88,8 @@ Attempt DecideOrThrow(const Variant& variant, const TrialSettings& settings, con
   const std::optional<Peer> on_cpu =
       peer == nullptr && WantsPeerOnCpu(variant, context) ? PeerOnCpu(variant, context) : std::nullopt;
   KernelSettings kernel{.probe = settings.rules.probe,
+                        .to_cure = settings.to_cure,
+                        .options = OptionsFor(*variant.test, variant.bindings),
                         .build_timeout = resources.build_timeout,
                         .too_large = WhyTooLarge(variant.job, resources.memory),
                         .runners = RunnersFor(*variant.test, context)};
@@ -118,6 +121,23 @@ std::optional<Peer> PeerOnCpu(const Variant& variant, const TrialContext& contex
   HostRun run = RunForOutputs(job_for, context);
   if (!run.outcome.clean()) return std::nullopt;
   return Peer{run.job.buffers, std::move(run.outcome.outputs), "the same job on " + NameOfHost(*run.host)};
+}
+
+std::optional<std::string> FitOfOutputs(const Variant& variant, const Outputs& outputs, const Peer& peer,
+                                        const TrialContext& context) {
+  const auto fit = [&]() -> std::optional<std::string> {
+    const MemoryBudget::Claim claim(context.resources.memory, MemoryFor(variant.job));
+    const Runners runners = RunnersFor(*variant.test, context);
+    const Check wide = context.resources.checks.Caching(variant, MakePeerOracle(variant, peer))
+                           ->MakeCheck(context.target.machine(), runners);
+    Job job = variant.job;
+    job.rounds = wide.rounds;
+    if (!Accepts(job, job.rounds[0].accepted, outputs)) return std::nullopt;
+    if (!wide.follow_up) return wide.blind_because;
+    const std::optional<Check> measured = wide.follow_up(job, {.outputs = outputs}, runners);
+    return measured && measured->rounds.empty() ? std::optional(measured->blind_because) : std::nullopt;
+  };
+  return Guarded(fit, [](const char* /*why*/) { return std::optional<std::string>(); });
 }
 
 void AddRounds(Attempt& failure, const Variant& variant, const TrialContext& context) {

@@ -31,6 +31,7 @@ struct TrialSettings {
   SharedProgram* shared = nullptr;
   size_t member = 0;
   const Peer* peer = nullptr;
+  std::optional<Cause> to_cure;
 };
 
 // A fault of the test's own reference, or of this machine, gives the status `error`.
@@ -38,6 +39,11 @@ Attempt RunKernelTrial(const Variant& variant, const TrialSettings& settings, co
 
 // The variant's outputs on the CPU device, where it runs cleanly there.
 std::optional<Peer> PeerOnCpu(const Variant& variant, const TrialContext& context);
+
+// Whether outputs that the variant has given, within the peer's wide ranges, fit the measured ones too. Gives
+// why they vouch for nothing, which may be empty; or nothing, where the variant has to be run to tell.
+std::optional<std::string> FitOfOutputs(const Variant& variant, const Outputs& outputs, const Peer& peer,
+                                        const TrialContext& context);
 
 // Gives a failure that came before any run the rounds that a fix must pass, where they can be had.
 void AddRounds(Attempt& failure, const Variant& variant, const TrialContext& context);

@@ -27,7 +27,7 @@ std::string PlaceIdentity(const Test& test, const Target& target, RunResources& 
 }
 
 // A failure with no dump was cut off before its diagnosis was done.
-bool IsFinished(const Result& result) { return !result.verdict.failed() || !result.dump.empty(); }
+bool IsFinished(const Result& result) { return !result.verdict.needs_diagnosis() || !result.dump.empty(); }
 
 }  // namespace
 
@@ -121,7 +121,8 @@ void TestRun::Log(Entry& entry) {
   Result& result = entry.result;
   result.verdict = entry.attempt.verdict;
   // Running it again to diagnose it does not undo a failure that was seen.
-  if (entry.earlier && !IsFinished(*entry.earlier) && !result.verdict.failed()) {
+  if (entry.earlier && entry.earlier->verdict.failed() && !IsFinished(*entry.earlier) &&
+      !result.verdict.failed()) {
     const bool passed = result.verdict.survived();
     result.verdict = entry.earlier->verdict;
     if (passed) result.verdict.status = Status::kFlaky;
@@ -175,30 +176,53 @@ void TestRun::RunBatch(const std::vector<size_t>& members, PoolThread& thread) {
   known_.Clear();
 }
 
+void TestRun::ApplyRuling(Entry& entry, const Consensus::Ruling& ruling, PoolThread& thread) {
+  Verdict& verdict = entry.attempt.verdict;
+  if (ruling.peer == nullptr || (verdict.status != Status::kPass && verdict.status != Status::kRisk)) return;
+  std::optional<std::string> blind_because;
+  if (ruling.own != nullptr && *ruling.own == ruling.peer->outputs) {
+    blind_because = ruling.blind_because;
+  } else if (ruling.own != nullptr) {
+    blind_because =
+        FitOfOutputs(entry.variant, *ruling.own, *ruling.peer, {target_, resources_, thread.sessions()});
+  }
+  if (!blind_because) return Judge(entry, {.peer = ruling.peer}, thread);
+  verdict.unchecked_because = *blind_because;
+  if (blind_because->empty()) verdict.numerics = Numerics::kChecked;
+}
+
 void TestRun::SettleVote(PoolThread& thread) {
   std::vector<Entry> entries = std::move(awaiting_vote_);
   std::vector<Consensus::Ruling> rulings(entries.size());
+  consensus_->Close();
   thread.ForEach(entries.size(), [&](size_t i, PoolThread& own_thread) {
-    Entry& entry = entries[i];
-    const Consensus::Ruling& ruling = rulings[i] = consensus_->RulingOn(entry.index, entry.variant.job);
-    Verdict& verdict = entry.attempt.verdict;
-    if (ruling.agrees) {
-      verdict.unchecked_because = ruling.blind_because;
-      if (ruling.blind_because.empty()) verdict.numerics = Numerics::kChecked;
-    } else if (ruling.peer != nullptr &&
-               (verdict.status == Status::kPass || verdict.status == Status::kRisk)) {
-      Judge(entry, {.peer = ruling.peer}, own_thread);
-      if (!ruling.has_majority && verdict.failed()) {
-        verdict.details.emplace_back(
-            "no majority of the variants agrees, so none can be trusted; give the test a reference");
-      }
-    }
-    // Every verdict is logged before any diagnosis starts.
-    if (verdict.failed()) return Log(entry);
-    Finish(std::exchange(entry, {}), ruling, own_thread);
+    rulings[i] = consensus_->RulingOn(entries[i].index, entries[i].variant.job);
+    ApplyRuling(entries[i], rulings[i], own_thread);
   });
+  // The measured ranges may have split a majority that the wide ones held together.
+  std::map<const Peer*, int64_t> lead;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const Verdict& verdict = entries[i].attempt.verdict;
+    lead[rulings[i].peer] += verdict.survived()                                           ? 1
+                             : verdict.cause == Cause::kWrongResult && !entries[i].logged ? -1
+                                                                                          : 0;
+  }
+  // Every verdict is logged before any diagnosis starts.
+  for (size_t i = 0; i < entries.size(); ++i) {
+    Verdict& verdict = entries[i].attempt.verdict;
+    Consensus::Ruling& ruling = rulings[i];
+    ruling.has_majority &= ruling.peer == nullptr || lead[ruling.peer] > 0 || entries[i].logged;
+    if (!ruling.has_majority && !entries[i].logged) {
+      constexpr std::string_view kSplit =
+          "no majority of the variants agrees, so none can be trusted; give the test a reference";
+      if (verdict.failed()) verdict.details.emplace_back(kSplit);
+      if (verdict.survived())
+        std::tie(verdict.numerics, verdict.unchecked_because) = std::pair(Numerics::kUnchecked, kSplit);
+    }
+    Log(entries[i]);
+  }
   thread.ForEach(entries.size(), [&](size_t i, PoolThread& own_thread) {
-    if (entries[i].attempt.verdict.failed()) Finish(std::move(entries[i]), rulings[i], own_thread);
+    Finish(std::move(entries[i]), rulings[i], own_thread);
   });
 }
 
@@ -208,7 +232,8 @@ Diagnosis TestRun::Diagnose(const Entry& entry, const Peer* peer, PoolThread& th
   std::optional<Peer> own_outputs;
   if (peer == nullptr && LacksReference(test_) && &target_ != resources_.catalog.Cpu())
     own_outputs = PeerOnCpu(entry.variant, {target_, resources_, thread.sessions()});
-  const TrialSettings settings{.rules = RulesForProbes(failure), .peer = own_outputs ? &*own_outputs : peer};
+  const TrialSettings settings{
+      .rules = RulesForProbes(failure), .peer = own_outputs ? &*own_outputs : peer, .to_cure = failure.cause};
   // Sizes that do not work out, or a generator that will not make it: either way it is no fix.
   const auto no_fix = [](const char* /*why*/) { return Verdict{.status = Status::kSkip}; };
 
@@ -235,7 +260,7 @@ Diagnosis TestRun::Diagnose(const Entry& entry, const Peer* peer, PoolThread& th
 
 void TestRun::Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& thread) {
   Log(entry);
-  if (entry.attempt.verdict.failed()) {
+  if (entry.attempt.verdict.needs_diagnosis()) {
     Result& result = entry.result;
     const auto note = [&](std::string_view what) {
       return [&result, what](const char* why) {

@@ -58,6 +58,7 @@ class TestRun {
   Attempt Try(const Variant& variant, const TrialSettings& settings, PoolThread& thread) const;
   void Judge(Entry& entry, TrialSettings settings, PoolThread& thread);
   void Log(Entry& entry);
+  void ApplyRuling(Entry& entry, const Consensus::Ruling& ruling, PoolThread& thread);
   void SettleVote(PoolThread& thread);
   Diagnosis Diagnose(const Entry& entry, const Peer* peer, PoolThread& thread);
   void Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& thread);

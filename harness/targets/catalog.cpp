@@ -8,7 +8,9 @@
 #include "core/error.h"
 #include "core/profile_json.h"
 #include "core/text.h"
+#include "core/version.h"
 #include "devices/emulated_device.h"
+#include "devices/mesa/trees.h"
 #include "devices/oclgrind.h"
 #include "harness/targets/kinds.h"
 
@@ -89,9 +91,23 @@ std::string TargetCatalog::UnusedName(const std::string& wanted) const {
 }
 
 const Target* TargetCatalog::ForProfile(const Profile& profile) {
-  Device& emulated = *devices_.emplace_back(MakeEmulatedDevice(profile, cache_));
+  // Only a kernel that requires it gets AMD's larger work-group, and the prediction sees to that.
+  Profile roomiest = profile;
+  roomiest.max_work_group_size = std::max(profile.max_work_group_size, profile.max_work_group_size_amd);
+  Device& emulated = *devices_.emplace_back(MakeEmulatedDevice(roomiest, cache_));
   return Add(MakeProfileTarget(UnusedName(profile.name), profile, emulated,
                                std::bind_front(&TargetCatalog::Generous, this)));
+}
+
+const Target* TargetCatalog::ForLlvmpipe() {
+  auto workers =
+      std::make_shared<WorkerSource>(mesa::CommandFor(mesa::kLlvmpipe, CompanionPath("kcheck-worker")));
+  const std::vector<Profile> found = workers->Devices();
+  if (found.empty())
+    throw ToolError("Mesa's llvmpipe does not start; remove " + mesa::Folder().string() +
+                    " and fetch it again");
+  Device& device = *devices_.emplace_back(MakeWorkerDevice(std::move(workers), {.profile = found[0]}));
+  return Add(std::make_unique<Target>(std::string(kLlvmpipeName), found[0], Abilities(), &device));
 }
 
 std::vector<const Target*> TargetCatalog::ForBoards(const std::string& name) {
@@ -131,6 +147,10 @@ std::vector<const Target*> TargetCatalog::Resolve(const std::string& name) {
     throw ToolError(fmt::format("this machine has no device '{}'; `kcheck devices` lists what it has", name));
   }
   if (lower == kEmulatorName) return {&Emulator()};
+  if (lower == kLlvmpipeName) {
+    if (!resolved_.contains(lower)) resolved_[lower] = ForLlvmpipe();
+    return {resolved_[lower]};
+  }
   if (lower == "oclgrind") {
     if (!resolved_.contains(lower))
       resolved_[lower] = Add(MakeOclgrindTarget(*devices_.emplace_back(MakeOclgrindDevice()),
@@ -140,7 +160,8 @@ std::vector<const Target*> TargetCatalog::Resolve(const std::string& name) {
   if (const std::optional<Profile> profile = files_.find_profile(name))
     return {resolved_[name] = ForProfile(*profile)};
 
-  std::vector<std::string> names = {"all", "cpu", "gpu", std::string(kEmulatorName), "oclgrind"};
+  std::vector<std::string> names = {
+      "all", "cpu", "gpu", std::string(kEmulatorName), "oclgrind", std::string(kLlvmpipeName)};
   for (const Profile& profile : files_.shipped_profiles()) names.push_back(profile.name);
   for (const std::string& known : farm_ ? farm_->Names() : std::vector<std::string>()) names.push_back(known);
   throw InputError(UnknownName("device or profile file", name, names));

@@ -57,6 +57,7 @@ class TargetCatalog {
   const Target* ForProfile(const Profile& profile);
   std::vector<const Target*> ForBoards(const std::string& name);
   void FindLocalDevices();
+  const Target* ForLlvmpipe();
   Device& Generous();
 
   CatalogFiles files_;
@@ -74,6 +75,9 @@ class TargetCatalog {
   std::mutex local_mutex_;
   std::optional<std::vector<const Target*>> local_;
 };
+
+// Rusticl on the CPU, from what `kcheck mesa` has fetched.
+inline constexpr std::string_view kLlvmpipeName = "mesa-llvmpipe";
 
 // What to do where this machine has no OpenCL device.
 inline constexpr std::string_view kInstallOpenCl =

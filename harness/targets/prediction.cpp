@@ -3,17 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/error.h"
 #include "core/features.h"
 #include "core/text.h"
 #include "devices/compilers/clang.h"
+#include "devices/compilers/quirks.h"
 #include "devices/compilers/vendor.h"
 #include "harness/diagnosis/causes.h"
-#include "harness/diagnosis/experiments.h"
 #include "harness/diagnosis/invalid_launch.h"
 #include "harness/diagnosis/limits.h"
 #include "harness/diagnosis/messages.h"
+#include "harness/targets/registers.h"
 
 namespace kcheck {
 namespace {
@@ -59,7 +61,16 @@ struct FrontEnd {
   std::optional<Verdict> fault;  // A failure, an error or a risk.
   bool built = false;
   std::vector<KernelFigures> kernels;
+  std::vector<LaunchWork> work;
 };
+
+std::optional<Verdict> AsRisk(const std::optional<Quirk>& quirk) {
+  if (!quirk) return std::nullopt;
+  Verdict verdict = AsRisk(Failure(
+      quirk->cause, quirk->place + (quirk->place.empty() ? "" : ": ") + quirk->message, quirk->message));
+  verdict.details = {"clang accepts it; the refusal is reported in " + quirk->report};
+  return verdict;
+}
 
 // Nothing where the emulator refuses it too, or needs a feature that the board is not known to have.
 std::optional<FrontEnd> AskEmulator(const Job& job, const Experiment& emulator) {
@@ -70,7 +81,8 @@ std::optional<FrontEnd> AskEmulator(const Job& job, const Experiment& emulator) 
   return FrontEnd{.built = true, .kernels = std::move(outcome.kernels)};
 }
 
-FrontEnd RunFrontEnd(const Job& job, const Profile& board, const Experiment& emulator) {
+FrontEnd RunFrontEnd(const Job& job, const Profile& board, const Experiment& emulator,
+                     const std::string& options) {
   FrontEnd front;
   Inspection inspection = InspectSource(job, board, Features::kKnown);
   if (inspection.outcome.end == Outcome::End::kRefused) {
@@ -92,14 +104,17 @@ FrontEnd RunFrontEnd(const Job& job, const Profile& board, const Experiment& emu
                 "long");
     front.fault = lacking ? verdict : AsRisk(verdict);
   }
+  if (!front.fault) front.fault = AsRisk(FindQuirk(job, board, options, inspection.remarks));
   front.built = true;
+  front.work = std::move(inspection.work);
   front.kernels = std::move(inspection.outcome.kernels);
   return front;
 }
 
-// A compiler's count replaces the estimate, and its local memory ours where it is more.
+// A compiler's local memory replaces ours where it is more.
 void AddCompilersFigures(const VendorBuild& build, std::vector<KernelFigures>& kernels) {
-  const std::vector<KernelFigures> reported = FiguresInLog(build.outcome.build_log);
+  const std::vector<KernelFigures> reported =
+      build.outcome.kernels.empty() ? FiguresInLog(build.outcome.build_log) : build.outcome.kernels;
   for (KernelFigures& kernel : kernels) {
     const KernelFigures* own = FiguresOf(reported, kernel.kernel);
     if (own == nullptr && kernels.size() == 1) own = FiguresOf(reported, "");
@@ -107,49 +122,62 @@ void AddCompilersFigures(const VendorBuild& build, std::vector<KernelFigures>& k
     kernel.local_bytes = std::max(kernel.local_bytes, own->local_bytes);
     kernel.spill_bytes = own->spill_bytes;
     kernel.private_bytes = own->private_bytes;
-    if (!own->registers) continue;
+    kernel.max_work_group_size = own->max_work_group_size;
     kernel.registers = own->registers;
-    kernel.registers_estimated = !build.own_target;
+    kernel.registers_from = build.own_target ? "" : "ptxas for a later GPU";
   }
 }
 
 std::string DescribeFigures(const KernelFigures& kernel) {
   std::string text = kernel.kernel + ": ";
-  if (!kernel.registers_estimated) text += Counted(kernel.registers.value_or(0), "register") + ", ";
+  if (kernel.registers && kernel.registers_from.empty())
+    text += Counted(*kernel.registers, "register") + ", ";
   if (kernel.spill_bytes) text += WithCommas(*kernel.spill_bytes) + " bytes spilled, ";
   return text + WithCommas(kernel.local_bytes.value_or(0)) + " bytes of local memory";
 }
 
-std::optional<Verdict> FindRegisterPressure(const Job& job, const std::vector<KernelFigures>& kernels,
-                                            const Profile& board) {
-  constexpr int64_t kMostRegisters = 255;  // Of any device with a rule.
-  std::optional<Verdict> found;
-  for (const KernelFigures& kernel : kernels) {
-    int64_t size = kernel.required_local.empty() ? 0 : ElementCount(kernel.required_local);
-    bool launched = job.launches.empty();
-    for (const Launch& launch : job.launches) {
-      if (FiguresOf(kernels, launch.kernel) != &kernel) continue;
-      launched = true;
-      size = std::max(size, GroupSize(launch));
-    }
-    const int64_t registers = std::min(kernel.registers.value_or(0), kMostRegisters);
-    const int64_t fit = WorkItemsFor(registers, board).value_or(size);
-    if (!launched || size <= fit) continue;
-    if (!kernel.registers_estimated) {
-      Verdict verdict = RegisterShortfall(kernel.kernel, size, fit);
-      verdict.details = {fmt::format("the compiler gives each work-item {}", Counted(registers, "register"))};
-      return verdict;
-    }
-    if (found) continue;
-    const int64_t sure = WorkItemsFor(kMostRegisters, board).value_or(fit);
-    found = AsRisk(RegisterShortfall(kernel.kernel, size, sure));
-    found->message =
-        fmt::format("registers, a work-group of {} may be too large for this kernel; {} is sure to launch",
-                    WithCommas(size), WithCommas(sure));
-    found->details = {fmt::format("an estimated {} of {} bytes for each work-item leave room for {}",
-                                  Counted(registers, "register"), board.register_bytes, WithCommas(fit))};
+// NVIDIA's OpenCL compiler adds a word of its own to a kernel's local memory. The way through clang does not.
+std::optional<Verdict> FindNoRoomForCompiler(const Needs& needs, const Profile& board) {
+  constexpr int64_t kAddedBytes = 4;
+  if (!Contains(board.vendor, "NVIDIA")) return std::nullopt;
+  Needs local = Only(needs, Cause::kLocalMemory);
+  for (Need& need : local) {
+    need.needed += kAddedBytes;
+    need.details.push_back(fmt::format("NVIDIA's compiler adds {} bytes of its own", kAddedBytes));
   }
-  return found;
+  const std::optional<Verdict> verdict = FindShortfall(local, board);
+  return verdict ? std::optional(AsRisk(*verdict)) : std::nullopt;
+}
+
+// No GPU does more than its peak, nor more than one operation of a work-item in a cycle.
+std::optional<Verdict> FindLongLaunch(const Job& job, const FrontEnd& front, const Profile& board) {
+  const auto clock = board.hints.find("max_clock_frequency");
+  // Adreno's driver reports 1 MHz.
+  const double hertz =
+      1e6 * (clock != board.hints.end() && clock->second >= 100 ? static_cast<double>(clock->second) : 1000);
+  const double allowed = static_cast<double>(board.watchdog_milliseconds.value_or(0)) / 1000;
+  for (size_t i = 0; i < front.work.size(); ++i) {
+    const double items =
+        std::accumulate(job.launches[i].global.begin(), job.launches[i].global.end(), 1.0,
+                        [](double product, int64_t size) { return product * static_cast<double>(size); });
+    const double all = front.work[i].each * items, alone = front.work[i].longest / hertz;
+    const double together = board.peak_megaflops ? all / 1e6 / static_cast<double>(*board.peak_megaflops) : 0;
+    if (std::max(alone, together) <= allowed) continue;
+    const KernelFigures* kernel = FiguresOf(front.kernels, job.launches[i].kernel);
+    Verdict verdict = AsRisk(Failure(
+        Cause::kTimeout,
+        fmt::format("the launch takes at least {:.3g} s, and the driver's watchdog may end it after {:g} s",
+                    std::max(alone, together), allowed),
+        "watchdog", kernel != nullptr ? kernel->kernel : ""));
+    verdict.details = {
+        alone > together
+            ? fmt::format("one work-item does {:.2g} operations, one after another", front.work[i].longest)
+            : fmt::format("it does {:.2g} operations, at {} million a second at best", all,
+                          WithCommas(board.peak_megaflops.value_or(0))),
+        "split it into several launches; it was not run"};
+    return verdict;
+  }
+  return std::nullopt;
 }
 
 std::optional<Verdict> FindUnknownKernel(const Job& job, const std::vector<KernelFigures>& kernels) {
@@ -174,15 +202,16 @@ Verdict HoldAgainstLimits(const Job& job, const FrontEnd& front, const Profile& 
   for (const std::optional<Verdict>& found :
        {FindMissingLanguage(job, board), front.fault, FindShortfall(needs, board),
         front.built ? FindUnknownKernel(job, front.kernels) : std::nullopt,
-        FindInvalidLaunch(job, front.kernels, board), FindRegisterPressure(job, front.kernels, board),
-        FindUncertainNeed(needs)}) {
+        FindInvalidLaunch(job, front.kernels, board), FindLongLaunch(job, front, board),
+        FindNoRoomForCompiler(needs, board), FindUncertainNeed(needs)}) {
     if (!found) continue;
     if (verdict.succeeded() || (verdict.status == Status::kRisk && found->status != Status::kRisk))
       verdict = *found;
   }
-  if (verdict.succeeded() && !board.register_steps.empty() &&
-      std::ranges::any_of(front.kernels, [](const KernelFigures& kernel) { return !kernel.registers; })) {
-    verdict.details.emplace_back("its registers were not estimated, since clang does not know its built-ins");
+  // Counting them may take another compiler, and then gives a risk at most.
+  if (verdict.succeeded() || (verdict.status == Status::kRisk && board.compiler)) {
+    Verdict registers = HoldAgainstRegisters(job, front.kernels, board);
+    if (verdict.succeeded() || registers.failed()) verdict = std::move(registers);
   }
   verdict.evidence = Evidence::kPredicted;
   verdict.usage = UsageOf(needs);
@@ -229,8 +258,11 @@ Verdict PredictWithCompiler(const Job& job, FrontEnd front, const Profile& board
   }
   Verdict verdict = HoldAgainstLimits(job, front, board);
   verdict.log = build.outcome.build_log;
+  if (verdict.succeeded() || verdict.cause == Cause::kRegisters)
+    verdict.details.insert(verdict.details.end(), build.notes.begin(), build.notes.end());
   if (!verdict.succeeded()) return verdict;
-  for (const KernelFigures& kernel : front.kernels) verdict.details.push_back(DescribeFigures(kernel));
+  for (const KernelFigures& kernel : build.notes.empty() ? front.kernels : std::vector<KernelFigures>())
+    verdict.details.push_back(DescribeFigures(kernel));
   if (!compiler.optional) {
     verdict.status = Status::kBuilt;
     verdict.evidence = Evidence::kObserved;
@@ -247,9 +279,10 @@ bool IsCompileOnly(const Profile& board) {
   return true;
 }
 
-Verdict Predict(const Job& job, const Profile& board, const Experiment& emulator) {
+Verdict Predict(const Job& job, const Profile& board, const Experiment& emulator,
+                const std::string& options) {
   // A vendor's compiler knows its own functions.
-  const FrontEnd front = RunFrontEnd(job, board, board.compiler ? nullptr : emulator);
+  const FrontEnd front = RunFrontEnd(job, board, board.compiler ? nullptr : emulator, options);
   if (!board.compiler) return HoldAgainstLimits(job, front, board);
   const std::optional<std::string> missing = MissingPart(*board.compiler);
   if (!missing) return PredictWithCompiler(job, front, board, *board.compiler);

@@ -18,8 +18,10 @@ bool IsCompileOnly(const Profile& board);
 // Gives fail, risk, error, or else pass (built, on a compile-only device), with `evidence` and `usage`.
 // Gives skip where a compile-only device's compiler cannot be asked. Launches nothing. Safe to call from many
 // threads.
-// `emulator` builds what clang refuses: it knows vendors' functions too.
-Verdict Predict(const Job& job, const Profile& board, const Experiment& emulator = nullptr);
+// `emulator` builds what clang refuses: it knows vendors' functions too. `options` are the user's own,
+// with their -I folders.
+Verdict Predict(const Job& job, const Profile& board, const Experiment& emulator = nullptr,
+                const std::string& options = {});
 
 // The failure that follows from the job's sizes alone, if any. Calls no compiler.
 std::optional<Verdict> PredictFromSizes(const Job& job, const Profile& board);

@@ -1,5 +1,7 @@
 // A board's profile. Jobs are held against its limits and its vendor's compiler, and run on the emulator as
 // that board. Where the profile is compile-only, only fixes are run.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/digest.h"
@@ -7,6 +9,7 @@
 #include "devices/capture/recording.h"
 #include "devices/compilers/vendor.h"
 #include "devices/emulated_device.h"
+#include "devices/mesa/trees.h"
 #include "harness/targets/emulator_target.h"
 #include "harness/targets/kinds.h"
 #include "harness/targets/prediction.h"
@@ -30,6 +33,8 @@ class ProfileTarget : public EmulatorTarget {
         generous_(std::move(generous)) {}
 
   std::string Driver() const override {
+    if (const auto& compiler = profile().compiler; compiler && compiler->tool == "mesa")
+      return fmt::format("compiled only, by Mesa {}", mesa::Version(compiler->target));
     return abilities().launches_variants ? "profile on " + EmulatorTarget::Driver() : "compiled only";
   }
 
@@ -39,8 +44,9 @@ class ProfileTarget : public EmulatorTarget {
     return digest.Hex();
   }
 
-  std::optional<Verdict> Predict(const Job& job) const override {
-    return kcheck::Predict(job, profile(), [&](const Job& part) { return emulated_.Open()->Run(part, {}); });
+  std::optional<Verdict> Predict(const Job& job, const std::string& options) const override {
+    return kcheck::Predict(
+        job, profile(), [&](const Job& part) { return emulated_.Open()->Run(part, {}); }, options);
   }
 
   std::optional<Verdict> PredictFromSizes(const Job& job) const override {

@@ -62,7 +62,10 @@ class Target {
   virtual std::string Identity() const;
 
   // What can be said of a job without running it: fail, risk, skip, error, or else pass or built.
-  virtual std::optional<Verdict> Predict(const Job& /*job*/) const { return std::nullopt; }
+  // `options` are the user's own, with their -I folders.
+  virtual std::optional<Verdict> Predict(const Job& /*job*/, const std::string& /*options*/) const {
+    return std::nullopt;
+  }
   // The failure that follows from the job's sizes alone. It calls no compiler.
   virtual std::optional<Verdict> PredictFromSizes(const Job& /*job*/) const { return std::nullopt; }
   // The job as another device must get it, to take the paths that it takes here.

@@ -23,11 +23,14 @@ std::optional<Verdict> KernelSubject::Foresee() {
     return Verdict{.status = Status::kSkip,
                    .message = fmt::format("needs {}, which the device does not list", extension)};
   }
-  predicted_ = target_.Predict(variant_.job);
+  predicted_ = target_.Predict(variant_.job, settings_.options);
   if (!predicted_) return std::nullopt;
   const bool build_only = variant_.job.build_only();
   if (build_only && predicted_->status == Status::kPass) predicted_->status = Status::kBuilt;
-  const bool launches = settings_.probe || target_.abilities().launches_variants;
+  // What would outlast a GPU's watchdog takes the emulator far longer. A probe with the same risk is no cure.
+  const bool is_futile = predicted_->status == Status::kRisk &&
+                         (predicted_->cause == Cause::kTimeout || predicted_->cause == settings_.to_cure);
+  const bool launches = (settings_.probe || target_.abilities().launches_variants) && !is_futile;
   return predicted_->survived() && launches && !build_only ? std::nullopt : predicted_;
 }
 

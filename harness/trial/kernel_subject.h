@@ -17,6 +17,8 @@ struct SharedBuild {
 
 struct KernelSettings {
   bool probe = false;
+  std::optional<Cause> to_cure;  // Of a probe: the cause that it is to be rid of.
+  std::string options;           // As the user wrote them.
   double build_timeout = RunOptions().build_timeout;
   std::optional<SharedBuild> shared;
   std::string too_large;  // Why its check does not fit in this machine's memory, if it does not.

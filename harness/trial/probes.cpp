@@ -13,7 +13,7 @@ TrialRules RulesForProbes(const Verdict& failure) {
 }
 
 void KnownVerdicts::Remember(const Schedule& schedule, const Verdict& verdict) {
-  if (schedule.empty() || verdict.status == Status::kError || verdict.status == Status::kRisk) return;
+  if (schedule.empty() || verdict.status == Status::kError) return;
   const std::lock_guard lock(mutex_);
   Verdict& kept = verdicts_[schedule] = verdict;
   kept.log.clear();

@@ -1,30 +1,38 @@
-// Compares the estimate of live values with ptxas's count, on the generated kernels of case files: each `op:`
-// test at its default schedule and at one seeded random schedule.
+// Holds the count of registers that a profile gets without Mesa against that of Mesa's compiler. An `op:`
+// test gives its kernels at three seeded schedules, and any other test its own. Half of the tests, by a hash
+// of their names, are fitted to; the figures for the other half show how well a fit holds.
 //
-//   build/registers_benchmark cases/ssd.yaml cases/resnet18.yaml
+//   build/registers_benchmark mali-t860 cases/ssd.yaml cases/resnet18.yaml captured/case.yaml
+#include "harness/targets/registers.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 #include <random>
+#include <set>
 
-#include "devices/compilers/clang.h"
-#include "devices/compilers/vendor.h"
+#include "core/text.h"
+#include "devices/mesa/compiler.h"
+#include "devices/mesa/trees.h"
 #include "harness/diagnosis/limits.h"
-#include "harness/diagnosis/messages.h"
 #include "harness/loading/case_file.h"
 #include "harness/loading/profile_file.h"
-#include "harness/targets/prediction.h"
+#include "harness/planning/plan.h"
+#include "harness/running/prepare.h"
 #include "kernels/generator.h"
 
 namespace kcheck {
 namespace {
 
-struct Counts {
-  std::vector<double> estimated;
-  std::vector<double> counted;
+constexpr int kSchedules = 3;
+constexpr double kMostHopeful = 0.015;
+
+struct Sample {
+  AllocatedRegisters allocated;
+  int64_t counted = 0;
+  bool generated = false;
 };
+using Samples = std::vector<Sample>;
 
 Bindings RandomSchedule(const kernels::ScheduleSpace& space, std::mt19937& random) {
   while (true) {
@@ -35,69 +43,109 @@ Bindings RandomSchedule(const kernels::ScheduleSpace& space, std::mt19937& rando
   }
 }
 
-void Measure(const std::string& name, const Job& job, const Profile& board, Counts& counts) {
-  const std::vector<KernelFigures> counted = FiguresInLog(BuildWithVendor(job, board, {}).outcome.build_log);
-  for (const KernelFigures& kernel : InspectSource(job, board, Features::kKnown).outcome.kernels) {
-    const KernelFigures* real = FiguresOf(counted, kernel.kernel);
-    if (real == nullptr || !real->registers) continue;
-    counts.estimated.push_back(std::min<double>(kernel.registers.value_or(0), 255));
-    counts.counted.push_back(real->registers.value_or(0));
-    fmt::print("{:<24} {:<20} {:>4} {:>4}\n", name, kernel.kernel, counts.estimated.back(),
-               counts.counted.back());
+std::vector<Job> JobsOf(const Test& test, std::mt19937& random) {
+  const auto* subject = std::get_if<BuiltInOperator>(&test.subject);
+  if (subject == nullptr) {
+    const PlannedTest planned = std::move(Plan({{.tests = {test}}}, {}).at(0));
+    return {MakeVariant(planned.test, planned.variants.at(0)).job};
   }
+  Operation operation = subject->operation;
+  for (const BufferSpec& input : test.buffers)
+    operation.inputs.push_back({input.element, Evaluate(input.shape, test.space.params)});
+  const kernels::ScheduleSpace space = kernels::SpaceOf(operation);
+  std::vector<Job> jobs = {kernels::Generate(operation, space.defaults).job};
+  while (jobs.size() < kSchedules)
+    jobs.push_back(kernels::Generate(operation, RandomSchedule(space, random)).job);
+  return jobs;
 }
 
-double Correlation(const std::vector<double>& x, const std::vector<double>& y) {
-  const auto covariance = [](const std::vector<double>& a, const std::vector<double>& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0) -
-           std::reduce(a.begin(), a.end()) * std::reduce(b.begin(), b.end()) / a.size();
-  };
-  return covariance(x, y) / std::sqrt(covariance(x, x) * covariance(y, y));
-}
-
-void Summarize(const Counts& counts, const Profile& board) {
-  std::vector<double> ratios;
-  std::array<std::array<int, 2>, 2>
-      refused{};  // By the count's verdict on a group of 1,024, then the estimate's.
-  const auto too_many = [&](double registers) {
-    return WorkItemsFor(std::lround(registers), board) < 1024 ? 1 : 0;
-  };
-  for (size_t i = 0; i < counts.counted.size(); ++i) {
-    ratios.push_back(counts.estimated[i] / counts.counted[i]);
-    ++refused[too_many(counts.counted[i])][too_many(counts.estimated[i])];
+void Measure(const Test& test, const Job& job, const Profile& board, Samples& samples) {
+  constexpr double kSeconds = 30;
+  const std::map<std::string, AllocatedRegisters> allocated = AllocateRegisters(job, board);
+  if (allocated.empty()) return;
+  const mesa::Build build = mesa::Compile(board.registers_from, job.source, job.options, kSeconds);
+  for (const KernelFigures& kernel : build.outcome.kernels) {
+    if (!kernel.registers || !allocated.contains(kernel.kernel)) continue;
+    const Sample& sample =
+        samples.emplace_back(Sample{allocated.at(kernel.kernel), kernel.registers.value_or(0),
+                                    std::holds_alternative<BuiltInOperator>(test.subject)});
+    fmt::print("{}\t{}\t{}\t{}\t{}\t{}\n", test.name, Hash(job.source + job.options), kernel.kernel,
+               sample.allocated.own, sample.allocated.shared, sample.counted);
   }
-  std::sort(ratios.begin(), ratios.end());
-  const size_t n = ratios.size();
-  fmt::print(
-      "{} kernels; correlation {:.2f}; estimate / count: median {:.2f}, 10th to 90th percentile {:.2f} to "
-      "{:.2f}\n",
-      n, Correlation(counts.estimated, counts.counted), ratios[n / 2], ratios[n / 10], ratios[n * 9 / 10]);
-  fmt::print(
-      "too many for a work-group of 1,024: both say so {}, only ptxas {}, only the estimate {}, neither {}\n",
-      refused[1][1], refused[1][0], refused[0][1], refused[0][0]);
+  std::fflush(stdout);
 }
 
-void Compare(const std::vector<std::string>& files) {
-  const Profile board = FindProfile("ptxas-sm90").value_or(Profile{});
-  IsCompileOnly(board);  // Says what to install.
+struct Tally {
+  int agreeing = 0;
+  int hopeful = 0;
+};
+
+// On whether the device's largest work-group fits.
+Tally TallyOf(const Samples& samples, const Profile& board) {
+  const auto fits = [&](int64_t registers) {
+    return WorkItemsFor(registers, board) >= board.max_work_group_size;
+  };
+  Tally tally;
+  for (const Sample& sample : samples) {
+    const bool estimated = fits(FittedRegisters(sample.allocated, board)), real = fits(sample.counted);
+    tally.agreeing += estimated == real ? 1 : 0;
+    tally.hopeful += estimated && !real ? 1 : 0;
+  }
+  return tally;
+}
+
+// The shares by least squares, and then the constant that agrees most while it is seldom too hopeful.
+std::vector<double> BestFit(const Samples& samples, Profile board) {
+  std::vector<double> best = {0, 0, 0};
+  double least = INFINITY;
+  for (int own = 1; own <= 150; ++own) {
+    for (int shared = 0; shared <= 30; ++shared) {
+      double sum = 0, squares = 0;
+      for (const Sample& sample : samples) {
+        // Past its last register a compiler spills, and counts no further.
+        const double guess =
+            static_cast<double>(own * sample.allocated.own + shared * sample.allocated.shared) / 100;
+        const double error =
+            (static_cast<double>(sample.counted) - guess) / static_cast<double>(sample.allocated.own + 8);
+        sum += error;
+        squares += error * error;
+      }
+      const double variance = squares - sum * sum / static_cast<double>(samples.size());
+      if (variance < least)
+        std::tie(least, best) = std::pair(variance, std::vector<double>{0, own / 100.0, shared / 100.0});
+    }
+  }
+  int most = -1;
+  board.register_fit = best;
+  for (int tenths = -50; tenths <= 250; ++tenths) {
+    board.register_fit[0] = tenths / 10.0;
+    const Tally tally = TallyOf(samples, board);
+    if (tally.hopeful <= kMostHopeful * static_cast<double>(samples.size()) && tally.agreeing > most)
+      std::tie(most, best) = std::pair(tally.agreeing, board.register_fit);
+  }
+  return best;
+}
+
+void Compare(const std::string& name, const std::vector<std::string>& files) {
+  const Profile board = FindProfile(name).value_or(Profile{});
+  if (const auto missing = mesa::WhyMissing(board.registers_from)) throw ToolError(*missing);
   std::mt19937 random(1);
-  Counts counts;
+  std::array<Samples, 2> halves;
+  std::set<std::string> seen;
   for (const std::string& file : files) {
     for (const Test& test : LoadCaseFile(file, {}).tests) {
-      const auto* subject = std::get_if<BuiltInOperator>(&test.subject);
-      if (subject == nullptr) continue;
-      Operation operation = subject->operation;
-      for (const BufferSpec& input : test.buffers) {
-        operation.inputs.push_back({input.element, Evaluate(input.shape, test.space.params)});
-      }
-      const kernels::ScheduleSpace space = kernels::SpaceOf(operation);
-      for (const Bindings& schedule : {space.defaults, RandomSchedule(space, random)}) {
-        Measure(test.name, kernels::Generate(operation, schedule).job, board, counts);
+      for (const Job& job : JobsOf(test, random)) {
+        if (seen.insert(job.source + job.options).second)
+          Measure(test, job, board, halves[HashNumber(test.name) % 2]);
       }
     }
   }
-  if (counts.counted.empty()) throw InputError("name case files that have `op:` tests");
-  Summarize(counts, board);
+  fmt::print("the best register_fit for the first half: [{}]\n", fmt::join(BestFit(halves[0], board), ", "));
+  for (const Samples& half : halves) {
+    const Tally tally = TallyOf(half, board);
+    fmt::print("{} kernels, {} of them generated: the profile's fit agrees on {}, and is too hopeful on {}\n",
+               half.size(), std::ranges::count_if(half, &Sample::generated), tally.agreeing, tally.hopeful);
+  }
 }
 
 }  // namespace
@@ -105,7 +153,8 @@ void Compare(const std::vector<std::string>& files) {
 
 int main(int argc, char** argv) {
   try {
-    kcheck::Compare({argv + 1, argv + argc});
+    if (argc < 3) throw kcheck::InputError("name a profile, and case files");
+    kcheck::Compare(argv[1], {argv + 2, argv + argc});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

@@ -70,6 +70,16 @@ TEST_F(KnownFailures, EachFailsAsItsCaseExpects) {
   }
 }
 
+TEST_F(KnownFailures, ARiskNamesItsKnobsAndHasADump) {
+  const Ran ran = RunKnown("ssd-mali-t860");
+  ASSERT_THAT(ran.Verdicts(), ElementsAre("risk registers"));
+  EXPECT_THAT(ran.results[0].diagnosis.value().responsible, testing::Contains("WG"));
+  EXPECT_THAT(
+      Kcheck({"run", Path("kcheck-out") / ran.results[0].dump / "case.yaml", "--out", "again"}, "again")
+          .Verdicts(),
+      ElementsAre("risk registers"));
+}
+
 using Shrink = ScratchRun;
 
 TEST_F(Shrink, AWrongResultLosesItsSizeButNotItsFault) {

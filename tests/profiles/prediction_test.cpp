@@ -5,7 +5,9 @@
 
 #include "core/error.h"
 #include "core/files.h"
+#include "devices/compilers/clang.h"
 #include "devices/compilers/vendor.h"
+#include "devices/mesa/compiler.h"
 #include "harness/loading/profile_file.h"
 
 namespace kcheck {
@@ -142,6 +144,111 @@ TEST(Registers, AnEstimateIsOnlyARiskAndGivesTheSizeThatIsSure) {
   EXPECT_EQ(verdict.limit, 64);
 }
 
+TEST(Registers, EveryKindOfBoardHasARuleForAHeavyKernel) {
+  for (const auto& [name, group] : {std::pair{"adreno-650", 1024},
+                                    {"adreno-750", 1024},
+                                    {"vivante-gc7000", 1024},
+                                    {"mali-g610", 1024},
+                                    {"powervr-g6230", 512}}) {
+    const Verdict heavy = Predict(Launching(Holding(100), group), Board(name));
+    EXPECT_EQ(heavy.status, Status::kRisk) << name;
+    EXPECT_EQ(heavy.cause, Cause::kRegisters) << name;
+    EXPECT_EQ(Predict(Launching("y[get_global_id(0)] = 1;", group), Board(name)).status, Status::kPass)
+        << name;
+  }
+  EXPECT_THAT(Predict(Launching(Holding(100), 512), Board("powervr-g6230")).details,
+              Contains(HasSubstr("assumed")));
+}
+
+TEST(Registers, AListingGetsItsFamilysRule) {
+  const TemporaryFolder folder;
+  const auto listed = [&](const std::string& name, const std::string& version) {
+    WriteFile(folder.path() / "clinfo.txt", "  Device Name    " + name + "\n  Device Version    " + version +
+                                                "\n  Max work group size    256\n");
+    return Board(folder.path() / "clinfo.txt").registers_from;
+  };
+  EXPECT_EQ(listed("Mali-T628", "OpenCL 1.2"), "mali-t860");
+  EXPECT_EQ(listed("Mali-G715 r0p0", "OpenCL 3.0"), "mali-g610");
+  EXPECT_EQ(listed("QUALCOMM Adreno(TM)", "OpenCL 2.0 Adreno(TM) 619"), "adreno-660");
+  EXPECT_EQ(listed("QUALCOMM Adreno(TM) 830", "OpenCL 3.0 Adreno(TM) 830"), "adreno-750");
+  EXPECT_EQ(listed("Apple M1", "OpenCL 1.2"), "");
+}
+
+TEST(Registers, BuiltInsAreNotCountedAsCalls) {
+  const Job job{.source = R"(
+    kernel void k(read_only image2d_t x, write_only image2d_t y, global int* count, global half* z) {
+      const int2 at = (int2)(get_global_id(0), get_global_id(1));
+      const float4 pixel = exp(read_imagef(x, at)) + vload_half4(at.x, z);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      write_imagef(y, at, pixel * atomic_inc(count));
+    })"};
+  const int64_t own = AllocateRegisters(job, Board("adreno-650")).at("k").own;
+  EXPECT_GE(own, 6);
+  EXPECT_LE(own, 20);
+}
+
+TEST(Predict, CountsImagesFromTheSignature) {
+  const Job job{
+      .source = "kernel void k(write_only image2d_t a, write_only image2d_t b, read_only image2d_t c) {}"};
+  EXPECT_EQ(Predict(job, Board("powervr-g6230")).message, "images written, 2 arguments needed, 1 available");
+  EXPECT_EQ(Predict(job, Board("videocore4")).message, "a is an image, and the device has none");
+  EXPECT_EQ(Predict(job, Board("mali-t860")).status, Status::kPass);
+  EXPECT_THAT(
+      Predict({.source = "kernel void k(write_only image2d_array_t a) {}"}, Board("powervr-g6230")).message,
+      HasSubstr("cles_khr_2d_image_array_writes"));
+}
+
+TEST(Predict, KnowsVendorsOwnLimits) {
+  Profile nvidia = Board("gtx-750ti"), amd = Board("amdgcn-gfx90c");
+  nvidia.compiler.reset();
+  amd.compiler.reset();
+  EXPECT_EQ(Predict(Launching(Staging("768")), nvidia).message,
+            "local memory, 49,156 bytes needed, 49,152 available");
+  EXPECT_EQ(Predict(Launching(Staging("767")), nvidia).status, Status::kPass);
+  EXPECT_EQ(Predict(Launching("", 512), amd).cause, Cause::kWorkGroupSize);
+  EXPECT_EQ(Predict(Launching("", 512, "__attribute__((reqd_work_group_size(512, 1, 1))) "), amd).status,
+            Status::kPass);
+}
+
+TEST(Predict, ALaunchThatOutlastsTheWatchdogIsARisk) {
+  const auto looping = [](int64_t items, int steps, const std::string& condition = "1") {
+    Job job = Launching("");
+    job.source = "kernel void k(global float* y, int steps) { float x = y[0]; if (" + condition +
+                 ") for (int i = 0; i < steps; ++i) x = x * x + 0.5f; y[get_global_id(0)] = x; }";
+    job.launches[0].global = {items};
+    job.launches[0].args.push_back(ScalarArgument("steps", ElementType::kInt, steps));
+    return Predict(job, Board("mali-t860"));
+  };
+  EXPECT_EQ(looping(4096, 1'000'000).status, Status::kPass);
+  EXPECT_EQ(looping(4096, 1'000'000'000).status, Status::kRisk);
+  EXPECT_EQ(looping(4096, 1'000'000'000).cause, Cause::kTimeout);
+  EXPECT_EQ(looping(4096, 1'000'000'000, "y[1] > 0").status, Status::kPass);
+  EXPECT_EQ(looping(4096, 1'000'000'000, "get_global_id(0) == 0").status, Status::kPass);
+}
+
+TEST(Quirks, NameTheLineAndTheReportOnTheirOwnDriversOnly) {
+  const std::string halves = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
+  const Job mixed = Launching("half4 h = y[0];\ny[1] = max(min(h, (half)1), 0.5f).x;", 8, halves);
+  const Verdict verdict = Predict(mixed, Board("mali-g52"));
+  EXPECT_EQ(verdict.status, Status::kRisk);
+  EXPECT_THAT(verdict.message, testing::StartsWith("line 4: a float beside a half vector"));
+  EXPECT_THAT(verdict.details, ElementsAre(HasSubstr("https://")));
+  EXPECT_EQ(Predict(mixed, Board("adreno-750")).status, Status::kPass);
+  EXPECT_EQ(Predict(Launching("half4 h = y[0]; y[1] = max(h, (half)0).x + max(y[2], 1.0f);", 8, halves),
+                    Board("mali-g52"))
+                .status,
+            Status::kPass);
+
+  const std::string doubles = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+  EXPECT_THAT(Predict(Launching("", 8, doubles), Board("mali-g52")).message,
+              HasSubstr("line 1: a pragma enables cl_khr_fp64"));
+  EXPECT_EQ(Predict(Launching("", 8, doubles), Board("mali-t860")).status, Status::kPass);
+  EXPECT_EQ(
+      Predict(Launching("", 8, "#ifdef cl_khr_fp64\n" + doubles + "#endif\n"), Board("mali-g52")).status,
+      Status::kPass);
+  EXPECT_EQ(Predict(Launching(""), Board("mali-t860"), nullptr, "-I \"my folder\"").status, Status::kRisk);
+}
+
 TEST(AsOnBoard, GivesTheCpuTheBoardsMacros) {
   const Profile cpu = Board("mali-t860");
   const Job job = Launching("", 8, "#if defined cl_khr_fp64 || defined __IMAGE_SUPPORT__\n#error\n#endif\n");
@@ -193,6 +300,34 @@ TEST(Ocloc, SilenceDoesNotReplaceTheLimit) {
   EXPECT_EQ(Predict(Launching(Staging("8")), board).status, Status::kBuilt);
   EXPECT_EQ(Predict(Launching(Staging("2000")), board).cause, Cause::kLocalMemory);
   EXPECT_EQ(Predict(Launching("y[0] = z;"), board).cause, Cause::kBuildError);
+}
+
+TEST(Mesa, ItsCountDecidesOnItsOwnDeviceAndIsARiskOnTheVendors) {
+  const Profile board = Board("mesa-adreno-660");
+  KCHECK_NEED_COMPILER(board);
+  const Job heavy = Launching(Holding(100), 1024);
+  EXPECT_EQ(Predict(heavy, board).status, Status::kFail);
+  EXPECT_EQ(Predict(heavy, board).cause, Cause::kRegisters);
+  EXPECT_EQ(Predict(Launching(Holding(100), 128), board).status, Status::kBuilt);
+  EXPECT_EQ(Predict(Launching("y[0] = z;"), board).cause, Cause::kBuildError);
+  EXPECT_EQ(Predict(heavy, Board("adreno-650")).status, Status::kRisk);
+  EXPECT_THAT(Predict(heavy, Board("adreno-650")).details, Contains(HasSubstr("by Mesa")));
+}
+
+TEST(Mesa, CountsGoToKernelsInOrderOrToNone) {
+  const std::string first = "SHADER-DB: a shader: 9 inst, 8 registers, 2 threads, 54:125 spills:fills\n",
+                    second = "; CL prog 1/1: 0 half, 3 full, 4 constlen\n",
+                    kernels = "kcheck-kernel heavy 128 464 0\nkcheck-kernel light 256 0 16\n";
+  const mesa::Build build = mesa::ReadAnswer(first + "   0[000] add.f r0.x\n" + second + kernels, {});
+  EXPECT_THAT(build.notes,
+              ElementsAre("heavy: 8 registers, 54 spills, 464 bytes of private and 0 of local memory",
+                          "light: 3 registers, 0 bytes of private and 16 of local memory"));
+  EXPECT_EQ(build.outcome.kernels.at(0).max_work_group_size, 128);
+  EXPECT_EQ(build.outcome.build_log, "");
+  EXPECT_EQ(mesa::ReadAnswer(first + kernels, {}).outcome.kernels.at(0).registers, std::nullopt);
+  EXPECT_EQ(mesa::ReadAnswer("k.cl:1:1: error: no\nkcheck-refused\n", {}).outcome.end,
+            Outcome::End::kRefused);
+  EXPECT_EQ(mesa::ReadAnswer(first, {.signal = 6}).outcome.end, Outcome::End::kDied);
 }
 
 Profile WithCommand(const std::string& script) {

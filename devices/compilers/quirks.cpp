@@ -1,0 +1,73 @@
+#include "devices/compilers/quirks.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/embedded.h"
+#include "core/features.h"
+#include "core/text.h"
+#include "devices/compilers/clang.h"
+
+namespace kcheck {
+
+EmbeddedFiles QuirkFiles();
+
+namespace {
+
+std::string WordsOfClang(Job job, const Profile& board, const std::string& chosen) {
+  job.source = std::string(EmbeddedText(QuirkFiles(), "quirks.cl")) + job.source;
+  return RunClang(job, board, Features::kKnown,
+                  {"-target", "spir64", "-fsyntax-only", "-ferror-limit=0", "-Wno-everything",
+                   "-DKCHECK_" + chosen})
+      .errors;
+}
+
+// Of the diagnostic in which `at` lies.
+std::string PlaceAt(std::string_view text, size_t at) {
+  static const RE2 kPlace(R"(^(?:.*/)?([^/:]+):(\d+):)");
+  const std::string line(SplitLines(text.substr(text.rfind('\n', at) + 1)).at(0));
+  std::string file;
+  int number = 0;
+  if (!RE2::PartialMatch(line, kPlace, &file, &number)) return {};
+  return fmt::format("{}line {}", file == "kernel.cl" ? "" : file + ", ", number);
+}
+
+std::optional<Quirk> FindIn(const std::string& text, const nlohmann::json& entry, const Profile& board) {
+  const RE2 pattern(entry.at("pattern").get<std::string>());
+  const int groups = 1 + pattern.NumberOfCapturingGroups();
+  std::vector<re2::StringPiece> found(groups);
+  for (size_t from = 0; pattern.Match(text, from, text.size(), RE2::UNANCHORED, found.data(), groups);) {
+    const size_t at = found[0].data() - text.data();
+    from = at + found[0].size();
+    const std::string absent = groups > 1 ? std::string(found[1]) : "";
+    if (groups > 1 && HasExtension(board, absent) != false) continue;
+    return Quirk{FromName<Cause>(entry.at("cause").get<std::string>()).value(),
+                 ReplaceAll(entry.at("message").get<std::string>(), "{}", absent), PlaceAt(text, at),
+                 entry.at("report")};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Quirk> FindQuirk(const Job& job, const Profile& board, const std::string& options,
+                               const std::string& remarks) {
+  static const nlohmann::json kEntries = nlohmann::json::parse(EmbeddedText(QuirkFiles(), "quirks.json"));
+  // Mesa's drivers bear the GPUs' names too, and have other compilers.
+  if (board.platform == "rusticl") return std::nullopt;
+  const std::string driver = Join(
+      {board.device_name.empty() ? board.name : board.device_name, board.version, board.driver_version}, " ");
+  for (const nlohmann::json& entry : kEntries) {
+    if (!RE2::PartialMatch(driver, entry.at("driver").get<std::string>()) ||
+        !RE2::PartialMatch(job.source, entry.value("mentions", "")))
+      continue;
+    const std::string text = entry.contains("switch") ? WordsOfClang(job, board, entry.at("switch"))
+                                                      : fmt::format("{}options: {}\n", remarks, options);
+    if (std::optional<Quirk> quirk = FindIn(text, entry, board)) return quirk;
+  }
+  return std::nullopt;
+}
+
+}  // namespace kcheck
