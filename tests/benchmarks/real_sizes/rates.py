@@ -108,7 +108,9 @@ def make_tests(mode: str, count: int, seed: int, folder: Path) -> list[Test]:
             test["knobs"] = {"FAULT": [fault for fault in range(len(FAULTS)) if fault != allowed]}
             if kind == "variants":
                 test["knobs"].update(WG=SCHEDULES["WG"], FUSED=SCHEDULES["FUSED"])
-                test["where"] = [f"FAULT == 0 || (WG == {chosen.pop('WG')} && FUSED == {chosen.pop('FUSED')})"]
+                test["where"] = [
+                    f"FAULT == 0 || (WG == {chosen.pop('WG')} && FUSED == {chosen.pop('FUSED')})"
+                ]
             test["params"].update(chosen)
         tests.append(test)
     return tests
@@ -126,7 +128,9 @@ def mutants_in(tests: list[Test], results: list[Result], folder: Path) -> list[M
             # A failure counts only where that device passes the kernel without its fault.
             caught = bool(failing[test["name"], fault] - failing[test["name"], 0])
             twins = [] if caught or FAULTS[fault] == "no barrier" else twins_of(test, fault, folder)
-            mutants.append(Mutant(f"{FAULTS[fault]} in {test['name']}", ("all", kind, element), caught, twins))
+            mutants.append(
+                Mutant(f"{FAULTS[fault]} in {test['name']}", ("all", kind, element), caught, twins)
+            )
     return mutants
 
 

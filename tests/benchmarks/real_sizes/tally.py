@@ -32,7 +32,9 @@ def run(kcheck: Path, tests: list[Test], folder: Path, name: str, devices: list[
         return []
     (folder / f"{name}.yaml").write_text(json.dumps({"tests": tests}))
     command: list[str | Path] = [kcheck, "run", folder / f"{name}.yaml", "--out", folder / name, "--probes=0"]
-    subprocess.run([*command, *(f"--device={each}" for each in devices)], stdout=subprocess.DEVNULL, check=False)
+    subprocess.run(
+        [*command, *(f"--device={each}" for each in devices)], stdout=subprocess.DEVNULL, check=False
+    )
     return list(json.loads((folder / name / "results.json").read_text())["results"])
 
 
@@ -48,7 +50,9 @@ def rounding_of(outputs: list[np.ndarray[Any, Any]]) -> dict[str, float]:
 
 def print_rates(kcheck: Path, mutants: list[Mutant], folder: Path) -> None:
     missed = [mutant for mutant in mutants if not mutant.caught]
-    twins = [{**twin, "name": f"{i} {k}"} for i, each in enumerate(missed) for k, twin in enumerate(each.twins)]
+    twins = [
+        {**twin, "name": f"{i} {k}"} for i, each in enumerate(missed) for k, twin in enumerate(each.twins)
+    ]
     results = run(kcheck, twins, folder, "twins", ["emulator"])
     moved = {int(result["test"].split()[0]) for result in results if result["status"] != "pass"}
     slight: Counter[str] = Counter()
@@ -61,4 +65,6 @@ def print_rates(kcheck: Path, mutants: list[Mutant], folder: Path) -> None:
     for row in sorted(made):
         counted = made[row] - slight[row]
         rate = caught[row] / max(counted, 1)
-        print(f"{row}: {caught[row]} of {counted} caught ({rate:.1%}); {slight[row]} more are within rounding")
+        print(
+            f"{row}: {caught[row]} of {counted} caught ({rate:.1%}); {slight[row]} more are within rounding"
+        )
