@@ -141,6 +141,7 @@ Inspection InspectSource(const Job& job, const Profile& board, Features features
 }
 
 std::map<std::string, AllocatedRegisters> AllocateRegisters(const Job& job, const Profile& board) {
+  constexpr double kAllocatorSeconds = 60;
   // A source must take the board's paths, not those that it has for AMD.
   const Finished built =
       RunClang(job, board, Features::kPossible,
@@ -149,7 +150,7 @@ std::map<std::string, AllocatedRegisters> AllocateRegisters(const Job& job, cons
   std::map<std::string, AllocatedRegisters> kernels;
   if (!built.exit.ok()) return kernels;
   const Finished read =
-      RunToEnd({.argv = {CompanionPath("kcheck-inspect"), "registers"}}, kOfflineBuildSeconds, built.output);
+      RunToEnd({.argv = {CompanionPath("kcheck-inspect"), "registers"}}, kAllocatorSeconds, built.output);
   if (!read.exit.ok()) return kernels;
   const nlohmann::json report = nlohmann::json::parse(read.output);
   for (const auto& [kernel, counts] : report.items()) {

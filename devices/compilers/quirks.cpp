@@ -24,14 +24,16 @@ std::string WordsOfClang(Job job, const Profile& board, const std::string& chose
       .errors;
 }
 
-// Of the diagnostic in which `at` lies.
+// Of the diagnostic in which `at` lies. One that quotes an expression may run over several lines.
 std::string PlaceAt(std::string_view text, size_t at) {
-  static const RE2 kPlace(R"(^(?:.*/)?([^/:]+):(\d+):)");
-  const std::string line(SplitLines(text.substr(text.rfind('\n', at) + 1)).at(0));
-  std::string file;
-  int number = 0;
-  if (!RE2::PartialMatch(line, kPlace, &file, &number)) return {};
-  return fmt::format("{}line {}", file == "kernel.cl" ? "" : file + ", ", number);
+  static const RE2 kPlace(R"(^(?:[^ ]*/)?([^/:]+):(\d+):(?:\d+:)? (?:error|warning|remark))");
+  const std::vector<std::string_view> lines = SplitLines(text.substr(0, text.find('\n', at)));
+  for (auto line = lines.rbegin(); line != lines.rend() && !line->starts_with("options: "); ++line) {
+    std::string file;
+    if (int number = 0; RE2::PartialMatch(std::string(*line), kPlace, &file, &number))
+      return fmt::format("{}line {}", file == "kernel.cl" ? "" : file + ", ", number);
+  }
+  return {};
 }
 
 std::optional<Quirk> FindIn(const std::string& text, const nlohmann::json& entry, const Profile& board) {

@@ -39,7 +39,14 @@ std::string AssemblyOf(LLVMModuleRef module) {
 
 nlohmann::json AllocatedRegisters(LLVMModuleRef module) {
   ExpandVectorAccesses(module);
-  Optimize(module);
+  // AMD's GPUs have registers to spare, which LLVM spends on hoisting and early loads. A small GPU's compiler
+  // does not. These passes came nearest to Mesa's counts.
+  Optimize(module,
+           "always-inline,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
+           "loop(loop-rotate,indvars,loop-unroll-full),sroa,early-cse,instcombine<no-verify-fixpoint>,"
+           "simplifycfg,adce)",
+           {"-disable-machine-licm", "-disable-lsr", "-amdgpu-scalar-ir-passes=false",
+            "-enable-misched=false", "-unroll-full-max-count=32", "-pragma-unroll-threshold=600"});
   ReplaceBuiltIns(module);
   for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
     if (LLVMIsDeclaration(function) == 0 && LLVMGetFunctionCallConv(function) != LLVMAMDGPUKERNELCallConv &&

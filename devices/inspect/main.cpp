@@ -196,7 +196,7 @@ int Inspect(std::string_view task, const char* launches) {
   const std::map<std::string, Declaration> declarations = DeclarationsIn(module);
   json report = {{"first_long", FirstLong(module)}, {"kernels", json::array()}, {"work", json::array()}};
   report["remarks"] = RemarksOn(module);
-  Optimize(module);
+  Optimize(module, "default<O2>");
   for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
     if (LLVMIsDeclaration(function) != 0 || LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv)
       continue;

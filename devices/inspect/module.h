@@ -6,7 +6,6 @@
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
-#include <array>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -105,15 +104,14 @@ inline void RunPasses(LLVMModuleRef module, const char* passes) {
   if (error != nullptr) throw std::runtime_error(LLVMGetErrorMessage(error));
 }
 
-// As GPU compilers do: every call is inlined, and loops are unrolled readily so that arrays become registers.
-inline void Optimize(LLVMModuleRef module) {
+// As in GPU compilers, every call is inlined. `options` are LLVM's own, and can be given only once.
+inline void Optimize(LLVMModuleRef module, const char* passes, std::vector<const char*> options = {}) {
   LLVMStripModuleDebugInfo(module);
   MarkForInlining(module);
-  std::vector<const char*> arguments = {"kcheck-inspect", "-unroll-threshold=600"};
-  for (const char* v : {"KX1", "KX2", "KX3"})
-    if (getenv(v)) arguments.push_back(getenv(v));
-  LLVMParseCommandLineOptions(arguments.size(), arguments.data(), nullptr);
-  RunPasses(module, getenv("KXP") ? getenv("KXP") : "default<O2>");
+  // Loops are unrolled readily, so that arrays become registers.
+  options.insert(options.begin(), {"kcheck-inspect", "-unroll-threshold=600"});
+  LLVMParseCommandLineOptions(static_cast<int>(options.size()), options.data(), nullptr);
+  RunPasses(module, passes);
 }
 
 // The source's name for the built-in that it calls; empty for any other value.

@@ -3,11 +3,13 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <map>
+#include <mutex>
 
 #include "core/embedded.h"
 #include "core/error.h"
@@ -38,6 +40,7 @@ struct Tree {
   std::string name() const { return fmt::format("{}-{}", is_qemu ? "qemu" : suite, arch); }
   Path root() const { return Folder() / name(); }
   std::string triplet() const { return arch == "arm64" ? "aarch64-linux-gnu" : "x86_64-linux-gnu"; }
+  Path libraries() const { return root() / "usr/lib" / triplet(); }
 };
 // Debian 12's own qemu hangs in V3D's driver.
 constexpr Tree kQemu{"trixie", kHostArch, true};
@@ -70,8 +73,8 @@ bool IsThere(const Path& path) {
 }
 
 // Debian 13's libraries need its own loader.
-std::vector<std::string> Starter(const Tree& tree, const Path& root, const std::string& preload) {
-  const Path libraries = root / "usr/lib" / tree.triplet();
+std::vector<std::string> Starter(const Tree& tree, const std::string& preload) {
+  const Path root = tree.root(), libraries = tree.libraries();
   if (tree.arch != kHostArch)
     return {kQemu.root() / "usr/bin/qemu-aarch64", "-L", root, "-E", "LD_PRELOAD=" + preload};
   return {libraries / (tree.arch == "arm64" ? "ld-linux-aarch64.so.1" : "ld-linux-x86-64.so.2"),
@@ -98,22 +101,26 @@ std::string Fetch(const std::string& step, const Tree& tree, const std::string& 
   return OutputOf(command, "fetching Debian's packages");
 }
 
-// With the tree's own small C compiler, since this machine may have none for that architecture.
-void BuildGuests(const Tree& tree, const Path& root) {
-  const Path libraries = root / "usr/lib" / tree.triplet(), headers = root / "usr/include";
-  const auto build = [&](const std::string& source, const std::vector<std::string>& more) {
-    WriteFile(root / source, EmbeddedText(MesaGuestFiles(), source));
-    Command command{.argv = Starter(tree, root, "")};
-    for (const std::vector<std::string>& words : std::vector<std::vector<std::string>>{
-             {root / "usr/bin/tcc", "-nostdinc", "-nostdlib", "-I", libraries / "tcc/include", "-I", headers,
-              "-I", headers / tree.triplet(), root / source},
-             more,
-             {libraries / "libc.so.6"}})
-      command.argv.insert(command.argv.end(), words.begin(), words.end());
-    OutputOf(command, "building " + source);
-  };
-  build("preload.c", {"-shared", "-o", root / "preload.so"});
-  build("server.c", {"-o", root / "server", libraries / "crt1.o", libraries / "libOpenCL.so.1"});
+// Built when it is first needed, so that a tree serves later releases of kcheck too. The compiler is the
+// tree's own small one, since this machine may have none for that architecture.
+Path Guest(const Tree& tree, const std::string& name, const std::vector<std::string>& linking) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  const std::string_view source = EmbeddedText(MesaGuestFiles(), name + ".c");
+  Path built = tree.root() / fmt::format("{}-{}", name, Hash(source).substr(0, 8));
+  if (IsThere(built)) return built;
+  const Path headers = tree.root() / "usr/include", own = fmt::format("{}.{}", built.string(), getpid());
+  const TemporaryFolder folder;
+  WriteFile(folder.path() / "guest.c", source);
+  Command command{.argv = Starter(tree, "")};
+  command.argv.insert(command.argv.end(), {tree.root() / "usr/bin/tcc", "-nostdinc", "-nostdlib", "-I",
+                                           tree.libraries() / "tcc/include", "-I", headers, "-I",
+                                           headers / tree.triplet(), "-o", own, folder.path() / "guest.c"});
+  command.argv.insert(command.argv.end(), linking.begin(), linking.end());
+  command.argv.push_back(tree.libraries() / "libc.so.6");
+  OutputOf(command, "building Mesa's " + name);
+  fs::rename(own, built);
+  return built;
 }
 
 void Unpack(const Tree& tree, const std::string& mirror) {
@@ -126,7 +133,6 @@ void Unpack(const Tree& tree, const std::string& mirror) {
     // Mesa looks for clang's headers in ../lib/clang, from where libclang-cpp lies.
     fs::create_directory_symlink(".", root / "usr/lib/lib");
     fs::remove(root / "etc/OpenCL/vendors/mesa.icd");  // Clover, the driver that Rusticl replaced.
-    BuildGuests(tree, root);
   }
   fs::rename(root, tree.root());
   fs::remove_all(WorkFolder(tree));
@@ -198,18 +204,20 @@ Command CommandFor(std::string_view gpu, const Path& program) {
   if (const std::optional<std::string> missing = WhyMissing(gpu)) throw ToolError(*missing);
   const Gpu& chosen = GpuNamed(gpu);
   const Path root = chosen.tree.root();
-  std::string preload = root / "preload.so";
+  const Path libraries = chosen.tree.libraries();
+  std::string preload = Guest(chosen.tree, "preload", {"-shared"});
   if (gpu != kLlvmpipe)
-    preload += fmt::format(":{}/usr/lib/{}/lib{}_noop_drm_shim.so", root.string(), chosen.tree.triplet(),
-                           chosen.driver);
-  Command command{.argv = Starter(chosen.tree, root, preload),
+    preload += fmt::format(":{}/lib{}_noop_drm_shim.so", libraries.string(), chosen.driver);
+  Command command{.argv = Starter(chosen.tree, preload),
                   .environment = {{"KCHECK_MESA_ROOT", root},
                                   {"OCL_ICD_VENDORS", root / "etc/OpenCL/vendors"},
                                   {"OCL_ICD_FILENAMES", ""},
                                   {"OPENCL_LAYERS", ""},
                                   {"RUSTICL_ENABLE", std::string(chosen.driver)},
                                   {"RUSTICL_FEATURES", "fp16"}}};
-  command.argv.push_back(program.empty() ? root / "server" : program);
+  command.argv.push_back(
+      program.empty() ? Guest(chosen.tree, "server", {libraries / "crt1.o", libraries / "libOpenCL.so.1"})
+                      : program);
   if (!chosen.id.empty()) command.environment[std::string(chosen.id_variable)] = chosen.id;
   return command;
 }

@@ -3,4 +3,3 @@ sources:
   - clinfo on Mesa 26.1.6's own driver, run over its drm-shim, with no board
 like: videocore6
 compiler: {tool: mesa, target: v3d}
-platform: rusticl

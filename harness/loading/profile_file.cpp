@@ -152,6 +152,7 @@ void ReadRegisterRule(const Yaml& file, Profile& profile) {
 // A device that states no rule for registers gets that of the shipped profile whose family it is of.
 Profile WithFamilysRule(Profile device) {
   if (!device.register_steps.empty() || device.registers_per_block_nv || device.is_cpu()) return device;
+  if (device.compiler && device.compiler->tool == "mesa") return device;  // It gives each kernel's own limit.
   const std::string names =
       Join({device.device_name.empty() ? device.name : device.device_name, device.version}, " ");
   for (const Profile& kin : ShippedProfiles()) {

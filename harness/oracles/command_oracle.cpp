@@ -33,7 +33,7 @@ class CommandOracle : public Oracle {
     };
     std::optional<Round> wider = WiderRound(variant_, plain, values, arithmetic, answer);
     return CheckOfExpected(variant_, arithmetic, plain, std::move(values), std::move(wider),
-                           EndsRound(variant_, plain, LongInputs(variant_.job, 0), arithmetic, answer));
+                           RoundsOfEnds(variant_, plain, LongInputs(variant_.job, 0), arithmetic, answer));
   }
 
   std::string Identity() const override {

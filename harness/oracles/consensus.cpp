@@ -68,7 +68,7 @@ void Consensus::Close() {
       }
       if (sum < least) std::tie(least, central) = std::pair(sum, candidate);
     }
-    party.peer = {central->job.buffers, central->outputs, party.peer.description, central->job};
+    party.peer = {central->job.buffers, central->outputs, party.peer.description, central->job, on_ends_};
   }
 }
 
@@ -84,7 +84,7 @@ void Consensus::Vote(size_t voter, const Variant& variant, Outputs outputs, cons
                             [&](const Party& each) { return Accepts(variant.job, each.ranges, outputs); });
   if (party == parties.end()) {
     if (parties.size() == kMostParties) parties.pop_back();
-    Peer peer{variant.job.buffers, outputs, "the test's other variants"};
+    Peer peer{variant.job.buffers, outputs, "the test's other variants", std::nullopt, on_ends_};
     Check check = MakePeerOracle(variant, peer)->MakeCheck(machine, {});
     party = parties.insert(parties.end(), {std::move(peer), std::move(check.rounds[0].accepted),
                                            std::move(check.blind_because)});

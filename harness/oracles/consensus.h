@@ -18,6 +18,9 @@ class Consensus {
     const Outputs* own = nullptr;  // What it voted for, where there was room to keep that.
   };
 
+  // `on_ends` is as in a Peer.
+  explicit Consensus(bool on_ends = false) : on_ends_(on_ends) {}
+
   // Safe to call from many threads.
   void Vote(size_t voter, const Variant& variant, Outputs outputs, const Profile& machine);
 
@@ -50,6 +53,7 @@ class Consensus {
 
   void Keep(Party& party, size_t voter, const Job& job, Outputs outputs);
 
+  const bool on_ends_;
   std::mutex mutex_;
   int64_t kept_bytes_ = 0;
   std::list<Electorate> electorates_;

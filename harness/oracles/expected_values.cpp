@@ -65,7 +65,7 @@ ElementValues ExpectValues(const Variant& variant, const reference::Arithmetic& 
 }
 
 Check CheckOfExpected(const Variant& variant, const reference::Arithmetic& arithmetic, const Round& plain,
-                      ElementValues values, std::optional<Round> wider, std::optional<AnsweredRound> ends) {
+                      ElementValues values, std::optional<Round> wider, std::vector<AnsweredRound> ends) {
   Rounds rounds = UnderEachPoison(plain);
   if (wider) rounds.insert(rounds.end() - 1, std::move(*wider));
   Expected expected = ExpectedAs(std::move(values), ConstantAnswer::kIsMeant);

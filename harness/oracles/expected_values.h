@@ -15,6 +15,6 @@ ElementValues ExpectValues(const Variant& variant, const reference::Arithmetic& 
 // `plain` has the ranges of those values. The further rounds have other inputs.
 Check CheckOfExpected(const Variant& variant, const reference::Arithmetic& arithmetic, const Round& plain,
                       ElementValues values, std::optional<Round> wider = {},
-                      std::optional<AnsweredRound> ends = {});
+                      std::vector<AnsweredRound> ends = {});
 
 }  // namespace kcheck

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "harness/oracles/reaching_inputs.h"
 
@@ -13,6 +14,12 @@ constexpr int64_t kLongInput = 1024;
 constexpr double kGrossShare = 0x1p-5, kGrossShareOfLargest = 0x1p-8;
 // Of an element wider than a half, where few terms count.
 constexpr double kShareAtEnds = 0x1p-8;
+// Of the ends. The first outweighs millions of zeros in a sum of exponentials. The second is for products
+// that overflow a half, and shows a constant that a half's few digits would lose beside the first. The third
+// lifts a long mean out of a half's denormals.
+constexpr double kTall = 20, kLow = 2, kTallest = 1000;
+// Elements for each work-group, from which on one lost term is hard to tell from rounding.
+constexpr int64_t kLongRow = 8192, kLongRowOfHalves = 1024;
 
 double LargestOf(const std::vector<double>& values) {
   double largest = 0;
@@ -33,6 +40,18 @@ bool AreFinite(const Job& job, const ElementValues& outputs) {
 bool GivesFloats(const Job& job) {
   return std::ranges::all_of(job.buffers, [](const Buffer& buffer) {
     return !IsOutput(buffer.role) || IsFloat(buffer.type.element);
+  });
+}
+
+double LargestOf(const ElementValues& outputs) {
+  double largest = 0;
+  for (const std::vector<double>& values : outputs) largest = std::max(largest, LargestOf(values));
+  return largest;
+}
+
+bool GivesHalves(const Job& job) {
+  return std::ranges::any_of(job.buffers, [](const Buffer& buffer) {
+    return IsOutput(buffer.role) && buffer.type.element == ElementType::kHalf;
   });
 }
 
@@ -86,17 +105,52 @@ std::optional<Round> WiderRound(const Variant& variant, const Round& plain, cons
   return std::nullopt;
 }
 
-std::optional<AnsweredRound> EndsRound(const Variant& variant, const Round& plain,
-                                       const std::vector<size_t>& buffers,
-                                       const reference::Arithmetic& arithmetic, const Answer& answer) {
-  // The first outweighs millions of zeros in a sum of exponentials. The second is for products that overflow
-  // a half.
-  for (const double height : {20, 2}) {
-    std::optional<Round> round = RoundOfEnds(variant, plain, buffers, height);
-    if (!round || !GivesFloats(variant.job)) break;
-    if (auto answered = Answered(variant.job, arithmetic, answer, kShareAtEnds, *round)) return answered;
+std::vector<AnsweredRound> RoundsOfEnds(const Variant& variant, const Round& plain,
+                                        const std::vector<size_t>& buffers,
+                                        const reference::Arithmetic& arithmetic, const Answer& answer) {
+  const auto at = [&](double height) {
+    const std::optional<Round> round = RoundOfEnds(variant, plain, buffers, height);
+    return round && GivesFloats(variant.job) ? Answered(variant.job, arithmetic, answer, kShareAtEnds, *round)
+                                             : std::nullopt;
+  };
+  std::vector<AnsweredRound> rounds;
+  std::optional<AnsweredRound> tall = at(kTall);
+  const bool in_half = GivesHalves(variant.job);
+  if (tall && in_half && LargestOf(tall->values) < 0x1p-8) {
+    // Only where the output grows no faster than the input, so that nothing within overflows.
+    std::optional<AnsweredRound> tallest = at(kTallest);
+    if (tallest && LargestOf(tallest->values) < 2 * kTallest / kTall * LargestOf(tall->values))
+      tall = std::move(tallest);
   }
-  return std::nullopt;
+  if (tall) rounds.push_back(std::move(*tall));
+  if (std::optional<AnsweredRound> low = rounds.empty() || in_half ? at(kLow) : std::nullopt)
+    rounds.push_back(std::move(*low));
+  return rounds;
+}
+
+std::optional<Variant> OnEnds(const Variant& variant) {
+  int64_t fewest = std::numeric_limits<int32_t>::max();
+  for (const Launch& launch : variant.job.launches) {
+    if (!launch.global.empty())
+      fewest = std::min(fewest, ElementCount(launch.global) / ElementCount(launch.local));
+  }
+  const std::vector<size_t> inputs =
+      LongInputs(variant.job, fewest * (GivesHalves(variant.job) ? kLongRowOfHalves : kLongRow));
+  if (inputs.empty() || !GivesFloats(variant.job)) return std::nullopt;
+  Round plain;
+  for (const Buffer& buffer : variant.job.buffers) plain.fills.push_back(buffer.fill);
+  const std::optional<Round> round = RoundOfEnds(variant, plain, inputs, kTall);
+  if (!round) return std::nullopt;
+  Variant changed = variant;
+  for (size_t i = 0; i < changed.job.buffers.size(); ++i) changed.job.buffers[i].fill = round->fills[i];
+  return changed;
+}
+
+bool AcceptAtEnds(const Job& job, const ElementValues& values, const reference::Arithmetic& arithmetic,
+                  Round& round) {
+  if (!AreFinite(job, values)) return false;
+  Loosen(job, values, arithmetic, kShareAtEnds, round);
+  return true;
 }
 
 std::vector<size_t> LongInputs(const Job& job, int64_t longest) {

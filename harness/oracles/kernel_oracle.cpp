@@ -57,9 +57,9 @@ class KernelOracle : public Oracle {
       return ValuesIn(reference.buffers, runs[0]);
     };
     add(WiderRound(variant_, plain, ValuesIn(reference.buffers, expected), arithmetic, answer));
-    std::optional<AnsweredRound> ends =
-        EndsRound(variant_, plain, LongInputs(reference, kElementsOfASum * FewestWorkItems(reference)),
-                  arithmetic, answer);
+    std::vector<AnsweredRound> ends =
+        RoundsOfEnds(variant_, plain, LongInputs(reference, kElementsOfASum * FewestWorkItems(reference)),
+                     arithmetic, answer);
 
     const auto values = [reference, fills = plain.fills, expected](const Round& round, const Runners& later) {
       return ValuesIn(reference.buffers,

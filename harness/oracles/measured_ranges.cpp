@@ -75,16 +75,18 @@ class MeasuredRanges : public std::enable_shared_from_this<MeasuredRanges> {
         option_(" " + ToOption(RoundingFor(variant.job, arithmetic))),
         expected_(std::move(expected)),
         maker_(variant.reference_job ? "the reference kernel" : "the variant that it is compared with") {
-    if (const std::optional<AnsweredRound>& ends = expected_.ends) {
-      known_.push_back({ends->round.fills, ends->values,
-                        FloorOf(variant.job, ends->values, expected_.is_exact ? kOwnUlps : expected_.ulps)});
+    for (const AnsweredRound& ends : expected_.ends) {
+      known_.push_back({ends.round.fills, ends.values,
+                        FloorOf(variant.job, ends.values, expected_.is_exact ? kOwnUlps : expected_.ulps)});
     }
   }
 
   // How far a variant has come.
   struct Stage {
-    bool at_ends = false;
+    size_t ends_begun = 0;
     std::string doubt;  // Why its first inputs do not vouch for it.
+
+    bool at_ends() const { return ends_begun > 0; }
   };
 
   Check Following(Check check, Stage stage) {
@@ -250,19 +252,19 @@ class MeasuredRanges : public std::enable_shared_from_this<MeasuredRanges> {
   Check AfterPass(const Check& before, Stage stage, const Job& job, const Outcome& outcome,
                   const Runners& runners) {
     const auto is_first = [&](const Round& round) { return HasSameInputs(job, round.fills, first_.fills); };
-    if (!stage.at_ends && !is_first(job.rounds[outcome.round])) {
+    if (!stage.at_ends() && !is_first(job.rounds[outcome.round])) {
       Check again = before;
       again.rounds = {*std::ranges::find_if(job.rounds, is_first)};
       return Following(std::move(again), stage);
     }
     Check check = Narrow(before, stage, job, outcome, runners);
     if (!check.rounds.empty()) return check;
-    if (!stage.at_ends && expected_.ends) {
-      check.rounds = {expected_.ends->round};
+    if (stage.ends_begun < expected_.ends.size()) {
+      check.rounds = {expected_.ends[stage.ends_begun++].round};
       check.rounds[0].fills.resize(job.buffers.size());
       check.rounds[0].accepted.resize(job.buffers.size());
       check.remark = remark_;
-      return Following(std::move(check), {.at_ends = true, .doubt = stage.doubt});
+      return Following(std::move(check), stage);
     }
     if (check.blind_because.empty()) check.blind_because = stage.doubt;
     return check;
@@ -285,7 +287,7 @@ class MeasuredRanges : public std::enable_shared_from_this<MeasuredRanges> {
       if (!before.blind_because.empty())
         check.blind_because = CheckOf(job, {narrow}, expected_.constant).blind_because;
       // An operator's bound follows each element's own size.
-      if (!stage.at_ends && !expected_.is_exact)
+      if (!stage.at_ends() && !expected_.is_exact)
         stage.doubt = DoubtOfSmallElements(job, wide, outcome.outputs, known, own, runners);
       return check;
     };
@@ -336,7 +338,7 @@ class MeasuredRanges : public std::enable_shared_from_this<MeasuredRanges> {
         }
         Check check = CheckOf(job, std::move(rounds), expected_.constant);
         check.remark = before.remark;
-        if (stage.at_ends && before.blind_because.empty()) check.blind_because.clear();
+        if (stage.at_ends() && before.blind_because.empty()) check.blind_because.clear();
         check.note =
             maker_ +
             " is less accurate than the usual ranges allow, so they were widened to its own rounding";
@@ -371,7 +373,7 @@ Expected ExpectedAs(ElementValues values, ConstantAnswer constant) {
 Check WithMeasuredRanges(Check check, const Variant& variant, const reference::Arithmetic& arithmetic,
                          Expected expected) {
   if (variant.test->tolerance || UsesSamplersArithmetic(variant.job)) {
-    if (expected.ends) check.rounds.insert(check.rounds.end() - 1, expected.ends->round);
+    for (const AnsweredRound& ends : expected.ends) check.rounds.insert(check.rounds.end() - 1, ends.round);
     return check;
   }
   const auto ranges = std::make_shared<MeasuredRanges>(check, variant, arithmetic, std::move(expected));

@@ -19,15 +19,15 @@ struct Expected {
   // whose own rounding is not known.
   double ulps = 0;
   ConstantAnswer constant = ConstantAnswer::kIsMeant;
-  std::optional<Job> maker;  // The kernel that gave the values, where one did. Its spread counts too.
-  std::optional<AnsweredRound> ends;  // Run and measured once the first inputs have passed.
-  bool is_exact = false;              // `ulps` only saves measuring.
+  std::optional<Job> maker;         // The kernel that gave the values, where one did. Its spread counts too.
+  std::vector<AnsweredRound> ends;  // Run and measured once the first inputs have passed.
+  bool is_exact = false;            // `ulps` only saves measuring.
 };
 // For outputs that are known already, on the first round's inputs.
 Expected ExpectedAs(ElementValues values, ConstantAnswer constant);
 
 // Gives the check a follow-up that does so for its first round's inputs, unless the test has a tolerance of
-// its own, or its arithmetic is partly a sampler's. Then the round of ends just joins the others.
+// its own, or its arithmetic is partly a sampler's. Then the rounds of ends just join the others.
 Check WithMeasuredRanges(Check check, const Variant& variant, const reference::Arithmetic& arithmetic,
                          Expected expected);
 

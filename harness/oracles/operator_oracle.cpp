@@ -65,7 +65,7 @@ class OperatorOracle : public Oracle {
     }
     Check check = CheckOf(variant_.job, std::move(rounds), ConstantAnswer::kTellsNothing);
     if (!NeedsMeasuring(check)) return WithTiesSettled(std::move(check), variant_);
-    std::optional<AnsweredRound> ends = Ends(check.rounds[0], arithmetic);
+    std::vector<AnsweredRound> ends = Ends(check.rounds[0], arithmetic);
     return WithMeasuredRanges(std::move(check), variant_, arithmetic,
                               {.values = TrueValues(),
                                .ulps = kUnmeasuredUlps,
@@ -173,10 +173,10 @@ class OperatorOracle : public Oracle {
   }
 
   // A layer's own test does it for its place in a chain.
-  std::optional<AnsweredRound> Ends(const Round& plain, const reference::Arithmetic& arithmetic) const {
-    if (!reference::SumsRows(operation_) || variant_.passes_on_outputs) return std::nullopt;
-    return EndsRound(variant_, plain, {static_cast<size_t>(variant_.operands[0])}, arithmetic,
-                     [&](Round& round) { return TrueValues()(round, {}); });
+  std::vector<AnsweredRound> Ends(const Round& plain, const reference::Arithmetic& arithmetic) const {
+    if (!reference::SumsRows(operation_) || variant_.passes_on_outputs) return {};
+    return RoundsOfEnds(variant_, plain, {static_cast<size_t>(variant_.operands[0])}, arithmetic,
+                        [&](Round& round) { return TrueValues()(round, {}); });
   }
 
   // Whether ReLU6 has an element at its upper end.

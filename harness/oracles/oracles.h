@@ -11,6 +11,7 @@ struct Peer {
   Outputs outputs;
   std::string description;   // "the test's other variants"
   std::optional<Job> maker;  // Where it is another kernel than the one that is compared with it.
+  bool on_ends = false;      // It ran on the fills in `buffers`, which are those of OnEnds.
 
   bool Fits(const Job& job) const;
 };

@@ -6,6 +6,7 @@
 
 #include "core/digest.h"
 #include "harness/diagnosis/bisect.h"
+#include "harness/oracles/further_rounds.h"
 #include "harness/planning/variant.h"
 #include "harness/running/failure_dump.h"
 #include "harness/running/identity.h"
@@ -54,7 +55,9 @@ TestRun::TestRun(const PlannedTest& planned, const Target& target, RunResources&
       test_identity_(TestIdentity(planned)),
       place_identity_(PlaceIdentity(test_, target, resources)),
       unfinished_(planned.variants.size()) {
-  if (LacksReference(test_) && planned.variants.size() > 1) consensus_.emplace();
+  if (!LacksReference(test_) || planned.variants.size() < 2) return;
+  consensus_.emplace();
+  consensus_on_ends_.emplace(true);
 }
 
 bool TestRun::SharesBuilds() const {
@@ -162,6 +165,7 @@ void TestRun::RunBatch(const std::vector<size_t>& members, PoolThread& thread) {
     if (attempt.outcome.clean() && !attempt.outcome.outputs.empty()) {
       consensus_->Vote(entry.index, entry.variant, std::move(attempt.outcome.outputs), target_.machine());
       attempt.job.rounds.clear();
+      VoteOnEnds(entry, {.rules = {.confirmations = 0}, .shared = &shared, .member = member}, thread);
     }
     const std::lock_guard lock(mutex_);
     awaiting_vote_.push_back(std::move(entry));
@@ -173,6 +177,7 @@ void TestRun::RunBatch(const std::vector<size_t>& members, PoolThread& thread) {
   lock.unlock();
   if (consensus_) SettleVote(thread);
   consensus_.reset();
+  consensus_on_ends_.reset();
   known_.Clear();
 }
 
@@ -191,27 +196,54 @@ void TestRun::ApplyRuling(Entry& entry, const Consensus::Ruling& ruling, PoolThr
   if (blind_because->empty()) verdict.numerics = Numerics::kChecked;
 }
 
+// With no reference, nothing says that the kernel takes those inputs: a run that is not clean just has no
+// vote.
+void TestRun::VoteOnEnds(Entry& entry, const TrialSettings& settings, PoolThread& thread) {
+  std::optional<Variant> variant = OnEnds(entry.variant);
+  if (!variant) return;
+  Attempt attempt = Try(*variant, settings, thread);
+  if (!attempt.verdict.survived() || attempt.outcome.outputs.empty()) return;
+  consensus_on_ends_->Vote(entry.index, *variant, std::move(attempt.outcome.outputs), target_.machine());
+  entry.on_ends = std::move(variant);
+}
+
+// Only a wrong result against a majority counts. It then takes the place of the pass, and of its ruling.
+void TestRun::ApplyRulingOnEnds(Entry& entry, Consensus::Ruling& ruling, PoolThread& thread) {
+  if (!entry.on_ends || !entry.attempt.verdict.survived()) return;
+  const Consensus::Ruling at_ends = consensus_on_ends_->RulingOn(entry.index, entry.on_ends->job);
+  if (!at_ends.has_majority) return;
+  Entry other{.index = entry.index, .variant = std::move(*entry.on_ends)};
+  ApplyRuling(other, at_ends, thread);
+  if (other.attempt.verdict.cause != Cause::kWrongResult) return;
+  entry.attempt = std::move(other.attempt);
+  ruling = at_ends;
+}
+
 void TestRun::SettleVote(PoolThread& thread) {
   std::vector<Entry> entries = std::move(awaiting_vote_);
   std::vector<Consensus::Ruling> rulings(entries.size());
+  std::vector<const Peer*> on_plain(entries.size());
   consensus_->Close();
+  consensus_on_ends_->Close();
   thread.ForEach(entries.size(), [&](size_t i, PoolThread& own_thread) {
     rulings[i] = consensus_->RulingOn(entries[i].index, entries[i].variant.job);
     ApplyRuling(entries[i], rulings[i], own_thread);
+    on_plain[i] = rulings[i].peer;
+    ApplyRulingOnEnds(entries[i], rulings[i], own_thread);
   });
   // The measured ranges may have split a majority that the wide ones held together.
   std::map<const Peer*, int64_t> lead;
   for (size_t i = 0; i < entries.size(); ++i) {
     const Verdict& verdict = entries[i].attempt.verdict;
-    lead[rulings[i].peer] += verdict.survived()                                           ? 1
-                             : verdict.cause == Cause::kWrongResult && !entries[i].logged ? -1
-                                                                                          : 0;
+    lead[on_plain[i]] += verdict.survived()                                           ? 1
+                         : verdict.cause == Cause::kWrongResult && !entries[i].logged ? -1
+                                                                                      : 0;
   }
   // Every verdict is logged before any diagnosis starts.
   for (size_t i = 0; i < entries.size(); ++i) {
     Verdict& verdict = entries[i].attempt.verdict;
     Consensus::Ruling& ruling = rulings[i];
-    ruling.has_majority &= ruling.peer == nullptr || lead[ruling.peer] > 0 || entries[i].logged;
+    ruling.has_majority &= on_plain[i] == nullptr || lead[on_plain[i]] > 0 || entries[i].logged;
     if (!ruling.has_majority && !entries[i].logged) {
       constexpr std::string_view kSplit =
           "no majority of the variants agrees, so none can be trusted; give the test a reference";

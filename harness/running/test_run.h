@@ -49,6 +49,7 @@ class TestRun {
     Result result;
     std::optional<Result> earlier;  // A verdict of an earlier run on the same work.
     bool logged = false;
+    std::optional<Variant> on_ends;  // Where it has voted on such inputs too.
   };
 
   const Schedule& ScheduleOf(const Entry& entry) const { return planned_.variants[entry.index]; }
@@ -59,6 +60,8 @@ class TestRun {
   void Judge(Entry& entry, TrialSettings settings, PoolThread& thread);
   void Log(Entry& entry);
   void ApplyRuling(Entry& entry, const Consensus::Ruling& ruling, PoolThread& thread);
+  void VoteOnEnds(Entry& entry, const TrialSettings& settings, PoolThread& thread);
+  void ApplyRulingOnEnds(Entry& entry, Consensus::Ruling& ruling, PoolThread& thread);
   void SettleVote(PoolThread& thread);
   Diagnosis Diagnose(const Entry& entry, const Peer* peer, PoolThread& thread);
   void Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& thread);
@@ -76,7 +79,7 @@ class TestRun {
   KnownVerdicts known_;
   std::mutex mutex_;
   size_t unfinished_;
-  std::optional<Consensus> consensus_;
+  std::optional<Consensus> consensus_, consensus_on_ends_;
   std::once_flag vote_checked_;
   bool vote_is_resumed_ = false;
   std::vector<Entry> awaiting_vote_;

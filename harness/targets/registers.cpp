@@ -45,6 +45,11 @@ void CountWithMesa(const Job& job, const Profile& board, std::vector<KernelFigur
   for (KernelFigures& kernel : kernels) {
     const KernelFigures* counted = FiguresOf(build.outcome.kernels, kernel.kernel);
     if (kernel.registers || counted == nullptr || !counted->registers) continue;
+    // Mesa passes over `#pragma unroll`, and leaves in memory an array that the vendor's would hold in
+    // registers.
+    if (counted->private_bytes > 0 && Contains(job.source, "unroll") &&
+        WorkItemsFor(counted->registers.value_or(0), board) >= LargestGroup(job, kernels, kernel))
+      continue;
     kernel.registers = counted->registers;
     kernel.registers_from = fmt::format("Mesa {}'s compiler for {}", mesa::Version(gpu), gpu);
   }

@@ -11,6 +11,7 @@
 #include <random>
 #include <set>
 
+#include "core/source_tokens.h"
 #include "core/text.h"
 #include "devices/mesa/compiler.h"
 #include "devices/mesa/trees.h"
@@ -56,14 +57,22 @@ std::vector<Job> JobsOf(const Test& test, std::mt19937& random) {
   std::vector<Job> jobs = {kernels::Generate(operation, space.defaults).job};
   while (jobs.size() < kSchedules)
     jobs.push_back(kernels::Generate(operation, RandomSchedule(space, random)).job);
+  // Those that only change a layout are trivial, and all alike.
+  for (Job& job : jobs) {
+    std::vector<std::string_view> kept;
+    for (const Launch& launch : job.launches) {
+      if (!Contains(launch.kernel, "pack_")) kept.emplace_back(launch.kernel);
+    }
+    job.source = IsolateKernels(job.source, kept);
+  }
   return jobs;
 }
 
 void Measure(const Test& test, const Job& job, const Profile& board, Samples& samples) {
-  constexpr double kSeconds = 30;
   const std::map<std::string, AllocatedRegisters> allocated = AllocateRegisters(job, board);
   if (allocated.empty()) return;
-  const mesa::Build build = mesa::Compile(board.registers_from, job.source, job.options, kSeconds);
+  const mesa::Build build =
+      mesa::Compile(board.registers_from, job.source, job.options, kOfflineBuildSeconds);
   for (const KernelFigures& kernel : build.outcome.kernels) {
     if (!kernel.registers || !allocated.contains(kernel.kernel)) continue;
     const Sample& sample =

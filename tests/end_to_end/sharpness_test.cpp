@@ -231,6 +231,41 @@ TEST_F(Sharpness, OfTwoVariantsThatDifferSlightlyNeitherIsVouchedFor) {
   EXPECT_THAT(ran.output, HasSubstr("no majority"));
 }
 
+TEST_F(Sharpness, VariantsAlsoVoteOnTheEndsOfALongRow) {
+  const Ran ran = RunCase(R"(tests:
+  - name: norm
+    params: {N: 100000}
+    knobs: {WAY: [0, 1, 2]}
+    code: |
+      kernel void f(global const half* x, global half* y) {
+        float sum = 0;
+        for (int i = 0; i < N - (WAY == 0); ++i) sum += pown(vload_half(i, x), 2);
+        for (int i = 0; i < N; ++i) vstore_half(vload_half(i, x) * rsqrt(sum / N), i, y);
+      }
+    global: [1]
+    args: [{in: x, type: half, shape: [N]}, {out: y, type: half, shape: [N]}])");
+  EXPECT_THAT(ran.Verdicts(), ElementsAre(kWrong, "pass", "pass"));
+  EXPECT_THAT(FixesOf(ran.results.at(0)), ElementsAre("WAY=1"));
+}
+
+TEST_F(Sharpness, TinyTermsThatASumSwallowsAreRounding) {
+  const Ran ran = RunCase(R"(tests:
+  - name: softmax
+    params: {N: 200000}
+    code: |
+      void add(float* sum, float term) { *sum += term; }
+      kernel void f(global const float* x, global float* y) {
+        float sum = 0;
+        for (int i = 0; i < N; ++i) add(&sum, exp(x[i]));
+        for (int i = 0; i < N; ++i) y[i] = exp(x[i]) / sum;
+      }
+    global: [1]
+    args: [{in: x, shape: [1, N]}, {out: y, shape: [1, N]}]
+    reference: {op: softmax, axis: 1})");
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass"));
+  EXPECT_THAT(ran.results.at(0).verdict.details, testing::IsEmpty());
+}
+
 TEST_F(Sharpness, TinyElementsThatDifferAreNotVouchedFor) {
   const Ran ran = RunCase(R"(tests:
   - name: rare-and-tiny

@@ -183,7 +183,7 @@ TEST(Registers, BuiltInsAreNotCountedAsCalls) {
       write_imagef(y, at, pixel * atomic_inc(count));
     })"};
   const int64_t own = AllocateRegisters(job, Board("adreno-650")).at("k").own;
-  EXPECT_GE(own, 6);
+  EXPECT_GE(own, 4);
   EXPECT_LE(own, 20);
 }
 
@@ -305,10 +305,10 @@ TEST(Ocloc, SilenceDoesNotReplaceTheLimit) {
 TEST(Mesa, ItsCountDecidesOnItsOwnDeviceAndIsARiskOnTheVendors) {
   const Profile board = Board("mesa-adreno-660");
   KCHECK_NEED_COMPILER(board);
-  const Job heavy = Launching(Holding(100), 1024);
+  const Job heavy = Launching(Holding(32), 1024);
   EXPECT_EQ(Predict(heavy, board).status, Status::kFail);
   EXPECT_EQ(Predict(heavy, board).cause, Cause::kRegisters);
-  EXPECT_EQ(Predict(Launching(Holding(100), 128), board).status, Status::kBuilt);
+  EXPECT_EQ(Predict(Launching(Holding(32), 128), board).status, Status::kBuilt);
   EXPECT_EQ(Predict(Launching("y[0] = z;"), board).cause, Cause::kBuildError);
   EXPECT_EQ(Predict(heavy, Board("adreno-650")).status, Status::kRisk);
   EXPECT_THAT(Predict(heavy, Board("adreno-650")).details, Contains(HasSubstr("by Mesa")));
@@ -327,7 +327,7 @@ TEST(Mesa, CountsGoToKernelsInOrderOrToNone) {
   EXPECT_EQ(mesa::ReadAnswer(first + kernels, {}).outcome.kernels.at(0).registers, std::nullopt);
   EXPECT_EQ(mesa::ReadAnswer("k.cl:1:1: error: no\nkcheck-refused\n", {}).outcome.end,
             Outcome::End::kRefused);
-  EXPECT_EQ(mesa::ReadAnswer(first, {.signal = 6}).outcome.end, Outcome::End::kDied);
+  EXPECT_EQ(mesa::ReadAnswer(first + "kcheck-died 6\n", {}).outcome.end, Outcome::End::kDied);
 }
 
 Profile WithCommand(const std::string& script) {

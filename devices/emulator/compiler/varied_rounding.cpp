@@ -6,6 +6,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <atomic>
 #include <cmath>
@@ -62,6 +63,9 @@ class RoundingVarier {
     seed->setDoesNotAccessMemory();
     seed->addFnAttr(llvm::Attribute::WillReturn);
     seed_ = seed;
+    draws_ = b_.CreateAlloca(b_.getInt64Ty());
+    draws_->moveBefore(function.getEntryBlock().begin());
+    b_.CreateStore(b_.getInt64(0), draws_);
   }
 
   void Vary(llvm::Instruction& instruction) {
@@ -106,7 +110,10 @@ class RoundingVarier {
 
   Value* Mixed(Value* bits) {
     const auto odd = [&](uint64_t factor) { return llvm::ConstantInt::get(bits->getType(), factor); };
-    Value* salted = b_.CreateAdd(seed_, b_.getInt64(salts_()));
+    // A sum that a tiny term leaves unmoved meets the same operands again, and must get a new draw.
+    Value* draw = b_.CreateAdd(b_.CreateLoad(b_.getInt64Ty(), draws_), b_.getInt64(salts_() | 1));
+    b_.CreateStore(draw, draws_);
+    Value* salted = b_.CreateAdd(seed_, draw);
     if (auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(bits->getType()))
       salted = b_.CreateVectorSplat(vector->getNumElements(), salted);
     Value* mixed = b_.CreateMul(b_.CreateXor(bits, salted), odd(0x9e3779b97f4a7c15));
@@ -201,12 +208,36 @@ class RoundingVarier {
   std::mt19937_64& salts_;  // One for each operation, so that two with one result do not round alike.
   llvm::IRBuilder<> b_;
   Value* seed_ = nullptr;
+  llvm::AllocaInst* draws_ = nullptr;
 };
+
+// So that one work-item has one sequence of draws. Recursion, which is refused later, must not keep it going.
+void InlineCalls(llvm::Function& kernel) {
+  constexpr int kDeepest = 32;
+  constexpr unsigned kMostInstructions = 1'000'000;
+  for (int depth = 0; depth < kDeepest && kernel.getInstructionCount() < kMostInstructions; ++depth) {
+    std::vector<llvm::CallInst*> calls;
+    for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      if (callee != nullptr && callee != &kernel && !callee->isDeclaration()) calls.push_back(call);
+    }
+    if (calls.empty()) return;
+    for (llvm::CallInst* call : calls) {
+      llvm::InlineFunctionInfo unused;
+      llvm::InlineFunction(*call, unused, false, nullptr, false);
+    }
+  }
+}
 
 }  // namespace
 
 void VaryRounding(llvm::Module& module, const VariedRounding& rounding) {
   std::mt19937_64 salts(1);
+  for (llvm::Function& function : module) {
+    if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration())
+      InlineCalls(function);
+  }
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     std::vector<llvm::Instruction*> instructions;

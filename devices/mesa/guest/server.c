@@ -1,6 +1,6 @@
 /* Runs inside Mesa's own Debian tree, and builds one program after another: loading Mesa takes seconds.
  * It reads "OPTION_BYTES SOURCE_BYTES\n" and those bytes. It answers with all that Mesa prints, a line for
- * each kernel or the build log, and a zero byte. */
+ * each kernel, or the build log, or how the compiler died; and a zero byte. */
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
 #endif
@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static cl_device_id device;
@@ -49,6 +50,23 @@ static void PrintLog(cl_program program) {
   free(log);
 }
 
+static void Build(cl_context context, const char* source, const char* options) {
+  cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+  (clBuildProgram(program, 1, &device, options, NULL, NULL) == CL_SUCCESS ? PrintKernels : PrintLog)(program);
+  clReleaseProgram(program);
+}
+
+static void Serve(cl_context context) {
+  for (char sizes[64]; putchar(0) == 0 && fgets(sizes, sizeof sizes, stdin) != NULL;) {
+    char* rest = NULL;
+    char* options = ReadText(strtoul(sizes, &rest, 10));
+    char* source = ReadText(strtoul(rest, NULL, 10));
+    Build(context, source, options);
+    free(options);
+    free(source);
+  }
+}
+
 int main(void) {
   const struct rlimit no_core = {0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
@@ -61,17 +79,12 @@ int main(void) {
     return 1;
   }
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-  for (char sizes[64]; putchar(0) == 0 && fgets(sizes, sizeof sizes, stdin) != NULL;) {
-    char* rest = NULL;
-    char* options = ReadText(strtoul(sizes, &rest, 10));
-    char* source = ReadText(strtoul(rest, NULL, 10));
-    const char* text = source;
-    cl_program program = clCreateProgramWithSource(context, 1, &text, NULL, NULL);
-    (clBuildProgram(program, 1, &device, options, NULL, NULL) == CL_SUCCESS ? PrintKernels
-                                                                            : PrintLog)(program);
-    clReleaseProgram(program);
-    free(options);
-    free(source);
+  /* A compiler that dies is replaced by a copy of this process, which has loaded Mesa and been through it. */
+  Build(context, "kernel void k(global float* x) { x[get_global_id(0)] *= 2; }", "");
+  for (int status = 0;; printf("\nkcheck-died %d\n", WTERMSIG(status))) {
+    const pid_t child = fork();
+    if (child == 0) Serve(context);
+    /* Mesa's exit handlers expect a GPU. */
+    if (child <= 0 || waitpid(child, &status, 0) != child || !WIFSIGNALED(status)) _exit(0);
   }
-  _exit(0); /* Mesa's exit handlers expect a GPU. */
 }
