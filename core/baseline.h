@@ -1,4 +1,4 @@
-// A baseline: the failures that are already known, and the drivers that they were seen on.
+// A baseline: the failures, gaps and times that are already known, and the drivers that they were seen on.
 #pragma once
 
 #include <map>
@@ -30,8 +30,16 @@ struct Baseline {
     bool operator==(const Failure&) const = default;
   };
 
+  // A check that a device cannot make.
+  struct Gap {
+    std::string because;  // The result's message. Without one, any.
+    std::string note;
+  };
+
   std::map<std::string, std::set<std::string>> drivers;  // By device.
   std::map<VariantKey, Failure> failures;
+  std::map<VariantKey, Gap> gaps;
+  std::map<VariantKey, KernelTime> times;
 };
 
 }  // namespace kcheck

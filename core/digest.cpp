@@ -62,6 +62,20 @@ Digest& Digest::Add(const Launch& launch) {
   return *this;
 }
 
+Digest& Digest::Add(const Operation& operation) {
+  Add(operation.name).Add(Shape{std::ssize(operation.inputs), std::ssize(operation.attributes)});
+  for (const TensorType& input : operation.inputs) Add(Name(input.element)).Add(input.shape);
+  for (const auto& [key, attribute] : operation.attributes) {
+    Add(key);
+    if (const auto* word = std::get_if<std::string>(&attribute)) Add(*word);
+    if (const auto* integers = std::get_if<Shape>(&attribute)) Add(*integers);
+    if (const auto* reals = std::get_if<std::vector<double>>(&attribute)) {
+      for (const double real : *reals) Add(real);
+    }
+  }
+  return *this;
+}
+
 Digest& Digest::Add(const Job& job) {
   const auto& [source, options, buffers, launches, rounds, timeout] = job;
   Add(source).Add(options).Add(timeout).Add(Shape{std::ssize(buffers), std::ssize(launches)});

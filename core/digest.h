@@ -7,6 +7,7 @@
 
 #include "core/files.h"
 #include "core/job.h"
+#include "core/operation.h"
 
 namespace kcheck {
 
@@ -20,6 +21,7 @@ class Digest {
   Digest& Add(const std::vector<std::string>& texts);
   Digest& Add(const Buffer& buffer);
   Digest& Add(const Launch& launch);
+  Digest& Add(const Operation& operation);
   // All but its rounds.
   Digest& Add(const Job& job);
   // By content, so that a fresh checkout or another machine agrees. One that cannot be read counts as such.

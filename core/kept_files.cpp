@@ -50,6 +50,12 @@ void Seal(FileSet& files) {
   files[kSealName] = std::move(seal);
 }
 
+bool IsSealed(FileSet files) {
+  const auto seal = files.extract(kSealName);
+  Seal(files);
+  return seal && seal.mapped() == files[kSealName];
+}
+
 FileSet ReadFolder(const Path& folder) {
   FileSet files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {

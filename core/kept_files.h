@@ -19,6 +19,8 @@ using FileSet = std::map<Path, std::string>;
 
 // Adds a list of the files' hashes, by which a later WriteFolder knows those that nobody has edited.
 void Seal(FileSet& files);
+// Whether they are just what was sealed: none edited, added or removed.
+bool IsSealed(FileSet files);
 // Its regular files, at any depth. Throws InputError.
 FileSet ReadFolder(const Path& folder);
 

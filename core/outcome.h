@@ -95,12 +95,15 @@ struct Outcome {
   std::vector<KernelFigures> kernels;
   std::vector<BufferFault> faults;
   std::vector<Finding> findings;  // From a device that checks each access.
-  std::string unsupported;        // What the emulator lacks to run the job. The kernel is not at fault.
+  std::string unsupported;        // What the device lacks to check the job. The kernel is not at fault.
   // Where the emulator tried each of a board's sub-group widths. The rest is of the first wrong one.
   std::vector<int64_t> right_widths, wrong_widths;
   bool assumed_features = false;  // It built only with features that the board is not known to have.
   // By buffer: what the outputs held after that round, where they were asked for or are at fault.
   std::vector<Blob> outputs;
+  // Of a job that was timed: the seconds of each pass over its launches, by the driver's events.
+  std::vector<double> times;
+  double waiting = 0;  // Meanwhile, the share of their time for which the worker's threads lacked a core.
 
   Exit exit() const { return {exit_code, signal, end == End::kTimedOut}; }
   bool clean() const { return end == End::kCompleted && faults.empty() && findings.empty(); }

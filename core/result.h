@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/cause.h"
+#include "core/kernel_time.h"
 #include "core/names.h"
 #include "core/schedule.h"
 #include "core/tensor.h"
@@ -73,6 +74,7 @@ struct Fix {
   Numerics numerics = Numerics::kUnchecked;
   std::optional<int64_t> needed;  // Of the resource that had run out.
   std::optional<Cause> risk;      // It ran and matched, but an estimate says it may fail this other way.
+  std::optional<KernelTime> kernel_seconds;
 };
 
 struct Diagnosis {
@@ -107,6 +109,14 @@ struct Result {
   std::string fingerprint;  // Changes with the job, its reference and the driver.
   double seconds = 0;
   bool from_baseline = false;  // `standing` is a baseline's word, not that of `expect:`.
+  std::optional<KernelTime> kernel_seconds;
+  std::optional<KernelTime> baseline_seconds;  // Only beside `kernel_seconds`.
+
+  // Nothing unless both this run and the baseline have a time for it.
+  std::optional<Pace> pace() const {
+    if (!kernel_seconds || !baseline_seconds) return std::nullopt;
+    return ComparePace(*baseline_seconds, *kernel_seconds);
+  }
 };
 
 // The failures of one test on one device that share a signature.
@@ -130,6 +140,8 @@ struct Run {
   std::string plan;                // The same for every shard of one run.
   int64_t planned = 0;             // The results that it was to have; 0 where that is not known.
   int64_t journal_start = 0;       // The records in its journal that earlier runs left.
+  // It is not complete for one reason alone: results that are `left_out`, which a baseline can accept.
+  bool only_left_out = false;
 };
 
 }  // namespace kcheck

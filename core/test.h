@@ -67,6 +67,7 @@ struct Network;
 struct WholeProgram {
   std::vector<std::string> argv;
   std::shared_ptr<const Network> network;  // In place of a command: a model, run layer by layer.
+  std::string network_identity;
 };
 using SubjectSpec = std::variant<SourceText, SourceGenerator, BuiltInOperator, WholeProgram>;
 

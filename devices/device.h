@@ -17,6 +17,9 @@ struct RunOptions {
   bool wants_outputs = false;  // Those of the last round, even where they are right.
   double build_timeout = 120;  // Seconds, for every call but a launch.
   std::string test;            // Whose job it is. A farm limits the harm that one test can do.
+  // Its first round is launched again and again and timed, and nothing is compared. A board runs it alone.
+  bool timed = false;
+  double warm_up_seconds = 0;  // With `timed`: launches that come first, for at least so long.
 };
 
 // Runs one job at a time. Whatever a driver does is an outcome, never an exception.
@@ -32,6 +35,8 @@ class Device {
   virtual const Profile& profile() const = 0;
   // Safe to call from many threads. The device outlives its sessions.
   virtual std::unique_ptr<Session> Open() = 0;
+  // From here on, built programs may be kept for a later session, since they are to be timed.
+  virtual void HoldPrograms() {}
 };
 
 // One thread's sessions, each opened when it is first needed.

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <thread>
+
 #include "core/error.h"
 #include "core/version.h"
 
@@ -23,10 +26,45 @@ bool FailedToBuild(const Outcome& outcome) {
          outcome.phase == Phase::kBuild;
 }
 
+// Workers that outlive their sessions, since they hold programs that are still to be timed.
+class ParkedWorkers {
+ public:
+  // A driver is slow to let a context go, so they leave side by side.
+  ~ParkedWorkers() {
+    std::vector<std::jthread> leaving;
+    leaving.reserve(links_.size());
+    for (std::unique_ptr<WorkerLink>& link : links_) leaving.emplace_back([&link] { link.reset(); });
+  }
+
+  void Park(std::unique_ptr<WorkerLink> link) {
+    const std::lock_guard lock(mutex_);
+    if (link) links_.push_back(std::move(link));
+  }
+
+  // Swaps `link` for one that holds the job's program; or, where it is null, for any.
+  void SwapFor(const Job& job, std::unique_ptr<WorkerLink>& link) {
+    const std::lock_guard lock(mutex_);
+    if (link && link->Holds(job)) return;
+    auto chosen = std::ranges::find_if(links_, [&](const auto& each) { return each->Holds(job); });
+    if (chosen == links_.end() && !link) chosen = links_.begin();
+    if (chosen == links_.end()) return;
+    std::swap(link, *chosen);
+    if (!*chosen) links_.erase(chosen);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<WorkerLink>> links_;
+};
+
 class WorkerSession : public Session {
  public:
-  WorkerSession(WorkerSource& source, const WorkerDeviceSettings& settings)
-      : source_(source), settings_(settings) {}
+  // `parked` is null where no programs are held.
+  WorkerSession(WorkerSource& source, const WorkerDeviceSettings& settings, ParkedWorkers* parked)
+      : source_(source), settings_(settings), parked_(parked) {}
+  ~WorkerSession() override {
+    if (parked_ != nullptr) parked_->Park(std::move(link_));
+  }
 
   Outcome Run(const Job& job, const RunOptions& options) override {
     if (settings_.cache == nullptr || !IsPocl(settings_.profile)) return RunWithOurCache(job, options);
@@ -61,6 +99,11 @@ class WorkerSession : public Session {
     if (options.fresh && link_ && link_->used()) link_.reset();
     WorkerRequest request{
         .device = settings_.index, .options = options, .exact_buffers = settings_.exact_buffers};
+    if (parked_ != nullptr) {
+      // pocl has its own cache on disk, and a program of its takes megabytes.
+      request.most_held = IsPocl(settings_.profile) ? 16 : 128;
+      if (options.timed) parked_->SwapFor(job, link_);
+    }
     const bool caches = settings_.cache != nullptr && !IsPocl(settings_.profile) && !options.fresh;
     if (caches && !(link_ && link_->Holds(job))) {
       request.binary = settings_.cache->Find(job, settings_.profile);
@@ -96,6 +139,7 @@ class WorkerSession : public Session {
 
   WorkerSource& source_;
   const WorkerDeviceSettings& settings_;
+  ParkedWorkers* parked_;
   std::unique_ptr<WorkerLink> link_;
 };
 
@@ -105,11 +149,17 @@ class WorkerDevice : public Device {
       : source_(std::move(source)), settings_(std::move(settings)) {}
 
   const Profile& profile() const override { return settings_.profile; }
-  std::unique_ptr<Session> Open() override { return std::make_unique<WorkerSession>(*source_, settings_); }
+  std::unique_ptr<Session> Open() override {
+    return std::make_unique<WorkerSession>(*source_, settings_, parked_.get());
+  }
+  void HoldPrograms() override {
+    if (!parked_) parked_ = std::make_unique<ParkedWorkers>();
+  }
 
  private:
   std::shared_ptr<WorkerSource> source_;
   WorkerDeviceSettings settings_;
+  std::unique_ptr<ParkedWorkers> parked_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "core/digest.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "devices/worker/frames.h"
@@ -16,6 +17,8 @@ using nlohmann::json;
 
 constexpr size_t kTransferPiece = 256 << 10;
 constexpr size_t kLoginNoiseBytes = 64 << 10;
+// A device lowers its clock while it waits for a build.
+constexpr double kWarmUpSecondsAfterBuild = 0.05;
 
 using BlobNumber = std::function<json(const Blob&)>;
 
@@ -24,6 +27,8 @@ void RequireMoved(Child::Io io, double silence_seconds) {
   if (io == Child::Io::kTimedOut)
     throw BrokenStream(fmt::format("the worker was silent for {} s", silence_seconds));
 }
+
+std::string ProgramName(const Job& job) { return Digest().Add(job.source).Add(job.options).Hex(); }
 
 json BufferToWire(const Buffer& buffer) {
   json wire = {{"role", buffer.role}, {"type", buffer.type.element}, {"count", buffer.type.count()}};
@@ -114,7 +119,12 @@ const std::vector<Profile>& WorkerLink::Devices() {
   }
 }
 
-void WorkerLink::SendJob(const Job& job, const WorkerRequest& request) {
+bool WorkerLink::Holds(const Job& job) const {
+  return (kept_ && kept_->first == job.source && kept_->second == job.options) ||
+         (!held_.empty() && held_.contains(ProgramName(job)));
+}
+
+void WorkerLink::SendJob(const Job& job, const WorkerRequest& request, const std::string& held_as) {
   std::map<Blob, int64_t> needed;
   std::vector<std::string_view> new_blobs;
   json new_ids = json::array();
@@ -139,6 +149,10 @@ void WorkerLink::SendJob(const Job& job, const WorkerRequest& request) {
                  {"build_seconds", std::max(request.options.build_timeout, job.timeout)},
                  {"exact_buffers", request.exact_buffers},
                  {"keeps_program", request.options.keep_program},
+                 {"held_as", held_as},
+                 {"timed", request.options.timed},
+                 {"warm_up_seconds",
+                  std::max(request.options.warm_up_seconds, Holds(job) ? 0 : kWarmUpSecondsAfterBuild)},
                  {"wants_outputs", request.options.wants_outputs},
                  {"wants_binary", request.wants_binary}};
   for (const char* list : {"buffers", "launches", "rounds", "forget"}) header[list] = json::array();
@@ -153,11 +167,13 @@ void WorkerLink::SendJob(const Job& job, const WorkerRequest& request) {
 
 WorkerReply WorkerLink::Run(const Job& job, const WorkerRequest& request) {
   WorkerReply reply;
-  std::string lost_because;
+  std::string lost_because, held_as;
+  if (request.most_held > 0 || !held_.empty()) held_as = ProgramName(job);
+  if (held_.size() >= request.most_held && !held_.contains(held_as)) held_as.clear();
   try {
     Devices();
     used_ = true;
-    SendJob(job, request);
+    SendJob(job, request, held_as);
     ReadReply(std::bind_front(&WorkerLink::Read, this), job, reply);
     // Only the system or a person sends these; a kernel or a driver does not.
     if (reply.outcome.signal == SIGKILL || reply.outcome.signal == SIGTERM)
@@ -172,7 +188,8 @@ WorkerReply WorkerLink::Run(const Job& job, const WorkerRequest& request) {
     reply.outcome.end = Outcome::End::kLost;
     reply.outcome.log.insert(0, lost_because + "\n");
   }
-  if (!request.options.keep_program) {
+  if (!held_as.empty()) held_.insert(held_as);
+  if (!request.options.keep_program || !held_as.empty()) {
     kept_.reset();
   } else if (!Holds(job)) {
     kept_.emplace(job.source, job.options);

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct WorkerRequest {
   bool exact_buffers = false;
   Blob binary;  // Built instead of the source.
   bool wants_binary = false;
+  size_t most_held = 0;  // Until it holds so many programs, the worker keeps this one for good.
 };
 
 struct WorkerReply {
@@ -38,15 +40,14 @@ class WorkerLink {
   // After any outcome that is not clean, the link is spent.
   WorkerReply Run(const Job& job, const WorkerRequest& request);
 
-  bool Holds(const Job& job) const {
-    return kept_ && kept_->first == job.source && kept_->second == job.options;
-  }
+  // Whether it has the job's program built.
+  bool Holds(const Job& job) const;
   bool used() const { return used_; }
 
  private:
   void Read(char* into, size_t size);
   void Write(std::string_view bytes);
-  void SendJob(const Job& job, const WorkerRequest& request);
+  void SendJob(const Job& job, const WorkerRequest& request, const std::string& held_as);
 
   Child child_;
   // A busy worker sends a heartbeat every second, so silence means that the link or the machine is gone.
@@ -56,6 +57,7 @@ class WorkerLink {
   std::map<Blob, int64_t> sent_;  // The blobs that the worker has, and its numbers for them.
   int64_t next_blob_ = 0;
   std::optional<std::pair<std::string, std::string>> kept_;  // The source and options of the program it kept.
+  std::set<std::string> held_;  // The names of the programs that it keeps for good.
   bool used_ = false;
 };
 

@@ -71,6 +71,8 @@ void TakeEnding(Frame& done, const Job& job, WorkerReply& reply) {
     outcome.outputs.push_back(whole ? MakeBlob(std::move(done.blobs[i])) : nullptr);
   }
   reply.binary = std::move(done.blobs.back());
+  outcome.times = done.header.value("times", std::vector<double>());
+  outcome.waiting = done.header.value("waiting", 0.0);
   for (const json& fault : done.header.at("faults")) {
     const int buffer = static_cast<int>(NumberWithin(fault.at(0), 0, std::ssize(job.buffers)));
     const auto index = [&](size_t i) {

@@ -41,13 +41,68 @@ void SetStanding(const Baseline::Failure& known, Result& result) {
   result.from_baseline = result.standing != Standing::kPlain;
 }
 
+void AcceptGap(const Baseline::Gap& gap, Result& result) {
+  Verdict& verdict = result.verdict;
+  if (!gap.because.empty() && gap.because != ValidUtf8(verdict.message)) {
+    verdict.details.push_back(
+        fmt::format("{}it was accepted for another reason: {}", kBaselineMark, gap.because));
+    return;
+  }
+  result.standing = Standing::kKnown;
+  result.from_baseline = true;
+  if (!gap.note.empty()) verdict.details.push_back(std::string(kBaselineMark) + gap.note);
+}
+
+void NoteUncomparedTimes(const Baseline& baseline, Run& run) {
+  struct Counts {
+    int64_t compared = 0, noisy = 0, untimed = 0;
+  };
+  std::map<std::string, Counts> devices;
+  for (const Result& result : run.results) {
+    Counts& counts = devices[result.device];
+    counts.compared += result.pace() ? 1 : 0;
+    counts.noisy += result.pace() == Pace::kTooNoisy ? 1 : 0;
+    if (result.verdict.status == Status::kPass && !result.kernel_seconds &&
+        baseline.times.contains(KeyOf(result)))
+      ++counts.untimed;
+  }
+  for (const auto& [device, counts] : devices) {
+    if (counts.noisy > 0) {
+      run.notes.push_back(fmt::format("{}{} is too noisy to tell a slowdown of 20% in {} of {}",
+                                      kBaselineMark, device, WithCommas(counts.noisy),
+                                      Counted(counts.compared, "time")));
+    }
+    if (counts.untimed > 0) {
+      run.notes.push_back(fmt::format("{}no time of this run stands against {} on {}; --time measures them",
+                                      kBaselineMark, Counted(counts.untimed, "known time"), device));
+    }
+  }
+}
+
+void UpdateTime(const KernelTime& time, const VariantKey& key, Baseline& baseline) {
+  const auto [known, is_new] = baseline.times.try_emplace(key, time);
+  // One noisy night would blind all the nights after it.
+  const bool blurs =
+      IsNoisy(time) && !IsNoisy(known->second) && ComparePace(known->second, time) == Pace::kTooNoisy;
+  if (!blurs) known->second = time;
+}
+
 }  // namespace
 
 void ApplyBaseline(const Baseline& baseline, Result& result) {
+  result.baseline_seconds.reset();
+  if (result.kernel_seconds) {
+    const auto before = baseline.times.find(KeyOf(result));
+    if (before != baseline.times.end()) result.baseline_seconds = before->second;
+  }
   if (SettledByExpect(result)) return;
   result.standing = Standing::kPlain;
   result.from_baseline = false;
   EraseBaselineLines(result.verdict.details);
+  if (result.verdict.left_out && !result.verdict.failed()) {
+    const auto gap = baseline.gaps.find(KeyOf(result));
+    if (gap != baseline.gaps.end()) return AcceptGap(gap->second, result);
+  }
   if (baseline.failures.empty()) return;
   const auto known = baseline.failures.find(KeyOf(result));
   if (known != baseline.failures.end()) SetStanding(known->second, result);
@@ -56,6 +111,7 @@ void ApplyBaseline(const Baseline& baseline, Result& result) {
 void ApplyBaseline(const Baseline& baseline, Run& run) {
   EraseBaselineLines(run.notes);
   for (Result& result : run.results) ApplyBaseline(baseline, result);
+  if (!baseline.times.empty()) NoteUncomparedTimes(baseline, run);
   for (const auto& [device, drivers] : DriversOf(run)) {
     const auto before = baseline.drivers.find(device);
     if (before == baseline.drivers.end()) continue;
@@ -71,6 +127,12 @@ void UpdateBaseline(const Run& run, Baseline& baseline) {
   for (auto& [device, drivers] : DriversOf(run)) baseline.drivers[device] = std::move(drivers);
   for (const Result& result : run.results) {
     const VariantKey key = KeyOf(result);
+    if (result.kernel_seconds) UpdateTime(*result.kernel_seconds, key, baseline);
+    if (result.verdict.left_out && !result.verdict.failed()) {
+      baseline.gaps[key].because = ValidUtf8(result.verdict.message);
+    } else if (result.verdict.status != Status::kError) {
+      baseline.gaps.erase(key);
+    }
     const auto known = baseline.failures.find(key);
     if (result.verdict.failed() && !SettledByExpect(result)) {
       Baseline::Failure& failure = baseline.failures[key];

@@ -3,18 +3,23 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/text.h"
 #include "reports/summary.h"
+#include "reports/times.h"
 
 namespace kcheck {
 namespace {
 
 constexpr size_t kMostNextSteps = 8;
+constexpr size_t kMostTimeLines = 20;
 
 bool IsNewFailure(const Result& result) {
   return result.verdict.failed() && result.standing != Standing::kKnown;
 }
+
+bool IsSlower(const Result& result) { return CategoryOf(result) == Category::kSlower; }
 
 bool HasRun(const Result& result) {
   return result.verdict.status != Status::kSkip && result.verdict.status != Status::kError;
@@ -66,8 +71,15 @@ std::vector<std::string> NextSteps(const Run& run, const Path& out) {
   const auto add = [&](int64_t count, std::string_view advice) {
     if (count > 0) steps.push_back(fmt::format("{} {}", Counted(count, "result"), advice));
   };
+  add(CountResults(run, IsSlower),
+      "took longer than the baseline's time: find what changed, or accept it with --update-baseline");
   add(CountStatus(run, Status::kError),
       "could not be had: mend what the ERROR lines name, then run again with --resume");
+  add(CountResults(run,
+                   [](const Result& result) {
+                     return result.verdict.left_out && result.standing != Standing::kKnown;
+                   }),
+      "could not be checked there: to accept that, add --baseline FILE --update-baseline");
   add(CountResults(run, [](const Result& result) { return result.standing == Standing::kFixed; }),
       "no longer failed: remove the `expect:`, or update the baseline");
   add(CountStatus(run, Status::kRisk),
@@ -87,6 +99,45 @@ std::vector<std::string> NextSteps(const Run& run, const Path& out) {
   return steps;
 }
 
+// Times come after all the verdicts, so the lines that were shown as the run went on have none.
+std::string TimesSection(const Run& run, const Path& out) {
+  std::vector<std::string> lines;
+  for (const Result& result : run.results) {
+    const bool failed_late = result.verdict.status == Status::kFlaky &&
+                             Contains(Join(result.verdict.details, "\n"), kFailedWhileTimed);
+    if (IsSlower(result) || failed_late)
+      lines.push_back(WithVerdict(
+          fmt::format("{} {} on {}", failed_late ? "FLAKY " : "SLOWER", VariantName(result), result.device),
+          result));
+  }
+  const std::vector<Fastest> fastest = FastestOfEachTest(run.results);
+  for (const bool of_sweep : {true, false}) {
+    for (const Fastest& each : fastest) {
+      if ((each.among > 1) == of_sweep) lines.push_back(FastestInWords(each, run.results));
+    }
+  }
+  if (lines.size() > kMostTimeLines) {
+    const size_t more = lines.size() - kMostTimeLines;
+    lines.resize(kMostTimeLines);
+    lines.push_back(fmt::format("and {} more: see {}", more, (out / "report.html").string()));
+  }
+  size_t shown = 0;
+  std::set<std::tuple<std::string_view, std::string_view, std::string_view, std::string_view>> kinds;
+  for (const Result& result : run.results) {
+    if (!result.diagnosis ||
+        std::ranges::none_of(result.diagnosis->fixes,
+                             [](const Fix& fix) { return fix.kernel_seconds.has_value(); }) ||
+        !kinds.emplace(result.case_file, result.test, result.device, result.verdict.signature).second ||
+        ++shown > kMostNextSteps) {
+      continue;
+    }
+    lines.push_back(fmt::format("the fixes of {} on {}:", VariantName(result), result.device));
+    const std::vector<std::string> advice = DiagnosisLines(result);
+    for (size_t i = 0; i < result.diagnosis->fixes.size(); ++i) lines.push_back("  " + advice[i]);
+  }
+  return lines.empty() ? "" : fmt::format("Times:\n  {}\n", Join(lines, "\n  "));
+}
+
 std::string Tally(const Run& run) {
   const int64_t predicted =
       CountResults(run, [](const Result& result) { return result.verdict.evidence == Evidence::kPredicted; });
@@ -97,17 +148,17 @@ std::string Tally(const Run& run) {
 }  // namespace
 
 int ExitCode(const Run& run) {
-  if (CountResults(run, IsNewFailure) > 0) return 1;
-  return !run.complete || CountStatus(run, Status::kError) > 0 || CountResults(run, HasRun) == 0 ? 3 : 0;
+  if (CountResults(run, IsNewFailure) > 0 || CountResults(run, IsSlower) > 0) return 1;
+  return LacksResults(run) || CountStatus(run, Status::kError) > 0 || CountResults(run, HasRun) == 0 ? 3 : 0;
 }
 
 std::string ClosingWords(const Run& run, const Path& out, double seconds) {
-  std::string text = "\n";
+  std::string text = "\n" + TimesSection(run, out);
   const std::vector<std::string> steps = NextSteps(run, out);
   if (!steps.empty()) text += fmt::format("Next:\n  {}\n", Join(steps, "\n  "));
   for (const std::string& note : run.notes) text += "Note: " + note + "\n";
   return Printable(text + fmt::format("{} in {}{}. Report: {}\n", Tally(run), Duration(seconds),
-                                      run.complete ? "" : "; the run is incomplete",
+                                      LacksResults(run) ? "; the run is incomplete" : "",
                                       (out / "report.html").string()));
 }
 

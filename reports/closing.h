@@ -8,8 +8,8 @@
 
 namespace kcheck {
 
-// 1 for a failure that was not expected; else 3 where a device failed, nothing ran or the run is not
-// complete.
+// 1 for a failure that was not expected, or a slowdown; else 3 where a device failed, nothing ran or the run
+// is not complete.
 int ExitCode(const Run& run);
 
 // Leads with what to do next.

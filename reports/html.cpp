@@ -8,6 +8,7 @@
 #include "reports/formats.h"
 #include "reports/record.h"
 #include "reports/summary.h"
+#include "reports/times.h"
 
 namespace kcheck {
 
@@ -35,6 +36,9 @@ class PageData {
     for (const FailureGroup& group : run.groups) {
       if (group.where.empty()) continue;
       for (const size_t member : group.members) Put("where", group.where, rows_.at(member));
+    }
+    for (const Fastest& fastest : FastestOfEachTest(run.results)) {
+      if (fastest.among > 1) Put("fastest", FastestInWords(fastest, run.results), rows_[fastest.result]);
     }
   }
 
@@ -64,8 +68,8 @@ class PageData {
 
   void Add(const Result& result, const Path& folder, std::string& row) {
     Json record = ToJson(result);
-    for (const char* key :
-         {"log", "fingerprint", "seconds", "signature", "message", "dump", "knobs", "diagnosis"}) {
+    for (const char* key : {"log", "fingerprint", "seconds", "signature", "message", "dump", "knobs",
+                            "diagnosis", "kernel_seconds", "baseline_seconds"}) {
       record.erase(key);
     }
     for (const auto& field : record.items()) Put(field.key(), field.value(), row);
@@ -75,6 +79,8 @@ class PageData {
     Put("knobs", knobs, row);
     Put("category", Name(CategoryOf(result)), row);
     Put("line", WithVerdict("", result), row);
+    if (const auto& time = result.kernel_seconds)
+      Put("time", Json::array({time->median, ShortTime(time->median)}), row);
     if (result.diagnosis) {
       Put("advice", DiagnosisLines(result), row);
       Put("responsible", result.diagnosis->responsible, row);
@@ -108,7 +114,7 @@ std::string FormatHtml(const Run& run, const Path& folder) {
   return ReplaceAll(page, "/*data*/",
                     PageData(run, folder)
                         .Text({{"headline", Headline(run.results)},
-                               {"complete", run.complete},
+                               {"complete", !LacksResults(run)},
                                {"notes", run.notes},
                                {"version", Version()},
                                {"categories", NamesOf(Category{})}}));

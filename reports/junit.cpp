@@ -1,4 +1,5 @@
-// junit.xml: a suite for each case file and device. Only new failures are <failure>, as with the exit code.
+// junit.xml: a suite for each case file and device. Only new failures and slowdowns are <failure>, as with
+// the exit code.
 #include <fmt/core.h>
 
 #include <map>
@@ -44,7 +45,7 @@ struct JunitTotals {
 };
 
 std::string_view JunitElement(Category category) {
-  if (category <= Category::kNewFlake) return "failure";
+  if (category <= Category::kSlower) return "failure";
   if (category == Category::kError) return "error";
   return category >= Category::kKnown && category <= Category::kSkip ? "skipped" : "system-out";
 }
@@ -83,6 +84,7 @@ class JunitWriter : public pugi::xml_writer {
     if (body == Name(Status::kPass)) return;
     pugi::xml_node detail = test.append_child(element.c_str());
     if (element != "system-out") detail.append_attribute("message") = XmlText(message).c_str();
+    if (category == Category::kSlower) detail.append_attribute("type") = "slowdown";
     if (category <= Category::kError && result.verdict.cause) {
       detail.append_attribute("type") = std::string(Name(*result.verdict.cause)).c_str();
     }
@@ -113,7 +115,7 @@ std::string FormatJunit(const Run& run) {
   JunitWriter writer;
   for (const Result& result : run.results) writer.Add(result);
   // Or a run that was cut short would show as all green.
-  if (!run.complete) {
+  if (LacksResults(run)) {
     writer.Add(
         {.case_file = "kcheck",
          .test = "the run is complete",

@@ -8,12 +8,15 @@
 #include "reports/formats.h"
 #include "reports/record.h"
 #include "reports/summary.h"
+#include "reports/times.h"
 
 namespace kcheck {
 namespace {
 
 constexpr size_t kMostSummaryItems = 20;
 constexpr size_t kMostSummaryTextBytes = 300;
+// Enough for both places of a race.
+constexpr size_t kMostSummaryDetails = 6;
 
 // Escapes would leave @names, #numbers and addresses live on a forge; a code span leaves nothing live.
 std::string CodeSpan(std::string_view text) {
@@ -61,6 +64,9 @@ std::string SummarySection(const Run& run, Category category, std::string_view t
     if (count > 1) text += fmt::format(", and {} like it", Counted(count - 1, "variant"));
     text += fmt::format(": {}\n", CodeSpan(WithVerdict("", *result)));
     if (category > Category::kRisk) continue;
+    const std::vector<std::string>& details = result->verdict.details;
+    for (size_t line = 0; line < std::min(details.size(), kMostSummaryDetails); ++line)
+      text += fmt::format("  - {}\n", CodeSpan(Trim(details[line])));
     for (const std::string& line : DiagnosisLines(*result)) text += fmt::format("  - {}\n", CodeSpan(line));
     if (!where.empty()) text += fmt::format("  - to leave them out: where {}\n", CodeSpan(where));
     if (!result->dump.empty()) text += fmt::format("  - dump: {}\n", CodeSpan(result->dump));
@@ -68,6 +74,18 @@ std::string SummarySection(const Run& run, Category category, std::string_view t
   if (items.size() > kMostSummaryItems) {
     text += fmt::format("- and {} more in report.html\n", WithCommas(items.size() - kMostSummaryItems));
   }
+  return text;
+}
+
+std::string FastestSection(const Run& run) {
+  std::vector<Fastest> sweeps = FastestOfEachTest(run.results);
+  if (sweeps.empty()) return "";
+  std::ranges::stable_partition(sweeps, [](const Fastest& each) { return each.among > 1; });
+  std::string text = "\n## Times\n\n";
+  for (size_t i = 0; i < std::min(sweeps.size(), kMostSummaryItems); ++i)
+    text += fmt::format("- {}\n", CodeSpan(FastestInWords(sweeps[i], run.results)));
+  if (sweeps.size() > kMostSummaryItems)
+    text += fmt::format("- and {} more in report.html\n", WithCommas(sweeps.size() - kMostSummaryItems));
   return text;
 }
 
@@ -113,7 +131,7 @@ std::string DeviceTable(const Run& run) {
 
 std::string FormatMarkdown(const Run& run) {
   std::string text = fmt::format("# kcheck: {}\n", Headline(run.results));
-  if (!run.complete) text += "\n**This run is incomplete: results are missing.**\n";
+  if (LacksResults(run)) text += "\n**This run is incomplete: results are missing.**\n";
   if (!run.notes.empty()) text += "\n";
   for (size_t i = 0; i < std::min(run.notes.size(), kMostSummaryItems); ++i) {
     text += fmt::format("- {}\n", CodeSpan(run.notes[i]));
@@ -121,10 +139,12 @@ std::string FormatMarkdown(const Run& run) {
   if (run.notes.size() > kMostSummaryItems) text += "- and more notes in report.html\n";
   return text + SummarySection(run, Category::kNew, "New failures") +
          SummarySection(run, Category::kNewFlake, "New flakes") +
+         SummarySection(run, Category::kSlower, "New slowdowns") +
          SummarySection(run, Category::kError, "Errors of devices") +
          SummarySection(run, Category::kRisk, "Risks") + SummarySection(run, Category::kFixed, "Fixed") +
          SummarySection(run, Category::kKnownFlake, "Known flakes") +
-         SummarySection(run, Category::kKnown, "Known failures") + DeviceTable(run);
+         SummarySection(run, Category::kKnown, "Known failures") +
+         SummarySection(run, Category::kKnownGap, "Accepted gaps") + FastestSection(run) + DeviceTable(run);
 }
 
 }  // namespace kcheck

@@ -12,6 +12,7 @@
 #include "core/text.h"
 #include "reports/baseline.h"
 #include "reports/journal.h"
+#include "reports/old_dumps.h"
 #include "reports/results_file.h"
 #include "reports/summary.h"
 
@@ -33,7 +34,7 @@ Run ReadRunFolder(const Path& folder) {
     throw InputError({folder.string()}, "no results.json here; name folders that 'kcheck run --out' wrote");
   }
   Run run = has_results ? ReadResults(results) : Run{};
-  if (!run.complete && has_journal) {
+  if (!run.complete && !run.only_left_out && has_journal) {
     std::vector<Result> logged = LatestIn(ReadJournal(journal), run.journal_start);
     if (logged.size() > run.results.size()) run.results = std::move(logged);
   }
@@ -41,9 +42,11 @@ Run ReadRunFolder(const Path& folder) {
 }
 
 // Of two records of one variant, the one that says more is kept, so a pass never hides a failure.
-int WeightOf(const Verdict& verdict) {
-  if (verdict.failed()) return verdict.status == Status::kFlaky ? 5 : 4;
-  if (verdict.status == Status::kRisk) return 3;
+int WeightOf(const Result& result) {
+  const Verdict& verdict = result.verdict;
+  if (verdict.failed()) return verdict.status == Status::kFlaky ? 7 : 6;
+  if (verdict.status == Status::kRisk) return 5;
+  if (result.kernel_seconds) return result.pace() == Pace::kSlower ? 4 : 3;
   return verdict.succeeded() ? 2 : verdict.status == Status::kError ? 1 : 0;
 }
 
@@ -51,12 +54,16 @@ class RunMerger {
  public:
   void Add(const Path& folder) {
     Run run = ReadRunFolder(folder);
-    if (!run.complete) Incomplete(fmt::format("the run in {} is incomplete", folder.string()));
-    if (run.complete && run.shards > 1 && std::ssize(run.results) < run.planned) {
+    has_left_out_ |= run.only_left_out;
+    if (!run.complete && !run.only_left_out) {
+      Incomplete(fmt::format("the run in {} is incomplete", folder.string()));
+    } else if (run.shards > 1 && std::ssize(run.results) < run.planned) {
       Incomplete(fmt::format("the shard in {} lacks {}", folder.string(),
                              Counted(run.planned - std::ssize(run.results), "result")));
     }
-    for (const std::string& note : run.notes) Note(note);
+    for (const std::string& note : run.notes) {
+      if (!IsAboutOldDumps(note)) Note(note);
+    }
     Shards& shards = shards_[{run.plan, run.shards}];
     if (shards.example.empty()) shards.example = folder;
     const auto [earlier, is_new] = shards.folders.try_emplace(run.shard, folder);
@@ -75,6 +82,8 @@ class RunMerger {
                        Counted(doubled_, "result")));
     }
     CarryDumps(out);
+    merged_.only_left_out = merged_.complete && has_left_out_;
+    merged_.complete &= !has_left_out_;
     return std::move(merged_);
   }
 
@@ -118,7 +127,7 @@ class RunMerger {
     }
     ++doubled_;
     Result& kept = merged_.results[place->second];
-    if (WeightOf(result.verdict) > WeightOf(kept.verdict)) {
+    if (WeightOf(result) > WeightOf(kept)) {
       std::swap(kept, result);
       origins_[place->second] = folders_.size() - 1;
     }
@@ -166,6 +175,7 @@ class RunMerger {
   std::map<std::pair<std::string, int>, Shards> shards_;  // By plan and number of shards.
   std::set<std::string> notes_;
   int64_t doubled_ = 0;
+  bool has_left_out_ = false;
 };
 
 }  // namespace

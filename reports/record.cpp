@@ -44,6 +44,19 @@ KnobValues KnobsFromJson(const Json& object) {
   return knobs;
 }
 
+void PutIfSet(Json& object, const char* key, const std::optional<KernelTime>& time) {
+  if (time)
+    object[key] = {{"median", time->median}, {"low", time->low}, {"high", time->high}, {"runs", time->runs}};
+}
+
+void TakeIfPresent(const Json& object, const char* key, std::optional<KernelTime>& time) {
+  const auto found = object.find(key);
+  if (found == object.end()) return;
+  time = KernelTime{found->at("median"), found->at("low"), found->at("high"), found->at("runs")};
+  if (!time->valid())
+    throw InputError(std::string(key) + " needs 0 < low <= median <= high, and runs of 1 or more");
+}
+
 Json DiagnosisToJson(const Diagnosis& diagnosis) {
   Json fixes = Json::array();
   Json checks = Json::array();
@@ -52,6 +65,7 @@ Json DiagnosisToJson(const Diagnosis& diagnosis) {
     checks.push_back({{"numerics", Name(fix.numerics)}});
     PutIfSet(checks.back(), "needed", fix.needed);
     if (fix.risk) checks.back()["risk"] = Name(*fix.risk);
+    PutIfSet(checks.back(), "kernel_seconds", fix.kernel_seconds);
   }
   Json object = {{"responsible", diagnosis.responsible}, {"fixes", std::move(fixes)},
                  {"fix_results", std::move(checks)},     {"probes", diagnosis.probes},
@@ -70,6 +84,7 @@ Diagnosis DiagnosisFromJson(const Json& object) {
     const Json& check = object.at("fix_results").at(diagnosis.fixes.size());
     Fix& fix = diagnosis.fixes.emplace_back(Fix{KnobsFromJson(changes), EnumAt<Numerics>(check, "numerics")});
     TakeIfPresent(check, "needed", fix.needed);
+    TakeIfPresent(check, "kernel_seconds", fix.kernel_seconds);
     if (check.contains("risk")) fix.risk = EnumAt<Cause>(check, "risk");
   }
   for (const Json& changes : object.value("unconfirmed", Json::array()))
@@ -161,6 +176,9 @@ Json ToJson(const Result& result) {
   PutUnlessEmpty(record, "dump", result.dump);
   PutUnlessEmpty(record, "driver", result.driver);
   PutUnlessEmpty(record, "fingerprint", result.fingerprint);
+  PutIfSet(record, "kernel_seconds", result.kernel_seconds);
+  PutIfSet(record, "baseline_seconds", result.baseline_seconds);
+  if (const std::optional<Pace> pace = result.pace()) record["pace"] = Name(*pace);
   record["seconds"] = std::round(result.seconds * 1e3) / 1e3;
   return record;
 }
@@ -180,6 +198,8 @@ Result ResultFromJson(const Json& record) {
   TakeIfPresent(record, "driver", result.driver);
   TakeIfPresent(record, "fingerprint", result.fingerprint);
   TakeIfPresent(record, "seconds", result.seconds);
+  TakeIfPresent(record, "kernel_seconds", result.kernel_seconds);
+  TakeIfPresent(record, "baseline_seconds", result.baseline_seconds);
   return result;
 }
 

@@ -9,6 +9,7 @@
 #include "core/error.h"
 #include "core/version.h"
 #include "reports/record.h"
+#include "reports/times.h"
 
 namespace kcheck {
 namespace {
@@ -85,6 +86,18 @@ std::string FormatResults(const Run& run) {
   for (const auto& [key, count] : {std::pair{"planned", run.planned}, {"journal_start", run.journal_start}}) {
     if (count > 0) text += fmt::format(",\"{}\":{}", key, count);
   }
+  if (run.only_left_out) text += ",\"only_left_out\":true";
+  Json fastest = Json::array();
+  for (const Fastest& each : FastestOfEachTest(run.results)) {
+    const Result& result = run.results[each.result];
+    fastest.push_back({{"case", result.case_file},
+                       {"test", result.test},
+                       {"device", result.device},
+                       {"knobs", ToJson(result.knobs)},
+                       {"result", each.result},
+                       {"among", each.among}});
+  }
+  if (!fastest.empty()) text += ",\n\"fastest\":" + JsonText(fastest);
   const auto append_lines = [&](std::string_view key, const auto& items) {
     text += fmt::format(",\n\"{}\":[", key);
     for (const auto& item : items)
@@ -120,6 +133,7 @@ Run ReadResults(const Path& path) {
     rest.at("plan").get_to(run.plan);
     run.planned = rest.value("planned", int64_t{0});
     run.journal_start = rest.value("journal_start", int64_t{0});
+    run.only_left_out = !run.complete && rest.value("only_left_out", false);
     rest.at("notes").get_to(run.notes);
     for (const FailureGroup& group : run.groups) {
       for (const size_t member : group.members) {

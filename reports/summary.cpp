@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/text.h"
+#include "reports/times.h"
 
 namespace kcheck {
 namespace {
@@ -31,6 +32,7 @@ std::string FixLine(const Result& result, const Fix& fix) {
   }
   line += fix.numerics == Numerics::kChecked ? "; its numbers match" : "; its numbers were not checked";
   if (fix.risk) line += fmt::format(", but there is a risk of {}", Name(*fix.risk));
+  if (fix.kernel_seconds) line += "; takes " + TimeInWords(*fix.kernel_seconds);
   return line;
 }
 
@@ -38,7 +40,9 @@ std::string FixLine(const Result& result, const Fix& fix) {
 
 Category CategoryOf(const Result& result) {
   const Status status = result.verdict.status;
+  if (result.pace() == Pace::kSlower) return Category::kSlower;
   if (result.standing == Standing::kKnown) {
+    if (result.verdict.left_out && !result.verdict.failed()) return Category::kKnownGap;
     return status == Status::kFlaky ? Category::kKnownFlake : Category::kKnown;
   }
   if (status == Status::kFail) return Category::kNew;
@@ -50,6 +54,13 @@ Category CategoryOf(const Result& result) {
   return status == Status::kBuilt ? Category::kBuilt : Category::kPass;
 }
 
+bool LacksResults(const Run& run) {
+  const auto is_unaccepted = [](const Result& result) {
+    return result.verdict.left_out && CategoryOf(result) != Category::kKnownGap;
+  };
+  return !run.complete && (!run.only_left_out || std::ranges::any_of(run.results, is_unaccepted));
+}
+
 CategoryCounts CountCategories(const std::vector<Result>& results) {
   CategoryCounts counts{};
   for (const Result& result : results) ++counts[static_cast<size_t>(CategoryOf(result))];
@@ -57,8 +68,9 @@ CategoryCounts CountCategories(const std::vector<Result>& results) {
 }
 
 std::string Headline(const std::vector<Result>& results) {
-  constexpr auto kWords = NameTable("new failure", "new flake", "error", "risk", "fixed", "known failure",
-                                    "known flake", "skipped", "compiled", "passed");
+  constexpr auto kWords =
+      NameTable("new failure", "new flake", "new slowdown", "error", "risk", "fixed", "known failure",
+                "known flake", "accepted gap", "skipped", "compiled", "passed");
   const CategoryCounts counts = CountCategories(results);
   std::vector<std::string> parts;
   for (size_t i = 0; i < counts.size(); ++i) {
@@ -90,6 +102,7 @@ std::string WithVerdict(std::string line, const Result& result) {
   const std::string cause = verdict.cause ? ReplaceAll(Name(*verdict.cause), "-", " ") : "";
   if (!cause.empty() && !ReplaceAll(verdict.message, "-", " ").starts_with(cause)) append(cause);
   if (!verdict.message.empty()) append(verdict.message);
+  if (result.kernel_seconds) append(PaceInWords(result));
   return remarks.empty() ? line : fmt::format("{}{}({})", line, line.empty() ? "" : " ", Join(remarks, "; "));
 }
 

@@ -12,11 +12,28 @@
 namespace kcheck {
 
 // The most urgent first.
-enum class Category { kNew, kNewFlake, kError, kRisk, kFixed, kKnown, kKnownFlake, kSkip, kBuilt, kPass };
+enum class Category {
+  kNew,
+  kNewFlake,
+  kSlower,
+  kError,
+  kRisk,
+  kFixed,
+  kKnown,
+  kKnownFlake,
+  kKnownGap,
+  kSkip,
+  kBuilt,
+  kPass
+};
 constexpr auto NamesOf(Category /*tag*/) {
-  return NameTable("new", "flaky", "error", "risk", "fixed", "known", "known-flaky", "skip", "built", "pass");
+  return NameTable("new", "flaky", "slower", "error", "risk", "fixed", "known", "known-flaky", "known-gap",
+                   "skip", "built", "pass");
 }
 Category CategoryOf(const Result& result);
+
+// Whether results are missing, beyond the gaps that a baseline accepts.
+bool LacksResults(const Run& run);
 
 using CategoryCounts = std::array<int64_t, NamesOf(Category{}).size()>;
 CategoryCounts CountCategories(const std::vector<Result>& results);

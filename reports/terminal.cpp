@@ -111,6 +111,11 @@ void Terminal::SkipOver() {
   ++skipped_over_;
 }
 
+void Terminal::Say(const std::string& line) {
+  const std::lock_guard lock(mutex_);
+  Print("      " + Printable(line) + "\n");
+}
+
 void Terminal::Show(const Result& result, bool in_sweep) {
   const Verdict& verdict = result.verdict;
   const std::lock_guard lock(mutex_);

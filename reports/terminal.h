@@ -25,6 +25,7 @@ class Terminal {
   void Show(const Result& result, bool in_sweep);
   // Counts a result that an earlier run has shown.
   void SkipOver();
+  void Say(const std::string& line);
 
  private:
   void Tick();

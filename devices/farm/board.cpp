@@ -39,6 +39,9 @@ struct Board::Sickness : ToolError {
 
 namespace {
 
+// Programs that are timed more than once, and so kept built. A board has little memory.
+constexpr size_t kMostHeldOnBoard = 16;
+
 constexpr double kResetCommandSeconds = 300;
 // One refused connection is not worth a reset, nor a night without the board.
 constexpr double kFirstContactSeconds = 1;
@@ -172,7 +175,8 @@ std::unique_ptr<WorkerLink> Board::StartWorker(bool checks_disks) const {
 }
 
 WorkerReply Board::Run(WorkerLink& worker, const Job& job, const RunOptions& options) const {
-  return worker.Run(job, {.device = device_index_, .options = options});
+  return worker.Run(
+      job, {.device = device_index_, .options = options, .most_held = options.timed ? kMostHeldOnBoard : 0});
 }
 
 void Board::RunHealthKernel(WorkerLink& worker) const {

@@ -70,14 +70,16 @@ class BoardSession : public Session {
         .end = Outcome::End::kLost,
         .log = fmt::format("checking it takes {} MiB or more on the board, where a {}worker can have {} MiB",
                            WithCommas(needed >> 20), pool_.boards()[0]->board.is_32_bit() ? "32-bit " : "",
-                           WithCommas(pool_.memory() >> 20))};
+                           WithCommas(pool_.memory() >> 20)),
+        .unsupported = "memory"};
   }
 
   Outcome Send(const Job& job, const RunOptions& options) {
     return pool_.Run({.test = options.test,
                       .identity = [&] { return IdentityOf(job); },
                       .suits = [&](const WorkerLink& worker) { return !options.fresh && worker.Holds(job); },
-                      .run = [&](Roster::Lease& lease) { return RunInSlot(lease, job, options); }});
+                      .run = [&](Roster::Lease& lease) { return RunInSlot(lease, job, options); },
+                      .alone = options.timed});
   }
 
   BoardPool& pool_;

@@ -50,7 +50,7 @@ class BoardPool::Dispatch {
  private:
   Outcome RunOnSomeBoard() {
     while (drops_ < kMostDropsOfJob && losers_.size() < pool_.boards_.size() + kMostDropsOfJob) {
-      Roster::SlotRequest request{pool_.boards_, losers_, !losers_.empty(), task_.suits};
+      Roster::SlotRequest request{pool_.boards_, losers_, task_.alone || !losers_.empty(), task_.suits};
       if (failed_on_ != nullptr) request.rather_not.push_back(failed_on_);
       if (std::optional<Outcome> settled = HeedHarm(request)) return std::move(*settled);
       const std::unique_ptr<Roster::Lease> lease = roster_.Take(request);

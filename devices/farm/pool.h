@@ -14,6 +14,7 @@ class BoardPool : public Device {
     std::function<std::string()> identity;  // The same for the same work.
     std::function<bool(const WorkerLink&)> suits = [](const WorkerLink&) { return false; };
     std::function<Outcome(Roster::Lease&)> run;
+    bool alone = false;  // With the board's other slots empty.
   };
 
   BoardPool(Roster& roster, std::string name, Roster::Entries boards);

@@ -218,7 +218,7 @@ static int KcTransfer(struct KcRun* run, int index, int to_device) {
                              run->staging, 0, NULL, NULL);
 }
 
-static int KcUpload(struct KcRun* run, int index, const void* input, enum KcPoison poison) {
+int KcUpload(struct KcRun* run, int index, const void* input, enum KcPoison poison) {
   const struct KcMemory* memory = &run->memory[index];
   const enum KcType type = run->buffers[index].type;
   const size_t before = input ? memory->margin : memory->margin + memory->bytes;
@@ -293,7 +293,8 @@ static int KcEnqueueAndWait(struct KcRun* run, cl_kernel kernel, const struct Kc
   const int has_offset = launch->offset[0] || launch->offset[1] || launch->offset[2];
   cl_event gate = NULL, done = NULL;
   cl_int status = CL_COMPLETE;
-  if (run->builds_at_launch && run->before_call && !KC_MAKE(run, gate, clCreateUserEvent, run->context))
+  if (run->builds_at_launch && run->before_call && !run->after_launch &&
+      !KC_MAKE(run, gate, clCreateUserEvent, run->context))
     return 0;
   if (!KC_CALL(run, clEnqueueNDRangeKernel, run->queue, kernel, launch->dimensions,
                has_offset ? launch->offset : NULL, launch->global, launch->local[0] ? launch->local : NULL,
@@ -304,7 +305,9 @@ static int KcEnqueueAndWait(struct KcRun* run, cl_kernel kernel, const struct Kc
   /* Some drivers tell of a failed launch only here. */
   if (!KC_CALL(run, clGetEventInfo, done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL))
     return 0;
-  return status < 0 ? KcRefuse(run, "clGetEventInfo", status) : KC_CALL(run, clReleaseEvent, done);
+  if (status < 0) return KcRefuse(run, "clGetEventInfo", status);
+  if (run->after_launch) run->after_launch(done, run->user);
+  return KC_CALL(run, clReleaseEvent, done);
 }
 
 static int KcLaunchKernel(struct KcRun* run, int index) {
@@ -325,6 +328,13 @@ static int KcLaunchKernel(struct KcRun* run, int index) {
   }
   free(held);
   return ok;
+}
+
+int KcLaunchAll(struct KcRun* run) {
+  for (int i = 0; i < run->launch_count; ++i) {
+    if (!KcLaunchKernel(run, i)) return 0;
+  }
+  return 1;
 }
 
 /* How many elements differ from `expected`, which moves on by `stride` bytes for each; and the first that
@@ -378,9 +388,7 @@ int KcRunRound(struct KcRun* run, const struct KcContents* contents, enum KcPois
   for (int i = 0; i < run->buffer_count; ++i) {
     if (!KcUpload(run, i, contents[i].input, poison)) return 0;
   }
-  for (int i = 0; i < run->launch_count; ++i) {
-    if (!KcLaunchKernel(run, i)) return 0;
-  }
+  if (!KcLaunchAll(run)) return 0;
   for (int i = 0; i < run->buffer_count; ++i) {
     if (!KcTransfer(run, i, 0)) return 0;
     KcCheck(run, i, &contents[i], poison);

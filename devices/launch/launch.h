@@ -76,6 +76,8 @@ struct KcRun {
   int exact_buffers; /* No margins: they would blind a simulator. */
   void (*before_call)(const struct KcStep* step, void* user);
   void (*after_check)(int buffer, const void* data, const struct KcFindings* findings, void* user);
+  /* Where it is set, it sees each finished launch's event, and launches are not held back. */
+  void (*after_launch)(cl_event done, void* user);
   void* user;
 
   struct KcStep step;
@@ -95,6 +97,9 @@ int KcOpen(struct KcRun* run);
 int KcBuild(struct KcRun* run, const char* text, size_t size, int is_binary, const char* options);
 int KcCreateKernels(struct KcRun* run);
 int KcCreateBuffers(struct KcRun* run);
+/* Without an input, the buffer is poisoned. */
+int KcUpload(struct KcRun* run, int index, const void* input, enum KcPoison poison);
+int KcLaunchAll(struct KcRun* run);
 int KcRunRound(struct KcRun* run, const struct KcContents* contents, enum KcPoison poison);
 int KcReleaseKernelsAndBuffers(struct KcRun* run);
 int KcReleaseProgram(struct KcRun* run);

@@ -107,7 +107,11 @@ void JobServer::ReadJob() {
 
 bool JobServer::Build() {
   if (run_.queue == nullptr && KcOpen(&run_) == 0) return false;
-  // Without a program, the job uses the one that the job before it kept.
+  if (const auto held = held_programs_.extract(job_.at("held_as").get<std::string>())) {
+    if (KcReleaseProgram(&run_) == 0) return false;
+    run_.program = held.mapped();
+  }
+  // Without a program, the job uses that one, or the one that the job before it kept.
   const std::string* program = Held(job_.at("program"));
   const bool built =
       (program == nullptr ||
@@ -132,11 +136,18 @@ bool JobServer::RunRounds() {
       contents.push_back({Input(buffers_.at(contents.size()), given.at("fill")),
                           low != nullptr ? low->data() : nullptr, high != nullptr ? high->data() : nullptr});
     }
+    if (job_.at("timed").get<bool>()) return stopwatch_.Time(run_, contents, job_.at("warm_up_seconds"));
     if (KcRunRound(&run_, contents.data(), round.at("poison")) == 0 || !faults_.empty() || reported_ > 0)
       return false;
     if (&round != &job_.at("rounds").back()) ++round_;
   }
   return true;
+}
+
+bool JobServer::PutProgramAway() {
+  const std::string name = job_.at("held_as");
+  if (!name.empty()) held_programs_[name] = std::exchange(run_.program, nullptr);
+  return job_.at("keeps_program").get<bool>() || KcReleaseProgram(&run_) != 0;
 }
 
 // At once, since a later launch may never end.
@@ -181,10 +192,13 @@ bool JobServer::Serve(Frame request) {
     OnStep({KC_BUILD, "clGetProgramInfo", CL_SUCCESS, -1, -1, -1});
     outputs_.back() = ProgramBinary(run_.program);
   }
-  ok = ok && KcReleaseKernelsAndBuffers(&run_) != 0 &&
-       (job_.at("keeps_program").get<bool>() || KcReleaseProgram(&run_) != 0);
+  ok = ok && KcReleaseKernelsAndBuffers(&run_) != 0 && PutProgramAway();
   PassOnReport();
-  Send({{"is", "done"}, {"step", StepToJson(run_.step, round_)}, {"faults", faults_}},
+  Send({{"is", "done"},
+        {"step", StepToJson(run_.step, round_)},
+        {"faults", faults_},
+        {"times", std::exchange(stopwatch_.times, {})},
+        {"waiting", stopwatch_.waiting}},
        {outputs_.begin(), outputs_.end()});
   return ok;
 }

@@ -7,6 +7,7 @@
 
 #include "frames.h"
 #include "launch.h"
+#include "stopwatch.h"
 
 namespace kcheck::worker {
 
@@ -26,11 +27,14 @@ class JobServer {
   void ReadJob();
   bool Build();
   bool RunRounds();
+  bool PutProgramAway();
   void PassOnReport();
   void OnStep(const KcStep& step);
   void OnChecked(int buffer, const void* data, const KcFindings& findings);
 
   KcRun run_{};
+  Stopwatch stopwatch_;
+  std::map<std::string, cl_program> held_programs_;  // By the host's names for them.
   std::map<int64_t, std::string> blobs_;
   // Inputs made for this job and for the one before, by recipe: a sweep makes each once.
   std::map<std::string, std::string> inputs_, earlier_inputs_;

@@ -13,7 +13,7 @@
   X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventInfo) X(clGetKernelInfo) X(clGetKernelWorkGroupInfo)    \
   X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clReleaseEvent)  \
   X(clReleaseKernel) X(clReleaseMemObject) X(clReleaseProgram) X(clReleaseSampler) X(clSetEventCallback)   \
-  X(clSetKernelArg) X(clSetUserEventStatus)
+  X(clSetKernelArg) X(clSetUserEventStatus) X(clGetEventProfilingInfo)
 /* clang-format on */
 
 #define KC_API(name) kc_opencl.name##_pointer

@@ -49,14 +49,17 @@ Verdict PredictLaunches(const Path& recording, const Target& target) {
 
 class ProgramSubject : public Subject {
  public:
-  ProgramSubject(const Variant& variant, const Target& target) : variant_(variant), target_(target) {}
+  ProgramSubject(const Variant& variant, const Target& target, FilesRead& files_read)
+      : variant_(variant), target_(target), files_read_(files_read) {}
 
   // Every run of a program is a fresh process.
   Attempt Try(Conditions /*conditions*/) override {
     const Test& test = *variant_.test;
     Command command = UserCommand(std::get<WholeProgram>(test.subject).argv, test, variant_.bindings);
     for (const auto& [name, value] : variant_.bindings) command.environment[name] = ToString(value);
-    const ProgramRun run = target_.RunProgram(test, command);
+    ProgramRun run;
+    const auto start = [&] { run = target_.RunProgram(test, command); };
+    target_.abilities().remote_slots > 0 ? start() : files_read_.Watch(test, {}, start);
     if (!run.recording) return {run.verdict};
     Verdict predicted = PredictLaunches(run.recording->path(), target_);
     const bool settled = predicted.failed();
@@ -69,12 +72,13 @@ class ProgramSubject : public Subject {
  private:
   const Variant& variant_;
   const Target& target_;
+  FilesRead& files_read_;
 };
 
 }  // namespace
 
-std::unique_ptr<Subject> MakeProgramSubject(const Variant& variant, const Target& target) {
-  return std::make_unique<ProgramSubject>(variant, target);
+std::unique_ptr<Subject> MakeProgramSubject(const Variant& variant, const TrialContext& context) {
+  return std::make_unique<ProgramSubject>(variant, context.target, context.resources.files_read);
 }
 
 }  // namespace kcheck

@@ -11,7 +11,9 @@
 namespace kcheck {
 
 void BaselineOptions::AddTo(Subcommand command) {
-  command.Option("--baseline", "FILE", path, "Known failures: only others give exit 1")
+  command
+      .Option("--baseline", "FILE", path,
+              "Known failures and times: only new failures and slowdowns give exit 1")
       .Flag("--update-baseline", update, "Write these results into the baseline, which need not exist yet");
 }
 
@@ -34,9 +36,13 @@ void BaselineOptions::Settle(Baseline baseline, Run& run) const {
       return std::count_if(some.begin(), some.end(),
                            [&](const auto& entry) { return !others.contains(entry.first); });
     };
-    fmt::print("Updated {}: {} added, {} removed, {} in all\n", Printable(path),
+    const auto also = [](const auto& entries, std::string_view noun) {
+      return entries.empty() ? "" : "; " + Counted(std::ssize(entries), noun);
+    };
+    fmt::print("Updated {}: {} added, {} removed, {} in all{}{}\n", Printable(path),
                Counted(only_in(baseline.failures, before), "failure"),
-               WithCommas(only_in(before, baseline.failures)), WithCommas(std::ssize(baseline.failures)));
+               WithCommas(only_in(before, baseline.failures)), WithCommas(std::ssize(baseline.failures)),
+               also(baseline.gaps, "accepted gap"), also(baseline.times, "time"));
   }
   ApplyBaseline(baseline, run);
 }

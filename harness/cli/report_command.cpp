@@ -7,6 +7,7 @@
 #include "reports/closing.h"
 #include "reports/journal.h"
 #include "reports/merge.h"
+#include "reports/old_dumps.h"
 #include "reports/output_folder.h"
 
 namespace kcheck {
@@ -28,6 +29,7 @@ int ReportRuns(const ReportArguments& arguments) {
   ThrowIfInterrupted();
   // Without a baseline of its own, the report keeps what each run made of its results.
   if (!arguments.baseline.path.empty()) arguments.baseline.Settle(std::move(baseline), run);
+  SetOldDumpsAside(arguments.out, {}, arguments.folders, run);
   WriteRun(run, arguments.out);
   fmt::print("{}", ClosingWords(run, arguments.out, SecondsSince(start)));
   return ExitCode(run);

@@ -16,7 +16,9 @@
 #include "harness/planning/shards.h"
 #include "harness/running/completeness.h"
 #include "harness/running/identity.h"
+#include "harness/running/timing.h"
 #include "reports/closing.h"
+#include "reports/old_dumps.h"
 #include "reports/output_folder.h"
 #include "reports/terminal.h"
 
@@ -25,6 +27,8 @@ namespace {
 
 // What a worker with a driver and its compiler loaded takes, before any buffer.
 constexpr int64_t kWorkerBytes = int64_t{400} << 20;
+// With --time, the share of --time-budget that goes to checking.
+constexpr double kCheckingShare = 2.0 / 3;
 
 struct RunArguments {
   BaselineOptions baseline;
@@ -34,6 +38,7 @@ struct RunArguments {
   std::string shard = "1/1";
   bool resume = false;
   bool pairwise = false;
+  bool time = false;
   int64_t sample = 0;
   int64_t seed = 1;
   double time_budget = 0;
@@ -92,7 +97,7 @@ std::vector<Assignment> AssignTargets(const std::vector<PlannedTest>& tests,
 
 std::unique_ptr<Subject> MakeProgramOrChain(const Variant& variant, const TrialContext& context) {
   const auto& network = std::get<WholeProgram>(variant.test->subject).network;
-  return network ? MakeChainSubject(*network, variant, context) : MakeProgramSubject(variant, context.target);
+  return network ? MakeChainSubject(*network, variant, context) : MakeProgramSubject(variant, context);
 }
 
 int RunCases(const RunArguments& arguments) {
@@ -133,12 +138,17 @@ int RunCases(const RunArguments& arguments) {
     settings.show = [&](const Result& result, bool resumed) {
       resumed ? terminal.SkipOver() : terminal.Show(result, sweeps.contains({result.case_file, result.test}));
     };
+    settings.say = [&](const std::string& line) { terminal.Say(line); };
+    double budget = arguments.time_budget * (arguments.time ? kCheckingShare : 1);
     settings.out_of_time = [&] {
       ThrowIfInterrupted();
-      return arguments.time_budget > 0 && SecondsSince(start) > arguments.time_budget;
+      return budget > 0 && SecondsSince(start) > budget;
     };
+    if (arguments.time) PrepareToTime(assignments, settings);
     KeepUnreachable(assignments, settings, log, run);
     RunAssignments(assignments, threads, arguments.time_budget > 0, resources, settings, log);
+    budget = arguments.time_budget;
+    if (arguments.time) TimeAssignments(assignments, baseline, resources, settings, log, run);
   } catch (const Interrupted&) {
     interrupted = true;
   }
@@ -147,6 +157,7 @@ int RunCases(const RunArguments& arguments) {
   Gather(assignments, interrupted, log, run);
   run.groups = GroupFailures(run.results);
   arguments.baseline.Settle(baseline, run);
+  if (!interrupted) SetOldDumpsAside(arguments.out, log.DumpsOfOnlyEarlier(), arguments.paths, run);
   WriteRun(run, arguments.out);
   fmt::print("{}", ClosingWords(run, arguments.out, SecondsSince(start)));
   catalog.cache().TrimNowAndThen();
@@ -163,6 +174,7 @@ void AddRunCommand(CommandLine& line) {
                "kcheck run cases/ssd.yaml\n"
                "kcheck run cases --device cpu --device mali-t860 --filter 'conv*'\n"
                "kcheck run gemm.yaml --set TILE=2          # try a fix\n"
+               "kcheck run gemm.yaml --device gpu --time   # the fastest right schedule\n"
                "kcheck run kernels.cl --device videocore4  # a framework's source dump: built, not launched",
                [] { return RunCases(arguments); })
           .Option("cases", "PATH", arguments.paths, "Case files, folders of them, models, or .cl sources")
@@ -178,6 +190,8 @@ void AddRunCommand(CommandLine& line) {
           .Option("--shard", "I/N", arguments.shard, "Run the Ith of N equal parts")
           .Flag("--resume", arguments.resume,
                 "Keep the results in --out whose case and driver have not changed")
+          .Flag("--time", arguments.time,
+                "Time what passes, and the fixes of what fails, on real devices and boards")
           .Flag("--pairwise", arguments.pairwise, "Sweep only enough to cover every pair of knob values")
           .Option("--sample", "N", arguments.sample, "Sweep only N random schedules of each test")
           .Option("--seed", "N", arguments.seed, "For --sample, --pairwise and --time-budget (default: 1)")

@@ -38,7 +38,9 @@ std::string KernelUnderWay(const Job& job, const Outcome& outcome) {
 Verdict DeviceError(const Outcome& outcome) {
   const std::vector<std::string_view> lines = SplitLines(Trim(outcome.log));
   if (outcome.end == End::kLost) {
-    return {.status = Status::kError, .message = lines.empty() ? "the device was lost" : Printable(lines[0])};
+    return {.status = Status::kError,
+            .left_out = !outcome.unsupported.empty(),
+            .message = lines.empty() ? "the device was lost" : Printable(lines[0])};
   }
   return {.status = Status::kError,
           .message = fmt::format("the driver failed in {}: {}", Name(outcome.phase), DescribeEnd(outcome))};

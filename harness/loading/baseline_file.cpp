@@ -9,10 +9,10 @@
 namespace kcheck {
 namespace {
 
-constexpr int kBaselineFormat = 1;
+// Format 2 adds `gaps` and `times`. A baseline with neither is written as format 1, which any release reads.
+constexpr int kNewestBaselineFormat = 2;
 
-void ReadKnownFailure(const Yaml& entry, Baseline& baseline) {
-  entry.AllowKeys({"device", "case", "test", "knobs", "cause", "flaky", "note"});
+VariantKey ReadVariantKey(const Yaml& entry) {
   Result result{.case_file = entry.Get("case").Text(),
                 .test = entry.Get("test").Text(),
                 .device = entry.Get("device").Text()};
@@ -24,16 +24,42 @@ void ReadKnownFailure(const Yaml& entry, Baseline& baseline) {
                                 knob.value.IsPlain() || ToString(value) == text ? value : Value(text));
     }
   }
+  return KeyOf(result);
+}
+
+template <typename Known>
+void AddOnce(const Yaml& entry, Known known, std::map<VariantKey, Known>& list) {
+  if (!list.emplace(ReadVariantKey(entry), std::move(known)).second)
+    entry.Fail("this variant is already listed for this device; keep one of the two lines");
+}
+
+void ReadKnownFailure(const Yaml& entry, Baseline& baseline) {
+  entry.AllowKeys({"device", "case", "test", "knobs", "cause", "flaky", "note"});
   Baseline::Failure failure;
   if (const auto cause = entry.Find("cause")) failure.cause = cause->Choice<Cause>("cause");
   if (const auto flaky = entry.Find("flaky")) failure.flaky = flaky->Boolean();
   if (const auto note = entry.Find("note")) failure.note = note->Text();
-  if (!baseline.failures.emplace(KeyOf(result), failure).second) {
-    entry.Fail("this variant is already listed for this device; keep one of the two lines");
-  }
+  AddOnce(entry, failure, baseline.failures);
 }
 
-std::string KnownFailureLine(const VariantKey& key, const Baseline::Failure& failure) {
+void ReadGap(const Yaml& entry, Baseline& baseline) {
+  entry.AllowKeys({"device", "case", "test", "knobs", "because", "note"});
+  Baseline::Gap gap;
+  if (const auto because = entry.Find("because")) gap.because = because->Text();
+  if (const auto note = entry.Find("note")) gap.note = note->Text();
+  AddOnce(entry, gap, baseline.gaps);
+}
+
+void ReadKnownTime(const Yaml& entry, Baseline& baseline) {
+  entry.AllowKeys({"device", "case", "test", "knobs", "median", "low", "high", "runs"});
+  const KernelTime time{entry.Get("median").Real(), entry.Get("low").Real(), entry.Get("high").Real(),
+                        entry.Get("runs").Integer()};
+  if (!time.valid()) entry.Fail("a time needs seconds with 0 < low <= median <= high, and runs of 1 or more");
+  AddOnce(entry, time, baseline.times);
+}
+
+// Up to the entry's own keys.
+std::string StartOfLine(const VariantKey& key) {
   std::string line = fmt::format("  - {{device: {}, case: {}, test: {}", QuoteYaml(key.device),
                                  QuoteYaml(key.case_file), QuoteYaml(key.test));
   std::vector<std::string> knobs;
@@ -42,7 +68,11 @@ std::string KnownFailureLine(const VariantKey& key, const Baseline::Failure& fai
     const auto* text = std::get_if<std::string>(&value);
     knobs.push_back(name + ": " + (text != nullptr ? QuoteYaml(*text) : ToString(value)));
   }
-  if (!knobs.empty()) line += ", knobs: {" + Join(knobs, ", ") + "}";
+  return knobs.empty() ? line : line + ", knobs: {" + Join(knobs, ", ") + "}";
+}
+
+std::string KnownFailureLine(const VariantKey& key, const Baseline::Failure& failure) {
+  std::string line = StartOfLine(key);
   if (failure.cause) line += fmt::format(", cause: {}", Name(*failure.cause));
   if (failure.flaky) line += ", flaky: true";
   if (!failure.note.empty()) line += ", note: " + QuoteYaml(failure.note);
@@ -55,10 +85,11 @@ Baseline ReadBaseline(const Path& path) {
   const Yaml file = Yaml::Load(path);
   Baseline baseline;
   if (file.IsNull()) return baseline;
-  if (const auto format = file.Find("format"); format && format->Integer() != kBaselineFormat) {
-    format->Fail(fmt::format("this kcheck reads baselines of format {} only", kBaselineFormat));
+  if (const auto format = file.Find("format");
+      format && (format->Integer() < 1 || format->Integer() > kNewestBaselineFormat)) {
+    format->Fail(fmt::format("this kcheck reads baselines of formats 1 to {} only", kNewestBaselineFormat));
   }
-  file.AllowKeys({"format", "drivers", "failures"});
+  file.AllowKeys({"format", "drivers", "failures", "gaps", "times"});
   if (const auto drivers = file.Find("drivers")) {
     for (const Yaml::Entry& device : drivers->Entries()) {
       for (std::string& driver : device.value.Texts()) baseline.drivers[device.key].insert(std::move(driver));
@@ -67,6 +98,12 @@ Baseline ReadBaseline(const Path& path) {
   if (const auto failures = file.Find("failures")) {
     for (const Yaml& entry : failures->Items()) ReadKnownFailure(entry, baseline);
   }
+  if (const auto gaps = file.Find("gaps")) {
+    for (const Yaml& entry : gaps->Items()) ReadGap(entry, baseline);
+  }
+  if (const auto times = file.Find("times")) {
+    for (const Yaml& entry : times->Items()) ReadKnownTime(entry, baseline);
+  }
   return baseline;
 }
 
@@ -74,13 +111,24 @@ std::string FormatBaseline(const Baseline& baseline) {
   std::string text = fmt::format(
       "# kcheck's known failures. An update rewrites this file: it keeps an entry's note:, but no comments.\n"
       "format: {}\ndrivers:\n",
-      kBaselineFormat);
+      baseline.gaps.empty() && baseline.times.empty() ? 1 : kNewestBaselineFormat);
   for (const auto& [device, drivers] : baseline.drivers) {
     text += fmt::format("  {}:\n", QuoteYaml(device));
     for (const std::string& driver : drivers) text += fmt::format("    - {}\n", QuoteYaml(driver));
   }
   text += "failures:\n";
   for (const auto& [key, failure] : baseline.failures) text += KnownFailureLine(key, failure);
+  if (!baseline.gaps.empty()) text += "gaps:\n";
+  for (const auto& [key, gap] : baseline.gaps) {
+    text += fmt::format("{}{}{}}}\n", StartOfLine(key),
+                        gap.because.empty() ? "" : ", because: " + QuoteYaml(gap.because),
+                        gap.note.empty() ? "" : ", note: " + QuoteYaml(gap.note));
+  }
+  if (!baseline.times.empty()) text += "times:\n";
+  for (const auto& [key, time] : baseline.times) {
+    text += fmt::format("{}, median: {:.5g}, low: {:.5g}, high: {:.5g}, runs: {}}}\n", StartOfLine(key),
+                        time.median, time.low, time.high, time.runs);
+  }
   return text;
 }
 

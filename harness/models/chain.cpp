@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/digest.h"
 #include "core/process.h"
 #include "core/text.h"
 #include "harness/running/prepare.h"
@@ -30,6 +31,26 @@ std::string DescribeDrift(const std::string& name, const Tensor& actual, const T
   }
   return fmt::format("{} ends at most {:.2g} from the reference's, whose largest value is {:.3g}",
                      Printable(name), difference, largest);
+}
+
+std::string NetworkIdentity(const Network& network) {
+  Digest digest;
+  for (const Layer& layer : network.layers) {
+    const importers::Step& step = layer.step;
+    digest.Add(layer.name).Add(layer.unsupported).Add(step.operation).Add(step.inputs).Add(step.outputs);
+    digest.Add(step.output_shape.value_or(Shape())).Add(layer.host_output.shape);
+  }
+  // What a step on the host does shows in the reference's outputs.
+  for (const NamedTensors* tensors : {&network.given, &network.outputs, &network.stored}) {
+    digest.Add(int64_t{std::ssize(*tensors)});
+    for (const auto& [name, tensor] : *tensors)
+      digest.Add(name)
+          .Add(Name(tensor.type.element))
+          .Add(tensor.type.shape)
+          .Add(tensor.data ? std::string_view(*tensor.data) : "");
+  }
+  for (const auto& [name, value] : network.schedule) digest.Add(name).Add(ToString(value));
+  return digest.Hex();
 }
 
 class ChainRunner {
@@ -198,7 +219,8 @@ Test ChainTest(Network network, const Location& where) {
     test.space.knobs.push_back({name, {plain, chosen->second}});
     test.schedule.emplace_back(*chosen);
   }
-  test.subject = WholeProgram{.network = std::make_shared<const Network>(std::move(network))};
+  const auto shared = std::make_shared<const Network>(std::move(network));
+  test.subject = WholeProgram{.network = shared, .network_identity = NetworkIdentity(*shared)};
   return test;
 }
 

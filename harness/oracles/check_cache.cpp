@@ -36,7 +36,6 @@ class CheckCache::CachingOracle : public Oracle {
   }
 
   std::string Identity() const override { return oracle_->Identity(); }
-  bool IsIdentifiedInFull() const override { return oracle_->IsIdentifiedInFull(); }
 
  private:
   CheckCache& cache_;

@@ -72,17 +72,8 @@ class OperatorOracle : public Oracle {
 
   std::string Identity() const override {
     Digest digest = DigestOfInputs(variant_)
-                        .Add(operation_.name)
+                        .Add(operation_)
                         .Add(Shape(variant_.operands.begin(), variant_.operands.end()));
-    for (const TensorType& input : operation_.inputs) digest.Add(input.shape);
-    for (const auto& [key, attribute] : operation_.attributes) {
-      digest.Add(key);
-      if (const auto* word = std::get_if<std::string>(&attribute)) digest.Add(*word);
-      if (const auto* integers = std::get_if<Shape>(&attribute)) digest.Add(*integers);
-      if (const auto* reals = std::get_if<std::vector<double>>(&attribute)) {
-        for (const double real : *reals) digest.Add(real);
-      }
-    }
     return digest.Add(variant_.passes_on_outputs ? "once" : "").Hex();
   }
 

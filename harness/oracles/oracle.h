@@ -23,6 +23,8 @@ struct Runners {
   std::function<Outputs(const Job&)> reference;
   // Runs a job so many times on the emulator, in one new program. Nothing where a run is not clean.
   std::function<std::vector<Outputs>(const Job&, int runs)> emulate;
+  // Runs a program of the user's, for so many seconds at most. The files in `scratch` are the oracle's own.
+  std::function<Finished(const Command&, double seconds, const Path& scratch)> command;
 };
 
 struct Check {
@@ -42,10 +44,8 @@ class Oracle {
   virtual ~Oracle() = default;
   // `machine` is the device that does the arithmetic. Throws where the reference cannot be had.
   virtual Check MakeCheck(const Profile& machine, const Runners& runners) const = 0;
-  // Changes with anything but the machine that can change the check.
+  // Changes with anything that can change the check, but for the machine and what a user's program reads.
   virtual std::string Identity() const = 0;
-  // False where the identity holds for this run only, since a program of the user's may change unseen.
-  virtual bool IsIdentifiedInFull() const { return true; }
 };
 
 // Adds to a failure where its outputs are wrong, and how.

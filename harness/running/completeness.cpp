@@ -64,7 +64,7 @@ void Gather(const std::vector<Assignment>& assignments, bool interrupted, Result
   const int64_t left_out =
       std::ranges::count_if(run.results, [](const Result& result) { return result.verdict.left_out; });
   if (left_out > 0)
-    run.notes.push_back(Counted(left_out, "part") + " could not be checked; the skipped results say why");
+    run.notes.push_back(Counted(left_out, "part") + " could not be checked; their results say why");
   if (log.resumed() > 0)
     run.notes.push_back(Counted(log.resumed(), "result") + " came from the run that this one resumes");
   if (const int64_t outside = log.only_earlier(); outside > 0) {
@@ -79,7 +79,9 @@ void Gather(const std::vector<Assignment>& assignments, bool interrupted, Result
         WithCommas(planned), unrun_tests > 0 ? ", among them all of " + Counted(unrun_tests, "test") : ""));
   }
   run.planned = planned;
-  run.complete &= !interrupted && left_out == 0 && unrun_tests == 0 && (done == planned || run.shards == 1);
+  run.complete &= !interrupted && unrun_tests == 0 && (done == planned || run.shards == 1);
+  run.only_left_out = run.complete && left_out > 0;
+  run.complete &= left_out == 0;
 }
 
 }  // namespace kcheck

@@ -1,8 +1,12 @@
 #include "harness/running/identity.h"
 
+#include <fnmatch.h>
+#include <unistd.h>
+
 #include <set>
 
 #include "core/digest.h"
+#include "core/text.h"
 #include "core/version.h"
 #include "harness/oracles/oracles.h"
 #include "harness/running/prepare.h"
@@ -27,6 +31,20 @@ void AddCommand(const std::vector<std::string>& argv, const Path& folder, Digest
         Path(word).is_relative() && std::filesystem::is_regular_file(folder / word, ignored))
       digest.AddFile(folder / word);
   }
+}
+
+// Less what differs from one login or shell to the next.
+std::vector<std::string> LastingEnvironment() {
+  const std::vector<std::string> passing = SplitWords(
+      "_=* OLDPWD=* PWD=* SHLVL=* COLUMNS=* LINES=* TERM=* TMUX* STY=* WINDOWID=* SSH_* XDG_SESSION_* "
+      "INVOCATION_ID=* JOURNAL_STREAM=*");
+  std::vector<std::string> lasting;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const auto matches = [&](const std::string& pattern) { return fnmatch(pattern.c_str(), *entry, 0) == 0; };
+    if (std::ranges::none_of(passing, matches)) lasting.emplace_back(*entry);
+  }
+  std::ranges::sort(lasting);
+  return lasting;
 }
 
 // Enough variants to read every file and expression of the test: the first with each value of each knob.
@@ -78,12 +96,27 @@ std::string TestIdentity(const PlannedTest& planned) {
 }
 
 std::string WorkIdentity(const Variant& variant, const std::string& test_identity) {
-  if (std::holds_alternative<WholeProgram>(variant.test->subject)) return {};
-  const std::unique_ptr<Oracle> oracle = OracleFor(variant);
-  if (!oracle->IsIdentifiedInFull()) return {};
+  const Test& test = *variant.test;
   Digest digest = Digest().Add(test_identity);
-  AddWork(variant, *oracle, digest);
+  // The files that it read are known by their whole paths, which would not notice an edited copy of the case.
+  if (RunsUsersProgram(test))
+    digest.Add(std::filesystem::weakly_canonical(std::filesystem::current_path() / test.folder).string())
+        .Add(LastingEnvironment());
+  const auto* program = std::get_if<WholeProgram>(&test.subject);
+  if (program == nullptr) {
+    AddWork(variant, *OracleFor(variant), digest);
+    return digest.Hex();
+  }
+  digest.Add(program->argv).Add(program->network_identity).Add(test.timeout).Add(test.required_extensions);
+  for (const auto& [name, value] : variant.bindings) digest.Add(name).Add(ToString(value));
+  // A chain's kernels are made only as it runs, by this program.
+  if (program->network) digest.AddFile("/proc/self/exe");
   return digest.Hex();
+}
+
+bool RunsUsersProgram(const Test& test) {
+  const auto* program = std::get_if<WholeProgram>(&test.subject);
+  return program != nullptr ? !program->network : std::holds_alternative<CommandReference>(test.reference);
 }
 
 std::string PlanIdentity(const std::vector<PlannedTest>& tests, const std::vector<std::string>& devices,

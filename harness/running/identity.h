@@ -13,9 +13,12 @@ namespace kcheck {
 // reference.
 std::string TestIdentity(const PlannedTest& planned);
 
-// Of a variant's job, inputs and reference, and of kcheck's release. Empty where the work depends on a
-// program of the user's, whose changes cannot be seen.
+// Of a variant's job, inputs and reference, and of kcheck's release. Of a user's program it has the
+// words and the environment; the files that it reads are only known afterwards: see FilesRead.
 std::string WorkIdentity(const Variant& variant, const std::string& test_identity);
+
+// Whether a program of the user's has a say in the verdict, and not only in the job.
+bool RunsUsersProgram(const Test& test);
 
 // A result's fingerprint is the identity of its work, and then that of where it ran. Empty without the first.
 inline std::string Fingerprint(const std::string& work, const std::string& place) {

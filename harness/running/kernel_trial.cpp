@@ -63,7 +63,12 @@ Runners RunnersFor(const Test& test, const TrialContext& context) {
     }
     return outputs;
   };
-  return {ReferenceRunner(test, context), emulate};
+  const auto command = [&test, context](const Command& program, double seconds, const Path& scratch) {
+    Finished finished;
+    context.resources.files_read.Watch(test, scratch, [&] { finished = RunToEnd(program, seconds); });
+    return finished;
+  };
+  return {ReferenceRunner(test, context), emulate, command};
 }
 
 // Empty where it fits.

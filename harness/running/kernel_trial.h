@@ -4,6 +4,7 @@
 #include "harness/oracles/check_cache.h"
 #include "harness/oracles/oracles.h"
 #include "harness/planning/shared_program.h"
+#include "harness/running/files_read.h"
 #include "harness/running/memory_budget.h"
 #include "harness/running/thread_pool.h"
 #include "harness/targets/catalog.h"
@@ -17,6 +18,7 @@ struct RunResources {
   MemoryBudget memory;
   double build_timeout = RunOptions().build_timeout;
   CheckCache checks;
+  FilesRead files_read;
 };
 
 // Where one trial takes place.

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "core/baseline.h"
@@ -21,7 +22,13 @@ class ResultLog {
   // It replaces any result of this run for the same variant and device.
   void Add(const Result& result);
 
-  // An earlier run's last verdict on this variant and device whose fingerprint starts with `wanted`'s.
+  // This run's.
+  std::optional<Result> Find(const VariantKey& key) const;
+  // The fingerprint, bound to a listing of FilesRead, which is kept beside the journal. Empty without one.
+  std::string WithFilesRead(const std::string& fingerprint, const std::optional<std::string>& listing) const;
+
+  // An earlier run's last verdict on this variant and device whose fingerprint starts with `wanted`'s, and
+  // whose files are unchanged.
   std::optional<Result> Earlier(const Result& wanted) const;
   bool HasEarlier(const std::string& device) const;
   // Adds one of those.
@@ -32,9 +39,14 @@ class ResultLog {
   int64_t resumed() const { return resumed_; }
   // The variants that only an earlier run has a verdict on.
   int64_t only_earlier() const;
+  // Their dumps, which a later --resume needs.
+  std::set<std::string> DumpsOfOnlyEarlier() const;
 
  private:
+  bool FilesAreUnchanged(const std::string& fingerprint) const;
+
   Journal journal_;
+  Path listings_;
   mutable std::mutex mutex_;
   std::multimap<VariantKey, Result> earlier_;
   std::map<VariantKey, Result> results_;

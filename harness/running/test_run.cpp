@@ -58,7 +58,8 @@ TestRun::TestRun(const PlannedTest& planned, const Target& target, RunResources&
 }
 
 bool TestRun::SharesBuilds() const {
-  return target_.abilities().shares_builds && !std::holds_alternative<WholeProgram>(test_.subject);
+  return target_.abilities().shares_builds && !settings_.builds_alone &&
+         !std::holds_alternative<WholeProgram>(test_.subject);
 }
 
 TestRun::Entry TestRun::Begin(size_t index) const {
@@ -129,6 +130,13 @@ void TestRun::Log(Entry& entry) {
   result.standing = expectations_.StandingOf(result.verdict, ScheduleOf(entry));
   result.from_baseline = false;
   settings_.apply_baseline(result);
+  if (RunsUsersProgram(test_)) {
+    // What a program reads on a board is not seen.
+    const bool on_board =
+        target_.abilities().remote_slots > 0 && std::holds_alternative<WholeProgram>(test_.subject);
+    result.fingerprint =
+        on_board ? "" : log_.WithFilesRead(result.fingerprint, resources_.files_read.ListingOf(test_));
+  }
   log_.Add(result);
   entry.logged = true;
 }

@@ -24,6 +24,8 @@ struct RunSettings {
   // Gets each result once it has its diagnosis and its dump.
   std::function<void(const Result&, bool resumed)> show = [](const Result& /*result*/, bool /*resumed*/) {};
   std::function<bool()> out_of_time = [] { return false; };
+  std::function<void(const std::string&)> say = [](const std::string& /*line*/) {};
+  bool builds_alone = false;  // No variants share a program.
 };
 
 // A result that says what was run, and no more yet.

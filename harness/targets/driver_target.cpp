@@ -9,7 +9,8 @@ class DriverTarget : public Target {
  public:
   // Only a CPU shares builds: a shared program would change what a GPU's compiler is asked.
   DriverTarget(std::string name, Device& device)
-      : Target(std::move(name), device.profile(), {.shares_builds = device.profile().is_cpu()}, &device) {}
+      : Target(std::move(name), device.profile(),
+               {.shares_builds = device.profile().is_cpu(), .measures_time = true}, &device) {}
 
   ProgramRun RunProgram(const Test& test, const Command& command) const override {
     const TemporaryFolder recording;

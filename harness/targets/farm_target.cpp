@@ -9,8 +9,8 @@ namespace {
 class FarmTarget : public Target {
  public:
   FarmTarget(std::string name, BoardPool& boards)
-      : Target(std::move(name), boards.profile(), {.retries_lost_jobs = true, .remote_slots = boards.slots()},
-               &boards),
+      : Target(std::move(name), boards.profile(),
+               {.retries_lost_jobs = true, .measures_time = true, .remote_slots = boards.slots()}, &boards),
         boards_(boards) {}
 
   ProgramRun RunProgram(const Test& test, const Command& command) const override {

@@ -38,8 +38,10 @@ class OclgrindTarget : public Target {
 
   Verdict Judge(const Job& job, const Outcome& outcome, const Experiment& experiment) const override {
     if (const std::optional<std::string> why = WhyItGaveUp(job, outcome))
-      return {
-          .status = Status::kError, .message = "Oclgrind did not check this: " + *why, .log = outcome.log};
+      return {.status = Status::kError,
+              .left_out = true,
+              .message = "Oclgrind did not check this: " + *why,
+              .log = outcome.log};
     Verdict verdict = Target::Judge(job, outcome, experiment);
     // It has faults of its own: it computes convert_short_rtn(-0.5f) as 0.
     if (verdict.cause == Cause::kWrongResult && generous_().Open()->Run(job, {}).clean()) {

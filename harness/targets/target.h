@@ -22,7 +22,8 @@ struct Abilities {
   bool checks_accesses = false;   // It sees for itself what the further poisons are for.
   bool takes_cpu_as_peer = true;  // Where a test has no reference, the CPU's outputs stand in for one.
   bool retries_lost_jobs = false;
-  int remote_slots = 0;  // Where it is not on this machine: how many jobs it takes at once.
+  bool measures_time = false;  // It is real hardware, so its kernels' times mean something.
+  int remote_slots = 0;        // Where it is not on this machine: how many jobs it takes at once.
 };
 
 struct ProgramRun {
@@ -55,6 +56,10 @@ class Target {
   // The device that does the arithmetic.
   const Profile& machine() const { return device_ != nullptr ? device_->profile() : profile_; }
   bool RunsOnSameDeviceAs(const Target& other) const { return device_ == other.device_; }
+  // Call it before checking jobs that will be timed afterwards.
+  void HoldPrograms() const {
+    if (device_ != nullptr) device_->HoldPrograms();
+  }
 
   // What builds and runs its jobs, with the version.
   virtual std::string Driver() const;

@@ -11,6 +11,18 @@ function adviceBox(result) {
   return lines.length > 0 && element("div", { className: "advice" }, lines.map((line) => element("p", {}, line)));
 }
 
+// A finding quotes each of its places as "line 7: source", and then says what happened there.
+function detailLine(line) {
+  const quote = line.match(/^((?:.+?, )?line \d+): (.*)$/);
+  if (!quote) return element("p", { className: line.startsWith("  ") ? "under" : "" }, line);
+  return element("p", { className: "site" }, element("span", { className: "quiet" }, `${quote[1]}: `), element("code", {}, quote[2]));
+}
+
+function fastestLine(variants) {
+  const fastest = variants.find((result) => result.fastest);
+  return fastest && element("button", { id: "fastest", className: "more", onclick: () => choose(fastest) }, fastest.fastest);
+}
+
 function dumpLink({ dump }) {
   if (!dump) return null;
   const href = `./${dump.split("/").map(encodeURIComponent).join("/")}/REPORT.md`;
@@ -39,13 +51,14 @@ function sourceListing({ source, line, details = [] }) {
 function variantList(chosen, variants) {
   if (variants.length < 2) return null;
   const list = element("div", { id: "variants" });
-  const more = paged(list, [...variants].sort((a, b) => a.urgency - b.urgency), 50, (result) =>
+  const more = paged(list, [...variants].sort(byUrgency), 50, (result) =>
     element(
       "button",
       { ariaPressed: String(result === chosen), title: result.line, onclick: () => choose(result) },
       element("span", { className: `badge ${result.category} ${result.evidence}` }, result.category),
       " ",
       knobList(result),
+      element("span", { className: "quiet" }, result.cause ?? result.time?.[1]),
     ),
   );
   return [element("h3", {}, `${withCommas(variants.length)} variants`), list, more];
@@ -58,8 +71,9 @@ function showDetail(result) {
     quiet([result.case, result.kernel && `kernel ${result.kernel}`, result.driver].filter(Boolean).join(" · ")),
     element("p", {}, knobList(result)),
     element("p", { className: "verdict" }, badge([result], false), " ", result.line),
-    (result.details ?? []).map((line) => element("p", {}, line)),
+    (result.details ?? []).map(detailLine),
     adviceBox(result),
+    fastestLine(variants),
     dumpLink(result),
     element("div", { className: "pictures" }, knobMap(result, variants), mismatchPicture(result), resourceBars(result)),
     sourceListing(result),

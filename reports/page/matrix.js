@@ -4,7 +4,7 @@ let searchTexts;
 
 function textOf([key, value]) {
   if (key === "knobs") return Object.entries(value).map((knob) => knob.join("=")).join(" ");
-  return ["source", "usage", "mismatch"].includes(key) ? "" : String(value);
+  return ["source", "usage", "mismatch", "time"].includes(key) ? "" : String(value);
 }
 
 // Results share their fields, so each distinct text is searched once.

@@ -1,4 +1,4 @@
-// The pictures: pass and fail over two knobs, resource use against limits, and where a tensor is wrong.
+// The pictures: verdicts or times over two knobs, resource use against limits, and where a tensor is wrong.
 const MOST_MAP_VALUES = 32;
 
 // The knobs that the diagnosis blames come first, then those that best tell the categories apart.
@@ -13,7 +13,20 @@ function knobsByInterest(chosen, variants) {
   return scored.filter(([, score]) => score >= 0).sort((a, b) => b[1] - a[1]).map(([name]) => name);
 }
 
-function knobTable(chosen, variants, down, across) {
+// The fastest of a cell's variants, the paler the slower it is than `best`.
+function timeBadge(some, best, pressed) {
+  const first = some.reduce((a, b) => (byTime(b, a) < 0 ? b : a));
+  if (!first.time) return badge(some, pressed);
+  const ratio = first.time[0] / best.time[0];
+  const className = first.fastest ? "badge timed fastest" : "badge timed";
+  const properties = { className, title: first.line, ariaPressed: String(pressed), onclick: () => choose(first) };
+  const label = first.time[1] + (isUnchecked(first) ? "*" : "");
+  const button = element("button", properties, label, element("small", {}, ` ${ratio.toFixed(2)}×`));
+  button.style.setProperty("--heat", `${Math.min(45, 45 / ratio ** 2)}%`);
+  return button;
+}
+
+function knobTable(chosen, variants, down, across, fastest) {
   const valuesOf = (name) => {
     const all = [...new Set(variants.map((result) => result.knobs[name]))].sort((a, b) => a - b || inOrder(a, b));
     const start = Math.min(all.indexOf(chosen.knobs[name]) - MOST_MAP_VALUES / 2, all.length - MOST_MAP_VALUES);
@@ -23,7 +36,8 @@ function knobTable(chosen, variants, down, across) {
   const lines = groupBy(variants, (result) => result.knobs[down]);
   const line = (value) => {
     const cells = groupBy(lines.get(value), (result) => result.knobs[across]);
-    const cell = (some) => element("td", {}, some && badge(some, some.includes(chosen)));
+    const show = (some, pressed) => (fastest ? timeBadge(some, fastest, pressed) : badge(some, pressed));
+    const cell = (some) => element("td", {}, some && show(some, some.includes(chosen)));
     return element("tr", {}, element("th", {}, value), columns.map((column) => cell(cells.get(column))));
   };
   const head = element("tr", {}, element("td"), columns.map((column) => element("th", {}, column)));
@@ -31,6 +45,7 @@ function knobTable(chosen, variants, down, across) {
 }
 
 const mapAxes = new Map(); // By test, so that the map holds still while its cells are clicked.
+const mapShowsTimes = new Map();
 
 function knobMap(chosen, variants) {
   const names = knobsByInterest(chosen, variants);
@@ -39,7 +54,9 @@ function knobMap(chosen, variants) {
     mapAxes.set(chosen.ofTest, names.slice(0, 2));
   }
   const axes = mapAxes.get(chosen.ofTest);
-  const table = () => knobTable(chosen, variants, axes[1], axes[0]);
+  const fastest = variants.find((result) => result.fastest);
+  if (!mapShowsTimes.has(chosen.ofTest) && fastest) mapShowsTimes.set(chosen.ofTest, chosen.category === "pass");
+  const table = () => knobTable(chosen, variants, axes[1], axes[0], mapShowsTimes.get(chosen.ofTest) && fastest);
   const picker = (label, axis) => {
     const options = names.map((name) => new Option(name, name, false, name === axes[axis]));
     const onchange = (event) => {
@@ -49,6 +66,14 @@ function knobMap(chosen, variants) {
     return element("label", { className: "quiet" }, label, element("select", { id: `axis${axis}`, onchange }, options));
   };
   const pickers = [picker("across ", 0), axes.length > 1 && picker(" down ", 1)];
+  if (fastest) {
+    const onchange = (event) => {
+      mapShowsTimes.set(chosen.ofTest, event.target.checked);
+      byId("map").replaceWith(table());
+    };
+    const box = element("input", { id: "times", type: "checkbox", checked: mapShowsTimes.get(chosen.ofTest), onchange });
+    pickers.push(element("label", { className: "quiet" }, " ", box, " fastest time in each cell"));
+  }
   return element("div", {}, element("h3", {}, "Sweep"), pickers, table());
 }
 

@@ -30,7 +30,11 @@ function groupBy(items, keyOf) {
   return groups;
 }
 
-const mostUrgent = (some) => some.reduce((a, b) => (b.urgency < a.urgency ? b : a));
+// A time whose numbers were checked comes before any whose numbers were not.
+const byTime = (a, b) =>
+  a.time && b.time ? isUnchecked(a) - isUnchecked(b) || a.time[0] - b.time[0] : !a.time - !b.time;
+const byUrgency = (a, b) => a.urgency - b.urgency || byTime(a, b);
+const mostUrgent = (some) => some.reduce((a, b) => (byUrgency(b, a) < 0 ? b : a));
 const isUnchecked = (result) => ["pass", "built"].includes(result.status) && result.numerics === "unchecked";
 
 for (const ofCase of groupBy(results, (result) => result.case).values()) {
@@ -39,7 +43,7 @@ for (const ofCase of groupBy(results, (result) => result.case).values()) {
   }
 }
 
-// Stands for several results by the most urgent of them, which a click shows.
+// Stands for several results by the most urgent of them, which a click shows, with its cause or its time.
 function badge(some, pressed) {
   const first = mostUrgent(some);
   const alike = some.filter((result) => result.category === first.category);
@@ -47,7 +51,11 @@ function badge(some, pressed) {
   const label = first.category + (alike.some(isUnchecked) ? "*" : "") + (some.length > 1 ? ` ${count}` : "");
   const className = `badge ${first.category} ${first.evidence}`;
   const onclick = () => choose(first);
-  return element("button", { className, title: first.line, ariaPressed: String(pressed), onclick }, label);
+  const causes = [...new Set(alike.map((result) => result.cause))].filter(Boolean);
+  const more = causes.length > 1 ? ` +${causes.length - 1}` : "";
+  const reason = first.cause ? first.cause + more : first.time?.[1];
+  const properties = { className, title: first.line, ariaPressed: String(pressed), onclick };
+  return element("button", properties, label, reason && element("small", {}, ` ${reason}`));
 }
 
 // Adds a page of items to `parent` at a time, so that a long list costs nothing until it is asked for.

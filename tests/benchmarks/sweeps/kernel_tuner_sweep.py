@@ -1,5 +1,10 @@
-"""Runs one of this folder's sweeps in Kernel Tuner: each variant once, with its answer checked."""
+"""Runs a sweep in Kernel Tuner, with each variant's answer checked, and prints its fastest schedule.
 
+usage: kernel_tuner_sweep.py NAME                       one of this folder's, with each variant timed once
+       kernel_tuner_sweep.py CASE.yaml PLATFORM DEVICE  with Kernel Tuner's default repeats
+"""
+
+import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -37,8 +42,8 @@ def stencil(n: int) -> tuple[tuple[int, int], list[Any], Any]:
     return (n, n), [x], 0.5 * x + 0.125 * neighbours
 
 
-def main(name: str) -> None:
-    test = yaml.safe_load((FOLDER / f"{name}.yaml").read_text())["tests"][0]
+def main(case: Path, **settings: int) -> None:
+    test = yaml.safe_load(case.read_text())["tests"][0]
     knobs = test["knobs"]
     size, inputs, answer = globals()[test["name"]](*test["params"].values())
     macros = "".join(f"#define {param} {value}\n" for param, value in test["params"].items())
@@ -53,14 +58,19 @@ def main(name: str) -> None:
         grid_div_y=[knob for knob in ("WG_Y", "TILE_Y") if knob in knobs],
         answer=[answer, *[None] * len(inputs)],
         atol=1e-3,
-        iterations=1,
         lang="OpenCL",
         quiet=True,
+        **settings,
     )
     timed = sum(isinstance(result["time"], float) for result in results)
     if timed != np.prod([len(values) for values in knobs.values()]):
         sys.exit(f"only {timed} variants ran")
+    best = min(results, key=lambda result: result["time"])
+    print(json.dumps({knob: int(best[knob]) for knob in knobs}))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    if len(sys.argv) == 2:
+        main(FOLDER / f"{sys.argv[1]}.yaml", iterations=1)
+    else:
+        main(Path(sys.argv[1]), platform=int(sys.argv[2]), device=int(sys.argv[3]))
