@@ -10,7 +10,7 @@ namespace kcheck {
 namespace {
 
 // Marks what a baseline wrote into a run, so that applying another replaces it.
-constexpr std::string_view kBaselineMark = "baseline: ";
+constexpr std::string_view kBaselineMark = "baseline: ", kTimesMark = "times: ";
 
 bool SettledByExpect(const Result& result) {
   return result.standing != Standing::kPlain && !result.from_baseline;
@@ -25,7 +25,9 @@ std::map<std::string, std::set<std::string>> DriversOf(const Run& run) {
 }
 
 void EraseBaselineLines(std::vector<std::string>& lines) {
-  std::erase_if(lines, [](const std::string& line) { return line.starts_with(kBaselineMark); });
+  std::erase_if(lines, [](const std::string& line) {
+    return line.starts_with(kBaselineMark) || line.starts_with(kTimesMark);
+  });
 }
 
 void SetStanding(const Baseline::Failure& known, Result& result) {
@@ -53,28 +55,29 @@ void AcceptGap(const Baseline::Gap& gap, Result& result) {
   if (!gap.note.empty()) verdict.details.push_back(std::string(kBaselineMark) + gap.note);
 }
 
-void NoteUncomparedTimes(const Baseline& baseline, Run& run) {
+void NoteTimesThatTellNothing(const Baseline& baseline, Run& run) {
   struct Counts {
-    int64_t compared = 0, noisy = 0, untimed = 0;
+    int64_t timed = 0, noisy = 0, untimed = 0;
   };
   std::map<std::string, Counts> devices;
   for (const Result& result : run.results) {
     Counts& counts = devices[result.device];
-    counts.compared += result.pace() ? 1 : 0;
-    counts.noisy += result.pace() == Pace::kTooNoisy ? 1 : 0;
-    if (result.verdict.status == Status::kPass && !result.kernel_seconds &&
-        baseline.times.contains(KeyOf(result)))
-      ++counts.untimed;
+    if (const std::optional<KernelTime>& time = result.kernel_seconds) {
+      ++counts.timed;
+      counts.noisy += ComparePace(result.baseline_seconds.value_or(*time), *time) == Pace::kTooNoisy ? 1 : 0;
+    } else if (!baseline.times.empty() && result.verdict.status == Status::kPass) {
+      counts.untimed += baseline.times.contains(KeyOf(result)) ? 1 : 0;
+    }
   }
   for (const auto& [device, counts] : devices) {
     if (counts.noisy > 0) {
-      run.notes.push_back(fmt::format("{}{} is too noisy to tell a slowdown of 20% in {} of {}",
-                                      kBaselineMark, device, WithCommas(counts.noisy),
-                                      Counted(counts.compared, "time")));
+      run.notes.push_back(fmt::format("{}{} is too noisy to tell a slowdown of 20% in {} of {}", kTimesMark,
+                                      device, WithCommas(counts.noisy), Counted(counts.timed, "time")));
     }
     if (counts.untimed > 0) {
-      run.notes.push_back(fmt::format("{}no time of this run stands against {} on {}; --time measures them",
-                                      kBaselineMark, Counted(counts.untimed, "known time"), device));
+      run.notes.push_back(
+          fmt::format("{}this run has none to hold against the baseline's {} on {}; --time measures them",
+                      kTimesMark, WithCommas(counts.untimed), device));
     }
   }
 }
@@ -111,7 +114,7 @@ void ApplyBaseline(const Baseline& baseline, Result& result) {
 void ApplyBaseline(const Baseline& baseline, Run& run) {
   EraseBaselineLines(run.notes);
   for (Result& result : run.results) ApplyBaseline(baseline, result);
-  if (!baseline.times.empty()) NoteUncomparedTimes(baseline, run);
+  NoteTimesThatTellNothing(baseline, run);
   for (const auto& [device, drivers] : DriversOf(run)) {
     const auto before = baseline.drivers.find(device);
     if (before == baseline.drivers.end()) continue;

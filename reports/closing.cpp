@@ -36,9 +36,12 @@ int64_t CountStatus(const Run& run, Status status) {
   });
 }
 
+// A group of like failures, or one risk.
 std::string StepForGroup(const Run& run, const FailureGroup& group, const Path& out) {
   const Result& first = run.results[group.members.front()];
-  const std::string what = fmt::format("{} on {} ({})", first.test, first.device, Name(*first.verdict.cause));
+  const std::string what =
+      fmt::format("{} on {} ({}{})", first.test, first.device, first.verdict.failed() ? "" : "a risk of ",
+                  Name(*first.verdict.cause));
   if (group.members.size() > 1 && !group.where.empty()) {
     return fmt::format("{}: {} variants fail alike; keep them out with  where: [\"{}\"]", what,
                        group.members.size(), group.where);
@@ -63,6 +66,15 @@ std::vector<std::string> NextSteps(const Run& run, const Path& out) {
     if (std::any_of(group.members.begin(), group.members.end(), is_new))
       steps.push_back(StepForGroup(run, group, out));
   }
+  std::set<std::tuple<std::string_view, std::string_view, std::string_view, Cause>> risks;
+  for (size_t i = 0; i < run.results.size(); ++i) {
+    const Result& result = run.results[i];
+    if (CategoryOf(result) == Category::kRisk && result.verdict.cause &&
+        (result.diagnosis || !result.dump.empty()) &&
+        risks.emplace(result.case_file, result.test, result.device, *result.verdict.cause).second) {
+      steps.push_back(StepForGroup(run, {.members = {i}}, out));
+    }
+  }
   if (steps.size() > kMostNextSteps) {
     const size_t more = steps.size() - kMostNextSteps;
     steps.resize(kMostNextSteps);
@@ -83,7 +95,7 @@ std::vector<std::string> NextSteps(const Run& run, const Path& out) {
   add(CountResults(run, [](const Result& result) { return result.standing == Standing::kFixed; }),
       "no longer failed: remove the `expect:`, or update the baseline");
   add(CountStatus(run, Status::kRisk),
-      "may fail on the board: run there, or take the safe size that is given");
+      "may fail on the board: run there, or take the safe size or the fix that is given");
   add(CountResults(run,
                    [](const Result& result) {
                      return result.verdict.status == Status::kPass &&

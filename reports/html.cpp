@@ -35,7 +35,9 @@ class PageData {
     }
     for (const FailureGroup& group : run.groups) {
       if (group.where.empty()) continue;
-      for (const size_t member : group.members) Put("where", group.where, rows_.at(member));
+      // Once for the group, since a rule can grow with its sweep.
+      const size_t rule = NumberOf("where", group.where);
+      for (const size_t member : group.members) Append(rule, rows_.at(member));
     }
     for (const Fastest& fastest : FastestOfEachTest(run.results)) {
       if (fastest.among > 1) Put("fastest", FastestInWords(fastest, run.results), rows_[fastest.result]);
@@ -50,12 +52,22 @@ class PageData {
   }
 
  private:
-  bool Put(const std::string& key, const Json& value, std::string& row) {
+  size_t NumberOf(const std::string& key, const Json& value) {
     const auto [field, is_new] =
         numbers_.try_emplace("[\"" + key + "\"," + JsonText(value) + "]", numbers_.size());
     if (is_new) fields_.append(fields_.empty() ? "" : ",\n") += field->first;
-    row.append(row.empty() ? "" : ",") += std::to_string(field->second);
-    return is_new;
+    return field->second;
+  }
+
+  static void Append(size_t number, std::string& row) {
+    row.append(row.empty() ? "" : ",") += std::to_string(number);
+  }
+
+  // Whether the value is new.
+  bool Put(const std::string& key, const Json& value, std::string& row) {
+    const size_t known = numbers_.size(), number = NumberOf(key, value);
+    Append(number, row);
+    return number == known;
   }
 
   void PutLong(const std::string& key, const std::string& text, std::string& row) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "core/error.h"
 #include "core/kept_files.h"
@@ -49,6 +50,15 @@ int WeightOf(const Result& result) {
   if (result.kernel_seconds) return result.pace() == Pace::kSlower ? 4 : 3;
   return verdict.succeeded() ? 2 : verdict.status == Status::kError ? 1 : 0;
 }
+
+// A tree of 100,000 keys misses the processor's cache at every level.
+struct VariantKeyHash {
+  size_t operator()(const VariantKey& key) const {
+    std::string text = key.device + key.case_file + key.test;
+    for (const auto& knob : key.knobs) text += " " + ToString(knob.second);
+    return HashNumber(text);
+  }
+};
 
 class RunMerger {
  public:
@@ -171,7 +181,7 @@ class RunMerger {
   Run merged_{.complete = true};
   std::vector<Path> folders_;
   std::vector<size_t> origins_;  // For each merged result, an index into `folders_`.
-  std::map<VariantKey, size_t> places_;
+  std::unordered_map<VariantKey, size_t, VariantKeyHash> places_;
   std::map<std::pair<std::string, int>, Shards> shards_;  // By plan and number of shards.
   std::set<std::string> notes_;
   int64_t doubled_ = 0;

@@ -64,7 +64,7 @@ void Gather(const std::vector<Assignment>& assignments, bool interrupted, Result
   const int64_t left_out =
       std::ranges::count_if(run.results, [](const Result& result) { return result.verdict.left_out; });
   if (left_out > 0)
-    run.notes.push_back(Counted(left_out, "part") + " could not be checked; their results say why");
+    run.notes.push_back(Counted(left_out, "part") + " could not be checked; the reports say why");
   if (log.resumed() > 0)
     run.notes.push_back(Counted(log.resumed(), "result") + " came from the run that this one resumes");
   if (const int64_t outside = log.only_earlier(); outside > 0) {

@@ -71,6 +71,13 @@ std::string StampOf(const std::string& path, bool with_names) {
   return std::string(kNamesStamp) + Digest().Add(names).Hex();
 }
 
+// Such a file has a new name in each run, and would only lengthen the list.
+bool IsTemporary(const Path& path) {
+  std::error_code ignored;
+  return path.parent_path() == Tidied(std::filesystem::temp_directory_path(ignored)) ||
+         StampOf(path.parent_path(), false) == kAbsentStamp;
+}
+
 std::string HashOfSmallFile(const std::string& path) {
   struct stat facts {};
   if (stat(path.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode) || facts.st_size > kLargestHashedFile)
@@ -116,8 +123,7 @@ class FilesRead::OneRun {
       const bool has_names = first.starts_with(kNamesStamp);
       const bool is_its_own = WasWritten(path) || (has_names && written_in_.contains(path));
       const std::string stamp = StampOf(path, has_names);
-      // A temporary file.
-      if (is_its_own && stamp == kAbsentStamp) continue;
+      if (is_its_own && stamp == kAbsentStamp && IsTemporary(path)) continue;
       State& known = test.files[path];
       if (known.stamp.starts_with(kNamesStamp) && stamp == kFolderStamp) continue;
       const bool is_news = known.stamp.empty() || known.stamp == kFolderStamp;

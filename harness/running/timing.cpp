@@ -89,24 +89,13 @@ class DeviceTiming {
 
   void AddNotes(Run& run) const {
     std::map<std::string, int64_t> untimed;
-    int64_t timed = 0, noisy = 0;
     for (size_t i = 0; i < items_.size(); ++i) {
-      if (const std::optional<KernelTime> time = sittings_.TimeOf(i)) {
-        ++timed;
-        noisy += IsNoisy(*time) ? 1 : 0;
-      } else if (!items_[i].failure) {
-        ++untimed[items_[i].untimed_because];
-      }
+      if (!sittings_.TimeOf(i) && !items_[i].failure) ++untimed[items_[i].untimed_because];
       run.complete &= !items_[i].lost;
     }
     for (const auto& [why, count] : untimed)
       run.notes.push_back(
           fmt::format("no time for {} on {}: {}", Counted(count, "variant"), target_.name(), why));
-    // Against a baseline, the comparison says it.
-    if (noisy > 0 && baseline_.times.empty()) {
-      run.notes.push_back(fmt::format("{} is too noisy to show a slowdown of 20% in {} of {}", target_.name(),
-                                      WithCommas(noisy), Counted(timed, "time")));
-    }
   }
 
  private:

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 import yaml
-from speed import caches_in, output_of
+from speed import Command, caches_in, output_of
 
 SWEEPS = Path(__file__).resolve().parent / "sweeps"
 TRIALS = 20
@@ -119,9 +119,15 @@ class Bench:
         print(f"       the same without --time: {time.monotonic() - start:.2f} s")
         for run in runs[1:]:
             print(f"       the sweep unchanged, against its first run: {paces(run)}", flush=True)
-        tuner = [sys.executable, SWEEPS / "kernel_tuner_sweep.py", case, str(self.platform), str(self.number)]
+        tuner: Command = [
+            sys.executable,
+            SWEEPS / "kernel_tuner_sweep.py",
+            case,
+            str(self.platform),
+            str(self.number),
+        ]
         start = time.monotonic()
-        their_choice = json.loads(output_of(list(tuner), self.cold()).splitlines()[-1])
+        their_choice = json.loads(output_of(tuner, self.cold()).splitlines()[-1])
         theirs, ours = time.monotonic() - start, statistics.median(run["seconds"] for run in runs)
         figure = f"checking and timing: {ours:.2f} s, Kernel Tuner {theirs:.2f} s, {theirs / ours:.1f}×"
         self.report(figure, theirs >= 5 * ours)
@@ -154,7 +160,8 @@ class Bench:
     def against_slowdowns(self) -> None:
         variants = [result["knobs"] for result in self.run_slowed(None)["results"]]
         wanted, choose = 2 if self.options.tiny else TRIALS, random.Random(1).choice
-        ratios, found, alarms, noisy = [], 0, 0, 0
+        ratios: list[float] = []
+        found = alarms = noisy = 0
         while len(ratios) < wanted and time.monotonic() - self.start < self.options.seconds:
             slowed = choose(variants)
             results = self.run_slowed(slowed)["results"]

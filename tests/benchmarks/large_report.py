@@ -1,5 +1,6 @@
 #!/usr/bin/python3
 """Merges 100,000 made-up results from 10 shards against a baseline, and times the page in Chromium.
+Then it compares the processor time of merging a tenth of them, as many sweeps and as one.
 
 Needs the packages in ci/packages/test.txt. usage: large_report.py KCHECK [RESULTS]
 """
@@ -29,7 +30,7 @@ ACTIONS = {
 }
 
 
-def write_shards(folder: Path, count: int) -> list[Path]:
+def write_shards(folder: Path, count: int, one_sweep: bool = False) -> list[Path]:
     """One result in ten fails, each with a log of its own of 2 KB; each sweep has a dump."""
     sample = json.loads((REPORT_TESTS / "samples/results.json").read_text())
     failure, passed, _ = sample["results"]
@@ -37,7 +38,7 @@ def write_shards(folder: Path, count: int) -> list[Path]:
     noise = random.Random(1)
     shards = [folder / f"shard-{shard + 1}" for shard in range(SHARDS)]
     for shard, out in enumerate(shards):
-        out.mkdir()
+        out.mkdir(parents=True)
         results = []
         for i in range(shard, count, SHARDS):
             sweep, variant = divmod(i, len(variants))
@@ -51,6 +52,8 @@ def write_shards(folder: Path, count: int) -> list[Path]:
                 (out / record["dump"] / "kernel.cl").write_text(f"// {sweep}\n" + "float x;\n" * 300)
             names = {"test": f"layer-{sweep // DEVICES}", "device": f"board-{sweep % DEVICES}"}
             knobs = {"ROWS": rows, "WG": group, "TILE": tile}
+            if one_sweep:
+                names, knobs = {"test": "sweep", "device": "board"}, {"SIZE": i}
             results.append(record | names | {"knobs": knobs, "fingerprint": noise.randbytes(16).hex()})
         run = sample | {"shard": shard + 1, "shards": SHARDS, "results": results, "groups": []}
         (out / "results.json").write_text(json.dumps(run))
@@ -65,6 +68,22 @@ def report(label: str, command: list[str | Path]) -> int:
     assert os.waitstatus_to_exitcode(status) in (0, 1), status
     print(f"{label}: {time.monotonic() - start:.1f} s, {usage.ru_maxrss * 1024 / 1e6:.0f} MB at most")
     return usage.ru_maxrss * 1024
+
+
+def processor_seconds(command: list[str | Path]) -> float:
+    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    assert os.waitstatus_to_exitcode(status) in (0, 1), status
+    return usage.ru_utime + usage.ru_stime
+
+
+def show_growth(kcheck: str, folder: Path, count: int, one_sweep: bool) -> None:
+    seconds = []
+    for size in (count // 10, count):
+        shards = write_shards(folder / str(size), size, one_sweep)
+        outs = [folder / f"out-{size}-{run}" for run in range(3)]
+        seconds.append(min(processor_seconds([kcheck, "report", *shards, "--out", out]) for out in outs))
+    few, many = seconds
+    print(f"{folder.name}: a tenth takes {few:.2f} s and all {many:.2f} s, {many / few:.1f} times as long")
 
 
 def time_page(page: Path) -> None:
@@ -93,6 +112,8 @@ def main() -> int:
         )
         assert len(json.loads((out / "results.json").read_text())["results"]) == count
         time_page(out / "report.html")
+        show_growth(kcheck, Path(scratch) / "many sweeps", count, False)
+        show_growth(kcheck, Path(scratch) / "one sweep", count, True)
     return 0 if peak < MOST_BYTES else 1
 
 

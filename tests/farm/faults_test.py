@@ -1,6 +1,7 @@
 """Boards fail in every way; a kernel is blamed only for its own faults, and no result is lost or doubled."""
 
 import contextlib
+import itertools
 import os
 import shutil
 import signal
@@ -63,6 +64,19 @@ class FaultsTest(FarmCase):
         self.write_case(sweep(6))
         self.assertRegex(self.run_case(0), "board broken: failed its health check: .*; set aside")
         self.assert_all_pass(6)
+
+    def test_a_board_is_timed_with_its_other_slots_empty_and_a_failure_then_is_a_flake(self) -> None:
+        board = self.near_board("only", slots=2)
+        self.write_case(sweep(3))
+        self.run_case(0)
+        board.launches.clear()
+        board.on_launch = lambda launch: setattr(launch, "refused", launch.items == 3)
+        self.assertIn("FLAKY  rectify N=3 on rk", self.run_case(1, "--resume", "--time"))
+        seen = [(result["status"], "kernel_seconds" in result) for result in self.results()]
+        self.assertEqual(seen, [("pass", True), ("pass", True), ("flaky", False)])
+        # A sitting has four launches at least, and no other variant's may come between them.
+        passed = (launch.items for launch in board.launches if not launch.refused)
+        self.assertGreaterEqual(min(len(list(series)) for _, series in itertools.groupby(passed)), 4)
 
     def test_a_failure_is_confirmed_on_another_board(self) -> None:
         self.near_board("bad").on_launch = lambda launch: setattr(launch, "refused", True)

@@ -39,6 +39,16 @@ class OnnxTest(ModelFolder):
         self.save_example(input_0=weights(8), output_0=weights(8))
         self.assertIn("does not give the stored output", self.results("model.onnx", 3)["stored y"]["message"])
 
+    def test_resume_keeps_a_chain_until_a_weight_changes(self):
+        def resumed(second_weights):
+            nodes = [node("Mul", "x a", "first"), node("Mul", "first b", "y")]
+            self.save(model(nodes, {"x": [8]}, {"a": weights(8), "b": second_weights}))
+            return self.kcheck("run model.onnx --device cpu --filter chain --resume")
+
+        self.assertIn("chain on cpu", resumed(weights(8)))
+        self.assertIn("1 result came from the run that this one resumes", resumed(weights(8)))
+        self.assertIn("chain on cpu", resumed(2 * weights(8)))
+
     def test_each_distinct_layer_is_a_test_and_shapes_need_no_kernel(self):
         nodes = [
             node("Relu", "x", "first"),

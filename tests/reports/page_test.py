@@ -33,7 +33,13 @@ def records() -> list[dict]:
     }
     marked = flake | dict.fromkeys(("case", "test", "device", "message", "log", "driver"), MARKUP)
     marked |= {"knobs": {"K": MARKUP}, "details": [MARKUP], "dump": "dumps/marked"}
-    return [*plain, *sweep, roomy, flake, marked, failure]
+    timed = [
+        passed
+        | {"test": "timed", "knobs": {"TILE": tile}}
+        | {"kernel_seconds": {"median": seconds, "low": seconds, "high": seconds, "runs": 15}}
+        for tile, seconds in ((1, 0.003), (2, 0.002))
+    ]
+    return [*plain, *sweep, *timed, roomy, flake, marked, failure]
 
 
 class PageTest(unittest.TestCase):
@@ -83,7 +89,7 @@ class PageTest(unittest.TestCase):
     def test_search_and_filters_narrow_the_matrix(self) -> None:
         self.assertEqual(len(self.rows()), 100)
         self.find("#shown .more").click()
-        self.assertEqual(len(self.rows()), 153)
+        self.assertEqual(len(self.rows()), 154)
         self.find("#categories .new").click()
         self.assertEqual(self.rows(), ["row-sum"])
         self.find("#categories .new").click()
@@ -93,16 +99,25 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.find("#detail").text, "No result matches.")
         self.browser.get(self.page.as_uri())
         self.find("#search").send_keys("rows=16 lines")
-        self.assertIn("1 of 157 results", self.find("#shown").text)
+        self.assertIn("1 of 159 results", self.find("#shown").text)
 
     def test_the_map_shows_the_sweep_and_its_cells_can_be_linked_to(self) -> None:
         self.assertEqual(self.texts("#map th"), ["2", "16", "rows", "tiles"])
-        self.assertEqual(self.texts("#map .badge"), ["pass", "pass", "pass", "new"])
+        self.assertEqual(self.texts("#map .badge"), ["pass", "pass", "pass", "new local-memory"])
         Select(self.find("#axis1")).select_by_value("ROWS")
-        self.assertEqual(self.texts("#map .badge"), ["pass ×2", "new 1/2"])
+        self.assertEqual(self.texts("#map .badge"), ["pass ×2", "new 1/2 local-memory"])
         self.find("#map .pass").click()
         self.browser.refresh()
         self.assertEqual(self.texts("#detail p .knob"), ["ROWS=2", "LAYOUT=rows"])
+
+    def test_a_cell_shows_its_cause_and_the_map_shows_times(self) -> None:
+        self.assertEqual(self.find("#matrix .new small").text, "local-memory")
+        self.find("#search").send_keys("timed")
+        self.assertEqual(self.texts("#matrix .badge"), ["pass ×2 2 ms"])
+        self.assertIn("fastest right schedule of 2: TILE=2", self.find("#fastest").text)
+        self.assertEqual(self.texts("#map .badge"), ["3 ms 1.50×", "2 ms 1.00×"])
+        self.find("#times").click()
+        self.assertEqual(self.texts("#map .badge"), ["pass 3 ms", "pass 2 ms"])
 
     def test_bars_compare_the_need_with_each_devices_limit(self) -> None:
         self.assertEqual(

@@ -1,0 +1,108 @@
+// --time and --resume with real workers and real programs. No test here depends on how long anything takes.
+#include <regex>
+
+#include "tests/end_to_end/cases.h"
+
+namespace kcheck {
+namespace {
+
+using Nightly = ScratchRun;
+
+TEST_F(Nightly, TimesGoToPassesAndFixesOnRealDevicesAndIntoTheBaseline) {
+  Write("case.yaml",
+        MapCase("y[i] = fmax(x[i], 0.0f) + (V == 2);", "knobs: {V: [1, 2]}, reference: {op: relu}"));
+  const std::vector<std::string> run = {"run",      "case.yaml", "-d",         "cpu",   "-d",
+                                        "emulator", "--time",    "--baseline", "b.yaml"};
+  std::vector<std::string> update = run;
+  update.emplace_back("--update-baseline");
+  const Ran first = Kcheck(update);
+  ASSERT_THAT(first.Verdicts(), ElementsAre("pass", "fail wrong-result", "pass", "fail wrong-result"))
+      << first.errors;
+  ASSERT_TRUE(first.results[0].kernel_seconds) << first.output;
+  EXPECT_GE(first.results[0].kernel_seconds->runs, 3);
+  EXPECT_EQ(first.results[1].diagnosis.value().fixes.at(0).kernel_seconds, first.results[0].kernel_seconds);
+  for (const int untimed : {1, 2, 3}) EXPECT_FALSE(first.results[untimed].kernel_seconds);
+
+  Write("b.yaml", std::regex_replace(Read("b.yaml"), std::regex("median: .*, runs"),
+                                     "median: 1e-15, low: 1e-15, high: 1e-15, runs"));
+  update.back() = "--resume";
+  const Ran second = Kcheck(update);
+  EXPECT_EQ(second.results.at(0).kernel_seconds, first.results[0].kernel_seconds);
+  EXPECT_EQ(second.status, 1);
+  EXPECT_THAT(second.output, HasSubstr("SLOWER map V=1 on cpu"));
+}
+
+TEST_F(Nightly, EachTimedLaunchFindsItsInputsAsTheFirstDid) {
+  const Ran ran = RunCase(R"(
+tests:
+  - name: once
+    global: [1]
+    timeout: 5
+    args: [{inout: x, shape: [1], fill: {uniform: [0, 1]}}]
+    code: "kernel void k(volatile global float* x) { while (x[0] > 1.5f) {} x[0] = 2; }"
+)",
+                          {"--device", "cpu", "--time"});
+  ASSERT_THAT(ran.Verdicts(), ElementsAre("pass")) << ran.output << ran.errors;
+  EXPECT_TRUE(ran.results[0].kernel_seconds);
+}
+
+class ResumedProgram : public ScratchRun {
+ protected:
+  // How many times the script ran in one `run --resume`.
+  int64_t Runs(int status = 0) {
+    Write("runs", "");
+    const Ran ran = Kcheck({"run", "case/case.yaml", "--device", "cpu", "--resume"});
+    EXPECT_EQ(ran.status, status) << ran.output << ran.errors;
+    return std::ssize(Read("runs"));
+  }
+  void WriteScript(const std::string& script,
+                   std::string_view test = "  - {name: program, command: [bash, run.sh]}") {
+    Write("case/case.yaml", "tests:\n" + std::string(test));
+    Write("case/run.sh", "echo >>../runs\n" + script);
+  }
+};
+
+TEST_F(ResumedProgram, IsKeptUntilAnythingThatItReadOrLookedForChanges) {
+  WriteScript(
+      "t=$(mktemp); cat ../data/*.txt >$t; grep -q good $t; found=$?; rm $t; [ $found = 0 ] && [ ! -e "
+      "../veto ]");
+  Write("data/a.txt", "good");
+  EXPECT_EQ(Runs(), 1);
+  EXPECT_EQ(Runs(), 0);
+  Write("data/a.txt", "good");
+  Write("unread", "text");
+  EXPECT_EQ(Runs(), 0);
+  Write("data/b.txt", "more");
+  EXPECT_EQ(Runs(), 1);
+  environment_["MODE"] = "other";
+  EXPECT_EQ(Runs(), 1);
+  Write("veto", "");
+  EXPECT_GT(Runs(1), 0);
+  EXPECT_EQ(Runs(1), 0);
+  std::filesystem::remove(At("veto"));
+  EXPECT_EQ(Runs(), 0);
+
+  const auto written = std::filesystem::last_write_time(At("data/a.txt"));
+  Write("data/a.txt", "evil");
+  std::filesystem::last_write_time(At("data/a.txt"), written);
+  EXPECT_GT(Runs(1), 0);
+}
+
+TEST_F(ResumedProgram, RunsAgainWhereItReadAPipe) {
+  WriteScript("[ -p ../pipe ] || mkfifo ../pipe; echo >../pipe & read <../pipe");
+  EXPECT_EQ(Runs(), 1);
+  EXPECT_EQ(Runs(), 1);
+}
+
+TEST_F(ResumedProgram, AReferenceCommandIsKeptUntilItsScriptChanges) {
+  const std::string test =
+      MapTest("map", "y[i] = x[i];", "reference: {command: [bash, run.sh, '${x}', '${y}']}");
+  WriteScript("cp $1 $2", test);
+  EXPECT_GT(Runs(), 0);
+  EXPECT_EQ(Runs(), 0);
+  WriteScript("exit 1", test);
+  EXPECT_GT(Runs(3), 0);
+}
+
+}  // namespace
+}  // namespace kcheck
