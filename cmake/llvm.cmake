@@ -1,13 +1,19 @@
-# The project's one LLVM release: KCHECK_LLVM_PREFIX, and the targets kcheck_llvm and kcheck_clang.
+# The project's one LLVM release: KCHECK_LLVM_PREFIX, KCHECK_LIBCLC_FOLDER, and the targets kcheck_llvm and
+# kcheck_clang, which devices/clang/ builds.
 set(KCHECK_LLVM_VERSION 22)
-find_program(KCHECK_LLVM_CONFIG llvm-config-${KCHECK_LLVM_VERSION} REQUIRED)
+find_program(KCHECK_LLVM_CONFIG llvm-config-${KCHECK_LLVM_VERSION})
+if(NOT KCHECK_LLVM_CONFIG)
+  message(FATAL_ERROR "LLVM ${KCHECK_LLVM_VERSION} is missing. `ci/install-packages build` installs all that the build needs.")
+endif()
 execute_process(COMMAND ${KCHECK_LLVM_CONFIG} --prefix OUTPUT_VARIABLE KCHECK_LLVM_PREFIX
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
-find_library(KCHECK_LLVM_LIBRARY LLVM-${KCHECK_LLVM_VERSION} HINTS ${KCHECK_LLVM_PREFIX}/lib REQUIRED)
-find_library(KCHECK_CLANG_LIBRARY clang-cpp HINTS ${KCHECK_LLVM_PREFIX}/lib NO_DEFAULT_PATH REQUIRED)
+find_path(KCHECK_LIBCLC_FOLDER nvptx64--.bc PATHS /usr/lib/clc REQUIRED)
+
+# LLVM's linker is several times quicker than GNU's.
+find_program(KCHECK_LLD ld.lld PATHS ${KCHECK_LLVM_PREFIX}/bin NO_DEFAULT_PATH REQUIRED)
+set(KCHECK_LINK_WITH_LLD -B${KCHECK_LLVM_PREFIX}/bin -fuse-ld=lld)
 
 add_library(kcheck_llvm INTERFACE)
 target_include_directories(kcheck_llvm SYSTEM INTERFACE ${KCHECK_LLVM_PREFIX}/include)
-target_link_libraries(kcheck_llvm INTERFACE ${KCHECK_LLVM_LIBRARY})
-add_library(kcheck_clang INTERFACE)
-target_link_libraries(kcheck_clang INTERFACE ${KCHECK_CLANG_LIBRARY} kcheck_llvm)
+target_link_libraries(kcheck_llvm INTERFACE kcheck-llvm)
+add_library(kcheck_clang ALIAS kcheck_llvm)

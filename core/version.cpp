@@ -1,7 +1,6 @@
 #include "core/version.h"
 
 #include "core/error.h"
-#include "core/process.h"
 
 namespace kcheck {
 
@@ -14,9 +13,9 @@ std::filesystem::path CompanionPath(std::string_view name) {
 }
 
 std::filesystem::path FindClang() {
-  static const std::optional<Path> kClang = FindOnPath("clang-22");
-  if (!kClang) throw ToolError("this needs clang-22: apt install clang-22");
-  return *kClang;
+  std::filesystem::path clang = CompanionPath("kcheck-clang");
+  if (!std::filesystem::exists(clang)) throw ToolError(clang.string() + " is missing: install kcheck again");
+  return clang;
 }
 
 }  // namespace kcheck

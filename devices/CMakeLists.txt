@@ -12,6 +12,6 @@ set_target_properties(kcheck_mesa_guests PROPERTIES UNITY_BUILD OFF)
 foreach(program IN LISTS programs)
   add_subdirectory(${program})
 endforeach()
-add_dependencies(kcheck_devices kcheck-inspect)
+add_dependencies(kcheck_devices kcheck-clang kcheck-inspect)
 # What ci/cross-build has made.
 install(DIRECTORY ${PROJECT_BINARY_DIR}/boards DESTINATION libexec/kcheck USE_SOURCE_PERMISSIONS OPTIONAL)

@@ -12,6 +12,7 @@ function(kcheck_test name)
                                              KCHECK_BINARY_DIR="${PROJECT_BINARY_DIR}")
   # Tests spend their time in the product and in drivers, so optimising them only slows the build.
   target_compile_options(${name} PRIVATE -O0)
+  target_link_options(${name} PRIVATE ${KCHECK_LINK_WITH_LLD})
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 

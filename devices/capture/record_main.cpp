@@ -115,6 +115,8 @@ void PrepareWaysIn(const fs::path& recording, const std::vector<std::string>& fo
     fs::create_directory(folder);
     fs::copy_file(own_folder / "libkcheck-standin.so", folder / "standin.so");
     fs::create_symlink(library, folder / "driver.so");
+    // The installed emulator looks for its own libraries beside the name that it was opened by.
+    if (library == emulator) fs::create_symlink(emulator.parent_path() / "lib", folder / "lib");
     for (const std::string& alias : aliases) {
       if (!fs::exists(folder / alias)) fs::create_symlink("standin.so", folder / alias);
     }

@@ -32,8 +32,7 @@ std::optional<Path> FindPtxas() {
 // OpenCL's built-in functions, as bitcode.
 std::optional<Path> FindLibclc(const OfflineCompiler& compiler) {
   const char* file = compiler.tool == "ptxas" ? "nvptx64--nvidiacl.bc" : "amdgcn-amd-amdhsa.bc";
-  return FirstThatExists(
-      {Path("/usr/lib/clc") / file, Path("/usr/lib64/clc") / file, Path("/usr/share/clc") / file});
+  return FirstThatExists({CompanionPath("clc") / file});
 }
 
 Finished RunClangWithLibclc(const Job& job, const Profile& board, const OfflineCompiler& compiler,
@@ -132,7 +131,7 @@ std::optional<std::string> MissingPart(const OfflineCompiler& compiler) {
   if (compiler.tool == "ptxas" || compiler.tool == "amdgcn") {
     return FindLibclc(compiler)
                ? std::nullopt
-               : std::optional<std::string>("libclc is not installed: apt install libclc-22");
+               : std::optional<std::string>("libclc is missing from kcheck's files: install kcheck again");
   }
   const std::string program = CommandOf(compiler)[0];
   if (Contains(program, "/") ? FirstThatExists({Path(compiler.folder) / program}) : FindOnPath(program)) {
