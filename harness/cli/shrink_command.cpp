@@ -25,7 +25,7 @@ void AddShrinkCommand(CommandLine& line) {
               "Stop with the smallest so far after this long (default: 600)")
       .Option("--build-timeout", "SECONDS", settings.build_timeout, "The deadline of a build (default: 120)")
       .Option("--try", "FILE", candidate,
-              "Only exit 0 where this source fails with --signature; C-Vise calls this")
+              "Only exit 0 where this source fails with --signature, as a reducer's test")
       .Option("--signature", "TEXT", settings.signature, "For --try");
 }
 

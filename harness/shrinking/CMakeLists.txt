@@ -1,2 +1,1 @@
 kcheck_library(kcheck_shrinking USES kcheck_running)
-kcheck_embed(kcheck_shrinking ShrinkFiles cvise_passes.json)

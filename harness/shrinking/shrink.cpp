@@ -26,10 +26,7 @@ Candidate LoadDumped(const Path& dump) {
 std::string DeviceOfDump(const ShrinkSettings& settings, const PlannedTest& planned, TargetCatalog& catalog) {
   std::string device =
       settings.device.empty() && !planned.devices.empty() ? planned.devices[0] : settings.device;
-  if (std::error_code ignored; !device.empty()) {
-    return fs::is_regular_file(device.substr(0, device.rfind('#')), ignored) ? fs::absolute(device).string()
-                                                                             : device;
-  }
+  if (!device.empty()) return device;
   const std::string name = FindProfile(Path(settings.dump) / "device.yaml").value_or(Profile{}).name;
   for (const Target* target : catalog.Local()) {
     if (target->profile().name == name) return target->name();
@@ -46,8 +43,7 @@ void WithShrinkContext(const ShrinkSettings& settings,
   if (targets.size() != 1) throw InputError("shrinking takes one device; choose it with --device");
   RunResources resources{catalog, MemoryBudget(AvailableMemory() / 2), settings.build_timeout};
   ThreadPool::Run(1, 1, [&](size_t, PoolThread& thread) {
-    work(std::move(dumped),
-         {settings, device, {*targets[0], resources, thread.sessions()}, After(settings.seconds)});
+    work(std::move(dumped), {settings, {*targets[0], resources, thread.sessions()}, After(settings.seconds)});
   });
 }
 

@@ -20,7 +20,6 @@ struct Candidate {
 
 struct ShrinkContext {
   const ShrinkSettings& settings;
-  std::string device;  // As --device takes it, from any folder.
   TrialContext trial;
   Deadline deadline;
 

@@ -97,5 +97,34 @@ tests:
   EXPECT_EQ(Kcheck({"shrink", Path("kcheck-out") / ran.results[0].dump, "--out", "small"}).status, 2);
 }
 
+TEST_F(Shrink, ABuildErrorKeepsOnlyWhatItsMessageNeeds) {
+  const Ran ran = RunCase(R"(
+tests:
+  - name: broken
+    launch: false
+    params: {WIDE: 1}
+    code: |
+      #if WIDE
+      #define PICK(v) v.s7  // The fault.
+      #else
+      #define PICK(v) v.x
+      #endif
+      float twice(float x) { return 2 * x; }
+      kernel void k(global float* y, int n) {
+        float4 sums = 0;
+        for (int i = 0; i < n; ++i) {
+          if (i % 2 == 0) { y[i] = twice(PICK(sums)); } else { sums += y[i]; }
+        }
+      })",
+                          {"-d", "emulator"});
+  ASSERT_THAT(ran.Verdicts(), ElementsAre("fail build-error")) << ran.errors;
+  const Ran shrunk = Kcheck({"shrink", Path("kcheck-out") / ran.results[0].dump, "--out", "small"});
+  ASSERT_EQ(shrunk.status, 0) << shrunk.errors;
+  EXPECT_THAT(Read("small/kernel.cl"), HasSubstr("sums.s7"));
+  EXPECT_LE(Read("small/kernel.cl").size(), 40U) << Read("small/kernel.cl");
+  const Ran again = Kcheck({"run", "small/case.yaml", "-d", "emulator"});
+  EXPECT_EQ(again.results.at(0).verdict.signature, ran.results[0].verdict.signature);
+}
+
 }  // namespace
 }  // namespace kcheck

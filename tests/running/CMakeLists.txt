@@ -1,1 +1,1 @@
-kcheck_test(running_test kcheck_running nlohmann_json::nlohmann_json)
+kcheck_test(running_test kcheck_shrinking nlohmann_json::nlohmann_json)

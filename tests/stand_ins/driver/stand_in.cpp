@@ -80,9 +80,8 @@ cl_int GetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_w
 
 cl_int BuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                     void(CL_CALLBACK* notify)(cl_program, void*), void* user) {
-  const cl_int code = pocl.clBuildProgram(program, count, devices, options, notify, user);
-  if (code != CL_SUCCESS || count == 0 || devices[0] != stand_in) return code;
-  if (kind == "videocore" &&
+  const bool ours = count > 0 && devices[0] == stand_in;
+  if (ours && kind == "videocore" &&
       std::regex_search(SourceOf(program), std::regex(R"(float\s*\*\s*\w+\s*=[^;]*\?)"))) {
     std::fputs(
         "terminate called after throwing an instance of 'vc4c::CompilationError'\n"
@@ -90,6 +89,8 @@ cl_int BuildProgram(cl_program program, cl_uint count, const cl_device_id* devic
         stderr);
     std::abort();
   }
+  const cl_int code = pocl.clBuildProgram(program, count, devices, options, notify, user);
+  if (code != CL_SUCCESS || !ours) return code;
   size_t kernels = 0;
   pocl.clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof kernels, &kernels, nullptr);
   if (kind == "whole" && kernels >= 3) pause();
