@@ -9,19 +9,29 @@ install(CODE "execute_process(COMMAND \"$<TARGET_FILE:kcheck>\" completion COMMA
                               OUTPUT_FILE \"${PROJECT_BINARY_DIR}/completion.bash\")")
 install(FILES ${PROJECT_BINARY_DIR}/completion.bash DESTINATION share/bash-completion/completions RENAME kcheck)
 
-set(CPACK_GENERATOR DEB TGZ)
+# The libraries that it carries, and the licences of all that is linked in.
+set_target_properties(kcheck PROPERTIES INSTALL_RPATH $ORIGIN/../libexec/kcheck/lib)
+set_target_properties(kcheck-clang kcheck-emulator kcheck-inspect PROPERTIES INSTALL_RPATH $ORIGIN/lib)
+set_target_properties(kcheck-llvm PROPERTIES INSTALL_RPATH $ORIGIN)
+install(CODE "set(programs \"$<TARGET_FILE:kcheck>\" \"$<TARGET_FILE:kcheck-inspect>\")
+              set(libraries \"$<TARGET_FILE:kcheck-emulator>\")
+              set(built_in libclang-${KCHECK_LLVM_VERSION}-dev libclc-${KCHECK_LLVM_VERSION} libcli11-dev libgcc-s1
+                           libopenblas-pthread-dev libre2-dev nlohmann-json3-dev opencl-c-headers)")
+install(SCRIPT cmake/carry_libraries.cmake)
+
+set(CPACK_GENERATOR DEB TGZ TXZ)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "validates OpenCL kernels and their portability")
 set(CPACK_PACKAGE_CONTACT "kcheck maintainers")
 set(CPACK_PACKAGE_FILE_NAME kcheck-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)
+set(CPACK_THREADS 0)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "kcheck builds kernels on each device, checks their numbers against a CPU\nreference, dumps a reproducer for each failure and bisects it to a knob.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/boards/packaging.cmake)
-# What is opened or started at run time, which dpkg-shlibdeps cannot see.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, clang-22")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, libclc-22, oclgrind")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "adb, cvise, openssh-client")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 | libopencl1, pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "adb, oclgrind, openssh-client")
 include(CPack)

@@ -1,6 +1,6 @@
 # kcheck for a project of kernels on GitHub: copy this to .github/workflows/kcheck.yml.
 # It expects cases/, kcheck-baseline.yaml (which may start empty) and farm.yaml in the repository, the URL of
-# kcheck's .deb in the variable KCHECK_PACKAGE, and a runner labelled "farm" that has kcheck and reaches the boards.
+# a kcheck release's tarball in the variable KCHECK_PACKAGE, and a runner labelled "farm" that has kcheck and reaches the boards.
 name: kcheck
 
 on:
@@ -16,17 +16,15 @@ permissions:
 jobs:
   change:
     if: github.event_name == 'push' || github.event_name == 'pull_request'
-    runs-on: ubuntu-latest
-    container: debian:12
+    runs-on: ubuntu-24.04
     steps:
       - name: Install kcheck and pocl
         env:
           KCHECK_PACKAGE: ${{ vars.KCHECK_PACKAGE }}
         run: |
-          apt-get update
-          apt-get install -y ca-certificates curl git
-          curl -fsSL "$KCHECK_PACKAGE" -o /tmp/kcheck.deb
-          apt-get install -y /tmp/kcheck.deb pocl-opencl-icd
+          sudo apt-get update
+          sudo apt-get install -y ocl-icd-libopencl1 pocl-opencl-icd
+          curl -fsSL "$KCHECK_PACKAGE" | sudo tar -xz --strip-components 1 -C /usr/local
       - uses: actions/checkout@v4
       - run: kcheck run cases --device cpu --device mali-t860 --device powervr-g6230 --baseline kcheck-baseline.yaml --out kcheck-out
       - if: ${{ !cancelled() }}

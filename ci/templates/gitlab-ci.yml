@@ -1,6 +1,6 @@
 # kcheck for a project of kernels on GitLab: copy this to .gitlab-ci.yml, and add a nightly pipeline schedule.
 # It expects cases/, kcheck-baseline.yaml (which may start empty) and farm.yaml in the repository, the URL of
-# kcheck's .deb in the variable KCHECK_PACKAGE, and a runner tagged "farm" that has kcheck and reaches the boards.
+# a kcheck release's tarball in the variable KCHECK_PACKAGE, and a runner tagged "farm" that has kcheck and reaches the boards.
 stages: [test, report]
 
 change:
@@ -11,9 +11,8 @@ change:
     - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   before_script:
     - apt-get update
-    - apt-get install -y ca-certificates curl
-    - curl -fsSL "$KCHECK_PACKAGE" -o /tmp/kcheck.deb
-    - apt-get install -y /tmp/kcheck.deb pocl-opencl-icd
+    - apt-get install -y ca-certificates curl ocl-icd-libopencl1 pocl-opencl-icd
+    - curl -fsSL "$KCHECK_PACKAGE" | tar -xz --strip-components 1 -C /usr/local
   script:
     - kcheck run cases --device cpu --device mali-t860 --device powervr-g6230 --baseline kcheck-baseline.yaml --out kcheck-out
   artifacts:

@@ -1,0 +1,41 @@
+# Run by `cmake --install`. Copies each shared library that `programs` and `libraries` need, but for the C and C++
+# runtimes and zlib, into the tree. Then copies the licences of those, and of the Debian packages in `built_in`.
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} LIBRARIES ${libraries} RESOLVED_DEPENDENCIES_VAR needed
+     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so")
+list(FILTER needed EXCLUDE REGEX "/libkcheck-[^/]*$")
+
+set(packages ${built_in})
+foreach(library IN LISTS needed)
+  # A wheel cannot hold a link, so the file itself takes the name that is asked for.
+  cmake_path(GET library FILENAME name)
+  file(REAL_PATH ${library} library)
+  file(INSTALL DESTINATION ${CMAKE_INSTALL_PREFIX}/libexec/kcheck/lib TYPE FILE RENAME ${name} FILES ${library})
+  cmake_path(GET library FILENAME file)
+  execute_process(COMMAND dpkg-query --search */${file} OUTPUT_VARIABLE owner COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "^[^:]+" owner ${owner})
+  list(APPEND packages ${owner})
+endforeach()
+list(REMOVE_DUPLICATES packages)
+list(SORT packages)
+
+set(licences ${CMAKE_INSTALL_PREFIX}/share/doc/kcheck/licences)
+foreach(package IN LISTS packages)
+  file(REAL_PATH /usr/share/doc/${package}/copyright copyright)
+  file(INSTALL DESTINATION ${licences} TYPE FILE RENAME ${package} FILES ${copyright})
+  # Debian's files refer to the common licences by path.
+  file(READ ${copyright} text)
+  string(REGEX MATCHALL "/usr/share/common-licenses/[A-Za-z0-9.-]*[A-Za-z0-9]" common "${text}")
+  foreach(path IN LISTS common)
+    cmake_path(GET path FILENAME name)
+    if(EXISTS ${path})
+      file(REAL_PATH ${path} path)
+      file(INSTALL DESTINATION ${licences}/common-licenses TYPE FILE MESSAGE_NEVER RENAME ${name} FILES ${path})
+    endif()
+  endforeach()
+endforeach()
+
+execute_process(COMMAND dpkg-query --show "--showformat=\${Package}: \${source:Package} \${source:Version}\n" ${packages}
+                OUTPUT_VARIABLE sources COMMAND_ERROR_IS_FATAL ANY)
+file(WRITE $ENV{DESTDIR}${licences}/README
+     "kcheck carries code of these Debian packages, unchanged. Each one's licence is in the file of its name here.\n"
+     "After each is its source package, which https://snapshot.debian.org/ keeps.\n\n${sources}")
