@@ -1,7 +1,8 @@
 """Runs the manual's examples, and checks its options and links.
 
 A block whose first line is a comment with a file's name is that file. In a `console` block, each line after a
-`$ command` must be in that command's output.
+`$ command` must be in that command's output. The command must exit with 1 where one of those lines reports a
+failure, and else with 0, unless it ends with a comment such as `# exits 3`.
 """
 
 import os
@@ -28,13 +29,19 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+def exit_status(command, shown):
+    if stated := re.search(r"# exits (\d+)$", command):
+        return int(stated[1])
+    return int(any(line.startswith(("FAIL", "FLAKY")) for line in shown))
+
+
 class Manual(unittest.TestCase):
     def run_session(self, session, folder):
-        for step in session.split("$ ")[1:]:
+        for step in re.split(r"^\$ ", session, flags=re.MULTILINE)[1:]:
             command, *expected = step.splitlines()
             with self.subTest(command):
                 done = shell(command, folder)
-                self.assertIn(done.returncode, (0, 1) if "FAIL" in step or "fix:" in step else (0,), done)
+                self.assertEqual(done.returncode, exit_status(command, expected), done)
                 for line in expected:
                     self.assertIn(line, done.stdout)
 
