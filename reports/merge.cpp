@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "core/error.h"
 #include "core/kept_files.h"
 #include "core/text.h"
 #include "reports/baseline.h"
 #include "reports/journal.h"
+#include "reports/old_dumps.h"
 #include "reports/results_file.h"
 #include "reports/summary.h"
 
@@ -33,7 +35,7 @@ Run ReadRunFolder(const Path& folder) {
     throw InputError({folder.string()}, "no results.json here; name folders that 'kcheck run --out' wrote");
   }
   Run run = has_results ? ReadResults(results) : Run{};
-  if (!run.complete && has_journal) {
+  if (!run.complete && !run.only_left_out && has_journal) {
     std::vector<Result> logged = LatestIn(ReadJournal(journal), run.journal_start);
     if (logged.size() > run.results.size()) run.results = std::move(logged);
   }
@@ -41,22 +43,37 @@ Run ReadRunFolder(const Path& folder) {
 }
 
 // Of two records of one variant, the one that says more is kept, so a pass never hides a failure.
-int WeightOf(const Verdict& verdict) {
-  if (verdict.failed()) return verdict.status == Status::kFlaky ? 5 : 4;
-  if (verdict.status == Status::kRisk) return 3;
+int WeightOf(const Result& result) {
+  const Verdict& verdict = result.verdict;
+  if (verdict.failed()) return verdict.status == Status::kFlaky ? 7 : 6;
+  if (verdict.status == Status::kRisk) return 5;
+  if (result.kernel_seconds) return result.pace() == Pace::kSlower ? 4 : 3;
   return verdict.succeeded() ? 2 : verdict.status == Status::kError ? 1 : 0;
 }
+
+// A tree of 100,000 keys misses the processor's cache at every level.
+struct VariantKeyHash {
+  size_t operator()(const VariantKey& key) const {
+    std::string text = key.device + key.case_file + key.test;
+    for (const auto& knob : key.knobs) text += " " + ToString(knob.second);
+    return HashNumber(text);
+  }
+};
 
 class RunMerger {
  public:
   void Add(const Path& folder) {
     Run run = ReadRunFolder(folder);
-    if (!run.complete) Incomplete(fmt::format("the run in {} is incomplete", folder.string()));
-    if (run.complete && run.shards > 1 && std::ssize(run.results) < run.planned) {
+    has_left_out_ |= run.only_left_out;
+    if (!run.complete && !run.only_left_out) {
+      Incomplete(fmt::format("the run in {} is incomplete", folder.string()));
+    } else if (run.shards > 1 && std::ssize(run.results) < run.planned) {
       Incomplete(fmt::format("the shard in {} lacks {}", folder.string(),
                              Counted(run.planned - std::ssize(run.results), "result")));
     }
-    for (const std::string& note : run.notes) Note(note);
+    for (const std::string& note : run.notes) {
+      if (!IsAboutOldDumps(note)) Note(note);
+    }
     Shards& shards = shards_[{run.plan, run.shards}];
     if (shards.example.empty()) shards.example = folder;
     const auto [earlier, is_new] = shards.folders.try_emplace(run.shard, folder);
@@ -75,6 +92,8 @@ class RunMerger {
                        Counted(doubled_, "result")));
     }
     CarryDumps(out);
+    merged_.only_left_out = merged_.complete && has_left_out_;
+    merged_.complete &= !has_left_out_;
     return std::move(merged_);
   }
 
@@ -118,7 +137,7 @@ class RunMerger {
     }
     ++doubled_;
     Result& kept = merged_.results[place->second];
-    if (WeightOf(result.verdict) > WeightOf(kept.verdict)) {
+    if (WeightOf(result) > WeightOf(kept)) {
       std::swap(kept, result);
       origins_[place->second] = folders_.size() - 1;
     }
@@ -162,10 +181,11 @@ class RunMerger {
   Run merged_{.complete = true};
   std::vector<Path> folders_;
   std::vector<size_t> origins_;  // For each merged result, an index into `folders_`.
-  std::map<VariantKey, size_t> places_;
+  std::unordered_map<VariantKey, size_t, VariantKeyHash> places_;
   std::map<std::pair<std::string, int>, Shards> shards_;  // By plan and number of shards.
   std::set<std::string> notes_;
   int64_t doubled_ = 0;
+  bool has_left_out_ = false;
 };
 
 }  // namespace
