@@ -35,8 +35,7 @@ ScheduleSpace RowSpace(const Shape& shape, const std::vector<size_t>& axes) {
   return space;
 }
 
-Kernel RowKernel(Program& program, const std::vector<size_t>& axes) {
-  const Shape& shape = program.operation().inputs[0].shape;
+Kernel RowKernel(Program& program, const Shape& shape, const std::vector<size_t>& axes) {
   const AxisSubset across(shape, axes, false);
   const AxisSubset along(shape, axes, true);
   program.Define("ROWS", across.count());

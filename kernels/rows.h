@@ -9,7 +9,7 @@ namespace kcheck::kernels {
 ScheduleSpace RowSpace(const Shape& shape, const std::vector<size_t>& axes);
 
 // Defines ROWS, LENGTH and ELEMENT(row, k), and gives the kernel's name and sizes.
-Kernel RowKernel(Program& program, const std::vector<size_t>& axes);
+Kernel RowKernel(Program& program, const Shape& shape, const std::vector<size_t>& axes);
 
 // Defines `real NAME(real, real)` by a part of formulas.cl, and `real NAME_across(shared, value)`, which
 // combines the values of the work-items that share a row.

@@ -79,6 +79,9 @@ Fill RangeOf(ElementType type, const Fill& fill) {
 std::optional<std::vector<Fill>> ExactFills(const Operation& operation, const std::vector<Fill>& fills,
                                             const Arithmetic& arithmetic) {
   const Operator& entry = FindOperator(operation);
+  if (entry.telling_fills) {
+    if (auto telling = entry.telling_fills(operation, fills, arithmetic)) return telling;
+  }
   const ElementType working = WorkingType(operation, arithmetic.method, ElementType::kInt);
   if (!entry.sum || !IsFloat(working)) return std::nullopt;
   OutputTypes(operation);

@@ -6,7 +6,9 @@ namespace kcheck::reference {
 
 std::vector<Fill> WinningFills(const Operation& operation, const std::vector<Fill>& fills) {
   const std::string& name = operation.name;
-  if (!name.ends_with("_max") && !name.ends_with("_min") && name != "global_max_pool") return {};
+  if (!name.ends_with("_max") && !name.ends_with("_min") && name != "global_max_pool" &&
+      name != "dynamic_quantize_linear")
+    return {};
   const Fill& fill = fills.at(0);
   if (fill.data || fill.step != 0 || fill.low == fill.high) return {};
   const TensorType& type = operation.inputs[0];

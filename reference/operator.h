@@ -57,6 +57,9 @@ struct Operator {
   std::function<SumShape(const Operation&, const Method&)> sum;
   // Changes the defaults of the inputs' types.
   std::function<void(const Operation&, std::vector<Fill>&)> fills;
+  // Where it gives any, they stand in for the inputs that make `sum` exact.
+  std::function<std::optional<std::vector<Fill>>(const Operation&, std::vector<Fill>, const Arithmetic&)>
+      telling_fills;
 };
 
 using OperatorTable = std::map<std::string, Operator, std::less<>>;
@@ -74,6 +77,12 @@ void AddResize(OperatorTable& table);
 void AddBoxOperators(OperatorTable& table);
 void AddOrderings(OperatorTable& table);
 void AddNms(OperatorTable& table);
+void AddQuantizingOperators(OperatorTable& table);
+void AddQuantizedProducts(OperatorTable& table);
+void AddRotaryEmbedding(OperatorTable& table);
+void AddAttention(OperatorTable& table);
+void AddScans(OperatorTable& table);
+void AddScatters(OperatorTable& table);
 
 // Throws InputError for an unknown name.
 const Operator& FindOperator(const Operation& operation);

@@ -11,9 +11,26 @@ namespace {
 const OperatorTable& AllOperators() {
   static const OperatorTable table = [] {
     OperatorTable all;
-    for (const auto add : {AddUnaryOperators, AddBroadcastingOperators, AddMatrixOperators, AddConvolutions,
-                           AddPoolings, AddReductions, AddSoftmaxes, AddNormalizations, AddLayoutOperators,
-                           AddSelections, AddResize, AddBoxOperators, AddOrderings, AddNms}) {
+    for (const auto add : {AddUnaryOperators,
+                           AddBroadcastingOperators,
+                           AddMatrixOperators,
+                           AddConvolutions,
+                           AddPoolings,
+                           AddReductions,
+                           AddSoftmaxes,
+                           AddNormalizations,
+                           AddLayoutOperators,
+                           AddSelections,
+                           AddResize,
+                           AddBoxOperators,
+                           AddOrderings,
+                           AddNms,
+                           AddQuantizingOperators,
+                           AddQuantizedProducts,
+                           AddRotaryEmbedding,
+                           AddAttention,
+                           AddScans,
+                           AddScatters}) {
       add(all);
     }
     return all;
@@ -154,6 +171,8 @@ bool SumsRows(const Operation& operation) {
                                               "log_softmax",
                                               "instance_normalization",
                                               "layer_normalization",
+                                              "group_normalization",
+                                              "rms_normalization",
                                               "global_average_pool",
                                               "reduce_sum",
                                               "reduce_mean",

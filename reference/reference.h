@@ -38,7 +38,8 @@ std::vector<TensorType> OutputTypes(const Operation& operation);
 // For inputs whose fill the case leaves open: ranges that suit the operator, such as a variance above zero.
 std::vector<Fill> DefaultFills(const Operation& operation);
 
-// Where the operator sums: fills from within `fills` on which its sums are exact in any order.
+// Where the operator sums: fills from within `fills` on which its sums are exact in any order. A few
+// operators give others that show as much: ties for a rounding, or rows in which few terms count.
 std::optional<std::vector<Fill>> ExactFills(const Operation& operation, const std::vector<Fill>& fills,
                                             const Arithmetic& arithmetic);
 

@@ -37,7 +37,7 @@ Window::Window(const Operation& operation, const Shape& kernel, bool transposed)
       const int64_t full = (axis.input - 1) * axis.stride + axis.extent() + extra[i];
       axis.output = wanted[i] > 0 ? wanted[i] : full - padding;
       if (wanted[i] > 0) axis.pad_before = (std::max<int64_t>(full - wanted[i], 0) + 1) / 2;
-    } else if (const int64_t room = axis.input + padding - axis.extent(); room >= 0) {
+    } else if (const int64_t room = axis.input + padding - axis.extent(); room > (ceil ? -axis.stride : -1)) {
       axis.output = (room + (ceil ? axis.stride - 1 : 0)) / axis.stride + 1;
       // No window starts in the trailing padding.
       if (ceil && axis.Source(axis.output - 1, 0) >= axis.input) --axis.output;

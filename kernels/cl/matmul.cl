@@ -6,7 +6,9 @@
 #define BLOCK_ROWS (WG_Y * TILE_Y)
 #define CHUNK (STAGE_DEPTH ? STAGE_DEPTH : DEPTH)
 #define A_ELEMENT(row, k) A_LOAD(a_start + (A_TRANSPOSED ? (k) * ROWS + (row) : (row) * DEPTH + (k)))
+#ifndef B_ELEMENT
 #define B_ELEMENT(k, column) B_LOAD(b_start + (B_TRANSPOSED ? (column) * DEPTH + (k) : (k) * COLUMNS + (column)))
+#endif
 
 __kernel void ${KERNEL}(${PARAMETERS}) {
   const int batch = get_global_id(2);

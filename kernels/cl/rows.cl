@@ -103,10 +103,14 @@ __kernel void ${KERNEL}(${PARAMETERS}) {
   __local real partial[WG_Y][WG_X];
   const int row = get_global_id(1);
   const int end = row < ROWS ? LENGTH : 0;
+#if CENTRED
   real sum = 0;
 #pragma unroll ${UNROLL}
   for (int k = get_local_id(0); k < end; k += WG_X) sum += X_LOAD(ELEMENT(row, k));
   const real mean = plus_across(partial[get_local_id(1)], sum) / LENGTH;
+#else
+  const real mean = 0;
+#endif
   real squares = 0;
 #pragma unroll ${UNROLL}
   for (int k = get_local_id(0); k < end; k += WG_X) {

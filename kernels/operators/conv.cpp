@@ -5,6 +5,7 @@
 
 #include "kernels/formulas.h"
 #include "kernels/map.h"
+#include "kernels/products.h"
 #include "kernels/storage.h"
 #include "kernels/window.h"
 
@@ -55,39 +56,13 @@ Convolution Read(const Operation& operation) {
   return conv;
 }
 
-ScheduleSpace Space(const Operation& operation) {
-  const Convolution conv = Read(operation);
-  const Window& window = conv.window;
-  const int64_t width = window.output.back();
-  const int64_t height = window.output.size() > 1 ? window.output.end()[-2] : 1;
-  const int64_t vector = Covering(width, 8);
-  const int64_t across = Covering(CeilDiv(width, vector), 8);
-  const int64_t group_filters = conv.filters / conv.groups;
-  ScheduleSpace space;
-  AddKnob(space, "WG_X", {1, 2, 4, 8, 16, 32, 64}, across);
-  AddKnob(space, "WG_Y", {1, 2, 4, 8, 16}, Covering(height, 4));
-  AddKnob(space, "WG_C", {1, 2, 4, 8}, 1);
-  AddKnob(space, "TILE_X", {1, 2, 4}, 1);
-  AddKnob(space, "TILE_C", {1, 2, 4, 8, 16}, Covering(group_filters, 8));
-  AddKnob(space, "VECTOR", {1, 2, 4, 8, 16}, vector);
-  AddKnob(space, "STAGE_INPUT", {0, 1, 2, 4, 8}, 0);
-  AddKnob(space, "STAGE_WEIGHTS", {0, 1, 2, 4, 8, 16}, 0);
-  AddKnob(space, "UNROLL", {1, 2, 4, 8}, 1);
-  AddLayoutKnob(space, operation);
-  AddPrecisionKnob(space, operation);
-  if (IsFloat(operation.inputs[0].element) && conv.groups == 1 && window.kernel == Shape{3, 3} &&
-      window.strides == Shape{1, 1} && window.dilations == Shape{1, 1}) {
-    AddKnob(space, "WINOGRAD", {0, 2, 4}, 0);
-  }
-  return space;
-}
-
 // The buffers of one run of conv.cl.
 struct Operands {
   std::string input;
   std::string weights;
   std::string output;
-  bool finishes;  // It adds the bias, activates and writes the stored output.
+  bool finishes;  // It applies RESULT(sum, filter), and writes the stored output.
+  Names reads = {input, weights};
 };
 
 void AddDirect(Program& program, const Convolution& conv, const Operands& operands) {
@@ -112,21 +87,14 @@ void AddDirect(Program& program, const Convolution& conv, const Operands& operan
   program.Define("WEIGHT_CHUNK", chunk("STAGE_WEIGHTS", group_channels));
   program.Define("INPUT_CHUNK", chunk("STAGE_INPUT", chunk("STAGE_WEIGHTS", group_channels)));
 
-  Names reads = {operands.input, operands.weights};
-  std::string result = "results[filter - first + lane][column]";
-  if (operands.finishes) {
-    if (program.operation().inputs.size() > 2) {
-      reads.emplace_back("bias");
-      result += " + BIAS_LOAD(min(filter + lane, OUT_C - 1))";
-    }
-    result = "activate(" + result + ")";
-  }
+  const std::string sum = "results[filter - first + lane][column]";
+  const std::string result = operands.finishes ? "RESULT(" + sum + ", min(filter + lane, OUT_C - 1))" : sum;
   Shape output = window.output;
   output.insert(output.begin(), 3 - output.size(), 1);
   const int64_t unroll = program.Knob("UNROLL");
   program.Add({.name = operands.finishes ? "conv_kernel" : "winograd_multiply",
                .places = {"conv.cl"},
-               .reads = reads,
+               .reads = operands.reads,
                .writes = {operands.output},
                .items = {CeilDiv(output[2], program.Knob("TILE_X") * program.Knob("VECTOR")), output[1],
                          conv.batch * output[0] * CeilDiv(conv.filters, block) * program.Knob("WG_C")},
@@ -190,34 +158,12 @@ Names DeclareInputs(Program& program) {
 void Forward(Program& program) {
   const Operation& operation = program.operation();
   const Convolution conv = Read(operation);
-  DeclareInputs(program);
-  StoredOutput(program, "y",
-               {operation.inputs[0].element, conv.window.OutputShape(conv.batch, conv.filters)});
+  const Names reads = DeclareInputs(program);
+  StoredOutput(program, "y", {operation.inputs[0].element, ResultShape(operation)});
   if (const int64_t tile = program.Knob("WINOGRAD", 0); tile != 0) return AddWinograd(program, conv, tile);
-  AddDirect(program, conv, {"x", "w", "y", true});
-}
-
-void ReduceForward(Operation& operation, const Bindings& schedule) {
-  const Convolution conv = Read(operation);
-  const int64_t tile = schedule.contains("WINOGRAD") ? KnobProduct(schedule, {"WINOGRAD"}) : 1;
-  const size_t rank = conv.window.input.size();
-  const Shape blocks = {1, tile * KnobProduct(schedule, {"WG_Y"}),
-                        tile * KnobProduct(schedule, {"WG_X", "TILE_X", "VECTOR"})};
-  for (size_t axis = 0; axis < rank; ++axis)
-    ReduceWindowAxis(operation, conv.window, axis, blocks[3 - rank + axis]);
-  const int64_t block = KnobProduct(schedule, {"WG_C", "TILE_C"});
-  const int64_t chunk =
-      std::max({KnobProduct(schedule, {"STAGE_INPUT"}), KnobProduct(schedule, {"STAGE_WEIGHTS"}),
-                KnobProduct(schedule, {"UNROLL"}), int64_t{2}});
-  const int64_t groups = KeepingEdge(conv.groups, block);
-  const int64_t channels = KeepingEdge(conv.channels / conv.groups, chunk);
-  const int64_t filters = KeepingEdge(conv.filters / conv.groups, block) * groups;
-  if (groups != conv.groups) operation.attributes["group"] = Shape{groups};
-  operation.inputs[0].shape[0] = KeepingEdge(conv.batch, 1);
-  operation.inputs[0].shape[1] = channels * groups;
-  operation.inputs[1].shape[0] = filters;
-  operation.inputs[1].shape[1] = channels;
-  if (operation.inputs.size() > 2) operation.inputs[2].shape = {filters};
+  program.Define("RESULT(sum, filter)",
+                 reads.size() > 2 ? "activate(sum + BIAS_LOAD(filter))" : "activate(sum)");
+  AddKernel(program, operation, reads);
 }
 
 Convolution ReadTransposed(const Operation& operation) {
@@ -274,6 +220,65 @@ void ReduceTransposed(Operation& operation, const Bindings& /*schedule*/) {
 }
 
 }  // namespace
+
+ScheduleSpace Space(const Operation& operation) {
+  const Convolution conv = Read(operation);
+  const Window& window = conv.window;
+  const int64_t width = window.output.back();
+  const int64_t height = window.output.size() > 1 ? window.output.end()[-2] : 1;
+  const int64_t vector = Covering(width, 8);
+  const int64_t across = Covering(CeilDiv(width, vector), 8);
+  const int64_t group_filters = conv.filters / conv.groups;
+  ScheduleSpace space;
+  AddKnob(space, "WG_X", {1, 2, 4, 8, 16, 32, 64}, across);
+  AddKnob(space, "WG_Y", {1, 2, 4, 8, 16}, Covering(height, 4));
+  AddKnob(space, "WG_C", {1, 2, 4, 8}, 1);
+  AddKnob(space, "TILE_X", {1, 2, 4}, 1);
+  AddKnob(space, "TILE_C", {1, 2, 4, 8, 16}, Covering(group_filters, 8));
+  AddKnob(space, "VECTOR", {1, 2, 4, 8, 16}, vector);
+  AddKnob(space, "STAGE_INPUT", {0, 1, 2, 4, 8}, 0);
+  AddKnob(space, "STAGE_WEIGHTS", {0, 1, 2, 4, 8, 16}, 0);
+  AddKnob(space, "UNROLL", {1, 2, 4, 8}, 1);
+  AddLayoutKnob(space, operation);
+  AddPrecisionKnob(space, operation);
+  if (IsFloat(operation.inputs[0].element) && conv.groups == 1 && window.kernel == Shape{3, 3} &&
+      window.strides == Shape{1, 1} && window.dilations == Shape{1, 1}) {
+    AddKnob(space, "WINOGRAD", {0, 2, 4}, 0);
+  }
+  return space;
+}
+
+Shape ResultShape(const Operation& plain) {
+  const Convolution conv = Read(plain);
+  return conv.window.OutputShape(conv.batch, conv.filters);
+}
+
+void AddKernel(Program& program, const Operation& plain, const Names& reads) {
+  AddDirect(program, Read(plain), {"x", "w", "y", true, reads});
+}
+
+void ReduceForward(Operation& operation, const Bindings& schedule) {
+  const Convolution conv = Read(operation);
+  const int64_t tile = schedule.contains("WINOGRAD") ? KnobProduct(schedule, {"WINOGRAD"}) : 1;
+  const size_t rank = conv.window.input.size();
+  const Shape blocks = {1, tile * KnobProduct(schedule, {"WG_Y"}),
+                        tile * KnobProduct(schedule, {"WG_X", "TILE_X", "VECTOR"})};
+  for (size_t axis = 0; axis < rank; ++axis)
+    ReduceWindowAxis(operation, conv.window, axis, blocks[3 - rank + axis]);
+  const int64_t block = KnobProduct(schedule, {"WG_C", "TILE_C"});
+  const int64_t chunk =
+      std::max({KnobProduct(schedule, {"STAGE_INPUT"}), KnobProduct(schedule, {"STAGE_WEIGHTS"}),
+                KnobProduct(schedule, {"UNROLL"}), int64_t{2}});
+  const int64_t groups = KeepingEdge(conv.groups, block);
+  const int64_t channels = KeepingEdge(conv.channels / conv.groups, chunk);
+  const int64_t filters = KeepingEdge(conv.filters / conv.groups, block) * groups;
+  if (groups != conv.groups) operation.attributes["group"] = Shape{groups};
+  operation.inputs[0].shape[0] = KeepingEdge(conv.batch, 1);
+  operation.inputs[0].shape[1] = channels * groups;
+  operation.inputs[1].shape[0] = filters;
+  operation.inputs[1].shape[1] = channels;
+  if (operation.inputs.size() > 2) operation.inputs[2].shape = {filters};
+}
 
 std::vector<Operator> Operators() {
   return {{"conv", Space, Forward, ReduceForward},

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kernels/formulas.h"
+#include "kernels/products.h"
 #include "kernels/storage.h"
 
 namespace kcheck::kernels::matmul {
@@ -55,22 +56,6 @@ Product Read(const Operation& operation) {
   return product;
 }
 
-ScheduleSpace Space(const Operation& operation) {
-  const Product product = Read(operation);
-  const int64_t vector = Covering(product.columns, product.b_transposed ? 4 : 8);
-  const int64_t tile = Covering(product.rows, 4);
-  ScheduleSpace space;
-  AddKnob(space, "WG_X", {1, 2, 4, 8, 16, 32, 64}, Covering(CeilDiv(product.columns, vector), 8));
-  AddKnob(space, "WG_Y", {1, 2, 4, 8, 16}, Covering(CeilDiv(product.rows, tile), 4));
-  AddKnob(space, "TILE_X", {1, 2, 4}, 1);
-  AddKnob(space, "TILE_Y", {1, 2, 4, 8}, tile);
-  AddKnob(space, "VECTOR", {1, 2, 4, 8, 16}, vector);
-  AddKnob(space, "STAGE_DEPTH", {0, 4, 8, 16, 32, 64}, 0);
-  AddKnob(space, "UNROLL", {1, 2, 4, 8}, 1);
-  AddPrecisionKnob(space, operation);
-  return space;
-}
-
 // Defines how a sum becomes an output element.
 void DefineResult(Program& program, const Product& product) {
   const Operation& operation = program.operation();
@@ -89,6 +74,37 @@ void DefineResult(Program& program, const Product& product) {
 void Multiply(Program& program) {
   const Operation& operation = program.operation();
   const Product product = Read(operation);
+  DefineResult(program, product);
+  Names reads = {"a", "b", "bias"};
+  reads.resize(operation.inputs.size());
+  for (const std::string& name : reads) StoredInput(program, name);
+  StoredOutput(program, "y", {operation.inputs[0].element, product.output});
+  IncludeActivation(program);
+  AddKernel(program, operation, reads);
+}
+
+}  // namespace
+
+ScheduleSpace Space(const Operation& operation) {
+  const Product product = Read(operation);
+  const int64_t vector = Covering(product.columns, product.b_transposed ? 4 : 8);
+  const int64_t tile = Covering(product.rows, 4);
+  ScheduleSpace space;
+  AddKnob(space, "WG_X", {1, 2, 4, 8, 16, 32, 64}, Covering(CeilDiv(product.columns, vector), 8));
+  AddKnob(space, "WG_Y", {1, 2, 4, 8, 16}, Covering(CeilDiv(product.rows, tile), 4));
+  AddKnob(space, "TILE_X", {1, 2, 4}, 1);
+  AddKnob(space, "TILE_Y", {1, 2, 4, 8}, tile);
+  AddKnob(space, "VECTOR", {1, 2, 4, 8, 16}, vector);
+  AddKnob(space, "STAGE_DEPTH", {0, 4, 8, 16, 32, 64}, 0);
+  AddKnob(space, "UNROLL", {1, 2, 4, 8}, 1);
+  AddPrecisionKnob(space, operation);
+  return space;
+}
+
+Shape ResultShape(const Operation& plain) { return Read(plain).output; }
+
+void AddKernel(Program& program, const Operation& plain, const Names& reads) {
+  const Product product = Read(plain);
   program.Define("BATCH", Extent(product.batch, 0));
   program.Define("ROWS", product.rows);
   program.Define("DEPTH", product.depth);
@@ -96,17 +112,11 @@ void Multiply(Program& program) {
   program.Define("A_TRANSPOSED", int64_t{product.a_transposed});
   program.Define("B_TRANSPOSED", int64_t{product.b_transposed});
   program.Define("A_MATRIX(batch)",
-                 "(" + BroadcastIndex(operation, "batch", product.a_batch, product.batch) + ")");
+                 "(" + BroadcastIndex(plain, "batch", product.a_batch, product.batch) + ")");
   program.Define("B_MATRIX(batch)",
-                 "(" + BroadcastIndex(operation, "batch", product.b_batch, product.batch) + ")");
+                 "(" + BroadcastIndex(plain, "batch", product.b_batch, product.batch) + ")");
   DefineVectors(program);
-  DefineResult(program, product);
-  Names reads = {"a", "b", "bias"};
-  reads.resize(operation.inputs.size());
-  for (const std::string& name : reads) StoredInput(program, name);
-  StoredOutput(program, "y", {operation.inputs[0].element, product.output});
-  IncludeActivation(program);
-  program.Add({.name = operation.name + "_kernel",
+  program.Add({.name = program.operation().name + "_kernel",
                .places = {"matmul.cl"},
                .reads = reads,
                .writes = {"y"},
@@ -138,8 +148,6 @@ void Reduce(Operation& operation, const Bindings& schedule) {
   if (!c.empty() && c.back() != 1) c.back() = columns;
   if (c.size() == 2 && c[0] != 1) c[0] = rows;
 }
-
-}  // namespace
 
 std::vector<Operator> Operators() {
   return {{"matmul", Space, Multiply, Reduce},

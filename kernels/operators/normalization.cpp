@@ -1,4 +1,4 @@
-// Batch, instance, layer and local response normalization.
+// Batch, instance, group, layer, RMS and local response normalization.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -51,40 +51,71 @@ void LocalResponse(Program& program) {
   AddMap(program, {{"x"}, operation.inputs[0], "normalization.cl:lrn"});
 }
 
-bool IsLayer(const Operation& operation) { return operation.name == "layer_normalization"; }
+bool IsRms(const Operation& operation) { return operation.name == "rms_normalization"; }
+bool IsLayer(const Operation& operation) {
+  return operation.name == "layer_normalization" || IsRms(operation);
+}
+bool IsGroup(const Operation& operation) { return operation.name == "group_normalization"; }
+
+// The first input's shape, with each group of channels as one row.
+Shape RowShape(const Operation& operation) {
+  const Shape& x = FirstShape(operation, IsLayer(operation) ? 1 : IsGroup(operation) ? 2 : 3);
+  if (!IsGroup(operation)) return x;
+  const int64_t groups = operation.Integer("num_groups", 0);
+  Require(operation, groups >= 1 && groups <= x[1] && x[1] % groups == 0,
+          "'num_groups' must divide the channels");
+  return {x[0], groups, Extent(x, 1) / groups};
+}
 
 std::vector<size_t> RowAxes(const Operation& operation) {
-  const size_t rank = FirstShape(operation, IsLayer(operation) ? 1 : 3).size();
+  const size_t rank = RowShape(operation).size();
   return AxesFrom(IsLayer(operation) ? Axis(operation, operation.Integer("axis", -1), rank) : 2, rank);
 }
 
-ScheduleSpace Space(const Operation& operation) {
-  return RowSpace(FirstShape(operation), RowAxes(operation));
+ScheduleSpace Space(const Operation& operation) { return RowSpace(RowShape(operation), RowAxes(operation)); }
+
+// C for the element of a scale or a bias that goes with element `i`.
+std::string ParameterIndex(const Operation& operation, const TensorType& parameter) {
+  const Shape& x = FirstShape(operation);
+  if (IsLayer(operation)) return BroadcastIndex(operation, "i", parameter.shape, x);
+  if (IsGroup(operation) && parameter.count() == RowShape(operation)[1])
+    return CoordinateOf("i", RowShape(operation), 1);
+  Require(operation, parameter.count() == x[1],
+          fmt::format("every input after the first must have {} elements", x[1]));
+  return CoordinateOf("i", x, 1);
 }
 
 void Standardize(Program& program) {
   const Operation& operation = program.operation();
-  const bool layer = IsLayer(operation);
-  operation.AllowOnly(layer ? Names{"epsilon", "axis", "stash_type"} : Names{"epsilon"});
-  operation.RequireInputs(layer ? 2 : 3, 3);
+  const bool rms = IsRms(operation);
+  const std::vector<TensorType>& inputs = operation.inputs;
+  operation.AllowOnly(IsLayer(operation)   ? Names{"epsilon", "axis", "stash_type"}
+                      : IsGroup(operation) ? Names{"epsilon", "num_groups", "stash_type"}
+                                           : Names{"epsilon"});
+  operation.RequireInputs(rms || IsGroup(operation) ? 1 : IsLayer(operation) ? 2 : 3, rms ? 2 : 3);
   RequireFloats(operation);
-  if (!layer) RequireChannelVectors(operation);
-  const Shape& x = FirstShape(operation);
-  const auto index = [&](size_t input) {
-    return layer ? BroadcastIndex(operation, "i", operation.inputs[input].shape, x) : CoordinateOf("i", x, 1);
-  };
+  Kernel kernel = RowKernel(program, RowShape(operation), RowAxes(operation));
   program.DefineReal("EPSILON", operation.Real("epsilon", 1e-5));
-  program.Define("SCALE(i)", "SCALE_LOAD(" + index(1) + ")");
-  program.Define("SHIFT(i)", operation.inputs.size() > 2 ? "BIAS_LOAD(" + index(2) + ")" : "0");
-  Kernel kernel = RowKernel(program, RowAxes(operation));
+  program.Define("CENTRED", int64_t{!rms});
+  program.Define("SCALE(i)",
+                 inputs.size() > 1 ? "SCALE_LOAD(" + ParameterIndex(operation, inputs[1]) + ")" : "1");
+  program.Define("SHIFT(i)",
+                 inputs.size() > 2 ? "BIAS_LOAD(" + ParameterIndex(operation, inputs[2]) + ")" : "0");
   kernel.places = {"rows.cl:standardize"};
   kernel.reads = {"x", "scale", "bias"};
-  kernel.reads.resize(operation.inputs.size());
+  kernel.reads.resize(inputs.size());
   kernel.writes = {"y"};
   for (const std::string& name : kernel.reads) program.Input(name);
-  program.Output("y", operation.inputs[0]);
+  program.Output("y", {(rms ? inputs.back() : inputs[0]).element, inputs[0].shape});
   IncludeCombiner(program, "plus", "add");
   program.Add(kernel);
+}
+
+// The channels stay, since the groups must divide them.
+void ShortenGroups(Operation& operation, const Bindings& schedule) {
+  const int64_t channels = operation.inputs[0].shape[1];
+  ReduceRows(operation, schedule, AxesFrom(1, operation.inputs[0].shape.size()));
+  operation.inputs[0].shape[1] = channels;
 }
 
 void Shorten(Operation& operation, const Bindings& schedule) {
@@ -103,7 +134,9 @@ std::vector<Operator> Operators() {
   return {{"batch_normalization", StoredMapSpace, Batch, ReduceEveryAxis},
           {"lrn", MapSpace, LocalResponse, ReduceEveryAxis},
           {"instance_normalization", Space, Standardize, Shorten},
-          {"layer_normalization", Space, Standardize, Shorten}};
+          {"layer_normalization", Space, Standardize, Shorten},
+          {"rms_normalization", Space, Standardize, Shorten},
+          {"group_normalization", Space, Standardize, ShortenGroups}};
 }
 
 }  // namespace kcheck::kernels::normalization

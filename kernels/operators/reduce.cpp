@@ -77,7 +77,7 @@ ScheduleSpace Space(const Operation& operation) {
 }
 
 void AddRows(Program& program, const std::string& part, Bindings words = {}) {
-  Kernel kernel = RowKernel(program, RowAxes(program.operation()));
+  Kernel kernel = RowKernel(program, FirstShape(program.operation()), RowAxes(program.operation()));
   kernel.places = {"rows.cl:" + part};
   kernel.reads = {"x"};
   kernel.writes = {"y"};

@@ -27,11 +27,8 @@ std::vector<Scaling> ReadScalings(const Operation& operation) {
   const std::vector<size_t> axes = Axes(operation, "axes", x.size(), x.size());
   std::vector<double> scales = operation.Reals(operation.Has("sizes") ? "sizes" : "scales");
   Require(operation, scales.size() == axes.size(), "'scales' or 'sizes' needs a number for each axis");
-  for (size_t i = 0; i < axes.size(); ++i) {
-    // ONNX holds scales as floats.
-    scales[i] =
-        operation.Has("sizes") ? scales[i] / static_cast<double>(x[axes[i]]) : static_cast<float>(scales[i]);
-  }
+  for (size_t i = 0; i < axes.size() && operation.Has("sizes"); ++i)
+    scales[i] /= static_cast<double>(x[axes[i]]);
   std::vector<Scaling> scalings;
   for (const int64_t size : x) scalings.push_back({size, size});
   for (size_t i = 0; i < axes.size(); ++i) {
@@ -46,17 +43,18 @@ std::vector<Scaling> ReadScalings(const Operation& operation) {
 
 double SourcePosition(std::string_view mode, const Scaling& axis, double position) {
   const auto input = static_cast<double>(axis.input);
-  const double exact = axis.scale * input;
   if (mode == "asymmetric") return position / axis.scale;
   if (mode == "tf_half_pixel_for_nn") return (position + 0.5) / axis.scale;
-  if (mode == "align_corners") return axis.output == 1 ? 0 : position * (input - 1) / (exact - 1);
+  if (mode == "align_corners")
+    return axis.output == 1 ? 0 : position * (input - 1) / static_cast<double>(axis.output - 1);
   if (mode == "pytorch_half_pixel" && axis.output == 1) return 0;
   const double shift =
       mode == "half_pixel_symmetric" ? (input - static_cast<double>(axis.output) / axis.scale) / 2 : 0;
   return shift + (position + 0.5) / axis.scale - 0.5;
 }
 
-double Nearest(std::string_view mode, double position) {
+double Nearest(std::string_view mode, const Scaling& axis, double position) {
+  if (mode == "simple") mode = axis.scale < 1 ? "ceil" : "floor";
   if (mode == "floor") return std::floor(position);
   if (mode == "ceil") return std::ceil(position);
   return mode == "round_prefer_ceil" ? std::floor(position + 0.5) : std::ceil(position - 0.5);
@@ -78,8 +76,8 @@ void Resize(Program& program) {
   const std::string coordinates = Choice(operation, "coordinate_transformation_mode",
                                          {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
                                           "align_corners", "asymmetric", "tf_half_pixel_for_nn"});
-  const std::string rounding =
-      Choice(operation, "nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
+  const std::string rounding = Choice(operation, "nearest_mode",
+                                      {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil", "simple"});
   const std::vector<Scaling> scalings = ReadScalings(operation);
   TensorType output{operation.inputs[0].element};
   for (const Scaling& axis : scalings) output.shape.push_back(axis.output);
@@ -98,7 +96,7 @@ void Resize(Program& program) {
     for (int64_t position = 0; position < scaling.output; ++position) {
       const double source = std::clamp(SourcePosition(coordinates, scaling, static_cast<double>(position)),
                                        0.0, static_cast<double>(scaling.input - 1));
-      const double index = linear ? std::floor(source) : Nearest(rounding, source);
+      const double index = linear ? std::floor(source) : Nearest(rounding, scaling, source);
       offsets.push_back(std::to_string(static_cast<int64_t>(index) * strides[axis]));
       // Both weights are stated: 1 - w in float would lose a small weight's precision.
       if (linear)

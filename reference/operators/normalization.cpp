@@ -1,4 +1,6 @@
-// batch_normalization, instance_normalization, layer_normalization and lrn.
+// Batch, instance, group, layer and RMS normalization, and lrn.
+#include <random>
+
 #include "reference/activation.h"
 #include "reference/fold.h"
 #include "reference/indexing.h"
@@ -109,7 +111,8 @@ int64_t LayerSize(const Operation& operation) {
 }
 
 std::vector<TensorType> LayerNormalizationTypes(const Operation& operation) {
-  operation.RequireInputs(2, 3);
+  const bool rms = operation.name == "rms_normalization";
+  operation.RequireInputs(rms ? 1 : 2, rms ? 2 : 3);
   operation.AllowOnly({"axis", "epsilon", "stash_type"});
   LayerSize(operation);
   Epsilon(operation);
@@ -118,7 +121,7 @@ std::vector<TensorType> LayerNormalizationTypes(const Operation& operation) {
     Require(operation, Broadcast(operation, x, input.shape) == x, "{} does not suit the input {}",
             ToString(input.shape), ToString(x));
   }
-  return {operation.inputs[0]};
+  return {{operation.inputs[rms ? operation.inputs.size() - 1 : 0].element, x}};
 }
 
 void ComputeLayerNormalization(Call& call) {
@@ -134,6 +137,95 @@ void ComputeLayerNormalization(Call& call) {
       call.outputs[0].Put(i, normalizer(x[i], call.inputs[1].at(scales.Next()), bias));
     }
   }
+}
+
+void ComputeRmsNormalization(Call& call) {
+  const std::vector<double> x = call.Reals(0);
+  const int64_t size = LayerSize(call.operation);
+  const Spread spread = SpreadOf(call.inputs[0]);
+  const double share = 1 / static_cast<double>(size);
+  const SumBound bound(call.precision, {.terms = size,
+                                        .left = spread,
+                                        .right = spread,
+                                        .scale = share,
+                                        .scale_error = MeanError(call.precision)});
+  Walk scales(call.shape(0), BroadcastStrides(call.inputs.back().type.shape, call.shape(0)));
+  for (int64_t first = 0; first < std::ssize(x); first += size) {
+    double mean = 0;
+    for (int64_t i = first; i < first + size; ++i) mean += x[i] * x[i] * share;
+    const Normalizer normalizer(call.precision, Epsilon(call.operation), 0, mean, 0, bound.Error(mean, mean));
+    for (int64_t i = first; i < first + size; ++i)
+      call.outputs[0].Put(i,
+                          normalizer(x[i], call.inputs.size() > 1 ? call.inputs[1].at(scales.Next()) : 1, 0));
+  }
+}
+
+int64_t GroupSize(const Operation& operation) {
+  const Shape& x = operation.inputs[0].shape;
+  const int64_t groups = operation.Integer("num_groups", 0);
+  Require(operation, x.size() >= 2 && groups >= 1 && x[1] % groups == 0,
+          "'num_groups' must divide the channels of {}", ToString(x));
+  return CountOf(x, 1, x.size()) / groups;
+}
+
+// Before opset 21, ONNX had a scale and a bias for each group.
+std::vector<TensorType> GroupNormalizationTypes(const Operation& operation) {
+  operation.RequireInputs(1, 3);
+  operation.AllowOnly({"num_groups", "epsilon", "stash_type"});
+  GroupSize(operation);
+  Epsilon(operation);
+  for (size_t i = 1; i < operation.inputs.size(); ++i) {
+    const int64_t count = operation.inputs[i].count();
+    Require(operation, count == operation.inputs[0].shape[1] || count == operation.Integer("num_groups", 0),
+            "input {} must have one element for each channel, or for each group", i + 1);
+  }
+  return {operation.inputs[0]};
+}
+
+void ComputeGroupNormalization(Call& call) {
+  const std::vector<double> x = call.Reals(0);
+  const int64_t size = GroupSize(call.operation);
+  const int64_t item = CountOf(call.shape(0), 1, call.shape(0).size());
+  const auto parameter = [&](size_t input, int64_t i, double absent) {
+    return input < call.inputs.size()
+               ? call.inputs[input].at(i % item / (item / call.inputs[input].type.count()))
+               : absent;
+  };
+  for (int64_t first = 0; first < std::ssize(x); first += size) {
+    const Normalizer normalizer = NormalizerOf(call, std::span(x).subspan(first, size));
+    for (int64_t i = first; i < first + size; ++i)
+      call.outputs[0].Put(i, normalizer(x[i], parameter(1, i, 1), parameter(2, i, 0)));
+  }
+}
+
+// One term of a long row moves an output by less than a half's rounding. So each row keeps only its ends and
+// a few others.
+std::optional<std::vector<Fill>> SparseRows(const TensorType& type, int64_t length, std::vector<Fill> fills) {
+  constexpr int64_t kLongRow = 64;
+  constexpr int kOthers = 6;
+  Fill& fill = fills[0];
+  if (fill.data || fill.low > 0 || fill.high <= 0 || length < kLongRow) return std::nullopt;
+  fill.step = std::max(fill.step, std::ldexp(0.5, std::ilogb(std::max(-fill.low, fill.high))));
+  const Tensor dense = Materialize(type, fill);
+  std::vector<double> values(type.count());
+  std::mt19937_64 random(fill.seed);
+  const auto keep = [&](int64_t i) { values[i] = dense.at(i); };
+  for (int64_t first = 0; first < std::ssize(values); first += length) {
+    keep(first);
+    keep(first + length - 1);
+    for (int other = 0; other < kOthers; ++other) keep(first + static_cast<int64_t>(random() % length));
+  }
+  fill = {.data = FromDoubles(type, values).data};
+  return fills;
+}
+
+std::optional<std::vector<Fill>> SparseHalfRows(const Operation& operation, std::vector<Fill> fills,
+                                                const Arithmetic& arithmetic) {
+  const TensorType& x = operation.inputs[0];
+  const bool rms = operation.name == "rms_normalization";
+  // A variance in half arithmetic has no useful bound, however few terms count.
+  if (x.element != ElementType::kHalf || !(rms || arithmetic.method.half_storage)) return std::nullopt;
+  return SparseRows(x, rms ? LayerSize(operation) : GroupSize(operation), std::move(fills));
 }
 
 std::vector<TensorType> LrnTypes(const Operation& operation) {
@@ -181,6 +273,17 @@ void AddNormalizations(OperatorTable& table) {
       [](const Operation&, std::vector<Fill>& fills) { fills[4] = {.low = 0.25, .high = 2}; }};
   table["instance_normalization"] = {ChannelNormalizationTypes, ComputeChannelNormalization};
   table["layer_normalization"] = {LayerNormalizationTypes, ComputeLayerNormalization};
+  table["rms_normalization"] = {
+      LayerNormalizationTypes,
+      ComputeRmsNormalization,
+      false,
+      [](const Operation& operation, const Method&) {
+        return SumShape{.terms = LayerSize(operation), .factors = {0, 0}, .scaled = true};
+      },
+      nullptr,
+      SparseHalfRows};
+  table["group_normalization"] = {GroupNormalizationTypes, ComputeGroupNormalization, false, nullptr, nullptr,
+                                  SparseHalfRows};
   // With the usual alpha, smaller inputs would hardly be normalised at all.
   table["lrn"] = {LrnTypes, ComputeLrn, true, nullptr,
                   [](const Operation&, std::vector<Fill>& fills) { fills[0] = {.low = -32, .high = 32}; }};

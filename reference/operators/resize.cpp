@@ -22,8 +22,8 @@ struct Resize {
         coordinates(Choice(operation, "coordinate_transformation_mode",
                            {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
                             "asymmetric", "tf_half_pixel_for_nn"})),
-        rounding(
-            Choice(operation, "nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})) {
+        rounding(Choice(operation, "nearest_mode",
+                        {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil", "simple"})) {
     operation.RequireInputs(1, 1);
     operation.AllowOnly({"scales", "sizes", "axes", "mode", "coordinate_transformation_mode", "nearest_mode",
                          "keep_aspect_ratio_policy", "cubic_coeff_a", "exclude_outside",
@@ -64,17 +64,15 @@ struct Resize {
     const auto unscaled = [&](double x) { return by_sizes ? x * from / to : x / scales[axis]; };
     if (coordinates == "asymmetric") return unscaled(at);
     if (coordinates == "tf_half_pixel_for_nn") return unscaled(at + 0.5);
-    // ONNX's stored outputs take the length before it is rounded down.
-    const double length = by_sizes ? to : from * scales[axis];
-    if (coordinates == "align_corners") return to > 1 ? at * (from - 1) / (length - 1) : 0;
+    if (coordinates == "align_corners") return to > 1 ? at * (from - 1) / (to - 1) : 0;
     if (coordinates == "pytorch_half_pixel" && to <= 1) return 0;
     const double offset = coordinates == "half_pixel_symmetric" ? (from - unscaled(to)) / 2 : 0;
     return offset + unscaled(at + 0.5) - 0.5;
   }
 
-  double Nearest(double x) const {
-    if (rounding == "floor") return std::floor(x);
-    if (rounding == "ceil") return std::ceil(x);
+  double Nearest(size_t axis, double x) const {
+    if (rounding == "ceil" || (rounding == "simple" && scales[axis] < 1)) return std::ceil(x);
+    if (rounding == "floor" || rounding == "simple") return std::floor(x);
     return rounding == "round_prefer_ceil" ? std::floor(x + 0.5) : std::ceil(x - 0.5);
   }
 
@@ -113,9 +111,9 @@ std::vector<Resampled> ResampleAxis(const Resize& resize, const Precision& preci
     const auto clamp = [&](double position) {
       return std::clamp(position, 0.0, static_cast<double>(from.length - 1));
     };
-    const std::array ends = {clamp(resize.linear ? x - doubt : resize.Nearest(x - doubt)),
-                             clamp(resize.linear ? x + doubt : resize.Nearest(x + doubt)),
-                             clamp(resize.linear ? x : resize.Nearest(x))};
+    const std::array ends = {clamp(resize.linear ? x - doubt : resize.Nearest(axis, x - doubt)),
+                             clamp(resize.linear ? x + doubt : resize.Nearest(axis, x + doubt)),
+                             clamp(resize.linear ? x : resize.Nearest(axis, x))};
     for (int64_t lane = 0; lane < from.count; ++lane) {
       Resampled sample = {{kInfinity, -kInfinity}, 0};
       for (const double position : ends) {

@@ -1,4 +1,4 @@
-add_library(random_operations STATIC random/operations.cpp random/schedules.cpp)
+add_library(random_operations STATIC random/language_models.cpp random/operations.cpp random/schedules.cpp)
 target_link_libraries(random_operations PUBLIC kcheck_kernels)
 target_include_directories(random_operations PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(random_operations PRIVATE -O0)

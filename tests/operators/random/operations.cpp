@@ -3,69 +3,12 @@
 #include <numeric>
 
 #include "core/text.h"
-#include "tests/operators/random/variants.h"
+#include "tests/operators/random/draft.h"
 
 namespace kcheck::testing {
 namespace {
 
 using enum ElementType;
-
-// An operation under construction.
-struct Draft : Operation {
-  Draft(const std::string& operator_name, Random& source) : Operation{operator_name}, random(source) {}
-
-  void Set(const std::string& key, int64_t number) { attributes[key] = Shape{number}; }
-  void SetReal(const std::string& key, int64_t least_eighths, int64_t most_eighths) {
-    attributes[key] = std::vector{static_cast<double>(random.Between(least_eighths, most_eighths)) / 8};
-  }
-  void SetWord(const std::string& key, std::string_view choices) {
-    attributes[key] = random.Pick(SplitWords(choices));
-  }
-  void MaybeActivate() {
-    if (!IsFloat(element) || random.OneIn(2)) return;
-    SetWord("activation", name == "gemm" ? "relu relu6 sigmoid tanh" : "relu relu6 sigmoid tanh leaky_relu");
-  }
-  void Add(const Shape& shape) { inputs.push_back({element, shape}); }
-  // Adds an input of a few hundred elements.
-  Shape AddAny(int64_t least_rank = 1) {
-    const int64_t rank = random.Between(least_rank, 4);
-    Shape shape = random.Sizes(rank, 1, rank > 2 ? 5 : 12);
-    shape[random.Between(0, rank - 1)] = random.Between(2, rank == 1 ? 300 : 23);
-    Add(shape);
-    return shape;
-  }
-  // Sets an attribute to an axis, counted from either end, and gives it counted from the front.
-  int64_t SetAxis(const Shape& shape) {
-    const int64_t axis = random.Between(0, std::ssize(shape) - 1);
-    Set("axis", random.OneIn(2) ? axis : axis - std::ssize(shape));
-    return axis;
-  }
-  Shape Permutation(int64_t count) {
-    Shape order(count);
-    std::iota(order.begin(), order.end(), 0);
-    for (int64_t i = count - 1; i > 0; --i) std::swap(order[i], order[random.Between(0, i)]);
-    return order;
-  }
-  Shape SomeAxes(int64_t rank) {
-    Shape axes = Permutation(rank);
-    axes.resize(random.Between(1, rank));
-    return axes;
-  }
-  // A shape that broadcasts to `shape`.
-  Shape Narrowed(Shape shape) {
-    if (random.OneIn(3)) return shape;
-    for (int64_t& size : shape) size = random.OneIn(3) ? 1 : size;
-    return {shape.begin() + (shape.empty() ? 0 : random.Between(0, std::ssize(shape) - 1)), shape.end()};
-  }
-
-  Random& random;
-  ElementType element = kFloat;
-};
-
-Shape Joined(Shape front, const Shape& back) {
-  front.insert(front.end(), back.begin(), back.end());
-  return front;
-}
 
 // Sets a window's attributes, and gives the kernel's sizes and the input's.
 std::pair<Shape, Shape> RandomWindow(Draft& draft, bool winograd) {
@@ -88,56 +31,18 @@ std::pair<Shape, Shape> RandomWindow(Draft& draft, bool winograd) {
   return {kernel, input};
 }
 
-void Convolution(Draft& draft) {
-  Random& random = draft.random;
-  const bool forward = draft.name == "conv";
-  const bool winograd = forward && random.OneIn(3);
-  const auto [kernel, input] = RandomWindow(draft, winograd);
-  const int64_t groups = winograd || random.OneIn(2) ? 1 : random.Between(2, 7);
-  const bool depthwise = groups > 1 && random.OneIn(2);
-  const int64_t channels = depthwise ? 1 : random.Between(1, groups > 1 ? 5 : 19);
-  const int64_t filters = depthwise ? random.Between(1, 2) : random.Between(1, groups > 1 ? 8 : 19);
-  draft.Set("group", groups);
-  draft.Add(Joined({random.Between(1, 2), groups * channels}, input));
-  draft.Add(Joined(forward ? Shape{groups * filters, channels} : Shape{groups * channels, filters}, kernel));
-  if (random.OneIn(2)) draft.Add({groups * filters});
-  draft.MaybeActivate();
-  if (forward) return;
-  Shape extra = draft.Integers("strides");
-  for (int64_t& size : extra) size = random.Between(0, size - 1);
-  draft.attributes["output_padding"] = extra;
-}
-
 void Pooling(Draft& draft) {
   const auto [kernel, input] = RandomWindow(draft, false);
   draft.attributes["kernel_shape"] = kernel;
   draft.Set("ceil_mode", draft.random.Between(0, 1));
   if (draft.name == "average_pool") draft.Set("count_include_pad", draft.random.Between(0, 1));
   draft.Add(Joined({draft.random.Between(1, 2), draft.random.Between(1, 9)}, input));
-}
-
-void Product(Draft& draft) {
-  Random& random = draft.random;
-  const int64_t rows = random.Between(1, 21);
-  const int64_t depth = random.Between(1, random.OneIn(4) ? 600 : 70);
-  const int64_t columns = random.Between(1, 41);
-  if (draft.name == "matmul") {
-    const Shape batch = random.Sizes(random.Between(0, 2), 1, 3);
-    draft.Add(random.OneIn(8) ? Shape{depth} : Joined(draft.Narrowed(batch), {rows, depth}));
-    draft.Add(random.OneIn(8) ? Shape{depth} : Joined(draft.Narrowed(batch), {depth, columns}));
-    return;
-  }
-  const bool gemm = draft.name == "gemm";
-  if (gemm) {
-    draft.Set("trans_a", random.Between(0, 1));
-    draft.Set("trans_b", random.Between(0, 1));
-    draft.SetReal("alpha", 1, 16);
-    draft.SetReal("beta", -8, 8);
-  }
-  draft.Add(draft.Integer("trans_a", 0) != 0 ? Shape{depth, rows} : Shape{rows, depth});
-  draft.Add(draft.Integer("trans_b", 1) != 0 ? Shape{columns, depth} : Shape{depth, columns});
-  if (!random.OneIn(3)) draft.Add(gemm ? draft.Narrowed({rows, columns}) : Shape{columns});
-  draft.MaybeActivate();
+  if (draft.Integer("ceil_mode", 0) == 0 || kernel[0] == 1 || !draft.random.OneIn(3)) return;
+  // A window that is larger than its input.
+  draft.attributes.erase("pads");
+  draft.attributes.erase("dilations");
+  draft.Set("strides", 2);
+  draft.inputs[0].shape[2] = kernel[0] - 1;
 }
 
 void Unary(Draft& draft) {
@@ -183,6 +88,11 @@ void AlongAxis(Draft& draft) {
     draft.Set("largest", draft.random.Between(0, 1));
   } else if (draft.name == "layer_normalization") {
     for (int64_t i = draft.random.Between(1, 2); i > 0; --i) draft.Add({shape.begin() + axis, shape.end()});
+  } else if (draft.name == "rms_normalization") {
+    if (!draft.random.OneIn(3)) draft.Add({shape.begin() + axis, shape.end()});
+  } else if (draft.name == "cum_sum") {
+    draft.Set("exclusive", draft.random.Between(0, 1));
+    draft.Set("reverse", draft.random.Between(0, 1));
   } else if (draft.name == "gather") {
     draft.inputs.push_back({kInt, draft.random.Sizes(draft.random.Between(1, 2), 1, 4)});
   } else if (draft.name == "concat" || draft.name == "split") {
@@ -262,14 +172,14 @@ void Resize(Draft& draft) {
   Random& random = draft.random;
   const Shape planes = random.Sizes(2, 1, 3);
   draft.Add(Joined(planes, random.Sizes(2, 2, 12)));
-  const std::vector<double> factors = {0.5, 0.75, 1, 1.5, 2, 3};
+  const std::vector<double> factors = {0.5, 0.7, 0.75, 1, 1.5, 2, 3};
   if (random.OneIn(2)) {
     draft.attributes["sizes"] = Joined(planes, random.Sizes(2, 1, 20));
   } else {
     draft.attributes["scales"] = std::vector<double>{1, 1, random.Pick(factors), random.Pick(factors)};
   }
   draft.SetWord("mode", "nearest linear");
-  draft.SetWord("nearest_mode", "round_prefer_floor round_prefer_ceil floor ceil");
+  draft.SetWord("nearest_mode", "round_prefer_floor round_prefer_ceil floor ceil simple");
   draft.SetWord("coordinate_transformation_mode",
                 "half_pixel half_pixel_symmetric pytorch_half_pixel align_corners asymmetric");
 }
@@ -294,6 +204,16 @@ void Detection(Draft& draft) {
   if (random.OneIn(2)) draft.Set("top_k", random.Between(1, 300));
 }
 
+void GroupNormalization(Draft& draft) {
+  Random& random = draft.random;
+  const int64_t groups = random.Between(1, 4);
+  const int64_t channels = groups * random.Between(1, 5);
+  draft.Set("num_groups", groups);
+  draft.Add(Joined({random.Between(1, 2), channels}, random.Sizes(random.Between(1, 2), 3, 9)));
+  const Shape parameters = {random.OneIn(4) ? groups : channels};
+  for (int64_t i = random.Between(0, 2); i > 0; --i) draft.Add(parameters);
+}
+
 struct Recipe {
   std::string_view names;
   void (*fill)(Draft&);
@@ -301,6 +221,50 @@ struct Recipe {
 };
 
 }  // namespace
+
+void Convolution(Draft& draft) {
+  Random& random = draft.random;
+  const bool forward = draft.name != "conv_transpose";
+  const bool winograd = forward && random.OneIn(3);
+  const auto [kernel, input] = RandomWindow(draft, winograd);
+  const int64_t groups = winograd || random.OneIn(2) ? 1 : random.Between(2, 7);
+  const bool depthwise = groups > 1 && random.OneIn(2);
+  const int64_t channels = depthwise ? 1 : random.Between(1, groups > 1 ? 5 : 19);
+  const int64_t filters = depthwise ? random.Between(1, 2) : random.Between(1, groups > 1 ? 8 : 19);
+  draft.Set("group", groups);
+  draft.Add(Joined({random.Between(1, 2), groups * channels}, input));
+  draft.Add(Joined(forward ? Shape{groups * filters, channels} : Shape{groups * channels, filters}, kernel));
+  if (random.OneIn(2)) draft.Add({groups * filters});
+  draft.MaybeActivate();
+  if (forward) return;
+  Shape extra = draft.Integers("strides");
+  for (int64_t& size : extra) size = random.Between(0, size - 1);
+  draft.attributes["output_padding"] = extra;
+}
+
+void Product(Draft& draft) {
+  Random& random = draft.random;
+  const int64_t rows = random.Between(1, 21);
+  const int64_t depth = random.Between(1, random.OneIn(4) ? 600 : 70);
+  const int64_t columns = random.Between(1, 41);
+  if (Contains(draft.name, "matmul")) {
+    const Shape batch = random.Sizes(random.Between(0, 2), 1, 3);
+    draft.Add(random.OneIn(8) ? Shape{depth} : Joined(draft.Narrowed(batch), {rows, depth}));
+    draft.Add(random.OneIn(8) ? Shape{depth} : Joined(draft.Narrowed(batch), {depth, columns}));
+    return;
+  }
+  const bool gemm = draft.name == "gemm";
+  if (gemm) {
+    draft.Set("trans_a", random.Between(0, 1));
+    draft.Set("trans_b", random.Between(0, 1));
+    draft.SetReal("alpha", 1, 16);
+    draft.SetReal("beta", -8, 8);
+  }
+  draft.Add(draft.Integer("trans_a", 0) != 0 ? Shape{depth, rows} : Shape{rows, depth});
+  draft.Add(draft.Integer("trans_b", 1) != 0 ? Shape{columns, depth} : Shape{depth, columns});
+  if (!random.OneIn(3)) draft.Add(gemm ? draft.Narrowed({rows, columns}) : Shape{columns});
+  draft.MaybeActivate();
+}
 
 Operation RandomOperation(const std::string& name, Random& random) {
   static const std::vector<ElementType> floats = {kFloat, kFloat, kFloat, kFloat,
@@ -314,7 +278,7 @@ Operation RandomOperation(const std::string& name, Random& random) {
       {"max_pool average_pool", Pooling, floats},
       {"gemm dense", Product, floats},
       {"matmul", Product, numbers},
-      {"identity cast", Unary, any},
+      {"identity cast non_zero", Unary, any},
       {"relu relu6 abs neg sign clip", Unary, numbers},
       {"sigmoid tanh exp log sqrt reciprocal erf softplus softsign hard_swish gelu mish floor ceil round sin "
        "cos tan "
@@ -329,11 +293,20 @@ Operation RandomOperation(const std::string& name, Random& random) {
       {"and or xor", Broadcasting, {kUchar}},
       {"reduce_sum reduce_max reduce_min reduce_l1 reduce_sum_square", Reduction, numbers},
       {"reduce_mean reduce_prod reduce_l2 reduce_log_sum reduce_log_sum_exp", Reduction, floats},
-      {"softmax log_softmax hardmax layer_normalization", AlongAxis, floats},
+      {"softmax log_softmax hardmax layer_normalization rms_normalization", AlongAxis, floats},
       {"arg_max arg_min top_k gather concat split flatten", AlongAxis, any},
       {"batch_normalization instance_normalization lrn global_average_pool global_max_pool", ByChannel,
        floats},
       {"reshape squeeze unsqueeze transpose tile expand sort", Reshaping, any},
+      {"cum_sum", AlongAxis, numbers},
+      {"group_normalization", GroupNormalization, floats},
+      {"rotary_embedding", Rotation, floats},
+      {"attention", Attention, floats},
+      {"quantize_linear dequantize_linear", Quantizing, {kFloat, kFloat, kHalf}},
+      {"dynamic_quantize_linear", Unary, {kFloat}},
+      {"matmul_integer qlinear_matmul conv_integer qlinear_conv", IntegerProduct, {kUchar, kChar}},
+      {"matmul_nbits", BlockedProduct, {kFloat, kHalf}},
+      {"scatter_elements scatter_nd", Scatter, numbers},
       {"slice", Slice, any},
       {"pad", Pad, any},
       {"depth_to_space space_to_depth", Blocks, any},

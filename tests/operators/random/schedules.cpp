@@ -27,7 +27,7 @@ bool IsModest(const Operation& operation, const Bindings& schedule) {
   const auto number = [&](const char* name) {
     return schedule.contains(name) ? std::get<int64_t>(schedule.at(name)) : 0;
   };
-  if (operation.name != "conv")
+  if (!schedule.contains("TILE_C"))
     return number("STAGE_DEPTH") * ProductOf(schedule, {"WG_", "TILE_", "VECTOR"}) <= 2048;
   const int64_t filters = std::max<int64_t>(number("TILE_C"), 4) * number("WG_C");
   const bool grouped = operation.Integer("group", 1) > 1 || number("WINOGRAD") != 0;
