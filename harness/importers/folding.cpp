@@ -91,22 +91,6 @@ Attribute ValuesOf(const Node& node, const NodeInputs& inputs, size_t input) {
   return values;
 }
 
-Tensor NonZeroPlaces(const Tensor& tensor) {
-  const Shape shape = tensor.type.shape.empty() ? Shape{1} : tensor.type.shape;
-  if (tensor.type.count() * std::ssize(shape) > kMaxFoldedElements)
-    throw InputError("its output is too large");
-  Shape found;
-  for (int64_t i = 0; i < ElementCount(shape); ++i) {
-    if (tensor.at(i) != 0) found.push_back(i);
-  }
-  Shape places(shape.size() * found.size());
-  for (size_t i = 0; i < found.size(); ++i) {
-    const Shape place = Coordinates(shape, found[i]);
-    for (size_t axis = 0; axis < shape.size(); ++axis) places[axis * found.size() + i] = place[axis];
-  }
-  return Longs({std::ssize(shape), std::ssize(found)}, places);
-}
-
 double NumberOf(const Node& node, const NodeInputs& inputs, size_t input) {
   return Operation{node.type, {{"input", ValuesOf(node, inputs, input)}}}.Real("input", 0);
 }

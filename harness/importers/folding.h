@@ -10,9 +10,6 @@ inline constexpr int64_t kMaxFoldedElements = int64_t{1} << 28;
 // The output of Constant, ConstantOfShape, Shape, Size or Range; none for another node. Throws InputError.
 std::optional<Tensor> Fold(const Node& node, const NodeInputs& inputs);
 
-// NonZero's output. The shapes after it depend on its values, so random ones cannot stand in for it.
-Tensor NonZeroPlaces(const Tensor& tensor);
-
 // An input that a compiler must know ahead. Throws InputError where it is missing or not known.
 Attribute ValuesOf(const Node& node, const NodeInputs& inputs, size_t input);
 double NumberOf(const Node& node, const NodeInputs& inputs, size_t input);

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <utility>
 
 #include "core/error.h"
+#include "harness/importers/attention.h"
 #include "harness/importers/folding.h"
 #include "harness/importers/gathering.h"
+#include "harness/importers/quantized.h"
 #include "harness/importers/suppression.h"
 
 namespace kcheck::importers {
@@ -16,8 +19,22 @@ namespace {
 
 std::string OperatorName(const std::string& type) {
   static const std::map<std::string, std::string> irregular = {
-      {"MatMul", "matmul"},   {"PRelu", "prelu"},      {"LRN", "lrn"},      {"IsNaN", "is_nan"},
-      {"Upsample", "resize"}, {"Dropout", "identity"}, {"CastLike", "cast"}};
+      {"MatMul", "matmul"},
+      {"PRelu", "prelu"},
+      {"LRN", "lrn"},
+      {"IsNaN", "is_nan"},
+      {"Upsample", "resize"},
+      {"Dropout", "identity"},
+      {"CastLike", "cast"},
+      {"RMSNormalization", "rms_normalization"},
+      {"SimplifiedLayerNormalization", "rms_normalization"},
+      {"MatMulInteger", "matmul_integer"},
+      {"QLinearMatMul", "qlinear_matmul"},
+      {"QLinearConv", "qlinear_conv"},
+      {"Scatter", "scatter_elements"},
+      {"ScatterND", "scatter_nd"},
+      {"com.microsoft.QuantizeLinear", "quantize_linear"},
+      {"com.microsoft.DequantizeLinear", "dequantize_linear"}};
   if (irregular.contains(type)) return irregular.at(type);
   std::string name;
   for (const unsigned char letter : type) {
@@ -37,6 +54,7 @@ std::vector<std::string> ConstantInputs(const std::string& type, int64_t opset) 
       {"Split", {"split"}},
       {"Tile", {"repeats"}},
       {"TopK", {"k"}},
+      {"CumSum", {"axis"}},
       {"Clip", {"min", "max"}},
       {"Pad", {"pads", "value", "axes"}},
       {"Upsample", {"scales"}},
@@ -79,8 +97,9 @@ void LowerWindow(Operation& operation) {
   if (!same && wanted.empty()) return;
 
   const Shape& x = operation.inputs.at(0).shape;
-  const Shape kernel =
-      operation.inputs.size() > 1 ? operation.inputs[1].shape : operation.Integers("kernel_shape");
+  const size_t weights = operation.name == "qlinear_conv" ? 3 : 1;
+  const Shape kernel = operation.inputs.size() > weights ? operation.inputs[weights].shape
+                                                         : operation.Integers("kernel_shape");
   const size_t rank = std::max<size_t>(x.size(), 2) - 2;
   Refuse(kernel.size() < rank || (!wanted.empty() && wanted.size() < rank),
          "its window does not suit its input");
@@ -142,10 +161,8 @@ void LowerResize(Operation& operation, int64_t opset) {
   if (operation.Text("mode", "") == "bilinear") operation.attributes["mode"] = "linear";
   RoundScalesAsFloats(operation);
   if (opset >= 11) return;
-  const std::vector<double> scales = operation.Reals("scales");
-  const bool shrinks = std::ranges::any_of(scales, [](double scale) { return scale < 1; });
   operation.attributes["coordinate_transformation_mode"] = "asymmetric";
-  operation.attributes["nearest_mode"] = shrinks ? "ceil" : "floor";
+  operation.attributes["nearest_mode"] = "simple";
 }
 
 // Before opset 7, the second input lines up from an axis, not from the end.
@@ -189,13 +206,30 @@ std::vector<Step> LowerCast(Step step, const Node& node, const NodeInputs& input
           {{"not", {}, {{ElementType::kUchar, operation.inputs.at(0).shape}}}, {is_zero}, step.outputs}};
 }
 
+// The kernel's output has a column for every element, and those that it does not need hold -1.
+std::vector<Step> LowerNonZero(Step step) {
+  const auto trim = [](const Tensor& padded) {
+    const int64_t width = padded.type.shape[1];
+    int64_t found = 0;
+    while (found < width && padded.at(found) >= 0) ++found;
+    Shape places(padded.type.shape[0] * found);
+    for (int64_t i = 0; i < std::ssize(places); ++i)
+      places[i] = std::llround(padded.at(i / found * width + i % found));
+    return Longs({padded.type.shape[0], found}, places);
+  };
+  const std::vector<std::string> outputs = std::exchange(step.outputs, {step.outputs[0] + " padded"});
+  return {step, {.inputs = step.outputs, .outputs = outputs, .on_host = trim}};
+}
+
 Step PlainStep(const Node& node, int64_t opset, const NodeInputs& inputs) {
   Step step = {{OperatorName(node.type), node.attributes}, {}, node.outputs};
   const std::vector<std::string> constants = ConstantInputs(node.type, opset);
   for (size_t i = 0; i < inputs.tensors.size(); ++i) {
     const Tensor* tensor = inputs.tensors[i];
     if (i == 0 || constants.empty()) {
-      Refuse(tensor == nullptr && i + 1 < inputs.tensors.size(), "it leaves out an input that it needs");
+      const bool is_zero_point = i == 2 && node.type.ends_with("Integer");
+      Refuse(tensor == nullptr && i + 1 < inputs.tensors.size() && !is_zero_point,
+             "it leaves out an input that it needs");
       if (tensor == nullptr) continue;
       step.inputs.push_back(node.inputs[i]);
       step.operation.inputs.push_back(tensor->type);
@@ -219,11 +253,9 @@ Lowered Lower(const Node& node, int64_t opset, const NodeInputs& inputs,
   if (std::optional<Tensor> constant = Fold(node, inputs)) return {{}, std::move(constant)};
   if (node.type == "NonMaxSuppression") return LowerSuppression(node, inputs);
   if (node.type == "GatherElements" || node.type == "GatherND") return LowerGathering(node, inputs);
-  if (node.type == "NonZero") {
-    Step step = PlainStep(node, opset, inputs);
-    step.on_host = NonZeroPlaces;
-    return {.steps = {step}, .lacks_kernel = true};
-  }
+  if (node.type == "Attention") return LowerAttention(node, inputs);
+  if (node.type == "com.microsoft.MatMulNBits") return LowerBlockedProduct(node, inputs);
+  Refuse(node.type == "If", "which branch it takes depends on the model's inputs");
   Refuse(std::ranges::count(operators, OperatorName(node.type)) == 0, kNoOperator);
   Refuse(!node.unreadable.empty(),
          fmt::format("its attribute '{}' is of a kind that is not supported", node.unreadable));
@@ -243,7 +275,9 @@ Lowered Lower(const Node& node, int64_t opset, const NodeInputs& inputs,
   if (opset < 7) LowerOldBroadcast(operation);
 
   if (name == "cast") return {LowerCast(step, node, inputs)};
-  if (name.starts_with("conv") || name.ends_with("_pool")) LowerWindow(operation);
+  if (name == "non_zero") return {LowerNonZero(step)};
+  if (name == "quantize_linear" || name == "dequantize_linear") return LowerQuantizing(step, node);
+  if (name.starts_with("conv") || name == "qlinear_conv" || name.ends_with("_pool")) LowerWindow(operation);
   if (name == "resize") LowerResize(operation, opset);
   if (name == "identity") operation.attributes.clear();
   if (name == "batch_normalization") Refuse(node.outputs.size() > 1 && opset < 14, "it is in training mode");
@@ -251,6 +285,8 @@ Lowered Lower(const Node& node, int64_t opset, const NodeInputs& inputs,
   if (name == "split" && !operation.Has("split"))
     operation.attributes["num_outputs"] = Shape{std::ssize(node.outputs)};
   if ((name.ends_with("softmax") || name == "hardmax") && opset < 13) LowerOldSoftmax(step);
+  if (name.ends_with("_integer") && step.inputs.size() == 3 && inputs.tensors[2] == nullptr)
+    return WithFirstZeroPoint(step);
   return {{step}};
 }
 

@@ -20,7 +20,6 @@ struct Step {
 struct Lowered {
   std::vector<Step> steps;
   std::optional<Tensor> constant;  // In place of steps: its output, where that needs no kernel.
-  bool lacks_kernel = false;       // Its step on the host only stands in for one.
 };
 
 // A node's inputs in order. One that was left out is null.

@@ -10,9 +10,12 @@
 #include <charconv>
 #include <cstring>
 #include <fstream>
+#include <set>
 
 #include "core/error.h"
 #include "core/text.h"
+#include "harness/importers/branches.h"
+#include "harness/importers/nibbles.h"
 
 namespace kcheck::importers {
 namespace {
@@ -25,6 +28,9 @@ constexpr std::array kOnnxTypes = {TensorProto::INT8,   TensorProto::UINT8,  Ten
                                    TensorProto::UINT16, TensorProto::INT32,  TensorProto::UINT32,
                                    TensorProto::INT64,  TensorProto::UINT64, TensorProto::FLOAT16,
                                    TensorProto::FLOAT,  TensorProto::DOUBLE};
+
+constexpr int64_t kOnnxUint4 = 21, kOnnxInt4 = 22;
+bool IsFourBits(int64_t type) { return type == kOnnxUint4 || type == kOnnxInt4; }
 
 // Two bytes of a file can stand for a message of hundreds, so parsing has a budget.
 class BoundedArena {
@@ -78,17 +84,20 @@ class TensorReader {
 
   // Takes the data out of `proto`.
   std::optional<Tensor> Read(TensorProto& proto) {
-    const std::optional<ElementType> element = ElementOfOnnxType(proto.data_type());
+    const std::optional<ElementType> element = HeldType(proto.data_type());
     if (!element) return std::nullopt;
     if (static_cast<size_t>(proto.dims_size()) > kMaxModelRank) throw Damaged(proto, "has too many axes");
     const TensorType type = {*element, {proto.dims().begin(), proto.dims().end()}};
-    std::string bytes = proto.data_location() == TensorProto::EXTERNAL ? ExternalBytes(proto, type.bytes())
+    const bool packed = IsFourBits(proto.data_type());
+    const int64_t size = packed ? (type.bytes() + 1) / 2 : type.bytes();
+    std::string bytes = proto.data_location() == TensorProto::EXTERNAL ? ExternalBytes(proto, size)
                                                                        : InlineBytes(proto, *element);
-    if (std::ssize(bytes) != type.bytes()) {
-      throw Damaged(proto, fmt::format("holds {} bytes, but {} of {} takes {}", bytes.size(),
-                                       ToString(type.shape), Name(*element), type.bytes()));
+    if (std::ssize(bytes) != size) {
+      throw Damaged(proto,
+                    fmt::format("holds {} bytes, but {} of {} takes {}", bytes.size(), ToString(type.shape),
+                                packed ? "4-bit integers" : Name(*element), size));
     }
-    return Tensor{type, MakeBlob(std::move(bytes))};
+    return packed ? UnpackedNibbles(bytes, type) : Tensor{type, MakeBlob(std::move(bytes))};
   }
 
  private:
@@ -149,7 +158,7 @@ class TensorReader {
 };
 
 Declaration DeclarationOf(const std::string& name, const onnx::TypeProto& type) {
-  Declaration declaration = {name, ElementOfOnnxType(type.tensor_type().elem_type())};
+  Declaration declaration = {name, HeldType(type.tensor_type().elem_type())};
   declaration.is_bool = type.tensor_type().elem_type() == kOnnxBool;
   const auto& dimensions = type.tensor_type().shape().dim();
   if (!type.tensor_type().has_shape() || static_cast<size_t>(dimensions.size()) > kMaxModelRank)
@@ -191,36 +200,80 @@ Node NodeOf(onnx::NodeProto& proto, TensorReader& tensors) {
       node.unreadable = name;
     }
   }
-  if (!node.value) node.encoded = proto.SerializeAsString();
+  if (!node.value && node.unreadable.empty()) node.encoded = proto.SerializeAsString();
   return node;
 }
 
-Graph GraphOf(onnx::ModelProto& model, TensorReader tensors) {
-  onnx::GraphProto& proto = *model.mutable_graph();
-  if (proto.node_size() > kMaxModelNodes) {
-    throw InputError(fmt::format("it has {} nodes; the limit is {}", WithCommas(proto.node_size()),
-                                 WithCommas(kMaxModelNodes)));
+class GraphReader {
+ public:
+  explicit GraphReader(TensorReader tensors) : tensors_(std::move(tensors)) {}
+
+  Graph Read(onnx::GraphProto& proto) {
+    nodes_ += proto.node_size();
+    if (nodes_ > kMaxModelNodes) {
+      throw InputError(
+          fmt::format("it has {} nodes; the limit is {}", WithCommas(nodes_), WithCommas(kMaxModelNodes)));
+    }
+    Graph graph;
+    for (TensorProto& weight : *proto.mutable_initializer()) {
+      if (IsFourBits(weight.data_type())) four_bits_.insert(weight.name());
+      graph.weights[weight.name()] = tensors_.Read(weight);
+    }
+    for (const auto& sparse : proto.sparse_initializer())
+      graph.weights[sparse.values().name()] = std::nullopt;
+    for (const auto* list : {&proto.value_info(), &proto.output()}) {
+      for (const auto& value : *list)
+        graph.declared[value.name()] = DeclarationOf(value.name(), value.type());
+    }
+    for (const auto& input : proto.input()) {
+      if (IsFourBits(input.type().tensor_type().elem_type())) four_bits_.insert(input.name());
+      if (!graph.weights.contains(input.name()))
+        graph.inputs.push_back(DeclarationOf(input.name(), input.type()));
+    }
+    for (const auto& output : proto.output()) graph.outputs.push_back(output.name());
+    for (onnx::NodeProto& node_proto : *proto.mutable_node()) {
+      Node& node = graph.nodes.emplace_back(NodeOf(node_proto, tensors_));
+      FollowFourBits(node_proto, node);
+      if (node.type == "If") ReadBranches(node_proto, node);
+    }
+    return graph;
   }
-  Graph graph;
+
+ private:
+  void FollowFourBits(const onnx::NodeProto& proto, Node& node) {
+    const auto reads = [&](size_t input) {
+      return input < node.inputs.size() && four_bits_.contains(node.inputs[input]);
+    };
+    const bool names_the_type =
+        std::ranges::any_of(proto.attribute(), [](const onnx::AttributeProto& attribute) {
+          return IsFourBits(attribute.name() == "output_dtype" ? attribute.i() : attribute.t().data_type());
+        });
+    const bool dequantizes = node.type.ends_with("DequantizeLinear");
+    node.four_bits = names_the_type || reads(node.type.ends_with("QuantizeLinear") ? 2 : 0);
+    if (node.four_bits && !dequantizes && !node.type.starts_with("Cast"))
+      four_bits_.insert(node.outputs.begin(), node.outputs.end());
+  }
+
+  void ReadBranches(onnx::NodeProto& proto, Node& node) {
+    for (const char* name : {"else_branch", "then_branch"}) {
+      for (onnx::AttributeProto& attribute : *proto.mutable_attribute()) {
+        if (attribute.name() == name && attribute.has_g()) AdoptBranch(Read(*attribute.mutable_g()), node);
+      }
+    }
+  }
+
+  TensorReader tensors_;
+  std::set<std::string> four_bits_;
+  int64_t nodes_ = 0;
+};
+
+Graph GraphOf(onnx::ModelProto& model, TensorReader tensors) {
   const auto own = std::ranges::find_if(model.opset_import(),
                                         [](const auto& opset) { return IsOwnDomain(opset.domain()); });
-  if (own != model.opset_import().end()) {
-    graph.opset = own->version();
-  } else if (model.opset_import().empty() && model.ir_version() >= 3) {
+  if (model.opset_import().empty() && model.ir_version() >= 3)
     throw InputError("it is damaged: it names no opset; is the file cut short?");
-  }
-  for (TensorProto& weight : *proto.mutable_initializer())
-    graph.weights[weight.name()] = tensors.Read(weight);
-  for (const auto& sparse : proto.sparse_initializer()) graph.weights[sparse.values().name()] = std::nullopt;
-  for (const auto* list : {&proto.value_info(), &proto.output()}) {
-    for (const auto& value : *list) graph.declared[value.name()] = DeclarationOf(value.name(), value.type());
-  }
-  for (const auto& input : proto.input()) {
-    if (!graph.weights.contains(input.name()))
-      graph.inputs.push_back(DeclarationOf(input.name(), input.type()));
-  }
-  for (const auto& output : proto.output()) graph.outputs.push_back(output.name());
-  for (onnx::NodeProto& node : *proto.mutable_node()) graph.nodes.push_back(NodeOf(node, tensors));
+  Graph graph = GraphReader(std::move(tensors)).Read(*model.mutable_graph());
+  if (own != model.opset_import().end()) graph.opset = own->version();
   return graph;
 }
 
@@ -236,6 +289,11 @@ std::optional<ElementType> ElementOfOnnxType(int64_t type) {
   const auto* found = std::ranges::find(kOnnxTypes, type);
   return found == kOnnxTypes.end() ? std::nullopt
                                    : std::optional(static_cast<ElementType>(found - kOnnxTypes.begin()));
+}
+
+std::optional<ElementType> HeldType(int64_t type) {
+  if (!IsFourBits(type)) return ElementOfOnnxType(type);
+  return type == kOnnxInt4 ? ElementType::kChar : ElementType::kUchar;
 }
 
 Graph ReadOnnx(const Path& path, int64_t room, const std::string& sha256) {
@@ -297,11 +355,10 @@ std::vector<std::optional<TensorType>> InferOutputs(const Node& node, int64_t op
       shape->add_dim()->set_dim_value(size);
       values[i].add_dims(size);
     }
-    types_by_name[node.inputs[i]] = &types[i];
-    // Only shapes, axes and the like are ever read.
-    if (type.count() == 0 || type.count() > 2 * static_cast<int64_t>(kMaxModelRank)) continue;
+    types_by_name[proto.input(static_cast<int>(i))] = &types[i];
+    if (type.count() == 0 || type.count() > kMostInferredValues) continue;
     values[i].set_raw_data(*inputs[i]->data);
-    values_by_name[node.inputs[i]] = &values[i];
+    values_by_name[proto.input(static_cast<int>(i))] = &values[i];
   }
   try {
     schema->Verify(proto);

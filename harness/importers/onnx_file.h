@@ -14,6 +14,8 @@ namespace kcheck::importers {
 inline constexpr int64_t kMaxModelBytes = (int64_t{1} << 31) - 1;  // Protobuf's own limit.
 inline constexpr int kMaxModelNodes = 100'000;
 inline constexpr size_t kMaxModelRank = 32;
+// Inference reads the values only of shapes, axes and the like.
+inline constexpr int64_t kMostInferredValues = 2 * kMaxModelRank;
 
 // One axis of a declared shape.
 struct Dimension {
@@ -32,6 +34,8 @@ struct Declaration {
   std::optional<TensorType> FixedType(const std::map<std::string, int64_t>& sizes = {}) const;
 };
 
+struct Graph;
+
 struct Node {
   std::string name;
   std::string type;                  // Outside ONNX's own domain, the domain and a dot come first.
@@ -41,6 +45,8 @@ struct Node {
   std::optional<Tensor> value;  // Its tensor attribute.
   std::string unreadable;       // An attribute of a kind that the above cannot hold.
   std::string encoded;          // For InferOutputs.
+  bool four_bits = false;       // It quantises to 4 bits, or dequantises from them.
+  std::vector<Graph> branches;  // Of an If: `else`, then `then`. See AdoptBranch.
 };
 
 struct Graph {
@@ -60,6 +66,8 @@ std::optional<Tensor> ReadOnnxTensor(const Path& path);
 
 // Booleans are uchar. None for a type that kernels do not take.
 std::optional<ElementType> ElementOfOnnxType(int64_t type);
+// The same, with 4-bit integers as char or uchar.
+std::optional<ElementType> HeldType(int64_t type);
 inline constexpr int64_t kOnnxBool = 9;
 
 int64_t NewestKnownOpset();

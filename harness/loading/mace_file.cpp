@@ -116,8 +116,12 @@ std::vector<DeployedTensor> ReadDeployedTensors(const Yaml& graph, const std::st
     tensor.channels_last = (!format || format->OneOf("data format", {"NHWC", "NCHW", "NONE", "OIHW"}) == 0) &&
                            tensor.shape.size() == 4;
     if (const auto type = entry(side + "_data_types", i, true)) {
-      constexpr std::array kTypes = {ElementType::kFloat, ElementType::kInt, ElementType::kHalf};
-      tensor.element = kTypes[type->OneOf("data type", {"float32", "int32", "float16"})];
+      constexpr std::array kTypes = {ElementType::kFloat, ElementType::kInt,   ElementType::kHalf,
+                                     ElementType::kUchar, ElementType::kShort, ElementType::kFloat};
+      const size_t choice =
+          type->OneOf("data type", {"float32", "int32", "float16", "uint8", "int16", "bfloat16"});
+      tensor.element = kTypes[choice];
+      tensor.bfloat16 = choice + 1 == kTypes.size();
     }
     if (const auto range = entry(side + "_ranges", i, true)) {
       const std::vector<double> ends = CommaNumbers(*range);

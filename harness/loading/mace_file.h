@@ -20,6 +20,7 @@ struct DeployedTensor {
   bool channels_last = false;  // It has four axes, in the order NHWC.
   bool format_stated = false;
   std::optional<ElementType> element;
+  bool bfloat16 = false;  // `element` is then float, and a file may hold only the upper half of each.
   std::optional<std::pair<double, double>> range;
   Path data;  // Its values for validation, in the declared order.
 };

@@ -55,14 +55,8 @@ class ChainRunner {
       ThrowIfInterrupted();
       if (!layer.unsupported.empty()) continue;
       if (layer.step.on_host) {
-        if (RunOnHost(layer)) continue;
-        whole.details.push_back(
-            fmt::format("it ends at {}, which keeps another number of boxes than the reference does; {} did "
-                        "not run in it",
-                        layer.name, Counted(total_ - position, "later layer")));
-        if (position < total_)
-          whole = {.status = Status::kSkip, .left_out = true, .message = whole.details.back()};
-        return {whole};
+        RunOnHost(layer);
+        continue;
       }
       ++position;
       Attempt attempt = RunLayer(layer);
@@ -95,16 +89,26 @@ class ChainRunner {
           fmt::format("{}it skips {} with no kernel, and starts afresh from the reference's values",
                       whole.message.empty() ? "" : "; ", Counted(gaps, "layer"));
     }
+    if (restarts_ > 0) {
+      whole.details.push_back(
+          fmt::format("at {}, first at {}, it keeps another number of elements than the reference does, and "
+                      "goes on with the reference's",
+                      Counted(restarts_, "layer"), first_restart_));
+    }
     JudgeOutputs(whole);
     return {whole};
   }
 
  private:
-  // False where the later layers do not fit what it gives.
-  bool RunOnHost(const Layer& layer) {
-    const Tensor& output = values_[layer.step.outputs[0]] =
-        layer.step.on_host(values_.at(layer.step.inputs[0]));
-    return output.type == layer.host_output;
+  // Near a threshold, right kernels may keep another number of boxes or elements. The later layers were made
+  // for the reference's number.
+  void RunOnHost(const Layer& layer) {
+    Tensor output = layer.step.on_host(values_.at(layer.step.inputs[0]));
+    if (output.type != layer.host_output.type) {
+      if (restarts_++ == 0) first_restart_ = layer.name;
+      output = layer.host_output;
+    }
+    values_[layer.step.outputs[0]] = std::move(output);
   }
 
   Attempt RunLayer(const Layer& layer) {
@@ -142,10 +146,11 @@ class ChainRunner {
       if (actual == values_.end() || network_.given.contains(name)) continue;
       verdict.details.push_back(DescribeDrift(name, actual->second, expected));
       const auto stored = network_.stored.find(name);
-      if (stored == network_.stored.end() || is_coarser_) continue;
-      const auto difference = DifferenceFromStored(Printable(name), actual->second, stored->second);
+      if (stored == network_.stored.end() || is_coarser_ || restarts_ > 0) continue;
+      const auto difference =
+          DifferenceFromStored(Printable(name), actual->second, stored->second, network_.quantizes);
       verdict.details.push_back(difference.value_or(Printable(name) + " agrees with the stored output"));
-      if (!difference) continue;
+      if (!difference || network_.quantizes) continue;
       verdict.status = Status::kFail;
       verdict.cause = Cause::kWrongResult;
       verdict.evidence = Evidence::kObserved;
@@ -162,6 +167,8 @@ class ChainRunner {
   NamedTensors values_;
   std::map<std::string, int64_t> readers_;
   int64_t total_ = 0;
+  int64_t restarts_ = 0;
+  std::string first_restart_;
   bool is_coarser_ = false;  // Half or Winograd was used, which the stored outputs were not made with.
 };
 

@@ -55,7 +55,8 @@ void AddModelTests(ModelPart part, const Bindings& settings, ImportedModel& mode
   std::erase_if(network.stored, [&](const auto& stored) {
     const auto output = network.outputs.find(stored.first);
     if (output == network.outputs.end()) return true;
-    const auto difference = DifferenceFromStored(Printable(stored.first), output->second, stored.second);
+    const auto difference =
+        DifferenceFromStored(Printable(stored.first), output->second, stored.second, network.quantizes);
     if (difference)
       add_unsupported("stored " + SafeFileName(stored.first),
                       "the reference does not give the stored output: " + *difference);
@@ -195,14 +196,23 @@ void RequireDeclaredShape(const DeployedTensor& tensor, const std::string& side,
   throw InputError(tensor.shape_where, message);
 }
 
+// In the declared type, or as the float32 that a narrower type was made from.
+Tensor BareNumbers(const DeployedTensor& tensor, std::string bytes) {
+  TensorType type = {tensor.element.value_or(ElementType::kFloat), tensor.shape};
+  if (SizeOf(type.element) < 4 && std::ssize(bytes) == 4 * type.count()) type.element = ElementType::kFloat;
+  if (!tensor.bfloat16 || std::ssize(bytes) != 2 * type.count()) return {type, MakeBlob(std::move(bytes))};
+  std::string floats(2 * bytes.size(), '\0');
+  for (size_t i = 0; i < bytes.size(); i += 2) floats.replace(2 * i + 2, 2, bytes, i, 2);
+  return {type, MakeBlob(std::move(floats))};
+}
+
 // MACE's are bare numbers; .npy is taken too.
 Tensor ReadValidationData(const DeployedTensor& tensor, ElementType element) {
   return At(tensor.where, [&] {
     std::string bytes = ReadFile(tensor.data, importers::kMaxModelBytes);
-    const TensorType bare = {tensor.element.value_or(ElementType::kFloat), tensor.shape};
-    Tensor values =
-        bytes.starts_with("\x93NUMPY") ? ParseNpy(bytes) : Tensor{bare, MakeBlob(std::move(bytes))};
-    if (values.type.count() != bare.count() || std::ssize(*values.data) != values.type.bytes()) {
+    Tensor values = bytes.starts_with("\x93NUMPY") ? ParseNpy(bytes) : BareNumbers(tensor, std::move(bytes));
+    if (values.type.count() != ElementCount(tensor.shape) ||
+        std::ssize(*values.data) != values.type.bytes()) {
       throw InputError(fmt::format("{} does not hold the {} elements of '{}'", tensor.data.string(),
                                    ToString(tensor.shape), tensor.name));
     }
@@ -257,7 +267,9 @@ NetworkInput DeployedInput(const Graph& graph, const DeployedTensor& tensor) {
   if (const auto input = std::ranges::find(graph.inputs, tensor.name, &Declaration::name);
       input != graph.inputs.end()) {
     if (!input->element) return {tensor.name};
-    if (tensor.element && IsFloat(element) != IsFloat(*input->element)) {
+    // MACE quantises the input of a float model to uint8 or int16.
+    const bool is_quantized = !IsFloat(element) && SizeOf(element) < 4;
+    if (tensor.element && !is_quantized && IsFloat(element) != IsFloat(*input->element)) {
       throw InputError(tensor.where, fmt::format("the input '{}' is declared as {}, but the model has {}",
                                                  tensor.name, Name(element), Name(*input->element)));
     }
@@ -268,7 +280,12 @@ NetworkInput DeployedInput(const Graph& graph, const DeployedTensor& tensor) {
     if (input->shape) RequireDeclaredShape(tensor, "input", sizes);
   }
   if (!tensor.data.empty()) return {tensor.name, ReadValidationData(tensor, element)};
-  return {tensor.name, Invent(tensor.name, {element, ShapeInModel(tensor)}, tensor.range), true};
+  std::optional<std::pair<double, double>> range = tensor.range;
+  if (element == ElementType::kUchar && tensor.element == element) {
+    const auto [low, high] = range.value_or(std::pair(0.0, 255.0));
+    range = {std::clamp(low, 0.0, 255.0), std::clamp(high, 0.0, 255.0)};
+  }
+  return {tensor.name, Invent(tensor.name, {element, ShapeInModel(tensor)}, range), true};
 }
 
 Network TraceDeployed(const DeployedGraph& deployed) {
@@ -291,6 +308,7 @@ Network TraceDeployed(const DeployedGraph& deployed) {
     if (output != network.outputs.end() && !tensor.data.empty() &&
         std::ranges::none_of(inputs, &NetworkInput::invented)) {
       network.stored[tensor.name] = ReadValidationData(tensor, output->second.type.element);
+      network.quantizes |= tensor.bfloat16;
     }
   }
   network.schedule = deployed.schedule;

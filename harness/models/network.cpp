@@ -10,6 +10,7 @@
 #include "core/process.h"
 #include "core/text.h"
 #include "harness/importers/inference.h"
+#include "harness/importers/quantized.h"
 #include "harness/running/memory_budget.h"
 #include "kernels/generator.h"
 #include "reference/mismatch.h"
@@ -20,6 +21,10 @@ namespace {
 
 using importers::Node;
 using importers::Step;
+
+// How far two right runs of a quantised model may end apart: a share of a float output's usual size, or
+// levels.
+constexpr double kQuantizedShare = 0.25, kQuantizedLevels = 2;
 
 // A fault of the whole model, where any other InputError only makes one node unsupported.
 class ModelTooLarge : public InputError {
@@ -65,9 +70,7 @@ class Tracer {
     for (const NetworkInput& input : inputs)
       Define(input.name, input.values, input.invented ? Origin::kInvented : Origin::kStated);
     for (const importers::Declaration& input : graph.inputs) LearnSizes(input);
-    for (const Node& node : graph.nodes) {
-      for (const std::string& name : node.inputs) ++readers_[name];
-    }
+    CountReaders(graph);
     for (const std::string& name : graph.outputs) ++readers_[name];
   }
 
@@ -99,6 +102,32 @@ class Tracer {
     values_[name] = {tensor, origin, "has a type that kernels do not take"};
   }
 
+  void CountReaders(const importers::Graph& graph) {
+    for (const Node& node : graph.nodes) {
+      for (const std::string& name : node.inputs) ++readers_[name];
+    }
+  }
+
+  void Release(const Node& node) {
+    for (const std::string& input : node.inputs) {
+      if (!input.empty() && --readers_[input] == 0) values_[input].tensor.reset();
+    }
+  }
+
+  // An If whose condition is known ahead, as one on a shape is, is the branch that it takes.
+  bool FollowBranch(const Node& node, size_t index) {
+    if (node.branches.size() != 2 || node.inputs.empty()) return false;
+    const Known& condition = Find(node.inputs[0], "an If");
+    if (condition.origin != Origin::kConstant || !condition.tensor || condition.tensor->type.count() != 1)
+      return false;
+    const importers::Graph& branch = node.branches[condition.tensor->at(0) != 0 ? 1 : 0];
+    for (const auto& [name, tensor] : branch.weights) Define(name, tensor, Origin::kConstant);
+    CountReaders(branch);
+    for (const Node& inner : branch.nodes) Visit(inner, index);
+    Release(node);
+    return true;
+  }
+
   void LearnSizes(const importers::Declaration& input) {
     const auto known = values_.find(input.name);
     if (known == values_.end() || !known->second.tensor || !input.shape) return;
@@ -128,6 +157,7 @@ class Tracer {
   }
 
   void Visit(const Node& node, size_t index) {
+    if (FollowBranch(node, index)) return;
     const std::string name = UniqueName(node, index);
     importers::NodeInputs inputs;
     std::string reason;
@@ -151,9 +181,7 @@ class Tracer {
       reason = error.what();
     }
     if (!reason.empty()) LeaveGap(node, name, reason, has_inputs ? &inputs : nullptr);
-    for (const std::string& input : node.inputs) {
-      if (!input.empty() && --readers_[input] == 0) values_[input].tensor.reset();
-    }
+    Release(node);
   }
 
   void Apply(const Node& node, size_t index, const std::string& name, const importers::NodeInputs& inputs) {
@@ -162,16 +190,19 @@ class Tracer {
       RequireRoom(name, lowered.constant->type);
       Define(node.outputs[0], lowered.constant, Origin::kConstant);
     }
+    // The node's name goes to its last kernel.
+    const Step* named = nullptr;
+    for (const Step& step : lowered.steps) named = step.on_host ? named : &step;
     for (const Step& step : lowered.steps) {
       if (step.on_host) {
-        AddHostStep({name, step, lowered.lacks_kernel ? node.type + ": " + importers::kNoOperator : ""});
+        AddHostStep({name, step});
         continue;
       }
-      const bool last = &step == &lowered.steps.back();
       const std::vector<TensorType> types = reference::OutputTypes(step.operation);
-      if (last)
+      if (&step == &lowered.steps.back())
         RequireAsInferred(node, inputs, {types[0].element, step.output_shape.value_or(types[0].shape)});
-      AddLayer({last ? name : UniqueName({.name = name + "/" + step.operation.name}, index), step}, types);
+      AddLayer({&step == named ? name : UniqueName({.name = name + "/" + step.operation.name}, index), step},
+               types);
     }
   }
 
@@ -193,11 +224,10 @@ class Tracer {
     const std::string& input = layer.step.inputs[0];
     Known known = values_.at(input);
     const bool folded = known.origin == Origin::kConstant;
-    const bool in_chain = !folded && layer.unsupported.empty();
-    if (in_chain && !known.in_chain) network_.given[input] = *known.tensor;
+    if (!folded && !known.in_chain) network_.given[input] = *known.tensor;
     known.tensor = layer.step.on_host(*known.tensor);
-    known.in_chain = in_chain;
-    layer.host_output = known.tensor->type;
+    known.in_chain = !folded;
+    layer.host_output = *known.tensor;
     values_[layer.step.outputs[0]] = known;
     if (!folded) network_.layers.push_back(std::move(layer));
   }
@@ -226,6 +256,7 @@ class Tracer {
       if (first) entry->second = WhyNoKernel(step.operation);
       if (first) layer.inputs = inputs;
       layer.unsupported = entry->second;
+      network_.quantizes |= graph_.nodes.size() > 1 && importers::RoundsToLevels(step.operation);
       result.in_chain = layer.unsupported.empty();
       for (const std::string& name : step.inputs) {
         if (result.in_chain && !values_[name].in_chain) network_.given[name] = *values_[name].tensor;
@@ -244,7 +275,7 @@ class Tracer {
     network_.layers.push_back(
         {.name = name, .unsupported = Printable(fmt::format("{:.200}: {:.400}", node.type, reason))});
     std::vector<std::optional<TensorType>> types(node.outputs.size());
-    if (inputs != nullptr) types = importers::InferOutputsApart(node, graph_.opset, inputs->tensors);
+    if (inputs != nullptr) types = inference_.Infer(node, graph_.opset, inputs->tensors);
     for (size_t i = 0; i < types.size(); ++i) {
       const std::string& output = node.outputs[i];
       if (output.empty()) continue;
@@ -264,6 +295,7 @@ class Tracer {
   std::map<std::string, int64_t> sizes_;        // The dynamic ones of the inputs.
   std::set<std::string> names_ = {"chain"};
   std::map<std::string, int> repeats_;
+  importers::InferenceProcess inference_;
   Network network_;
 };
 
@@ -306,7 +338,7 @@ Test LayerTest(const Layer& layer, const std::vector<Tensor>& inputs, const Bind
 
 // ONNX's own tests allow a thousandth; a little of the output's size is added for elements that cancel.
 std::optional<std::string> DifferenceFromStored(const std::string& name, const Tensor& actual,
-                                                const Tensor& stored) {
+                                                const Tensor& stored, bool quantized) {
   if (actual.type.count() != stored.type.count()) {
     return fmt::format("{} has the shape {}, and the stored one {}", name, ToString(actual.type.shape),
                        ToString(stored.type.shape));
@@ -316,9 +348,10 @@ std::optional<std::string> DifferenceFromStored(const std::string& name, const T
     double squares = 0;
     for (const double value : ToDoubles(stored)) squares += std::isfinite(value) ? value * value : 0;
     const double share = actual.type.element == ElementType::kHalf ? 1e-2 : 1e-3;
-    tolerance = {
-        std::min(1e30, std::sqrt(squares / std::max<double>(stored.type.count(), 1))) * share / 10 + 1e-7,
-        share};
+    const double size = std::min(1e30, std::sqrt(squares / std::max<double>(stored.type.count(), 1)));
+    tolerance = {size * (quantized ? kQuantizedShare : share / 10) + 1e-7, share};
+  } else if (quantized) {
+    tolerance = {.absolute = kQuantizedLevels};
   }
   const std::vector<std::string> details =
       reference::DescribeMismatch(name, actual, reference::Around(stored, actual.type.element, {}, tolerance))

@@ -18,7 +18,7 @@ struct Layer {
   std::string unsupported;  // Why it has no kernel.
   // The reference's. Only the first of the layers that have one operation keeps them.
   std::optional<std::vector<Tensor>> inputs;
-  TensorType host_output;  // Of a step on the host; the later layers' shapes rest on it.
+  Tensor host_output;  // The reference's, of a step on the host. The later layers' shapes rest on it.
 
   bool has_kernel() const { return unsupported.empty() && !step.on_host; }
 };
@@ -30,6 +30,9 @@ struct Network {
   std::map<std::string, Shape> output_shapes;  // Known for more of them.
   NamedTensors stored;                         // What the user's own files say that the outputs are.
   Bindings schedule;                           // Knobs for each layer that has them.
+  // One of several layers rounds to levels, so two right runs may end a level apart, and more after later
+  // layers.
+  bool quantizes = false;
 };
 
 struct NetworkInput {
@@ -49,8 +52,9 @@ Tensor Invent(const std::string& name, const TensorType& type,
 Test LayerTest(const Layer& layer, const std::vector<Tensor>& inputs, const Bindings& schedule,
                const Location& where);
 
-// Where `actual` is not what the user's file holds, the worst element.
+// Where `actual` is not what the user's file holds, the worst element. `quantized` is for the output
+// of a model whose roundings to levels may have gone the other way.
 std::optional<std::string> DifferenceFromStored(const std::string& name, const Tensor& actual,
-                                                const Tensor& stored);
+                                                const Tensor& stored, bool quantized = false);
 
 }  // namespace kcheck

@@ -71,6 +71,23 @@ class MaceTest(ModelFolder):
         (x * weights(5, 1, 1)).transpose(0, 2, 3, 1).tofile(self.folder / "y.bin")
         self.kcheck("import net.yml")
 
+    def test_narrow_input_types_read_their_own_files_and_float_ones(self):
+        x = np.arange(144, dtype="f")
+        for name, narrow in (
+            ("uint8", x.astype("B")),
+            ("int16", x.astype("h")),
+            ("bfloat16", x.view("H")[1::2]),
+        ):
+            self.deploy(
+                ("input_ranges: 10,20", f"input_data_types: {name}\n        validation_inputs_data: x.bin")
+            )
+            for stored in (narrow, x):
+                with self.subTest(f"{name} as {stored.dtype}"):
+                    stored.tofile(self.folder / "x.bin")
+                    self.kcheck(f"import net.yml --out {name}-{stored.dtype}")
+                    read = np.load(self.folder / f"{name}-{stored.dtype}/data/1-conv.npy")
+                    np.testing.assert_array_equal(read.ravel(), x)
+
     def test_each_fault_is_named_at_its_line_before_anything_runs(self):
         for old, new, message in (
             ("1,8,6,5", "1,5,8,6", r"18: .*NHWC, MACE's default.*set `output_data_formats: \[NCHW\]`"),

@@ -9,6 +9,7 @@ import onnx
 from model_folder import ModelFolder, model, node, small_network, weights
 
 BACKEND = Path("/usr/share/libonnx-testdata/data")
+INT4 = 22
 
 
 class OnnxTest(ModelFolder):
@@ -29,6 +30,11 @@ class OnnxTest(ModelFolder):
             "node/test_gathernd_example_int32_batch_dim1",
             "node/test_nonmaxsuppression_center_point_box_format",
             "node/test_nonmaxsuppression_two_classes",
+            "node/test_qlinearconv",
+            "node/test_matmulinteger",
+            "node/test_dynamicquantizelinear_min_adjusted",
+            "node/test_cumsum_1d_reverse_exclusive",
+            "node/test_scatternd_multiply",
         ):
             with self.subTest(name):
                 chain = self.results(f"{BACKEND}/{name}/model.onnx")["chain"]
@@ -73,18 +79,18 @@ class OnnxTest(ModelFolder):
 
     def test_unsupported_nodes_are_listed_and_the_rest_is_checked(self):
         nodes = [
-            node("CumSum", "x axis", "inferred"),
+            node("Trilu", "x axis", "inferred"),
             node("Relu", "inferred", "after_inferred"),
             node("Mystery", "after_inferred", "declared", domain="com.example"),
             node("Relu", "declared", "after_declared"),
             node("Mystery", "after_declared", "unknown", domain="com.example"),
             node("Relu", "unknown", "y"),
         ]
-        self.save(model(nodes, {"x": ["batch", 8]}, {"axis": 1}, declared={"declared": ["batch", 5]}))
+        self.save(model(nodes, {"x": ["batch", 8]}, {"axis": 1}, 14, {"declared": ["batch", 5]}))
         results = self.results("model.onnx", 3)
         checked = dict.fromkeys(["after_inferred", "after_declared", "chain"], "pass")
         self.assert_statuses(results, **checked, inferred="skip", declared="skip", unknown="skip", y="skip")
-        self.assertIn("CumSum", results["inferred"]["message"])
+        self.assertIn("Trilu", results["inferred"]["message"])
         self.assertIn("comes from unknown", results["y"]["message"])
         self.assertIn("not supported: declared: com.example.Mystery", self.kcheck("import model.onnx", 3))
         self.results("model-case", 3)
@@ -123,10 +129,71 @@ class OnnxTest(ModelFolder):
     def test_what_follows_non_zero_gets_its_true_shape(self):
         self.save(model([node("NonZero", "x", "places"), node("Neg", "places", "y")], {"x": [2, 2]}))
         self.save_example(input_0=np.float32([[0, 5], [7, 1]]))
-        self.assertIn("not supported: places: NonZero", self.kcheck("import model.onnx", 3))
+        self.assert_statuses(self.results("model.onnx"), places="pass", y="pass", chain="pass")
+        self.kcheck("import model.onnx")
         self.assertEqual(
             np.load(self.folder / "model-case/outputs/y.npy").tolist(), [[0, -1, -1], [-1, 0, -1]]
         )
+
+    def test_aligned_corners_are_those_of_the_whole_number_length(self):
+        corners = {"mode": "linear", "coordinate_transformation_mode": "align_corners"}
+        shrunk = model(
+            [node("Resize", "x  scales", "y", **corners)], {"x": [1, 4]}, {"scales": np.float32([1, 0.6])}
+        )
+        self.assertEqual(self.reference_output(shrunk, np.float32([[1, 2, 3, 4]])).tolist(), [[1, 4]])
+
+    def test_opset_10_rounds_each_axis_by_its_own_scale(self):
+        mixed = model([node("Resize", "x scales", "y")], {"x": [2, 5]}, {"scales": np.float32([2, 0.6])}, 10)
+        x = weights(2, 5)
+        np.testing.assert_array_equal(self.reference_output(mixed, x), x[[0, 0, 1, 1]][:, [0, 2, 4]])
+
+    def test_an_if_on_a_shape_is_the_branch_that_it_takes(self):
+        def branch(kind):
+            inner = [node(kind, "x", "inner"), node("Add", "inner inner", "result")]
+            return model(inner, {}).graph
+
+        def chosen(source):
+            nodes = [
+                node(source, "x", "size", **({} if source == "Size" else {"keepdims": 0})),
+                node("Cast", "size", "some", to=onnx.TensorProto.BOOL),
+                node("If", "some", "y", then_branch=branch("Neg"), else_branch=branch("Abs")),
+            ]
+            return model(nodes, {"x": [8]})
+
+        np.testing.assert_array_equal(self.reference_output(chosen("Size"), weights(8)), -2 * weights(8))
+        self.assertEqual(self.results("model.onnx")["chain"]["status"], "pass")
+        self.save(chosen("ReduceMax"))
+        self.assertIn("which branch it takes", self.kcheck("import model.onnx --out other", 3))
+
+    def test_four_bit_levels_saturate_in_blocks(self):
+        blocks = {"axis": 0, "block_size": 3}
+        nodes = [
+            node("QuantizeLinear", "x scales zeros", "levels", **blocks),
+            node("DequantizeLinear", "levels scales zeros", "y", **blocks),
+        ]
+        saved = model(nodes, {"x": [5]}, {"scales": np.float32([1, 0.5])}, 21)
+        saved.graph.initializer.add(name="zeros", data_type=INT4, dims=[2], raw_data=b"\xf1")  # 1 and -1
+        x = np.float32([2.5, 9, -20, 1.25, 9])
+        self.assertEqual(self.reference_output(saved, x).tolist(), [2, 6, -9, 1, 4])
+        self.assert_statuses(self.results("model.onnx"), levels="pass", y="pass", chain="pass")
+
+    def test_blocked_weights_have_their_first_level_in_the_low_bits(self):
+        levels = np.random.default_rng(2).integers(0, 16, (3, 2, 16), np.uint8)
+        constants = {"b": levels[..., ::2] | levels[..., 1::2] << 4, "scales": weights(6)}
+        sizes = {"K": 32, "N": 3, "bits": 4, "block_size": 16, "domain": "com.microsoft"}
+        product = model([node("MatMulNBits", "x b scales", "y", **sizes)], {"x": [2, 32]}, constants)
+        matrix = ((levels - 8.0) * weights(3, 2, 1)).reshape(3, 32)
+        np.testing.assert_allclose(
+            self.reference_output(product, weights(2, 32)), weights(2, 32) @ matrix.T, 1e-6
+        )
+
+    def test_causal_attention_sees_its_cache(self):
+        attend = [node("Attention", "x x x  past past", "y", is_causal=1)]
+        x, past = weights(1, 2, 3, 4), weights(1, 2, 5, 4)[..., ::-1]
+        keys = np.concatenate([past, x], 2)
+        shares = np.exp(x @ keys.swapaxes(2, 3) / 2) * np.tri(3, 8, 5)
+        y = self.reference_output(model(attend, {"x": x.shape}, {"past": past}, 23), x)
+        np.testing.assert_allclose(y, shares / shares.sum(3, keepdims=True) @ keys, 1e-5, 1e-6)
 
     def test_external_weights_are_read_from_the_models_folder(self):
         x = weights(1, 3, 8, 6)

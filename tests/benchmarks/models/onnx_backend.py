@@ -91,11 +91,12 @@ def main() -> int:
     parser.add_argument("kcheck", type=Path)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--only", default="", help="only the tests that match this regular expression")
+    parser.add_argument("--data", type=Path, default=DATA, help="a folder of KIND/TEST/model.onnx")
     options = parser.parse_args()
     tally: Counter[str] = Counter()
     missing = []
-    for model in sorted(DATA.glob("*/*/model.onnx")):
-        name = str(model.parent.relative_to(DATA))
+    for model in sorted(options.data.glob("*/*/model.onnx")):
+        name = str(model.parent.relative_to(options.data))
         if not re.search(options.only, name):
             continue
         with tempfile.TemporaryDirectory() as scratch:
