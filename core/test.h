@@ -10,6 +10,7 @@
 
 #include "core/files.h"
 #include "core/job.h"
+#include "core/operand.h"
 #include "core/operation.h"
 #include "core/result.h"
 #include "core/schedule.h"
@@ -73,6 +74,7 @@ using SubjectSpec = std::variant<SourceText, SourceGenerator, BuiltInOperator, W
 struct NoReference {};
 struct OperatorReference {
   Operation operation;  // Operation::inputs is left empty.
+  OperandSpecs operands;
 };
 struct KernelReference {
   SourceText source;

@@ -6,6 +6,7 @@
 
 #include "core/text.h"
 #include "harness/loading/case_keys.h"
+#include "harness/loading/case_operands.h"
 #include "harness/loading/case_reader.h"
 
 namespace kcheck {
@@ -70,9 +71,10 @@ OperatorReference ReadOperatorReference(const Yaml& map, Test& test) {
   std::vector<Yaml::Entry> attributes;
   const auto nested = map.Find("attributes");
   for (const Yaml::Entry& entry : (nested ? map.Inheriting(nested->Entries()) : map).Entries()) {
-    if (entry.key != "op" && entry.key != "attributes") attributes.push_back(entry);
+    if (entry.key != "op" && entry.key != "attributes" && entry.key != "inputs" && entry.key != "outputs")
+      attributes.push_back(entry);
   }
-  return {ReadOperation(map.Get("op"), attributes, test)};
+  return {ReadOperation(map.Get("op"), attributes, test), ReadOperands(map, test)};
 }
 
 RangeReference ReadRangeReference(const Yaml& map, const Test& test) {

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <exception>
 
 #include "core/npy.h"
 #include "core/text.h"
 #include "harness/oracles/normalized.h"
+#include "harness/oracles/operator_buffers.h"
 #include "reference/reference.h"
 
 namespace kcheck {
@@ -30,8 +32,9 @@ ElementType TypeOfValues(const Buffer& image, const Buffer& output) {
 void TryOperands(Variant& variant, Operation operation, const std::vector<int>& operands,
                  bool merge_channels) {
   const std::vector<int> outputs = BuffersWhere(variant.job, IsOutput);
-  for (const int index : operands) {
-    const Buffer& buffer = variant.job.buffers[index];
+  const std::vector<OperandSpec>& specs = OperandSpecsOf(variant).inputs;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const Buffer& buffer = variant.job.buffers[operands[i]];
     Shape& shape = operation.inputs.emplace_back(buffer.type).shape;
     if (IsNormalized(buffer) && !outputs.empty())
       operation.inputs.back().element = TypeOfValues(buffer, variant.job.buffers[outputs[0]]);
@@ -39,42 +42,43 @@ void TryOperands(Variant& variant, Operation operation, const std::vector<int>& 
       shape[shape.size() - 2] *= shape.back();
       shape.pop_back();
     }
-  }
-  const std::vector<TensorType> given = reference::OutputTypes(operation);
-  if (outputs.empty() || outputs.size() > given.size()) {
-    throw InputError(fmt::format("{} gives {}, but the test has {}", operation.name,
-                                 Counted(std::ssize(given), "output"), outputs.size()));
-  }
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const Buffer& buffer = variant.job.buffers[outputs[i]];
-    if (buffer.type.count() == given[i].count()) continue;
-    throw InputError(fmt::format("{} gives the shape {}, but '{}' has {}", operation.name,
-                                 ToString(given[i].shape), buffer.name,
-                                 Counted(buffer.type.count(), "element")));
+    if (specs.empty()) continue;
+    shape = specs[i].shape.empty() ? Layout::ShapeIn(specs[i], shape)
+                                   : Evaluate(specs[i].shape, variant.bindings);
   }
   variant.operation = std::move(operation);
   variant.operands = operands;
+  const OperatorBuffers buffers(variant);
+  // Its spare places and gaps need not be written, so it starts with values and not with poison.
+  for (size_t i = 0; i < buffers.results().size(); ++i) {
+    if (!buffers.IsWhole(i)) variant.job.buffers[buffers.results()[i]].role = Role::kInout;
+  }
 }
 
-// The `in` buffers as they are declared come first. Where the operator cannot take those, an image's channels
-// may be part of its rows, and a kernel may work in place.
+// Unless the case names them, the `in` buffers as they are declared come first. Where the operator cannot
+// take those, an image's channels may be part of its rows, and a kernel may work in place.
 void BindOperator(Variant& variant, const Operation& operation) {
   std::vector<int> plain = BuffersWhere(variant.job, [](Role role) { return role == Role::kIn; });
   if (operation.Has("beta") && plain.size() == 2) {
     for (const int addend : BuffersWhere(variant.job, [](Role role) { return role == Role::kInout; }))
       plain.push_back(addend);
   }
-  std::string first_fault;
-  for (const std::vector<int>& operands : {plain, BuffersWhere(variant.job, IsInput)}) {
+  std::vector<int> named;
+  for (const OperandSpec& spec : OperandSpecsOf(variant).inputs)
+    named.push_back(BufferNamed(variant.job, spec.buffer));
+  std::exception_ptr first_fault;
+  for (const std::vector<int>& operands : named.empty()
+                                              ? std::vector{plain, BuffersWhere(variant.job, IsInput)}
+                                              : std::vector<std::vector<int>>{named}) {
     for (const bool merge_channels : {false, true}) {
       try {
         return TryOperands(variant, operation, operands, merge_channels);
-      } catch (const InputError& error) {
-        if (first_fault.empty()) first_fault = error.what();
+      } catch (const InputError&) {
+        if (!first_fault) first_fault = std::current_exception();
       }
     }
   }
-  throw InputError(first_fault);
+  std::rethrow_exception(first_fault);
 }
 
 // An output with no file would pass without a look.
@@ -119,9 +123,11 @@ void ChooseFills(Variant& variant) {
   for (Buffer& buffer : buffers) buffer.fill = DefaultFill(buffer.type.element);
   if (variant.operation) {
     const std::vector<Fill> suited = reference::DefaultFills(*variant.operation);
+    const OperatorBuffers placing(variant);
     for (size_t i = 0; i < suited.size(); ++i) {
       Buffer& buffer = buffers[variant.operands[i]];
-      if (buffer.type.element == variant.operation->inputs[i].element) buffer.fill = suited[i];
+      if (buffer.type.element == variant.operation->inputs[i].element)
+        buffer.fill = placing.Placed(i, suited[i]);
     }
   }
   variant.files.resize(buffers.size());

@@ -5,6 +5,7 @@
 #include "harness/oracles/further_rounds.h"
 #include "harness/oracles/measured_ranges.h"
 #include "harness/oracles/normalized.h"
+#include "harness/oracles/operator_buffers.h"
 #include "harness/oracles/oracles.h"
 #include "harness/oracles/reaching_inputs.h"
 #include "harness/oracles/rounds.h"
@@ -54,7 +55,10 @@ void AddDeviation(const TensorType& type, const Accepted& plain, const Accepted&
 class OperatorOracle : public Oracle {
  public:
   explicit OperatorOracle(const Variant& variant)
-      : variant_(variant), operation_(variant.operation.value()), buffers_(variant.job.buffers) {}
+      : variant_(variant),
+        operation_(variant.operation.value()),
+        buffers_(variant.job.buffers),
+        placing_(variant) {}
 
   Check MakeCheck(const Profile& machine, const Runners& /*runners*/) const override {
     const reference::Arithmetic arithmetic = ArithmeticOn(machine, variant_);
@@ -63,6 +67,7 @@ class OperatorOracle : public Oracle {
       Expect(arithmetic, *reaching);
       rounds.push_back(std::move(*reaching));
     }
+    for (Round& round : rounds) placing_.ZeroSparePlaces(round);
     Check check = CheckOf(variant_.job, std::move(rounds), ConstantAnswer::kTellsNothing);
     if (!NeedsMeasuring(check)) return WithTiesSettled(std::move(check), variant_);
     std::optional<AnsweredRound> ends = Ends(check.rounds[0], arithmetic);
@@ -79,6 +84,7 @@ class OperatorOracle : public Oracle {
                         .Add(operation_.name)
                         .Add(Shape(variant_.operands.begin(), variant_.operands.end()));
     for (const TensorType& input : operation_.inputs) digest.Add(input.shape);
+    placing_.AddTo(digest);
     for (const auto& [key, attribute] : operation_.attributes) {
       digest.Add(key);
       if (const auto* word = std::get_if<std::string>(&attribute)) digest.Add(*word);
@@ -99,23 +105,22 @@ class OperatorOracle : public Oracle {
   void Expect(const reference::Arithmetic& arithmetic, Round& round) const {
     std::vector<Tensor> stored, inputs;
     for (size_t i = 0; i < variant_.operands.size(); ++i) {
-      const int index = variant_.operands[i];
-      stored.push_back(
-          Materialize({buffers_[index].type.element, operation_.inputs[i].shape}, round.fills[index]));
+      stored.push_back(placing_.Input(i, round));
       inputs.push_back(IsConverted(i) ? ValuesOf(stored[i], operation_.inputs[i].element) : stored[i]);
     }
     const bool has_floats =
         std::ranges::any_of(inputs, [](const Tensor& input) { return IsFloat(input.type.element); });
-    std::vector<size_t> outputs;
+    const std::vector<int>& outputs = placing_.results();
     std::vector<ElementType> types;
-    for (size_t i = 0; i < buffers_.size(); ++i) {
-      if (!IsOutput(buffers_[i].role)) continue;
-      outputs.push_back(i);
+    for (const int i : outputs) {
       types.push_back(has_floats && IsNormalized(buffers_[i]) ? ElementType::kFloat
                                                               : buffers_[i].type.element);
     }
     const auto ranges_of = [&](const std::vector<Tensor>& given) {
-      return reference::Expect(operation_, given, types, arithmetic, variant_.test->tolerance);
+      std::vector<Accepted> ranges =
+          reference::Expect(operation_, given, types, arithmetic, variant_.test->tolerance);
+      for (size_t i = 0; i < ranges.size(); ++i) ranges[i] = placing_.Placed(i, ranges[i], types[i], round);
+      return ranges;
     };
     const std::vector<Accepted> plain = ranges_of(inputs);
     std::vector<Accepted> ranges = plain;
@@ -158,23 +163,26 @@ class OperatorOracle : public Oracle {
   }
 
   std::function<ElementValues(const Round&, const Runners&)> TrueValues() const {
-    return [operation = operation_, operands = variant_.operands, buffers = buffers_](
+    return [operation = operation_, placing = placing_, buffers = buffers_.size()](
                const Round& round, const Runners& /*runners*/) {
       std::vector<Tensor> inputs;
-      inputs.reserve(operands.size());
-      for (size_t i = 0; i < operands.size(); ++i)
-        inputs.push_back(Materialize(operation.inputs[i], round.fills[operands[i]]));
-      ElementValues results = reference::Evaluate(operation, inputs), values(buffers.size());
-      for (size_t i = 0, next = 0; i < buffers.size(); ++i) {
-        if (IsOutput(buffers[i].role)) values[i] = std::move(results.at(next++));
+      inputs.reserve(operation.inputs.size());
+      for (size_t i = 0; i < operation.inputs.size(); ++i) {
+        const Tensor stored = placing.Input(i, round);
+        const ElementType element = operation.inputs[i].element;
+        inputs.push_back(stored.type.element == element ? stored : ValuesOf(stored, element));
       }
+      ElementValues results = reference::Evaluate(operation, inputs), values(buffers);
+      for (size_t i = 0; i < placing.results().size(); ++i)
+        values[placing.results()[i]] = placing.Placed(i, std::move(results.at(i)), round);
       return values;
     };
   }
 
   // A layer's own test does it for its place in a chain.
   std::optional<AnsweredRound> Ends(const Round& plain, const reference::Arithmetic& arithmetic) const {
-    if (!reference::SumsRows(operation_) || variant_.passes_on_outputs) return std::nullopt;
+    if (!reference::SumsRows(operation_) || variant_.passes_on_outputs || placing_.has_spare_inputs())
+      return std::nullopt;
     return EndsRound(variant_, plain, {static_cast<size_t>(variant_.operands[0])}, arithmetic,
                      [&](Round& round) { return TrueValues()(round, {}); });
   }
@@ -220,13 +228,16 @@ class OperatorOracle : public Oracle {
         !any_values && (operation_.name.ends_with("softmax") || operation_.name.ends_with("_sum_exp"));
     if (const auto exact =
             shifts_freely ? std::nullopt : reference::ExactFills(operation_, stated, arithmetic)) {
-      for (size_t i = 0; i < exact->size(); ++i) rounds[1].fills[variant_.operands[i]] = (*exact)[i];
+      for (size_t i = 0; i < exact->size(); ++i) {
+        const Fill& fill = (*exact)[i];
+        rounds[1].fills[variant_.operands[i]] = fill.data == stated[i].data ? fill : placing_.Placed(i, fill);
+      }
       rounds[1].exact_sums = true;
       Expect(arithmetic, rounds[1]);
     }
     const std::vector<Fill> winning = reference::WinningFills(operation_, stated);
     for (size_t i = 0; i < winning.size(); ++i) {
-      rounds[1 + i].fills[variant_.operands[0]] = winning[i];
+      rounds[1 + i].fills[variant_.operands[0]] = placing_.Placed(0, winning[i]);
       rounds[1 + i].exact_sums = true;
       Expect(arithmetic, rounds[1 + i]);
     }
@@ -238,6 +249,7 @@ class OperatorOracle : public Oracle {
   const Variant& variant_;
   const Operation& operation_;
   const std::vector<Buffer>& buffers_;
+  const OperatorBuffers placing_;
 };
 
 }  // namespace

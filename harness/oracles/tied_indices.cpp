@@ -3,16 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/oracles/operator_buffers.h"
+
 namespace kcheck {
 namespace {
-
-std::vector<size_t> OutputBuffers(const Job& job) {
-  std::vector<size_t> outputs;
-  for (size_t i = 0; i < job.buffers.size(); ++i) {
-    if (IsOutput(job.buffers[i].role)) outputs.push_back(i);
-  }
-  return outputs;
-}
 
 bool LeavesChoice(const Rounds& rounds, size_t buffer) {
   return std::ranges::any_of(rounds, [&](const Round& round) {
@@ -52,24 +46,24 @@ void MendIndices(const Operation& operation, const Tensor& keys, const Tensor& s
 
 Check WithTiesSettled(Check check, const Variant& variant) {
   const Operation& operation = variant.operation.value();
-  const std::vector<size_t> outputs = OutputBuffers(variant.job);
+  const OperatorBuffers placing(variant);
+  const std::vector<int>& outputs = placing.results();
   if (operation.name == "nms" && check.blind_because.empty() && LeavesChoice(check.rounds, outputs[0]))
     check.blind_because =
         "scores tie, or an overlap lies at the threshold, so many lists of boxes would pass";
   const bool orders = operation.name == "sort" || operation.name == "top_k";
   if (!orders || outputs.size() < 2 || variant.test->tolerance || !LeavesChoice(check.rounds, outputs[1]))
     return check;
-  check.follow_up = [operation, outputs, input = variant.operands[0], blind = check.blind_because](
+  check.follow_up = [operation, outputs, placing, blind = check.blind_because](
                         const Job& job, const Outcome& outcome, const Runners&) -> std::optional<Check> {
     if (!outcome.clean()) return std::nullopt;
     Round round = job.rounds[outcome.round];
-    const Tensor given{job.buffers[outputs[1]].type, outcome.outputs[outputs[1]]};
+    const Tensor given = placing.Output(1, outcome.outputs[outputs[1]]);
     std::vector<double> indices = ToDoubles(given);
-    MendIndices(operation, Materialize(operation.inputs[0], round.fills[input]),
-                {job.buffers[outputs[0]].type, outcome.outputs[outputs[0]]}, indices);
+    MendIndices(operation, placing.Input(0, round), placing.Output(0, outcome.outputs[outputs[0]]), indices);
     const Blob mended = FromDoubles(given.type, indices).data;
     if (*mended == *given.data) return Check{.blind_because = blind};
-    round.accepted[outputs[1]] = {mended, mended};
+    round.accepted[outputs[1]] = placing.Placed(1, {mended, mended}, given.type.element, round);
     round.about = "equal keys may come in any order, but each index must point to its key, and only once";
     return Check{.rounds = {round}};
   };
