@@ -148,9 +148,9 @@ class ChainRunner {
       const auto stored = network_.stored.find(name);
       if (stored == network_.stored.end() || is_coarser_ || restarts_ > 0) continue;
       const auto difference =
-          DifferenceFromStored(Printable(name), actual->second, stored->second, network_.quantizes);
+          DifferenceFromStored(Printable(name), actual->second, stored->second, network_.is_coarse());
       verdict.details.push_back(difference.value_or(Printable(name) + " agrees with the stored output"));
-      if (!difference || network_.quantizes) continue;
+      if (!difference || network_.quantized_values > 0) continue;
       verdict.status = Status::kFail;
       verdict.cause = Cause::kWrongResult;
       verdict.evidence = Evidence::kObserved;

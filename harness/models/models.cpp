@@ -56,7 +56,7 @@ void AddModelTests(ModelPart part, const Bindings& settings, ImportedModel& mode
     const auto output = network.outputs.find(stored.first);
     if (output == network.outputs.end()) return true;
     const auto difference =
-        DifferenceFromStored(Printable(stored.first), output->second, stored.second, network.quantizes);
+        DifferenceFromStored(Printable(stored.first), output->second, stored.second, network.is_coarse());
     if (difference)
       add_unsupported("stored " + SafeFileName(stored.first),
                       "the reference does not give the stored output: " + *difference);
@@ -308,7 +308,7 @@ Network TraceDeployed(const DeployedGraph& deployed) {
     if (output != network.outputs.end() && !tensor.data.empty() &&
         std::ranges::none_of(inputs, &NetworkInput::invented)) {
       network.stored[tensor.name] = ReadValidationData(tensor, output->second.type.element);
-      network.quantizes |= tensor.bfloat16;
+      network.stored_as_bfloat16 |= tensor.bfloat16;
     }
   }
   network.schedule = deployed.schedule;

@@ -256,7 +256,7 @@ class Tracer {
       if (first) entry->second = WhyNoKernel(step.operation);
       if (first) layer.inputs = inputs;
       layer.unsupported = entry->second;
-      network_.quantizes |= graph_.nodes.size() > 1 && importers::RoundsToLevels(step.operation);
+      if (importers::RoundsToLevels(step.operation)) network_.quantized_values += types[0].count();
       result.in_chain = layer.unsupported.empty();
       for (const std::string& name : step.inputs) {
         if (result.in_chain && !values_[name].in_chain) network_.given[name] = *values_[name].tensor;
@@ -338,7 +338,7 @@ Test LayerTest(const Layer& layer, const std::vector<Tensor>& inputs, const Bind
 
 // ONNX's own tests allow a thousandth; a little of the output's size is added for elements that cancel.
 std::optional<std::string> DifferenceFromStored(const std::string& name, const Tensor& actual,
-                                                const Tensor& stored, bool quantized) {
+                                                const Tensor& stored, bool coarse) {
   if (actual.type.count() != stored.type.count()) {
     return fmt::format("{} has the shape {}, and the stored one {}", name, ToString(actual.type.shape),
                        ToString(stored.type.shape));
@@ -349,8 +349,8 @@ std::optional<std::string> DifferenceFromStored(const std::string& name, const T
     for (const double value : ToDoubles(stored)) squares += std::isfinite(value) ? value * value : 0;
     const double share = actual.type.element == ElementType::kHalf ? 1e-2 : 1e-3;
     const double size = std::min(1e30, std::sqrt(squares / std::max<double>(stored.type.count(), 1)));
-    tolerance = {size * (quantized ? kQuantizedShare : share / 10) + 1e-7, share};
-  } else if (quantized) {
+    tolerance = {size * (coarse ? kQuantizedShare : share / 10) + 1e-7, share};
+  } else if (coarse) {
     tolerance = {.absolute = kQuantizedLevels};
   }
   const std::vector<std::string> details =

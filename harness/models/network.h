@@ -30,9 +30,12 @@ struct Network {
   std::map<std::string, Shape> output_shapes;  // Known for more of them.
   NamedTensors stored;                         // What the user's own files say that the outputs are.
   Bindings schedule;                           // Knobs for each layer that has them.
-  // One of several layers rounds to levels, so two right runs may end a level apart, and more after later
-  // layers.
-  bool quantizes = false;
+  // How many values its layers round to levels. Two right runs may differ by a level in any of them.
+  int64_t quantized_values = 0;
+  bool stored_as_bfloat16 = false;
+
+  // Whether right outputs may be far from the stored ones. Among a few values, hardly any lies at a tie.
+  bool is_coarse() const { return quantized_values >= 1000 || stored_as_bfloat16; }
 };
 
 struct NetworkInput {
@@ -52,9 +55,8 @@ Tensor Invent(const std::string& name, const TensorType& type,
 Test LayerTest(const Layer& layer, const std::vector<Tensor>& inputs, const Bindings& schedule,
                const Location& where);
 
-// Where `actual` is not what the user's file holds, the worst element. `quantized` is for the output
-// of a model whose roundings to levels may have gone the other way.
+// Where `actual` is not what the user's file holds, the worst element. See Network::is_coarse.
 std::optional<std::string> DifferenceFromStored(const std::string& name, const Tensor& actual,
-                                                const Tensor& stored, bool quantized = false);
+                                                const Tensor& stored, bool coarse);
 
 }  // namespace kcheck

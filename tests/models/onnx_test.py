@@ -177,6 +177,14 @@ class OnnxTest(ModelFolder):
         self.assertEqual(self.reference_output(saved, x).tolist(), [2, 6, -9, 1, 4])
         self.assert_statuses(self.results("model.onnx"), levels="pass", y="pass", chain="pass")
 
+    def test_a_stored_level_may_differ_only_among_many(self):
+        for count, status in ((8, 3), (1000, 0)):
+            self.save(
+                model([node("QuantizeLinear", "x scale", "y")], {"x": [count]}, {"scale": np.float32(1)})
+            )
+            self.save_example(input_0=np.ones(count, "f"), output_0=np.uint8([2] + [1] * (count - 1)))
+            self.kcheck(f"import model.onnx --out {count}", status)
+
     def test_blocked_weights_have_their_first_level_in_the_low_bits(self):
         levels = np.random.default_rng(2).integers(0, 16, (3, 2, 16), np.uint8)
         constants = {"b": levels[..., ::2] | levels[..., 1::2] << 4, "scales": weights(6)}
