@@ -17,10 +17,11 @@ class Suppression {
         threshold_(call.operation.Real("iou_threshold", 0.5)),
         slots_(call.types[0].shape[1], Range{kInfinity, -kInfinity}) {
     const double least = RoundTo(call.inputs[1].type.element, call.operation.Real("score_threshold", 0));
-    Path path;
+    Path path = {.overlaps = std::vector(scores.size(), Overlap::kNo)};
     for (int64_t box = 0; box < std::ssize(scores); ++box) {
       if (scores[box] > least) path.order.push_back(box);
     }
+    SortByLeftEdge(path.order);
     const int64_t top_k = call.operation.Integer("top_k", -1);
     candidates_ = top_k < 0 ? path.order.size() : std::min<size_t>(top_k, path.order.size());
     const auto rank = [&] {
@@ -48,6 +49,7 @@ class Suppression {
   struct Path {
     std::vector<int64_t> order;
     std::vector<int64_t> kept;
+    std::vector<Overlap> overlaps;  // By box: its worst with those that are kept.
     size_t position = 0;
     size_t settled = 0;  // The order before this position has been chosen.
   };
@@ -77,6 +79,29 @@ class Suppression {
     return worst;
   }
 
+  void SortByLeftEdge(const std::vector<int64_t>& boxes) {
+    by_left_edge_ = boxes;
+    if (threshold_ < 0 || !std::ranges::all_of(boxes_, [](double edge) { return std::isfinite(edge); }))
+      return;
+    std::ranges::sort(by_left_edge_, {}, [&](int64_t box) { return boxes_[4 * box]; });
+    widest_ = 0;
+    for (const int64_t box : boxes) widest_ = std::max(*widest_, boxes_[4 * box + 2] - boxes_[4 * box]);
+  }
+
+  // The boxes that one may suppress. Every path needs them, and a detector has tens of thousands of boxes.
+  const std::vector<std::pair<int64_t, Overlap>>& Neighbours(int64_t box) {
+    const auto [entry, is_new] = neighbours_.try_emplace(box);
+    if (!is_new) return entry->second;
+    const auto left_edge = [&](int64_t other) { return boxes_[4 * other]; };
+    auto next = widest_ ? std::ranges::lower_bound(by_left_edge_, left_edge(box) - *widest_, {}, left_edge)
+                        : by_left_edge_.begin();
+    for (; next != by_left_edge_.end() && (!widest_ || left_edge(*next) < boxes_[4 * box + 2]); ++next) {
+      if (const Overlap overlap = Compare(*next, box); overlap != Overlap::kNo)
+        entry->second.emplace_back(*next, overlap);
+    }
+    return entry->second;
+  }
+
   void Admit(size_t slot, int64_t box) {
     if (slot < slots_.size()) slots_[slot] = Hull(slots_[slot], Exactly(static_cast<double>(box)));
   }
@@ -97,7 +122,7 @@ class Suppression {
     std::vector<int64_t> survivors;
     bool independent = end <= candidates_;
     for (size_t i = path.position; i < end && independent; ++i) {
-      const Overlap overlap = CompareWithAll(path.order[i], path.kept);
+      const Overlap overlap = path.overlaps[path.order[i]];
       if (overlap == Overlap::kYes) continue;
       independent = overlap == Overlap::kNo && CompareWithAll(path.order[i], survivors) == Overlap::kNo;
       survivors.push_back(path.order[i]);
@@ -121,9 +146,12 @@ class Suppression {
     for (; path.position < candidates_ && path.kept.size() < slots_.size(); ++path.position) {
       if (forks && forks_ < kMostForks && path.position >= path.settled) OpenTie(path);
       const int64_t box = path.order[path.position];
-      const Overlap overlap = CompareWithAll(box, path.kept);
+      const Overlap overlap = path.overlaps[box];
       if (forks && overlap == Overlap::kMaybe) Fork(path, [](Path& fork) { ++fork.position; });
-      if (overlap != Overlap::kYes) path.kept.push_back(box);
+      if (overlap == Overlap::kYes) continue;
+      path.kept.push_back(box);
+      for (const auto& [other, theirs] : Neighbours(box))
+        path.overlaps[other] = std::max(path.overlaps[other], theirs);
     }
     for (size_t slot = 0; slot < slots_.size(); ++slot)
       Admit(slot, slot < path.kept.size() ? path.kept[slot] : -1);
@@ -135,6 +163,9 @@ class Suppression {
   double threshold_;
   std::vector<Range> slots_;
   size_t candidates_;
+  std::vector<int64_t> by_left_edge_;
+  std::optional<double> widest_;  // None where any two boxes may suppress each other, however far apart.
+  std::map<int64_t, std::vector<std::pair<int64_t, Overlap>>> neighbours_;
   std::vector<Path> pending_;
   int forks_ = 0;
 };
