@@ -73,6 +73,8 @@ bool CopyFromBoard(Child& shell, int64_t size, double silence, const Path& path)
   return true;
 }
 
+}  // namespace
+
 void FetchRecording(const BoardSettings& board, const std::string& remote, const Path& recording) {
   std::filesystem::create_directories(recording / "blobs");
   BoardScript giving(board, "give_recording " + ShellQuote(remote));
@@ -88,24 +90,32 @@ void FetchRecording(const BoardSettings& board, const std::string& remote, const
                               Printable(remote), LastWords(giving.Finish().errors)));
 }
 
-}  // namespace
-
-BoardCapture RecordOnBoard(Board& board, const CaptureRequest& request, const Path& recording) {
+std::string InstallRecorder(const Board& board) {
   const BoardSettings& settings = board.settings();
   if (board.arch().starts_with("android"))
     throw ToolError(fmt::format("board {} runs Android, where kcheck cannot capture", settings.name));
-  const std::string recorder = board.Install({"kcheck-record", "libkcheck-layer.so", "libkcheck-standin.so"});
-  const std::string enter = fmt::format("cd \"$(from_home {})\"", ShellQuote(settings.programs));
-  std::string remote = OutputOf(settings, AskBoard(settings, fmt::format("({}) && new_recording", enter)));
-  remote.resize(remote.find_last_not_of('\n') + 1);
+  return board.Install({"kcheck-record", "libkcheck-layer.so", "libkcheck-standin.so"});
+}
+
+std::string NewRecording(const BoardSettings& board, const std::string& settings_json) {
+  return OutputOf(board,
+                  AskBoard(board, fmt::format("(cd \"$(from_home {})\") && made=$(new_recording) && "
+                                              "printf %s {} >\"$made/settings.json\" && printf %s \"$made\"",
+                                              ShellQuote(board.programs), ShellQuote(settings_json))));
+}
+
+BoardCapture RecordOnBoard(Board& board, const CaptureRequest& request, const Path& recording) {
+  const BoardSettings& settings = board.settings();
+  const std::string recorder = InstallRecorder(board);
+  const std::string remote = NewRecording(settings, request.settings_json);
 
   std::vector<std::string> words;
   for (const std::string& name : request.stand_ins) words.insert(words.end(), {"--stand-in", name});
   words.insert(words.end(), {remote, "--"});
   const ShellAnswer ending = WatchProgram(
-      settings, fmt::format("printf %s {} >{} && {} || {{ echo ended; exit 3; }}\nwatch_program{}{}{}",
-                            ShellQuote(request.settings_json), ShellQuote(remote + "/settings.json"), enter,
-                            board.Invocation(recorder), QuoteWords(words), QuoteWords(request.program)));
+      settings, fmt::format("cd \"$(from_home {})\" || {{ echo ended; exit 3; }}\nwatch_program{}{}{}",
+                            ShellQuote(settings.programs), board.Invocation(recorder), QuoteWords(words),
+                            QuoteWords(request.program)));
   BoardCapture run{ending.status.value_or(0)};
   if (ending.status) {
     fmt::print(stderr, "{}", Printable(ending.errors));

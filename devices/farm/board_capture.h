@@ -17,6 +17,13 @@ struct BoardCapture {
   std::string trouble;  // Where the board was lost while the program ran. The recording may then be missing.
 };
 
+// Gives the recorder's path on the board. Throws ToolError where there is none for it.
+std::string InstallRecorder(const Board& board);
+// A new folder on the board, with the recorder's settings in it. Throws ToolError.
+std::string NewRecording(const BoardSettings& board, const std::string& settings_json);
+// Throws ToolError.
+void FetchRecording(const BoardSettings& board, const std::string& remote, const Path& recording);
+
 // What the program prints goes to our standard error. A signal that asks us to stop stops it instead, so that
 // a hung launch is still captured. Throws ToolError.
 BoardCapture RecordOnBoard(Board& board, const CaptureRequest& request, const Path& recording);

@@ -5,14 +5,18 @@
 #include <cmath>
 
 #include "core/text.h"
+#include "devices/farm/board_capture.h"
 #include "devices/farm/shell.h"
+#include "devices/recording/recorded_run.h"
 
 namespace kcheck {
 namespace {
 
 constexpr std::string_view kLacksLine = "lacks ";
 
-std::string ProgramScript(const BoardSettings& board, const Command& command, double timeout) {
+// `recorder` is the words that go before the program's, if any.
+std::string ProgramScript(const BoardSettings& board, const Command& command, double timeout,
+                          const std::vector<std::string>& recorder) {
   const auto require = [](std::string_view test, const std::string& what) {
     return fmt::format("{} || {{ printf %s {}; exit; }}\n", test, ShellQuote(std::string(kLacksLine) + what));
   };
@@ -31,7 +35,7 @@ std::string ProgramScript(const BoardSettings& board, const Command& command, do
   std::vector<std::string> words = {fmt::format("{:.0f}", std::ceil(timeout)), "env"};
   for (const auto& [name, value] : command.environment) words.push_back(fmt::format("{}={}", name, value));
   words.insert(words.end(), {"sh", "-c", "exec \"$@\"", "sh"});
-  return script + "run_program" + QuoteWords(words) + QuoteWords(command.argv);
+  return script + "run_program" + QuoteWords(words) + QuoteWords(recorder) + QuoteWords(command.argv);
 }
 
 Outcome OutcomeOf(ShellAnswer answer) {
@@ -45,6 +49,38 @@ Outcome OutcomeOf(ShellAnswer answer) {
   outcome.signal = exit.signal;
   outcome.exit_code = exit.code;
   return outcome;
+}
+
+struct WatchedAnswer {
+  ShellAnswer answer;
+  std::shared_ptr<TemporaryFolder> recording;
+};
+
+// Nothing where the recorder cannot run on this board, and the program has therefore not run.
+std::optional<WatchedAnswer> RunUnderRecorder(const Board& board, const Command& command, double timeout) {
+  const BoardSettings& settings = board.settings();
+  std::string recorder, remote;
+  try {
+    recorder = InstallRecorder(board);
+    remote = NewRecording(settings, capture::SettingsJson({.watch_only = true}));
+  } catch (const ToolError&) {
+    return std::nullopt;
+  }
+  WatchedAnswer watched{
+      AskBoard(settings, ProgramScript(settings, command, timeout, {recorder, remote, "--"}), timeout + 1)};
+  if (!watched.answer.status) return watched;
+  bool started = true;
+  if (watched.answer.status != 0) {
+    watched.recording = std::make_shared<TemporaryFolder>();
+    try {
+      FetchRecording(settings, remote, watched.recording->path());
+      started = capture::ProgramStarted(watched.recording->path());
+    } catch (const ToolError&) {
+      watched.recording.reset();
+    }
+  }
+  AskBoard(settings, "rm -rf " + ShellQuote(remote));
+  return started ? std::optional(std::move(watched)) : std::nullopt;
 }
 
 }  // namespace
@@ -61,7 +97,11 @@ BoardProgramRun RunOnBoards(BoardPool& pool, const std::string& test, const Comm
     const BoardSettings& board = lease.board().settings();
     // The program gets the memory of the slot's worker.
     lease.worker.reset();
-    ShellAnswer answer = AskBoard(board, ProgramScript(board, command, timeout), timeout + 1);
+    std::optional<WatchedAnswer> watched = RunUnderRecorder(lease.board(), command, timeout);
+    if (!watched)
+      watched = {AskBoard(board, ProgramScript(board, command, timeout, {}), timeout + 1), nullptr};
+    run.recording = watched->recording;
+    ShellAnswer& answer = watched->answer;
     if (!answer.status || !answer.output.starts_with(kLacksLine)) return OutcomeOf(std::move(answer));
     run.skipped_because = fmt::format("board {} {}", board.name, Printable(answer.output));
     return {};

@@ -3,12 +3,24 @@
 #include <fmt/core.h>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "devices/farm/shell.h"
 
 namespace kcheck {
 namespace {
 
 constexpr double kLabgridSeconds = 60;
+
+// From the line "Place 'NAME':" of `labgrid-client show`.
+std::string ExactPlaceName(std::string_view shown) {
+  constexpr std::string_view kBefore = "Place '", kAfter = "':";
+  for (std::string_view line : SplitLines(shown)) {
+    if (!line.starts_with(kBefore)) continue;
+    line.remove_prefix(kBefore.size());
+    if (line.ends_with(kAfter)) return std::string(line.substr(0, line.size() - kAfter.size()));
+  }
+  throw ToolError("labgrid-client did not show the place's name");
+}
 
 }  // namespace
 
@@ -20,8 +32,8 @@ void LabgridHold::Dismissal::operator()(Child* keeper) const {
 
 LabgridHold::LabgridHold(LabgridPlace place) : place_(std::move(place)) {
   if (!FindOnPath("labgrid-client")) throw ToolError("labgrid-client is not on PATH; pip install labgrid");
-  // A reservation of a misspelt place would only wait.
-  Ask({"-p", place_.name, "show"});
+  // A reservation of a misspelt place would only wait, and so would one of an alias.
+  place_.name = ExactPlaceName(Ask({"-p", place_.name, "show"}));
 
   Command keeper = Client({});
   keeper.argv = {"sh", "-c", std::string(EmbeddedText(FarmScripts(), "labgrid.sh")), "sh", place_.name};
@@ -46,11 +58,12 @@ Command LabgridHold::Client(std::vector<std::string> words) const {
   return command;
 }
 
-void LabgridHold::Ask(std::vector<std::string> words) const {
+std::string LabgridHold::Ask(std::vector<std::string> words) const {
   const Finished finished = RunToEnd(Client(std::move(words)), kLabgridSeconds);
   if (!finished.exit.ok())
     throw ToolError(
         fmt::format("labgrid-client {}: {}", Describe(finished.exit), LastWords(finished.errors)));
+  return finished.output;
 }
 
 }  // namespace kcheck

@@ -23,7 +23,7 @@ class LabgridHold {
   };
 
   Command Client(std::vector<std::string> words) const;
-  void Ask(std::vector<std::string> words) const;
+  std::string Ask(std::vector<std::string> words) const;
 
   LabgridPlace place_;
   std::unique_ptr<Child, Dismissal> keeper_;

@@ -42,9 +42,9 @@ class ProgramsTest(FarmCase):
             [(result["status"], result.get("message")) for result in results],
             [
                 ("pass", None),
-                ("fail", "the program exited with status 255"),
-                ("fail", "the program died of SIGSEGV"),
-                ("fail", "the program did not finish in time"),
+                ("fail", "the program exited with status 255 at start-up"),
+                ("fail", "the program died of SIGSEGV at start-up"),
+                ("fail", "the program did not finish in time at start-up"),
                 ("skip", "board only lacks ./on-the-host"),
             ],
         )
@@ -63,6 +63,18 @@ class ProgramsTest(FarmCase):
         self.write_case(program("passes", 'test "$ON_BOARD" = yes'), program("fails", "exit 255"))
         self.run_case(1)
         self.assertEqual([result["status"] for result in self.results()], ["pass", "fail"])
+
+    def test_a_failed_program_says_how_far_it_got(self) -> None:
+        self.board_with_programs()
+        self.write_case(
+            program("late", '"$1" simple; exit 1', SCENARIO[0]),
+            program("refused", '"$1" refused; exit 1', SCENARIO[0]),
+        )
+        self.run_case(1)
+        late, refused = self.results()
+        self.assertEqual(late["message"], "the program exited with status 1 after launching kernels")
+        self.assertEqual(refused["message"], "a launch failed, and the program exited with status 1")
+        self.assertEqual(list(self.folder.glob("**/recording.*")), [])
 
     def test_each_ending_with_busybox_and_with_androids_tools(self) -> None:
         for tools, shell in (("busybox", ["busybox", "sh"]), ("toybox", ["mksh"])):

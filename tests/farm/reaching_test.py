@@ -139,7 +139,7 @@ class ReachingTest(FarmCase):
         self.enterContext(serving(switch))
         power = {"model": "rest", "host": f"http://127.0.0.1:{switch.server_port}/{{index}}", "index": 1}
         (self.folder / "resources.yaml").write_text(json.dumps({"rack": {"NetworkPowerPort": power}}))
-        place = {"matches": [{"exporter": "*", "group": "rack", "cls": "*"}]}
+        place = {"matches": [{"exporter": "*", "group": "rack", "cls": "*"}], "aliases": ["rock"]}
         (self.folder / "places.yaml").write_text(json.dumps({"shelf-1": place}))
 
         port = free_port()
@@ -156,7 +156,7 @@ class ReachingTest(FarmCase):
             running([tools / "labgrid-exporter", "-c", self.coordinator, "resources.yaml"], **quiet)
         )
         wait_until(lambda: "NetworkPowerPort" in self.labgrid("resources"))
-        board.settings |= {"reset": None, "labgrid": {"place": "shelf-1", "coordinator": self.coordinator}}
+        board.settings |= {"reset": None, "labgrid": {"place": "rock", "coordinator": self.coordinator}}
 
     def labgrid(self, *words: str) -> str:
         command = ["labgrid-client", "-x", self.coordinator, *words]
