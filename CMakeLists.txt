@@ -33,7 +33,7 @@ find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED)
 
 foreach(folder core kernels reference devices reports harness/loading harness/importers harness/planning
         harness/oracles harness/diagnosis harness/targets harness/trial harness/running harness/models harness/capture
-        harness/shrinking harness/cli)
+        harness/shrinking harness/starting harness/cli)
   add_subdirectory(${folder})
 endforeach()
 

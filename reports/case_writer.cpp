@@ -42,6 +42,10 @@ class TestWriter {
       PutSpace();
       PutLaunches();
       PutReference();
+      if (const auto& tolerance = test_.tolerance) {
+        out_ << "tolerance" << Flow << BeginMap << "abs" << RealText(tolerance->absolute) << "rel"
+             << RealText(tolerance->relative) << EndMap;
+      }
     }
     out_ << EndMap;
     return out_.c_str();
@@ -94,6 +98,11 @@ class TestWriter {
         out_ << EndSeq;
       }
       out_ << EndMap;
+    }
+    if (!test_.space.where.empty()) {
+      out_ << "where" << BeginSeq;
+      for (const Expression& rule : test_.space.where) PutText(rule.text());
+      out_ << EndSeq;
     }
     PutValues("schedule", test_.schedule);
   }

@@ -49,6 +49,13 @@ Parameter ParameterFromJson(const nlohmann::json& described) {
   const std::vector<std::string> reads = described.at("reads"), writes = described.at("writes");
   parameter.may_read = !reads.empty();
   parameter.may_write = !writes.empty();
+  for (const auto* lanes : {&reads, &writes}) {
+    for (const std::string& lane : *lanes) {
+      const auto element = FromName<ElementType>(lane);
+      if (element && (!parameter.widest_access || SizeOf(*element) > SizeOf(*parameter.widest_access)))
+        parameter.widest_access = element;
+    }
+  }
   const auto used_as = FloatLane(writes.empty() ? reads : writes);
   const bool declared = std::any_of(layout.fields.begin(), layout.fields.end(),
                                     [&](const Field& field) { return field.element == used_as; });
@@ -82,11 +89,13 @@ bool Layout::HasFloats() const {
 }
 
 std::optional<std::map<std::string, Signature>> CompiledSignatures(const Path& source,
-                                                                   const std::string& options) {
+                                                                   const std::string& options,
+                                                                   const Profile* board) {
   const Job job{.source = ReadTextFile(source), .options = options};
   Finished read;
   try {
-    const Finished built = RunClang(job, {}, Features::kAll,
+    const Finished built = RunClang(job, board != nullptr ? *board : Profile(),
+                                    board != nullptr ? Features::kPossible : Features::kAll,
                                     {"-target", "spir64", "-c", "-emit-llvm", "-g", "-cl-kernel-arg-info",
                                      "-Xclang", "-disable-llvm-passes", "-I", source.parent_path()});
     if (!built.exit.ok()) return std::nullopt;

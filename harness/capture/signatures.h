@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/profile.h"
 #include "devices/recording/journals.h"
 
 namespace kcheck::capture {
@@ -39,6 +40,7 @@ struct Parameter {
   // False only where it is certain.
   bool may_read = true;
   bool may_write = true;
+  std::optional<ElementType> widest_access;  // The type of its widest loads or stores, where clang tells.
 };
 
 struct Signature {
@@ -47,8 +49,10 @@ struct Signature {
 };
 
 // By kernel. Nothing where clang is missing or refuses the source. Safe to call from many threads.
+// The source sees the extensions of `board`, or else all.
 std::optional<std::map<std::string, Signature>> CompiledSignatures(const Path& source,
-                                                                   const std::string& options);
+                                                                   const std::string& options,
+                                                                   const Profile* board = nullptr);
 
 // From what the driver said. With no compiler to ask, any atomic in the source counts against every kernel.
 Signature ReportedSignature(const RecordedLaunch& launch, bool mentions_atomics);

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kcheck ${sources})
 target_include_directories(kcheck PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(kcheck PRIVATE kcheck_models kcheck_capture kcheck_shrinking CLI11::CLI11)
+target_link_libraries(kcheck PRIVATE kcheck_models kcheck_capture kcheck_shrinking kcheck_starting CLI11::CLI11)
 add_dependencies(kcheck kcheck-record kcheck-worker kcheck-emulator)
 kcheck_embed(kcheck CompletionFiles completion.bash)

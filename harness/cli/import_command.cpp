@@ -1,10 +1,13 @@
 // kcheck import
 #include <fmt/core.h>
 
+#include "core/npy.h"
 #include "core/text.h"
 #include "harness/cli/command_line.h"
+#include "harness/loading/t1_file.h"
 #include "harness/models/model_case.h"
 #include "harness/running/prepare.h"
+#include "reports/case_writer.h"
 
 namespace kcheck {
 namespace {
@@ -15,6 +18,18 @@ struct ImportArguments {
   std::vector<std::string> settings;
 };
 
+int ImportTuning(const ImportArguments& arguments, const Path& folder) {
+  if (!arguments.settings.empty())
+    throw InputError("--set is for models; give it to `kcheck run` for a T1 file's case");
+  const ImportedTuning tuning = LoadT1File(arguments.model, folder);
+  for (const auto& [path, tensor] : tuning.data) WriteFile(path, FormatNpy(tensor));
+  WriteFile(folder / "case.yaml",
+            FormatCase({tuning.entry}, {"From the T1 file " + Path(arguments.model).filename().string()}));
+  for (const std::string& remark : tuning.entry.comments) fmt::print("note: {}\n", Printable(remark));
+  fmt::print("Wrote 1 test. Next: kcheck run {}\n", ShellQuote((folder / "case.yaml").string()));
+  return 0;
+}
+
 int ImportModel(const ImportArguments& arguments) {
   const Path folder = arguments.out.empty() ? Path(arguments.model).stem().string() + "-case" : arguments.out;
   // It is written to be edited, so an earlier one may hold someone's work.
@@ -23,6 +38,8 @@ int ImportModel(const ImportArguments& arguments) {
       throw InputError(
           fmt::format("{} exists; remove it, or choose another --out", (folder / name).string()));
   }
+  if (Lowercase(Path(arguments.model).extension().string()) == ".json" && !IsModel(arguments.model))
+    return ImportTuning(arguments, folder);
   if (!IsModel(arguments.model))
     throw InputError({arguments.model}, "this is neither an .onnx file nor a MACE deployment");
   const Bindings settings = ParseSettings(arguments.settings);
@@ -44,11 +61,12 @@ int ImportModel(const ImportArguments& arguments) {
 
 void AddImportCommand(CommandLine& line) {
   static ImportArguments arguments;
-  line.Add("import", "Write a model's layers as a case file to edit",
+  line.Add("import", "Write a model's layers, or a tuner's T1 file, as a case file to edit",
            "kcheck import model.onnx --set height=224 --set width=224\n"
-           "kcheck import deployment.yml --out cases/net",
+           "kcheck import deployment.yml --out cases/net\n"
+           "kcheck import convolution_T1.json",
            [] { return ImportModel(arguments); })
-      .Option("model", "PATH", arguments.model, "An ONNX model, or a MACE deployment file")
+      .Option("model", "PATH", arguments.model, "An ONNX model, a MACE deployment file, or a T1 file")
       .Option("-o,--out", "DIR", arguments.out, "Where case.yaml and its data go (default: NAME-case)")
       .Option("--set", "NAME=VALUE", arguments.settings, "Give a dynamic size, or pin a knob");
 }

@@ -9,6 +9,7 @@
 #include "harness/loading/bare_source.h"
 #include "harness/loading/case_file.h"
 #include "harness/loading/mace_file.h"
+#include "harness/loading/source_helpers.h"
 #include "harness/loading/yaml.h"
 #include "harness/models/models.h"
 
@@ -20,15 +21,15 @@ namespace fs = std::filesystem;
 std::string ExtensionOf(const Path& path) { return Lowercase(path.extension().string()); }
 
 // The dumps of an earlier run are cases too, but nobody means to run them along with their own.
-void FindYamlFiles(const Path& folder, std::vector<Path>& files) {
+void FindFiles(const Path& folder, const std::set<std::string>& extensions, std::vector<Path>& files) {
   std::error_code error;
   const std::set<Path> entries(fs::directory_iterator(folder, error), fs::directory_iterator{});
   if (error) throw InputError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
   for (const Path& entry : entries) {
     if (entry.filename().string().starts_with('.')) continue;
     if (fs::is_directory(fs::symlink_status(entry))) {
-      if (!fs::exists(entry / "results.jsonl")) FindYamlFiles(entry, files);
-    } else if (ExtensionOf(entry) == ".yaml" || ExtensionOf(entry) == ".yml") {
+      if (!fs::exists(entry / "results.jsonl")) FindFiles(entry, extensions, files);
+    } else if (extensions.contains(ExtensionOf(entry))) {
       files.push_back(entry);
     }
   }
@@ -47,7 +48,6 @@ bool LooksLikeCase(const Path& path) {
 }
 
 CaseFile LoadInput(const Path& path, const Bindings& settings, std::vector<std::string>& notes) {
-  if (ExtensionOf(path) == ".cl") return LoadBareSource(path, settings);
   if (IsModel(path)) {
     ImportedModel model = LoadModel(path, settings);
     notes.insert(notes.end(), model.notes.begin(), model.notes.end());
@@ -56,30 +56,56 @@ CaseFile LoadInput(const Path& path, const Bindings& settings, std::vector<std::
   return LoadCaseFile(path, settings);
 }
 
+// A folder's case files or, where it has none, its sources.
+std::vector<Path> InputsInFolder(const Path& folder, std::vector<std::string>& notes) {
+  std::vector<Path> files;
+  FindFiles(folder, {".yaml", ".yml"}, files);
+  const auto others = std::stable_partition(files.begin(), files.end(), LooksLikeCase);
+  for (auto other = others; other != files.end(); ++other)
+    notes.push_back(other->string() + " has no `tests:`, so it was not run");
+  files.erase(others, files.end());
+  if (files.empty()) FindFiles(folder, {".cl"}, files);
+  if (files.empty())
+    throw InputError({folder}, "this folder holds no case file (*.yaml with `tests:`) and no source (*.cl)");
+  return files;
+}
+
+SortedSources SortSourcesAmong(std::vector<Path> files, std::vector<std::string>& notes) {
+  std::erase_if(files, [](const Path& file) { return ExtensionOf(file) != ".cl"; });
+  SortedSources sorted = files.size() > 1 ? SortSources(files) : SortedSources();
+  // With nothing else to run, each must say what it lacks.
+  if (sorted.helpers.size() == files.size()) return {};
+  const auto names = [](const auto& paths) { return Join({paths.begin(), paths.end()}, ", "); };
+  if (!sorted.helpers.empty())
+    notes.push_back("not built alone, since they have no kernel or another source includes them: " +
+                    names(sorted.helpers));
+  for (const auto& [file, preludes] : sorted.preludes) {
+    if (!preludes.empty())
+      notes.push_back(
+          fmt::format("{} is built after {}, whose names it uses", file.string(), names(preludes)));
+  }
+  return sorted;
+}
+
 }  // namespace
 
 Inputs LoadInputs(const std::vector<std::string>& paths, const Bindings& settings) {
   Inputs inputs;
   std::set<Path> seen;
-  const auto load = [&](const Path& file) {
-    std::error_code ignored;
-    const Path identity = fs::weakly_canonical(file, ignored);
-    if (seen.insert(identity.empty() ? file : identity).second)
-      inputs.cases.push_back(LoadInput(file.lexically_normal(), settings, inputs.notes));
-  };
+  std::vector<Path> files;
   for (const std::string& path : paths) {
-    if (std::error_code ignored; !fs::is_directory(path, ignored)) {
-      load(path);
-      continue;
+    std::error_code ignored;
+    for (const Path& file :
+         fs::is_directory(path, ignored) ? InputsInFolder(path, inputs.notes) : std::vector<Path>{path}) {
+      const Path identity = fs::weakly_canonical(file, ignored);
+      if (seen.insert(identity.empty() ? file : identity).second) files.push_back(file.lexically_normal());
     }
-    std::vector<Path> files;
-    FindYamlFiles(path, files);
-    const auto others = std::stable_partition(files.begin(), files.end(), LooksLikeCase);
-    if (others == files.begin())
-      throw InputError({path}, "this folder holds no case file (*.yaml with `tests:`)");
-    std::for_each(files.begin(), others, load);
-    for (auto other = others; other != files.end(); ++other)
-      inputs.notes.push_back(other->string() + " has no `tests:`, so it was not run");
+  }
+  SortedSources sources = SortSourcesAmong(files, inputs.notes);
+  for (const Path& file : files) {
+    if (sources.helpers.contains(file)) continue;
+    inputs.cases.push_back(ExtensionOf(file) == ".cl" ? LoadBareSource(file, settings, sources.preludes[file])
+                                                      : LoadInput(file, settings, inputs.notes));
   }
   return inputs;
 }

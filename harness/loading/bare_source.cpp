@@ -53,7 +53,7 @@ std::vector<NamedPart> KernelsAndWhole(const std::string& source) {
 
 }  // namespace
 
-CaseFile LoadBareSource(const Path& path, const Bindings& macros) {
+CaseFile LoadBareSource(const Path& path, const Bindings& macros, const std::vector<Path>& preludes) {
   const Location where{path.string(), 1};
   const std::string source = At(where, [&] { return ReadTextFile(path); });
   if (source.find('\0') != std::string::npos)
@@ -63,14 +63,18 @@ CaseFile LoadBareSource(const Path& path, const Bindings& macros) {
 
   std::vector<NamedPart> parts = MarkedParts(source);
   if (parts.empty()) parts = KernelsAndWhole(source);
+  std::string before;
+  for (const Path& prelude : preludes)
+    before += fmt::format("#include \"{}\"\n", prelude.filename().string());
+  if (!before.empty()) before += "#line 1\n";
   CaseFile file;
   std::map<std::string, int> uses;
-  for (NamedPart& part : parts) {
+  for (const NamedPart& part : parts) {
     const int use = ++uses[part.name];
     file.tests.push_back({.where = where,
                           .folder = path.parent_path(),
                           .name = use == 1 ? part.name : fmt::format("{} ({})", part.name, use),
-                          .subject = SourceText{where, std::move(part.text), path.parent_path()},
+                          .subject = SourceText{where, before + part.text, path.parent_path()},
                           .space = {.params = macros}});
   }
   return file;

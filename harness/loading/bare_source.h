@@ -6,6 +6,7 @@
 namespace kcheck {
 
 // A test for each kernel, built as the framework would build it. `macros` come from --set.
-CaseFile LoadBareSource(const Path& path, const Bindings& macros);
+// `preludes` are files beside it that are built before it.
+CaseFile LoadBareSource(const Path& path, const Bindings& macros, const std::vector<Path>& preludes = {});
 
 }  // namespace kcheck

@@ -72,6 +72,76 @@ TEST_F(CommandLine, InitWritesACaseThatRunsAndNeverOverwrites) {
   EXPECT_EQ(Read("k.yaml"), "mine");
 }
 
+TEST_F(CommandLine, InitAsksTheCompilerAndGuessesOffsetsAndStrides) {
+  Write("headers/names.h", "#define NAMED(stem) stem##_rows\n");
+  Write("k.cl", R"(#include "names.h"
+    #ifdef WITH_BIAS
+    #define EXTRA , float bias
+    #endif
+    kernel __attribute__((reqd_work_group_size(32, 1, 1))) void NAMED(copy)(
+        global char* src0, ulong offset0, global const int* order, global char* dst, int ne00, ulong nb01, ulong nb1 EXTRA) {
+      global REAL* from = (global REAL*)(src0 + offset0 + order[get_group_id(0)] * nb01);
+      global REAL* to = (global REAL*)(dst + get_group_id(0) * nb1);
+      for (int i = get_local_id(0); i < ne00; i += 32) to[i] = from[i] + bias;
+    })");
+  EXPECT_THAT(Kcheck({"init", "k.cl"}).errors, HasSubstr("'names.h' file not found"));
+  ASSERT_EQ(Kcheck({"init", "k.cl", "-DWITH_BIAS", "-D", "REAL=float", "-I", "headers", "-o", "cases/k.yaml"})
+                .status,
+            0);
+  EXPECT_THAT(Read("cases/k.yaml"), testing::AllOf(HasSubstr("kernel: copy_rows"),
+                                                   HasSubstr("{in: src0, type: float, shape: [ROWS, N]}"),
+                                                   HasSubstr("{scalar: nb01, type: ulong, value: N * 4}"),
+                                                   HasSubstr("# Guessed, offsets: offset0")));
+  EXPECT_THAT(Kcheck({"run", "cases/k.yaml", "-d", "emulator"}).Verdicts(), ElementsAre("pass"));
+}
+
+TEST_F(CommandLine, AFolderOfSourcesRunsWithoutItsHelpers) {
+  Write("all/table.cl", "constant float kTable[] = {1, 2};\n");
+  Write("all/lookup.cl", "// No kernel here.\nfloat look_up(int i) { return kTable[i]; }\n");
+  Write("all/joined.cl", "kernel void joined(global float* y) { *y = look_up(1); }\n");
+  Write("all/generic.cl", "kernel void of_type(global T* y) { *y = 0; }\n");
+  Write("all/typed.cl", "#define T int\n#include \"generic.cl\"\n");
+  Write("all/wrong.cl", "kernel void wrong() {\n  look_up(missing);\n}\n");
+  const Ran ran = Kcheck({"run", "all", "-d", "mali-g52", "--probes", "0"});
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("built", "built", "fail build-error")) << ran.errors;
+  EXPECT_THAT(ran.output,
+              testing::AllOf(HasSubstr("all/generic.cl, all/lookup.cl, all/table.cl"), HasSubstr(":2:")));
+  EXPECT_THAT(Kcheck({"run", "all/table.cl", "all/lookup.cl"}).errors, HasSubstr("has no kernel"));
+}
+
+TEST_F(CommandLine, AT1FileImportsWithItsRulesAndItsReference) {
+  Write("tune/add.cl", R"(kernel void add(global float* y, global const float* x, float gain) {
+    for (int i = 0; i < min(TILE, 2); ++i) y[get_global_id(0) * TILE + i] = gain * x[0];
+  })");
+  Write("tune/x.raw", std::string("\0\0\0\x40", 4));
+  const std::string t1 = R"json({"ConfigurationSpace": {
+      "TuningParameters": [{"Name": "block_size_x", "Type": "int", "Values": "[8, 16]"},
+                           {"Name": "TILE", "Type": "int", "Values": "[2**i for i in range(1, 3)]"}],
+      "Conditions": [{"Expression": "16 < block_size_x * TILE <= 32"}]},
+    "KernelSpecification": {"Language": "OpenCL", "KernelName": "add", "KernelFile": "add.cl", "Stream": null,
+      "LocalSize": {"X": "block_size_x"}, SIZES,
+      "Arguments": [
+        {"Name": "y", "Type": "float", "MemoryType": "Vector", "Size": 64, "FillType": "Constant", "FillValue": 0},
+        {"Name": "x", "Type": "float", "MemoryType": "Vector", "Size": "max(TILE) // 4", "AccessType": "ReadOnly",
+         "FillType": "BinaryRaw", "DataSource": "x.raw"},
+        {"Type": "float", "MemoryType": "Scalar", "FillValue": 1.5}],
+      "ReferenceArguments": [{"TargetName": "y", "FillType": "Constant", "FillValue": 3, "ValidationThreshold": 0.01}]}})json";
+  int number = 0;
+  for (const char* sizes :
+       {R"("ProblemSize": [64], "GridDivX": ["block_size_x", "TILE"], "GlobalSize": {"X": "1"})",
+        R"("GlobalSizeType": "OpenCL", "GlobalSize": {"X": "64 / TILE"})"}) {
+    const std::string out = "case" + std::to_string(++number);
+    Write("tune/add.json", ReplaceAll(ReplaceAll(t1, "SIZES", sizes), "    ", "\t"));
+    const Ran imported = Kcheck({"import", "tune/add.json", "-o", out});
+    ASSERT_EQ(imported.status, 0) << imported.errors;
+    EXPECT_THAT(Kcheck({"run", out, "-d", "emulator", "--probes", "0"}).Verdicts(),
+                testing::UnorderedElementsAre("pass", "fail wrong-result"))
+        << Read(out + "/case.yaml");
+  }
+  Write("cuda.json", ReplaceAll(ReplaceAll(t1, "SIZES,", ""), "OpenCL", "CUDA"));
+  EXPECT_THAT(Kcheck({"import", "cuda.json"}).errors, HasSubstr("cuda.json:5: the kernel is in CUDA"));
+}
+
 TEST_F(CommandLine, ASavedDeviceIsAProfile) {
   EXPECT_THAT(Kcheck({"devices"}).output, testing::AllOf(HasSubstr("  cpu "), HasSubstr("  mali-t860 ")));
   EXPECT_EQ(Kcheck({"devices", "-d", "cpu", "--save", "mine.yaml"}).status, 0);

@@ -1,0 +1,1 @@
+kcheck_library(kcheck_starting USES kcheck_capture)
