@@ -10,6 +10,7 @@
 
 #include "core/files.h"
 #include "core/job.h"
+#include "core/operand.h"
 #include "core/operation.h"
 #include "core/result.h"
 #include "core/schedule.h"
@@ -67,12 +68,14 @@ struct Network;
 struct WholeProgram {
   std::vector<std::string> argv;
   std::shared_ptr<const Network> network;  // In place of a command: a model, run layer by layer.
+  std::string network_identity;
 };
 using SubjectSpec = std::variant<SourceText, SourceGenerator, BuiltInOperator, WholeProgram>;
 
 struct NoReference {};
 struct OperatorReference {
   Operation operation;  // Operation::inputs is left empty.
+  OperandSpecs operands;
 };
 struct KernelReference {
   SourceText source;

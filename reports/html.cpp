@@ -8,6 +8,7 @@
 #include "reports/formats.h"
 #include "reports/record.h"
 #include "reports/summary.h"
+#include "reports/times.h"
 
 namespace kcheck {
 
@@ -34,7 +35,12 @@ class PageData {
     }
     for (const FailureGroup& group : run.groups) {
       if (group.where.empty()) continue;
-      for (const size_t member : group.members) Put("where", group.where, rows_.at(member));
+      // Once for the group, since a rule can grow with its sweep.
+      const size_t rule = NumberOf("where", group.where);
+      for (const size_t member : group.members) Append(rule, rows_.at(member));
+    }
+    for (const Fastest& fastest : FastestOfEachTest(run.results)) {
+      if (fastest.among > 1) Put("fastest", FastestInWords(fastest, run.results), rows_[fastest.result]);
     }
   }
 
@@ -46,12 +52,22 @@ class PageData {
   }
 
  private:
-  bool Put(const std::string& key, const Json& value, std::string& row) {
+  size_t NumberOf(const std::string& key, const Json& value) {
     const auto [field, is_new] =
         numbers_.try_emplace("[\"" + key + "\"," + JsonText(value) + "]", numbers_.size());
     if (is_new) fields_.append(fields_.empty() ? "" : ",\n") += field->first;
-    row.append(row.empty() ? "" : ",") += std::to_string(field->second);
-    return is_new;
+    return field->second;
+  }
+
+  static void Append(size_t number, std::string& row) {
+    row.append(row.empty() ? "" : ",") += std::to_string(number);
+  }
+
+  // Whether the value is new.
+  bool Put(const std::string& key, const Json& value, std::string& row) {
+    const size_t known = numbers_.size(), number = NumberOf(key, value);
+    Append(number, row);
+    return number == known;
   }
 
   void PutLong(const std::string& key, const std::string& text, std::string& row) {
@@ -64,8 +80,8 @@ class PageData {
 
   void Add(const Result& result, const Path& folder, std::string& row) {
     Json record = ToJson(result);
-    for (const char* key :
-         {"log", "fingerprint", "seconds", "signature", "message", "dump", "knobs", "diagnosis"}) {
+    for (const char* key : {"log", "fingerprint", "seconds", "signature", "message", "dump", "knobs",
+                            "diagnosis", "kernel_seconds", "baseline_seconds"}) {
       record.erase(key);
     }
     for (const auto& field : record.items()) Put(field.key(), field.value(), row);
@@ -75,6 +91,8 @@ class PageData {
     Put("knobs", knobs, row);
     Put("category", Name(CategoryOf(result)), row);
     Put("line", WithVerdict("", result), row);
+    if (const auto& time = result.kernel_seconds)
+      Put("time", Json::array({time->median, ShortTime(time->median)}), row);
     if (result.diagnosis) {
       Put("advice", DiagnosisLines(result), row);
       Put("responsible", result.diagnosis->responsible, row);
@@ -108,7 +126,7 @@ std::string FormatHtml(const Run& run, const Path& folder) {
   return ReplaceAll(page, "/*data*/",
                     PageData(run, folder)
                         .Text({{"headline", Headline(run.results)},
-                               {"complete", run.complete},
+                               {"complete", !LacksResults(run)},
                                {"notes", run.notes},
                                {"version", Version()},
                                {"categories", NamesOf(Category{})}}));

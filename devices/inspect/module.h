@@ -2,7 +2,11 @@
 #pragma once
 
 #include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
+#include <llvm-c/Transforms/PassBuilder.h>
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -89,6 +93,37 @@ inline void MarkForInlining(LLVMModuleRef module) {
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                             LLVMCreateEnumAttribute(Context(), kind("alwaysinline"), 0));
   }
+}
+
+inline void RunPasses(LLVMModuleRef module, const char* passes) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMPassBuilderOptionsSetLoopVectorization(options, 0);
+  LLVMPassBuilderOptionsSetSLPVectorization(options, 0);
+  LLVMErrorRef error = LLVMRunPasses(module, passes, nullptr, options);
+  LLVMDisposePassBuilderOptions(options);
+  if (error != nullptr) throw std::runtime_error(LLVMGetErrorMessage(error));
+}
+
+// As in GPU compilers, every call is inlined. `options` are LLVM's own, and can be given only once.
+inline void Optimize(LLVMModuleRef module, const char* passes, std::vector<const char*> options = {}) {
+  LLVMStripModuleDebugInfo(module);
+  MarkForInlining(module);
+  // Loops are unrolled readily, so that arrays become registers.
+  options.insert(options.begin(), {"kcheck-inspect", "-unroll-threshold=600"});
+  LLVMParseCommandLineOptions(static_cast<int>(options.size()), options.data(), nullptr);
+  RunPasses(module, passes);
+}
+
+// The source's name for the built-in that it calls; empty for any other value.
+inline std::string BuiltInName(LLVMValueRef value) {
+  LLVMValueRef callee =
+      LLVMIsACallInst(value) != nullptr ? LLVMIsAFunction(LLVMGetCalledValue(value)) : nullptr;
+  if (callee == nullptr || LLVMIsDeclaration(callee) == 0 || LLVMGetIntrinsicID(callee) != 0) return {};
+  std::string name = NameOf(callee);
+  if (!name.starts_with("_Z")) return name;
+  char* rest = nullptr;
+  const size_t length = std::strtoul(name.c_str() + 2, &rest, 10);
+  return std::string(rest).substr(0, length);
 }
 
 inline std::string CalleeOf(LLVMValueRef instruction) {

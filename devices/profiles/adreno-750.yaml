@@ -2,13 +2,16 @@ description: Qualcomm Adreno 750 (Snapdragon 8 Gen 3)
 sources:
   - https://github.com/Oblomov/clinfo/issues/92
   - https://github.com/galloty/genefer22/issues/12
+  - https://github.com/altafpasha/mobilellm-engine, for compute units, work-group sizes and local memory
   - ggml's OpenCL back end, for the widths of "half" and "full" sub-groups
   - https://github.com/CodeLinaro/llama.cpp/pull/17 and BOINC/boinc issue 3613, other Adrenos, for what is assumed
-assumed: [half_fp_config, max_work_group_size, max_work_item_sizes, local_mem_size, max_constant_buffer_size,
-          max_constant_args, max_parameter_size, mem_base_addr_align, image2d_max_width, image2d_max_height,
-          image3d_max_width, image3d_max_height, image3d_max_depth, image_max_array_size, image_max_buffer_size,
-          image_pitch_alignment, image_base_address_alignment, max_read_image_args, max_write_image_args,
-          max_samplers]
+  - Mesa's Freedreno driver (fd6_compute.cc), for the register rule
+  - Qualcomm's kernel driver (adreno_dispatch.c), for the watchdog
+assumed: [peak_megaflops,
+          half_fp_config, max_constant_args, max_parameter_size,
+          mem_base_addr_align, image2d_max_width, image2d_max_height, image3d_max_width, image3d_max_height,
+          image3d_max_depth, image_max_array_size, image_max_buffer_size, image_pitch_alignment,
+          image_base_address_alignment, max_read_image_args, max_write_image_args, max_samplers]
 type: gpu
 device_name: QUALCOMM Adreno(TM) 750
 platform: QUALCOMM Snapdragon(TM)
@@ -20,6 +23,7 @@ driver_version: "OpenCL 3.0 QUALCOMM build: commit unknown Compiler E031.45.02.0
 opencl_c_version: OpenCL C 3.0 Adreno(TM) 750
 profile: FULL_PROFILE
 address_bits: 64
+max_compute_units: 6
 # CL_FP_INF_NAN, CL_FP_ROUND_TO_NEAREST and CL_FP_ROUND_TO_INF: denormals are flushed.
 single_fp_config: 22
 half_fp_config: 22
@@ -29,7 +33,8 @@ max_work_item_sizes: [1024, 1024, 1024]
 local_mem_size: 32768
 global_mem_size: 5814714368
 max_mem_alloc_size: 1073741824
-max_constant_buffer_size: 65536
+host_unified_memory: 1
+# No max_constant_buffer_size: the Adreno 650's is 65,536, but ggml's f16 product passes far more on this GPU.
 max_constant_args: 8
 max_parameter_size: 1024
 mem_base_addr_align: 1024
@@ -46,6 +51,26 @@ image_base_address_alignment: 64
 max_read_image_args: 128
 max_write_image_args: 64
 max_samplers: 16
+# 12,288 registers of four words are shared by a work-group, in waves of 64.
+register_bytes: 16
+register_steps:
+  - {registers: 12, work_items: 1024}
+  - {registers: 13, work_items: 896}
+  - {registers: 14, work_items: 832}
+  - {registers: 16, work_items: 768}
+  - {registers: 17, work_items: 704}
+  - {registers: 19, work_items: 640}
+  - {registers: 21, work_items: 576}
+  - {registers: 24, work_items: 512}
+  - {registers: 27, work_items: 448}
+  - {registers: 32, work_items: 384}
+  - {registers: 38, work_items: 320}
+  - {registers: 48, work_items: 256}
+  - {registers: 64, work_items: 192}
+registers_from: adreno-750
+family: ["*Adreno*"]
+watchdog_milliseconds: 2000
+peak_megaflops: 2800000
 extensions: >-
   cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
   cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics cl_ext_image_from_buffer

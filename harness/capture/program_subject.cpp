@@ -43,7 +43,7 @@ Verdict PredictLaunches(const Path& recording, const Target& target) {
     // The program has lived through a build that failed.
     const Job job = MakeVariant(planned.test, planned.variants.at(0)).job;
     if (job.build_only()) continue;
-    Verdict part = target.Predict(job).value_or(Verdict());
+    Verdict part = target.Predict(job, job.options).value_or(Verdict());
     if (part.succeeded()) continue;
     part.details.emplace_back(kCaptureAdvice);
     if (part.status != Status::kRisk) return part;
@@ -54,14 +54,17 @@ Verdict PredictLaunches(const Path& recording, const Target& target) {
 
 class ProgramSubject : public Subject {
  public:
-  ProgramSubject(const Variant& variant, const Target& target) : variant_(variant), target_(target) {}
+  ProgramSubject(const Variant& variant, const Target& target, FilesRead& files_read)
+      : variant_(variant), target_(target), files_read_(files_read) {}
 
   // Every run of a program is a fresh process.
   Attempt Try(Conditions /*conditions*/) override {
     const Test& test = *variant_.test;
     Command command = UserCommand(std::get<WholeProgram>(test.subject).argv, test, variant_.bindings);
     for (const auto& [name, value] : variant_.bindings) command.environment[name] = ToString(value);
-    const ProgramRun run = target_.RunProgram(test, command);
+    ProgramRun run;
+    const auto start = [&] { run = target_.RunProgram(test, command); };
+    target_.abilities().remote_slots > 0 ? start() : files_read_.Watch(test, {}, start);
     if (!run.recording) return {run.verdict};
     Verdict predicted = PredictLaunches(run.recording->path(), target_);
     const bool settled = predicted.failed();
@@ -74,12 +77,13 @@ class ProgramSubject : public Subject {
  private:
   const Variant& variant_;
   const Target& target_;
+  FilesRead& files_read_;
 };
 
 }  // namespace
 
-std::unique_ptr<Subject> MakeProgramSubject(const Variant& variant, const Target& target) {
-  return std::make_unique<ProgramSubject>(variant, target);
+std::unique_ptr<Subject> MakeProgramSubject(const Variant& variant, const TrialContext& context) {
+  return std::make_unique<ProgramSubject>(variant, context.target, context.resources.files_read);
 }
 
 }  // namespace kcheck

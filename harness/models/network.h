@@ -18,7 +18,7 @@ struct Layer {
   std::string unsupported;  // Why it has no kernel.
   // The reference's. Only the first of the layers that have one operation keeps them.
   std::optional<std::vector<Tensor>> inputs;
-  TensorType host_output;  // Of a step on the host; the later layers' shapes rest on it.
+  Tensor host_output;  // The reference's, of a step on the host. The later layers' shapes rest on it.
 
   bool has_kernel() const { return unsupported.empty() && !step.on_host; }
 };
@@ -30,6 +30,12 @@ struct Network {
   std::map<std::string, Shape> output_shapes;  // Known for more of them.
   NamedTensors stored;                         // What the user's own files say that the outputs are.
   Bindings schedule;                           // Knobs for each layer that has them.
+  // How many values its layers round to levels. Two right runs may differ by a level in any of them.
+  int64_t quantized_values = 0;
+  bool stored_as_bfloat16 = false;
+
+  // Whether right outputs may be far from the stored ones. Among a few values, hardly any lies at a tie.
+  bool is_coarse() const { return quantized_values >= 1000 || stored_as_bfloat16; }
 };
 
 struct NetworkInput {
@@ -49,8 +55,8 @@ Tensor Invent(const std::string& name, const TensorType& type,
 Test LayerTest(const Layer& layer, const std::vector<Tensor>& inputs, const Bindings& schedule,
                const Location& where);
 
-// Where `actual` is not what the user's file holds, the worst element.
+// Where `actual` is not what the user's file holds, the worst element. See Network::is_coarse.
 std::optional<std::string> DifferenceFromStored(const std::string& name, const Tensor& actual,
-                                                const Tensor& stored);
+                                                const Tensor& stored, bool coarse);
 
 }  // namespace kcheck

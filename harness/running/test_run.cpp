@@ -6,6 +6,7 @@
 
 #include "core/digest.h"
 #include "harness/diagnosis/bisect.h"
+#include "harness/oracles/further_rounds.h"
 #include "harness/planning/variant.h"
 #include "harness/running/failure_dump.h"
 #include "harness/running/identity.h"
@@ -27,7 +28,7 @@ std::string PlaceIdentity(const Test& test, const Target& target, RunResources& 
 }
 
 // A failure with no dump was cut off before its diagnosis was done.
-bool IsFinished(const Result& result) { return !result.verdict.failed() || !result.dump.empty(); }
+bool IsFinished(const Result& result) { return !result.verdict.needs_diagnosis() || !result.dump.empty(); }
 
 }  // namespace
 
@@ -54,11 +55,14 @@ TestRun::TestRun(const PlannedTest& planned, const Target& target, RunResources&
       test_identity_(TestIdentity(planned)),
       place_identity_(PlaceIdentity(test_, target, resources)),
       unfinished_(planned.variants.size()) {
-  if (LacksReference(test_) && planned.variants.size() > 1) consensus_.emplace();
+  if (!LacksReference(test_) || planned.variants.size() < 2) return;
+  consensus_.emplace();
+  consensus_on_ends_.emplace(true);
 }
 
 bool TestRun::SharesBuilds() const {
-  return target_.abilities().shares_builds && !std::holds_alternative<WholeProgram>(test_.subject);
+  return target_.abilities().shares_builds && !settings_.builds_alone &&
+         !std::holds_alternative<WholeProgram>(test_.subject);
 }
 
 TestRun::Entry TestRun::Begin(size_t index) const {
@@ -121,7 +125,8 @@ void TestRun::Log(Entry& entry) {
   Result& result = entry.result;
   result.verdict = entry.attempt.verdict;
   // Running it again to diagnose it does not undo a failure that was seen.
-  if (entry.earlier && !IsFinished(*entry.earlier) && !result.verdict.failed()) {
+  if (entry.earlier && entry.earlier->verdict.failed() && !IsFinished(*entry.earlier) &&
+      !result.verdict.failed()) {
     const bool passed = result.verdict.survived();
     result.verdict = entry.earlier->verdict;
     if (passed) result.verdict.status = Status::kFlaky;
@@ -129,6 +134,13 @@ void TestRun::Log(Entry& entry) {
   result.standing = expectations_.StandingOf(result.verdict, ScheduleOf(entry));
   result.from_baseline = false;
   settings_.apply_baseline(result);
+  if (RunsUsersProgram(test_)) {
+    // What a program reads on a board is not seen.
+    const bool on_board =
+        target_.abilities().remote_slots > 0 && std::holds_alternative<WholeProgram>(test_.subject);
+    result.fingerprint =
+        on_board ? "" : log_.WithFilesRead(result.fingerprint, resources_.files_read.ListingOf(test_));
+  }
   log_.Add(result);
   entry.logged = true;
 }
@@ -161,6 +173,7 @@ void TestRun::RunBatch(const std::vector<size_t>& members, PoolThread& thread) {
     if (attempt.outcome.clean() && !attempt.outcome.outputs.empty()) {
       consensus_->Vote(entry.index, entry.variant, std::move(attempt.outcome.outputs), target_.machine());
       attempt.job.rounds.clear();
+      VoteOnEnds(entry, {.rules = {.confirmations = 0}, .shared = &shared, .member = member}, thread);
     }
     const std::lock_guard lock(mutex_);
     awaiting_vote_.push_back(std::move(entry));
@@ -172,33 +185,84 @@ void TestRun::RunBatch(const std::vector<size_t>& members, PoolThread& thread) {
   lock.unlock();
   if (consensus_) SettleVote(thread);
   consensus_.reset();
+  consensus_on_ends_.reset();
   known_.Clear();
+}
+
+void TestRun::ApplyRuling(Entry& entry, const Consensus::Ruling& ruling, PoolThread& thread) {
+  Verdict& verdict = entry.attempt.verdict;
+  if (ruling.peer == nullptr || (verdict.status != Status::kPass && verdict.status != Status::kRisk)) return;
+  std::optional<std::string> blind_because;
+  if (ruling.own != nullptr && *ruling.own == ruling.peer->outputs) {
+    blind_because = ruling.blind_because;
+  } else if (ruling.own != nullptr) {
+    blind_because =
+        FitOfOutputs(entry.variant, *ruling.own, *ruling.peer, {target_, resources_, thread.sessions()});
+  }
+  if (!blind_because) return Judge(entry, {.peer = ruling.peer}, thread);
+  verdict.unchecked_because = *blind_because;
+  if (blind_because->empty()) verdict.numerics = Numerics::kChecked;
+}
+
+// With no reference, nothing says that the kernel takes those inputs: a run that is not clean just has no
+// vote.
+void TestRun::VoteOnEnds(Entry& entry, const TrialSettings& settings, PoolThread& thread) {
+  std::optional<Variant> variant = OnEnds(entry.variant);
+  if (!variant) return;
+  Attempt attempt = Try(*variant, settings, thread);
+  if (!attempt.verdict.survived() || attempt.outcome.outputs.empty()) return;
+  consensus_on_ends_->Vote(entry.index, *variant, std::move(attempt.outcome.outputs), target_.machine());
+  entry.on_ends = std::move(variant);
+}
+
+// Only a wrong result against a majority counts. It then takes the place of the pass, and of its ruling.
+void TestRun::ApplyRulingOnEnds(Entry& entry, Consensus::Ruling& ruling, PoolThread& thread) {
+  if (!entry.on_ends || !entry.attempt.verdict.survived()) return;
+  const Consensus::Ruling at_ends = consensus_on_ends_->RulingOn(entry.index, entry.on_ends->job);
+  if (!at_ends.has_majority) return;
+  Entry other{.index = entry.index, .variant = std::move(*entry.on_ends)};
+  ApplyRuling(other, at_ends, thread);
+  if (other.attempt.verdict.cause != Cause::kWrongResult) return;
+  entry.attempt = std::move(other.attempt);
+  ruling = at_ends;
 }
 
 void TestRun::SettleVote(PoolThread& thread) {
   std::vector<Entry> entries = std::move(awaiting_vote_);
   std::vector<Consensus::Ruling> rulings(entries.size());
+  std::vector<const Peer*> on_plain(entries.size());
+  consensus_->Close();
+  consensus_on_ends_->Close();
   thread.ForEach(entries.size(), [&](size_t i, PoolThread& own_thread) {
-    Entry& entry = entries[i];
-    const Consensus::Ruling& ruling = rulings[i] = consensus_->RulingOn(entry.index, entry.variant.job);
-    Verdict& verdict = entry.attempt.verdict;
-    if (ruling.agrees) {
-      verdict.unchecked_because = ruling.blind_because;
-      if (ruling.blind_because.empty()) verdict.numerics = Numerics::kChecked;
-    } else if (ruling.peer != nullptr &&
-               (verdict.status == Status::kPass || verdict.status == Status::kRisk)) {
-      Judge(entry, {.peer = ruling.peer}, own_thread);
-      if (!ruling.has_majority && verdict.failed()) {
-        verdict.details.emplace_back(
-            "no majority of the variants agrees, so none can be trusted; give the test a reference");
-      }
-    }
-    // Every verdict is logged before any diagnosis starts.
-    if (verdict.failed()) return Log(entry);
-    Finish(std::exchange(entry, {}), ruling, own_thread);
+    rulings[i] = consensus_->RulingOn(entries[i].index, entries[i].variant.job);
+    ApplyRuling(entries[i], rulings[i], own_thread);
+    on_plain[i] = rulings[i].peer;
+    ApplyRulingOnEnds(entries[i], rulings[i], own_thread);
   });
+  // The measured ranges may have split a majority that the wide ones held together.
+  std::map<const Peer*, int64_t> lead;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const Verdict& verdict = entries[i].attempt.verdict;
+    lead[on_plain[i]] += verdict.survived()                                           ? 1
+                         : verdict.cause == Cause::kWrongResult && !entries[i].logged ? -1
+                                                                                      : 0;
+  }
+  // Every verdict is logged before any diagnosis starts.
+  for (size_t i = 0; i < entries.size(); ++i) {
+    Verdict& verdict = entries[i].attempt.verdict;
+    Consensus::Ruling& ruling = rulings[i];
+    ruling.has_majority &= on_plain[i] == nullptr || lead[on_plain[i]] > 0 || entries[i].logged;
+    if (!ruling.has_majority && !entries[i].logged) {
+      constexpr std::string_view kSplit =
+          "no majority of the variants agrees, so none can be trusted; give the test a reference";
+      if (verdict.failed()) verdict.details.emplace_back(kSplit);
+      if (verdict.survived())
+        std::tie(verdict.numerics, verdict.unchecked_because) = std::pair(Numerics::kUnchecked, kSplit);
+    }
+    Log(entries[i]);
+  }
   thread.ForEach(entries.size(), [&](size_t i, PoolThread& own_thread) {
-    if (entries[i].attempt.verdict.failed()) Finish(std::move(entries[i]), rulings[i], own_thread);
+    Finish(std::move(entries[i]), rulings[i], own_thread);
   });
 }
 
@@ -208,7 +272,8 @@ Diagnosis TestRun::Diagnose(const Entry& entry, const Peer* peer, PoolThread& th
   std::optional<Peer> own_outputs;
   if (peer == nullptr && LacksReference(test_) && &target_ != resources_.catalog.Cpu())
     own_outputs = PeerOnCpu(entry.variant, {target_, resources_, thread.sessions()});
-  const TrialSettings settings{.rules = RulesForProbes(failure), .peer = own_outputs ? &*own_outputs : peer};
+  const TrialSettings settings{
+      .rules = RulesForProbes(failure), .peer = own_outputs ? &*own_outputs : peer, .to_cure = failure.cause};
   // Sizes that do not work out, or a generator that will not make it: either way it is no fix.
   const auto no_fix = [](const char* /*why*/) { return Verdict{.status = Status::kSkip}; };
 
@@ -235,7 +300,7 @@ Diagnosis TestRun::Diagnose(const Entry& entry, const Peer* peer, PoolThread& th
 
 void TestRun::Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& thread) {
   Log(entry);
-  if (entry.attempt.verdict.failed()) {
+  if (entry.attempt.verdict.needs_diagnosis()) {
     Result& result = entry.result;
     const auto note = [&](std::string_view what) {
       return [&result, what](const char* why) {

@@ -24,6 +24,8 @@ struct RunSettings {
   // Gets each result once it has its diagnosis and its dump.
   std::function<void(const Result&, bool resumed)> show = [](const Result& /*result*/, bool /*resumed*/) {};
   std::function<bool()> out_of_time = [] { return false; };
+  std::function<void(const std::string&)> say = [](const std::string& /*line*/) {};
+  bool builds_alone = false;  // No variants share a program.
 };
 
 // A result that says what was run, and no more yet.
@@ -49,6 +51,7 @@ class TestRun {
     Result result;
     std::optional<Result> earlier;  // A verdict of an earlier run on the same work.
     bool logged = false;
+    std::optional<Variant> on_ends;  // Where it has voted on such inputs too.
   };
 
   const Schedule& ScheduleOf(const Entry& entry) const { return planned_.variants[entry.index]; }
@@ -58,6 +61,9 @@ class TestRun {
   Attempt Try(const Variant& variant, const TrialSettings& settings, PoolThread& thread) const;
   void Judge(Entry& entry, TrialSettings settings, PoolThread& thread);
   void Log(Entry& entry);
+  void ApplyRuling(Entry& entry, const Consensus::Ruling& ruling, PoolThread& thread);
+  void VoteOnEnds(Entry& entry, const TrialSettings& settings, PoolThread& thread);
+  void ApplyRulingOnEnds(Entry& entry, Consensus::Ruling& ruling, PoolThread& thread);
   void SettleVote(PoolThread& thread);
   Diagnosis Diagnose(const Entry& entry, const Peer* peer, PoolThread& thread);
   void Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& thread);
@@ -75,7 +81,7 @@ class TestRun {
   KnownVerdicts known_;
   std::mutex mutex_;
   size_t unfinished_;
-  std::optional<Consensus> consensus_;
+  std::optional<Consensus> consensus_, consensus_on_ends_;
   std::once_flag vote_checked_;
   bool vote_is_resumed_ = false;
   std::vector<Entry> awaiting_vote_;
