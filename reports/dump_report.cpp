@@ -77,8 +77,9 @@ std::string DumpData(const Dump& dump) {
 std::string DumpReport(const Dump& dump) {
   const Verdict& verdict = dump.result.verdict;
   const bool is_program = dump.job.source.empty();
-  std::string text = fmt::format("# {} failure: {} ({})\n\n", is_program ? "Program" : "OpenCL",
-                                 Name(*verdict.cause), Name(verdict.evidence));
+  std::string text =
+      fmt::format("# {} {}: {} ({})\n\n", is_program ? "Program" : "OpenCL",
+                  verdict.failed() ? "failure" : "risk", Name(*verdict.cause), Name(verdict.evidence));
   text += Fenced(DumpFacts(dump));
   text += fmt::format("## Expected\n\n{}\n\n## Actual\n\n",
                       is_program              ? "The program exits with status 0."

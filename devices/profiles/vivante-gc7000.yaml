@@ -53,12 +53,13 @@ native_vector_width_double: 0
 # The rule is not published. In the reports, a tiled product and an FFT are refused 256 and 135 work-items.
 register_bytes: 16
 register_steps:
-  - {registers: 4, work_items: 1024}
-  - {registers: 6, work_items: 512}
+  - {registers: 6, work_items: 1024}
+  - {registers: 8, work_items: 512}
   - {registers: 10, work_items: 256}
   - {registers: 16, work_items: 128}
   - {registers: 32, work_items: 64}
 registers_from: adreno-660  # The nearest of Mesa's compilers that counts in the same unit.
+register_fit: [2.4, 0.27, 0.01]
 family: ["*Vivante*"]
 extensions:
   - cl_khr_byte_addressable_store

@@ -38,7 +38,7 @@ std::string NetworkIdentity(const Network& network) {
   for (const Layer& layer : network.layers) {
     const importers::Step& step = layer.step;
     digest.Add(layer.name).Add(layer.unsupported).Add(step.operation).Add(step.inputs).Add(step.outputs);
-    digest.Add(step.output_shape.value_or(Shape())).Add(layer.host_output.shape);
+    digest.Add(step.output_shape.value_or(Shape())).Add(layer.host_output.type.shape);
   }
   // What a step on the host does shows in the reference's outputs.
   for (const NamedTensors* tensors : {&network.given, &network.outputs, &network.stored}) {

@@ -149,11 +149,16 @@ void Compare(const std::string& name, const std::vector<std::string>& files) {
       }
     }
   }
-  fmt::print("the best register_fit for the first half: [{}]\n", fmt::join(BestFit(halves[0], board), ", "));
-  for (const Samples& half : halves) {
-    const Tally tally = TallyOf(half, board);
-    fmt::print("{} kernels, {} of them generated: the profile's fit agrees on {}, and is too hopeful on {}\n",
-               half.size(), std::ranges::count_if(half, &Sample::generated), tally.agreeing, tally.hopeful);
+  Profile refitted = board;
+  refitted.register_fit = BestFit(halves[0], board);
+  for (const Profile& fitted : {board, refitted}) {
+    for (const size_t half : {0, 1}) {
+      const Tally tally = TallyOf(halves[half], fitted);
+      fmt::print(
+          "[{}] on the {} half, {} kernels of which {} are generated: agrees on {}, too hopeful on {}\n",
+          fmt::join(fitted.register_fit, ", "), half == 0 ? "fitted" : "other", halves[half].size(),
+          std::ranges::count_if(halves[half], &Sample::generated), tally.agreeing, tally.hopeful);
+    }
   }
 }
 
