@@ -96,8 +96,9 @@ class Auditor {
       next_.watched = true;
       return {};
     }
-    // A loader inside a framework is called from within, so its drivers are wrapped instead.
-    if (file.IsLoader() && !name.starts_with("libOpenCL")) return {};
+    // A framework is called from within, even one with a loader inside, so what it opens is wrapped instead.
+    const bool by_name = name.starts_with("libOpenCL") || std::ranges::count(kLibraryNames, name) > 0;
+    if (!by_name && (file.IsLoader() || !file.IsDriver())) return {};
     return emulator_.empty() || file.Mentions("OCL_ICD_VENDORS") ? path : emulator_;
   }
 

@@ -19,8 +19,12 @@ class LibraryFile {
   bool exists() const { return status_.st_nlink > 0; }
   // The same under each of its names.
   std::string Identity() const;
-  // A driver or a loader. Frameworks define OpenCL's functions too, to forward them, and are not meant.
+  // A driver, a loader, or a framework such as MNN, which defines OpenCL's functions to forward them.
   bool OffersOpenCl() const;
+  // Of those, one with the answers that only a driver has to give.
+  bool IsDriver() const {
+    return Mentions("FULL_PROFILE") || Mentions("EMBEDDED_PROFILE") || Mentions("clIcdGetPlatformIDsKHR");
+  }
   bool IsLoader() const { return Mentions("OCL_ICD_VENDORS") || Mentions("/etc/OpenCL/vendors"); }
   bool Mentions(std::string_view text) const;
 

@@ -310,6 +310,14 @@ static void OddFormat(void) {
   Check(code);
 }
 
+#ifdef capture_scenarios_module_EXPORTS
+/* Like MNN, it defines a function of OpenCL's, and must not be taken for a driver. */
+void* clGetExtensionFunctionAddress(const char* name) {
+  (void)name;
+  return NULL;
+}
+#endif
+
 int main(int count, char** words) {
   const struct {
     const char* name;
