@@ -1,38 +1,11 @@
-# MobileNet on VideoCore IV: the compiler could not trace one private pointer, threw, and took the process with it.
-# The program is written after that description. A profile cannot foresee a fault in a compiler, so on videocore4
-# this passes; it takes the board, or a profile that gives VC4C as its compiler.
+# MobileNet on VideoCore IV: VC4C, the compiler, throws and takes the process with it. This is one of MobileNet's
+# depthwise layers, with its input staged in local memory. Where vc4c is on PATH, it is a new failure on
+# videocore4. Without it the case passes, since no profile can foresee a fault in a compiler.
 devices: [videocore4]
 tests:
-  - name: depthwise-block
-    params: {C: 4, W: 48}
+  - name: depthwise
+    op: conv
+    inputs: [[1, 512, 14, 14], [512, 1, 3, 3], [512]]
+    attributes: {pads: 1, group: 512, activation: relu6}
+    schedule: {WG_X: 4, WG_Y: 2, WG_C: 1, VECTOR: 4, STAGE_INPUT: 1}
     expect: {status: fail, cause: compiler-crash, device: "*VideoCore IV*"}
-    code: |
-      kernel void pad(global const float* x, global float* padded) {
-        const int column = get_global_id(0), channel = get_global_id(1);
-        padded[channel * (W + 2) + column] = column >= 1 && column <= W ? x[channel * W + column - 1] : 0.0f;
-      }
-
-      kernel void depthwise(global const float* padded, global const float* weights, global float* sums) {
-        const int column = get_global_id(0), channel = get_global_id(1);
-        float even[3], odd[3];
-        float* window = column % 2 == 0 ? even : odd;
-        for (int tap = 0; tap < 3; ++tap) window[tap] = padded[channel * (W + 2) + column + tap];
-        float sum = 0.0f;
-        for (int tap = 0; tap < 3; ++tap) sum += window[tap] * weights[channel * 3 + tap];
-        sums[channel * W + column] = sum;
-      }
-
-      kernel void relu6(global const float* sums, global float* y) {
-        y[get_global_id(0)] = clamp(sums[get_global_id(0)], 0.0f, 6.0f);
-      }
-    buffers:
-      - {in: x, shape: [1, C, W]}
-      - {in: weights, shape: [C, 1, 3]}
-      - {scratch: padded, shape: [C, W + 2]}
-      - {scratch: sums, shape: [C, W]}
-      - {out: y, shape: [1, C, W]}
-    launches:
-      - {kernel: pad, global: [W + 2, C], local: [10, 1], args: [x, padded]}
-      - {kernel: depthwise, global: [W, C], local: [12, 1], args: [padded, weights, sums]}
-      - {kernel: relu6, global: [C * W], local: [12], args: [sums, y]}
-    reference: {op: conv, group: 4, pads: 1, activation: relu6}

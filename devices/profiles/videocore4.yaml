@@ -49,7 +49,7 @@ preferred_vector_width_double: 0
 native_vector_width_double: 0
 watchdog_milliseconds: 30000  # At the least; VC4CL allows a second for each work-group.
 compiler:
-  command: [vc4c, --bin, "${OPTIONS}", -o, "${OUTPUT}", "${SOURCE}"]
+  command: [vc4c, --quiet, --log, /dev/null, --bin, "${OPTIONS}", -o, "${OUTPUT}", "${SOURCE}"]
   install: build https://github.com/doe300/VC4C, and put it on PATH
   optional: true
 extensions: >-

@@ -30,7 +30,8 @@ TEST_F(StandIn, ABareRefusalIsTracedToRegistersThoughTheDriverAbortsAtExit) {
 
 TEST_F(StandIn, ACompilersDeathNamesTheOneKernelAndShrinks) {
   UseStandIn("videocore");
-  const Ran ran = RunKnown("mobilenet-videocore", {"-d", "gpu"});
+  const Ran ran =
+      Kcheck({"run", KCHECK_SOURCE_DIR "/tests/end_to_end/samples/untraced-pointer.yaml", "-d", "gpu"});
   ASSERT_THAT(ran.Verdicts(), ElementsAre("fail compiler-crash")) << ran.output << ran.errors;
   EXPECT_EQ(ran.results[0].verdict.kernel, "depthwise");
 
