@@ -11,7 +11,6 @@ opencl_c_version: OpenCL C 1.2
 profile: EMBEDDED_PROFILE
 platform: rusticl
 platform_version: OpenCL 3.0
-registers_from: adreno-660
 address_bits: 64
 max_work_group_size: 2048
 local_mem_size: 32768
@@ -36,11 +35,8 @@ max_write_image_args: 32
 max_samplers: 16
 mem_base_addr_align: 4096
 non_uniform_work_group_support: false
-watchdog_milliseconds: 2000
 vendor_id: 20803
 max_work_item_sizes: [1024, 1024, 64]
-register_bytes: 16
-register_steps: [{'registers': 8, 'work_items': 1024}, {'registers': 9, 'work_items': 896}, {'registers': 10, 'work_items': 768}, {'registers': 11, 'work_items': 704}, {'registers': 12, 'work_items': 640}, {'registers': 14, 'work_items': 576}, {'registers': 16, 'work_items': 512}, {'registers': 18, 'work_items': 448}, {'registers': 21, 'work_items': 384}, {'registers': 25, 'work_items': 320}, {'registers': 32, 'work_items': 256}, {'registers': 42, 'work_items': 192}, {'registers': 64, 'work_items': 128}]
 extensions: >-
   cl_khr_byte_addressable_store cl_khr_create_command_queue cl_khr_expect_assume cl_khr_extended_bit_ops
   cl_khr_extended_versioning cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics

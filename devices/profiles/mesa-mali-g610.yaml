@@ -15,7 +15,6 @@ opencl_c_version: OpenCL C 1.2
 profile: FULL_PROFILE
 platform: rusticl
 platform_version: OpenCL 3.0
-registers_from: mali-g610
 address_bits: 64
 local_mem_size: 32768
 max_mem_alloc_size: 2147483647
@@ -39,10 +38,7 @@ max_write_image_args: 64
 max_samplers: 32
 mem_base_addr_align: 4096
 non_uniform_work_group_support: false
-watchdog_milliseconds: 5000
 vendor_id: 5045
-register_bytes: 4
-register_steps: [{'registers': 32, 'work_items': 1024}, {'registers': 64, 'work_items': 512}]
 extensions: >-
   cl_khr_byte_addressable_store cl_khr_create_command_queue cl_khr_expect_assume cl_khr_extended_bit_ops
   cl_khr_extended_versioning cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics

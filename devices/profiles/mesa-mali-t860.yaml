@@ -14,7 +14,6 @@ opencl_c_version: OpenCL C 1.2
 profile: FULL_PROFILE
 platform: rusticl
 platform_version: OpenCL 3.0
-registers_from: mali-t860
 address_bits: 64
 local_mem_size: 32768
 max_mem_alloc_size: 2147483648
@@ -38,10 +37,9 @@ max_write_image_args: 64
 max_samplers: 32
 mem_base_addr_align: 4096
 non_uniform_work_group_support: false
-watchdog_milliseconds: 5000
 vendor_id: 0
 register_bytes: 16
-register_steps: [{'registers': 4, 'work_items': 256}, {'registers': 8, 'work_items': 128}, {'registers': 16, 'work_items': 64}]
+register_steps: [{registers: 4, work_items: 256}, {registers: 8, work_items: 128}, {registers: 16, work_items: 64}]
 extensions: >-
   cl_khr_byte_addressable_store cl_khr_create_command_queue cl_khr_expect_assume cl_khr_extended_versioning
   cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics cl_khr_il_program
