@@ -72,10 +72,10 @@ std::optional<Counts> CountsIn(const re2::StringPiece& line) {
 
 }  // namespace
 
-Build ReadAnswer(std::string_view printed, Exit exit) {
+Build ReadAnswer(std::string_view printed, const Exit& exit) {
   static const RE2 kKernel(R"(kcheck-kernel (\w+) (\d+) (\d+) (\d+))"),
       kComplaint(R"((?i)error|assert|panick|unhandled|unknown instr|unimplemented|failed)"),
-      kDeath(R"(kcheck-died (\d+))"), kShim(R"(Unknown DRM|uncaught target signal)");
+      kShim(R"(Unknown DRM|uncaught target signal)");
   const bool refused = printed.ends_with("kcheck-refused\n");
   std::vector<KernelFigures> kernels;
   std::vector<Counts> counts;
@@ -86,8 +86,6 @@ Build ReadAnswer(std::string_view printed, Exit exit) {
         RE2::FullMatch(line, kKernel, &kernel.kernel, &kernel.max_work_group_size.emplace(),
                        &kernel.private_bytes.emplace(), &kernel.local_bytes.emplace())) {
       kernels.push_back(std::move(kernel));
-    } else if (RE2::FullMatch(line, kDeath, &exit.signal)) {
-      continue;
     } else if (const std::optional<Counts> found = CountsIn(line)) {
       counts.push_back(*found);
     } else if (!text.empty() && text != "kcheck-refused" && log.size() < kKeptLogLines &&

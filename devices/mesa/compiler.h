@@ -19,6 +19,6 @@ struct Build {
 Build Compile(const std::string& gpu, const std::string& source, const std::string& options, double seconds);
 
 // `printed` is guest/server.c's answer to one request, up to where it ended by `exit`, if it did.
-Build ReadAnswer(std::string_view printed, Exit exit);
+Build ReadAnswer(std::string_view printed, const Exit& exit);
 
 }  // namespace kcheck::mesa

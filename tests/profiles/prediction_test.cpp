@@ -327,7 +327,7 @@ TEST(Mesa, CountsGoToKernelsInOrderOrToNone) {
   EXPECT_EQ(mesa::ReadAnswer(first + kernels, {}).outcome.kernels.at(0).registers, std::nullopt);
   EXPECT_EQ(mesa::ReadAnswer("k.cl:1:1: error: no\nkcheck-refused\n", {}).outcome.end,
             Outcome::End::kRefused);
-  EXPECT_EQ(mesa::ReadAnswer(first + "kcheck-died 6\n", {}).outcome.end, Outcome::End::kDied);
+  EXPECT_EQ(mesa::ReadAnswer(first, {.signal = 6}).outcome.end, Outcome::End::kDied);
 }
 
 Profile WithCommand(const std::string& script) {

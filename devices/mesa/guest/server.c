@@ -1,6 +1,6 @@
 /* Runs inside Mesa's own Debian tree, and builds one program after another: loading Mesa takes seconds.
  * It reads "OPTION_BYTES SOURCE_BYTES\n" and those bytes. It answers with all that Mesa prints, a line for
- * each kernel, or the build log, or how the compiler died; and a zero byte. */
+ * each kernel, or the build log, and a zero byte. */
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
 #endif
@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static cl_device_id device;
@@ -79,12 +78,6 @@ int main(void) {
     return 1;
   }
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-  /* A compiler that dies is replaced by a copy of this process, which has loaded Mesa and been through it. */
-  Build(context, "kernel void k(global float* x) { x[get_global_id(0)] *= 2; }", "");
-  for (int status = 0;; printf("\nkcheck-died %d\n", WTERMSIG(status))) {
-    const pid_t child = fork();
-    if (child == 0) Serve(context);
-    /* Mesa's exit handlers expect a GPU. */
-    if (child <= 0 || waitpid(child, &status, 0) != child || !WIFSIGNALED(status)) _exit(0);
-  }
+  Serve(context);
+  _exit(0); /* Mesa's exit handlers expect a GPU. */
 }
