@@ -96,7 +96,7 @@ std::optional<Path> FindOclgrindLibrary() {
   std::error_code ignored;
   const Path prefix = std::filesystem::canonical(*program, ignored).parent_path().parent_path();
   for (const char* folder : {"lib/oclgrind", "lib", "lib64"}) {
-    const Path library = prefix / folder / "liboclgrind-rt.so";
+    Path library = prefix / folder / "liboclgrind-rt.so";
     if (std::filesystem::exists(library, ignored)) return library;
   }
   return std::nullopt;

@@ -130,7 +130,7 @@ std::vector<std::string> DiagnosisLines(const Result& result) {
   }
   if (diagnosis.fixes.empty()) {
     lines.emplace_back("no knob cures it");
-  } else if (!idle.empty()) {
+  } else if (!idle.empty() && result.verdict.status != Status::kRisk) {  // An estimate clears no knob.
     lines.push_back("not involved: " + Join(idle, ", "));
   }
   if (diagnosis.inferred) lines.emplace_back("some schedules were ruled out by measured figures, not run");
@@ -154,7 +154,7 @@ std::string Excerpt(std::string_view text, size_t most_bytes) {
 std::optional<Path> DumpFolder(const Result& result, const Path& folder) {
   if (result.dump.empty()) return std::nullopt;
   std::error_code error;
-  const Path dump = std::filesystem::canonical(folder / result.dump, error);
+  Path dump = std::filesystem::canonical(folder / result.dump, error);
   if (error || !std::filesystem::is_directory(dump, error)) return std::nullopt;
   const Path inside = dump.lexically_relative(std::filesystem::canonical(folder, error));
   if (inside.empty() || inside == "." || *inside.begin() == "..") return std::nullopt;

@@ -94,8 +94,8 @@ std::string InstallRecorder(const Board& board) {
   const BoardSettings& settings = board.settings();
   if (board.arch().starts_with("android"))
     throw ToolError(fmt::format("board {} runs Android, where kcheck cannot capture", settings.name));
-  return board.Install({"kcheck-record", "libkcheck-layer.so", "libkcheck-standin.so",
-                        "libkcheck-wrapper.so", "libkcheck-auditor.so"});
+  return board.Install({"kcheck-record", "libkcheck-layer.so", "libkcheck-standin.so", "libkcheck-wrapper.so",
+                        "libkcheck-auditor.so"});
 }
 
 std::string NewRecording(const BoardSettings& board, const std::string& settings_json) {

@@ -46,7 +46,7 @@ nlohmann::json AllocatedRegisters(LLVMModuleRef module) {
            "loop(loop-rotate,indvars,loop-unroll-full),sroa,early-cse,instcombine<no-verify-fixpoint>,"
            "simplifycfg,adce)",
            {"-disable-machine-licm", "-disable-lsr", "-amdgpu-scalar-ir-passes=false",
-            "-enable-misched=false", "-unroll-full-max-count=32", "-pragma-unroll-threshold=600"});
+            "-enable-misched=false", "-pragma-unroll-threshold=3000"});
   ReplaceBuiltIns(module);
   for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
     if (LLVMIsDeclaration(function) == 0 && LLVMGetFunctionCallConv(function) != LLVMAMDGPUKERNELCallConv &&

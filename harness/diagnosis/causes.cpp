@@ -187,8 +187,9 @@ Verdict JudgeRefusal(const Job& job, const Outcome& outcome, const Profile& devi
   const Needs needs = NeedsOf(job, outcome.kernels, device, outcome.launch);
   std::string refusal = DescribeRefusal(outcome);
   if (outcome.argument >= 0 && !job.launches.empty()) {
+    const std::span<const Launch> launches = LaunchesAt(job, outcome.launch);
     refusal += fmt::format(" for argument {}", outcome.argument);
-    const std::vector<Argument>& given = LaunchesAt(job, outcome.launch).front().args;
+    const std::vector<Argument>& given = launches.front().args;
     if (outcome.argument < std::ssize(given)) refusal += fmt::format(" ({})", given[outcome.argument].name);
   }
   if (outcome.buffer >= 0) refusal += " for " + job.buffers[outcome.buffer].name;

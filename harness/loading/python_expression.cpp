@@ -45,7 +45,7 @@ std::string Combined(const std::string& left, std::string_view sign, const std::
   return Folded(fmt::format("({} {} {})", left, sign, right));
 }
 
-const PythonTerm& NotAList(const PythonTerm& term) {
+PythonTerm NotAList(PythonTerm term) {
   if (term.is_list) throw InputError("a list stands where a number is needed");
   return term;
 }

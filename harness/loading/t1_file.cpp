@@ -153,6 +153,7 @@ class T1Reader {
   LaunchSpec ReadSizes() {
     const std::vector<Yaml> problem = StatedItems(kernel_, "ProblemSize");
     std::vector<Value> extents;
+    extents.reserve(problem.size());
     for (const Yaml& extent : problem) extents.push_back(ParseValue(Factor(SizeIn(extent))));
     lists_["ProblemSize"] = extents;
     const std::string kind = StatedText(kernel_, "GlobalSizeType");

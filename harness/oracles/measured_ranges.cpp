@@ -291,7 +291,7 @@ class MeasuredRanges : public std::enable_shared_from_this<MeasuredRanges> {
         stage.doubt = DoubtOfSmallElements(job, wide, outcome.outputs, known, own, runners);
       return check;
     };
-    const Check unmeasured{
+    Check unmeasured{
         .blind_because = before.blind_because,
         .note = "the emulator cannot run it, so its rounding was not measured and the wide ranges hold"};
     if (accepts()) return passed();

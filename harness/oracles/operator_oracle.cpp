@@ -103,6 +103,7 @@ class OperatorOracle : public Oracle {
         std::ranges::any_of(inputs, [](const Tensor& input) { return IsFloat(input.type.element); });
     const std::vector<int>& outputs = placing_.results();
     std::vector<ElementType> types;
+    types.reserve(outputs.size());
     for (const int i : outputs) {
       types.push_back(has_floats && IsNormalized(buffers_[i]) ? ElementType::kFloat
                                                               : buffers_[i].type.element);
@@ -172,7 +173,8 @@ class OperatorOracle : public Oracle {
 
   // A layer's own test does it for its place in a chain.
   std::vector<AnsweredRound> Ends(const Round& plain, const reference::Arithmetic& arithmetic) const {
-    if (!reference::SumsRows(operation_) || variant_.passes_on_outputs || placing_.has_spare_inputs()) return {};
+    if (!reference::SumsRows(operation_) || variant_.passes_on_outputs || placing_.has_spare_inputs())
+      return {};
     return RoundsOfEnds(variant_, plain, {static_cast<size_t>(variant_.operands[0])}, arithmetic,
                         [&](Round& round) { return TrueValues()(round, {}); });
   }

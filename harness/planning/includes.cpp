@@ -131,7 +131,7 @@ class IncludeInliner {
     folders.insert(spelling[0] == '"' ? folders.begin() : folders.end(), own_folder);
     for (const Path& start : folders) {
       std::error_code error;
-      const Path path = std::filesystem::canonical(start / NameIn(spelling), error);
+      Path path = std::filesystem::canonical(start / NameIn(spelling), error);
       if (!error && std::filesystem::is_regular_file(path)) return path;
     }
     return std::nullopt;

@@ -25,6 +25,7 @@ std::optional<size_t> KnobIndex(const Space& space, std::string_view name) {
 size_t RequireKnob(const Space& space, const std::string& name, const Location& where) {
   if (const auto index = KnobIndex(space, name)) return *index;
   std::vector<std::string> names;
+  names.reserve(space.knobs.size());
   for (const Knob& knob : space.knobs) names.push_back(knob.name);
   throw InputError(where, UnknownName("knob", name, names));
 }
@@ -88,6 +89,7 @@ void ChooseVariants(PlannedTest& planned, const PlanSettings& settings) {
   Sweep sweep = At(test.where, [&] { return ChooseSchedules(test.space, pins, settings.sweep); });
   if (sweep.schedules.empty()) {
     std::vector<std::string> rules;
+    rules.reserve(test.space.where.size());
     for (const Expression& rule : test.space.where) rules.push_back(rule.text());
     throw InputError(test.schedule.empty() ? test.where : test.schedule_where,
                      fmt::format("no schedule of '{}' was found that meets its `where` rules: {}", test.name,

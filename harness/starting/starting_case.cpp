@@ -23,6 +23,7 @@ std::string OptionWord(std::string_view flag, const std::string& value) {
 // Its -I folders start at `start`.
 std::string OptionsOf(const StartingRequest& request, const Path& start) {
   std::vector<std::string> words;
+  words.reserve(request.macros.size());
   for (const std::string& macro : request.macros) words.push_back(OptionWord("-D", macro));
   for (const std::string& folder : request.include_folders) {
     if (!std::filesystem::is_directory(folder)) throw InputError(fmt::format("-I {} is no folder", folder));

@@ -60,7 +60,7 @@ void CountWithLlvm(const Job& job, const Profile& board, std::vector<KernelFigur
   for (KernelFigures& kernel : kernels) {
     if (kernel.registers || !counted.contains(kernel.kernel)) continue;
     kernel.registers = FittedRegisters(counted.at(kernel.kernel), board);
-    kernel.registers_from = "an estimate from LLVM's register allocator";
+    kernel.registers_from = "LLVM's register allocator, as an estimate";
   }
 }
 
@@ -75,7 +75,7 @@ Verdict RegisterRisk(const KernelFigures& kernel, int64_t size, int64_t fit, int
   verdict.details = {
       fmt::format("{} of {} bytes for each work-item leave room for {}",
                   Counted(kernel.registers.value_or(0), "register"), board.register_bytes, WithCommas(fit)),
-      fmt::format("that count is by {}, not the vendor's compiler", kernel.registers_from)};
+      fmt::format("that count is from {}, not from the vendor's compiler", kernel.registers_from)};
   if (assumed)
     verdict.details.emplace_back("the device's own rule for registers is not known, so one is assumed");
   if (!board.registers_from.empty() && mesa::WhyMissing(board.registers_from))

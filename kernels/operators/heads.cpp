@@ -92,7 +92,7 @@ struct Problem {
   static const Operation& Checked(const Operation& operation) {
     operation.AllowOnly({"scale", "is_causal", "softcap", "q_num_heads", "kv_num_heads", "past_length"});
     operation.RequireInputs(3, 4);
-    return operation;
+    return operation;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used at once.
   }
   int64_t rows() const { return q.batch * q.heads * q.tokens; }
 

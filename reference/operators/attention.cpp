@@ -37,7 +37,7 @@ struct Attention {
   static const Operation& Checked(const Operation& operation) {
     operation.RequireInputs(3, 4);
     operation.AllowOnly({"scale", "is_causal", "softcap", "q_num_heads", "kv_num_heads", "past_length"});
-    return operation;
+    return operation;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used at once.
   }
 
   Heads q, k, v, y;

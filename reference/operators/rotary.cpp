@@ -34,7 +34,7 @@ struct Rotary {
   static const Operation& Checked(const Operation& operation) {
     operation.RequireInputs(2, 4);
     operation.AllowOnly({"interleaved", "rotary_embedding_dim", "num_heads", "base"});
-    return operation;
+    return operation;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used at once.
   }
 
   Heads x;

@@ -96,6 +96,7 @@ class OperationTest {
   }
   Outputs AnswersTo(const Round& round) const {
     std::vector<Tensor> inputs;
+    inputs.reserve(operation_.inputs.size());
     for (size_t i = 0; i < operation_.inputs.size(); ++i)
       inputs.push_back(Materialize(operation_.inputs[i], round.fills[i]));
     Outputs outputs(inputs.size());
@@ -138,6 +139,8 @@ std::pair<int, int> HoldAgainstTrivialKernels(Operation operation) {
   std::pair<int, int> seeing;
   for (const ElementType type : {ElementType::kFloat, ElementType::kHalf}) {
     for (TensorType& input : operation.inputs) input.element = IsFloat(input.element) ? type : input.element;
+    // ONNX defines it for float alone.
+    if (type == ElementType::kHalf && operation.name == "dynamic_quantize_linear") continue;
     for (const bool from_files : {false, true}) {
       OperationTest test(operation, from_files);
       for (size_t index = 0; index < NamesOf(Kind{}).size(); ++index) {

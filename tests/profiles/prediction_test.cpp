@@ -311,7 +311,7 @@ TEST(Mesa, ItsCountDecidesOnItsOwnDeviceAndIsARiskOnTheVendors) {
   EXPECT_EQ(Predict(Launching(Holding(32), 128), board).status, Status::kBuilt);
   EXPECT_EQ(Predict(Launching("y[0] = z;"), board).cause, Cause::kBuildError);
   EXPECT_EQ(Predict(heavy, Board("adreno-650")).status, Status::kRisk);
-  EXPECT_THAT(Predict(heavy, Board("adreno-650")).details, Contains(HasSubstr("by Mesa")));
+  EXPECT_THAT(Predict(heavy, Board("adreno-650")).details, Contains(HasSubstr("from Mesa")));
 }
 
 TEST(Mesa, CountsGoToKernelsInOrderOrToNone) {

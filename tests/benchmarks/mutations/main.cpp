@@ -94,6 +94,7 @@ class Judges {
     const Outcome outcome = RunOnce(job, round);
     if (outcome.end != Outcome::End::kCompleted) return {.fixed = 1, .cosine = 1};
     std::vector<Tensor> inputs;
+    inputs.reserve(variant.operands.size());
     for (const int operand : variant.operands) {
       inputs.push_back(Materialize(variant.job.buffers[operand].type, round.fills[operand]));
     }

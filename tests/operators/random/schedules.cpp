@@ -84,6 +84,8 @@ std::string CaseLine(const std::string& name, const RandomVariant& variant) {
   for (const TensorType& input : variant.operation.inputs) {
     inputs.push_back(fmt::format("{{shape: {}, type: {}}}", ToString(input.shape), Name(input.element)));
   }
+  attributes.reserve(variant.operation.attributes.size());
+  knobs.reserve(variant.schedule.size());
   for (const auto& [key, value] : variant.operation.attributes)
     attributes.push_back(key + ": " + AttributeText(value));
   for (const auto& [knob, value] : variant.schedule) knobs.push_back(knob + ": " + ToString(value));

@@ -2,7 +2,7 @@
 x-report:
   address: https://github.com/ggml-org/llama.cpp/pull/22006
   causes: [compiler-crash]
-devices: [adreno-650]
+devices: [../boards/adreno-660.yaml]
 tests:
   - name: sub-group-sum
     knobs: {MENDED: [0, 1]}
