@@ -54,13 +54,6 @@ Check WithTiesSettled(Check check, const Variant& variant) {
   const bool orders = operation.name == "sort" || operation.name == "top_k";
   if (!orders || outputs.size() < 2 || variant.test->tolerance || !LeavesChoice(check.rounds, outputs[1]))
     return check;
-  const auto* stated = std::get_if<OperatorReference>(&variant.test->reference);
-  if (stated != nullptr && (!stated->operands.outputs.empty() ||
-                            !std::ranges::all_of(stated->operands.inputs, &OperandSpec::is_plain))) {
-    if (check.blind_because.empty())
-      check.blind_because = "keys tie, and in a stated layout a repeated index would pass";
-    return check;
-  }
   check.follow_up = [operation, outputs, placing, blind = check.blind_because](
                         const Job& job, const Outcome& outcome, const Runners&) -> std::optional<Check> {
     if (!outcome.clean()) return std::nullopt;
