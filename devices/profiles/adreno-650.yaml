@@ -84,7 +84,7 @@ register_steps:
   - {registers: 42, work_items: 192}
   - {registers: 64, work_items: 128}
 registers_from: adreno-660
-register_fit: [2.4, 0.27, 0.01]
+register_fit: [2.2, 0.27, 0.05]
 family: ["*Adreno*TM) [3-6][0-9][0-9]*", "*Adreno*TM) 7[0-3][0-9]*", "FD[3-6][0-9][0-9]*"]
 watchdog_milliseconds: 2000
 peak_megaflops: 1250000

@@ -68,7 +68,7 @@ register_steps:
   - {registers: 48, work_items: 256}
   - {registers: 64, work_items: 192}
 registers_from: adreno-750
-register_fit: [2.4, 0.27, 0.01]
+register_fit: [2.2, 0.27, 0.05]
 family: ["*Adreno*"]
 watchdog_milliseconds: 2000
 peak_megaflops: 2800000

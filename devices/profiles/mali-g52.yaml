@@ -35,7 +35,7 @@ register_steps:
   - {registers: 32, work_items: 768}
   - {registers: 64, work_items: 384}
 registers_from: mali-g52
-register_fit: [9.6, 1.08, 0.04]  # The Adreno's, in words.
+register_fit: [8.8, 1.08, 0.2]  # The Adreno's, in words.
 family: ["*Mali-G52*", "*Mali-G76*", "*Mali-G31*"]
 watchdog_milliseconds: 5000
 peak_megaflops: 72000

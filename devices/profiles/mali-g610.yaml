@@ -66,7 +66,7 @@ register_steps:
   - {registers: 32, work_items: 1024}
   - {registers: 64, work_items: 512}
 registers_from: mali-g610
-register_fit: [9.6, 1.08, 0.04]  # The Adreno's, in words.
+register_fit: [8.8, 1.08, 0.2]  # The Adreno's, in words.
 family: ["*Mali-G57*", "*Mali-G68*", "*Mali-G7[78]*", "*Mali-G[3-9][0-9][0-9]*", "*Mali-LODX*", "*Immortalis*"]
 watchdog_milliseconds: 5000
 peak_megaflops: 512000

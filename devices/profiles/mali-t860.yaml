@@ -64,7 +64,7 @@ register_steps:
   - {registers: 8, work_items: 128}
   - {registers: 16, work_items: 64}
 registers_from: mali-t860
-register_fit: [2.85, 0.16, 0]
+register_fit: [1.6, 0.16, 0.08]
 family: ["*Mali-T*"]
 watchdog_milliseconds: 5000
 peak_megaflops: 109000

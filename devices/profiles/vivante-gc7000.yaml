@@ -59,7 +59,7 @@ register_steps:
   - {registers: 16, work_items: 128}
   - {registers: 32, work_items: 64}
 registers_from: adreno-660  # The nearest of Mesa's compilers that counts in the same unit.
-register_fit: [2.4, 0.27, 0.01]
+register_fit: [2.2, 0.27, 0.05]
 family: ["*Vivante*"]
 extensions:
   - cl_khr_byte_addressable_store

@@ -103,34 +103,18 @@ Tally TallyOf(const Samples& samples, const Profile& board) {
   return tally;
 }
 
-// The shares by least squares, and then the constant that agrees most while it is seldom too hopeful.
+// The constant and the share of shared registers that agree most while they are seldom too hopeful. One
+// threshold cannot tell the slope too, so that stays the profile's.
 std::vector<double> BestFit(const Samples& samples, Profile board) {
-  std::vector<double> best = {0, 0, 0};
-  double least = INFINITY;
-  for (int own = 1; own <= 150; ++own) {
-    for (int shared = 0; shared <= 30; ++shared) {
-      double sum = 0, squares = 0;
-      for (const Sample& sample : samples) {
-        // Past its last register a compiler spills, and counts no further.
-        const double guess =
-            static_cast<double>(own * sample.allocated.own + shared * sample.allocated.shared) / 100;
-        const double error =
-            (static_cast<double>(sample.counted) - guess) / static_cast<double>(sample.allocated.own + 8);
-        sum += error;
-        squares += error * error;
-      }
-      const double variance = squares - sum * sum / static_cast<double>(samples.size());
-      if (variance < least)
-        std::tie(least, best) = std::pair(variance, std::vector<double>{0, own / 100.0, shared / 100.0});
-    }
-  }
+  std::vector<double> best = board.register_fit;
   int most = -1;
-  board.register_fit = best;
-  for (int tenths = -50; tenths <= 250; ++tenths) {
-    board.register_fit[0] = tenths / 10.0;
-    const Tally tally = TallyOf(samples, board);
-    if (tally.hopeful <= kMostHopeful * static_cast<double>(samples.size()) && tally.agreeing > most)
-      std::tie(most, best) = std::pair(tally.agreeing, board.register_fit);
+  for (int hundredths = 0; hundredths <= 30; ++hundredths) {
+    for (int tenths = -80; tenths < 160; ++tenths) {
+      board.register_fit = {tenths / 10.0, best.at(1), hundredths / 100.0};
+      const Tally tally = TallyOf(samples, board);
+      if (tally.hopeful <= kMostHopeful * static_cast<double>(samples.size()) && tally.agreeing > most)
+        std::tie(most, best) = std::pair(tally.agreeing, board.register_fit);
+    }
   }
   return best;
 }

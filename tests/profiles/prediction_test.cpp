@@ -136,7 +136,8 @@ TEST(PredictFromSizes, HoldsGroupsImagesAndAllocations) {
 }
 
 TEST(Registers, AnEstimateIsOnlyARiskAndGivesTheSizeThatIsSure) {
-  EXPECT_EQ(Predict(Launching(Holding(4), 256), Board("mali-t860")).status, Status::kPass);
+  EXPECT_EQ(Predict(Launching("y[get_global_id(0)] *= 2;", 256), Board("mali-t860")).status, Status::kPass);
+  EXPECT_EQ(Predict(Launching(Holding(4), 128), Board("mali-t860")).status, Status::kPass);
   EXPECT_EQ(Predict(Launching(Holding(40), 64), Board("mali-t860")).status, Status::kPass);
   const Verdict verdict = Predict(Launching(Holding(20), 256), Board("mali-t860"));
   EXPECT_EQ(verdict.status, Status::kRisk);
