@@ -92,6 +92,7 @@ struct Outcome {
   int buffer = -1;          // For calls that make, write or read a buffer.
   int round = 0;            // The round under way: the job stops at the first with a fault.
   bool used_cache = false;  // The driver may have taken its build from a cache that we cannot verify.
+  bool advancing = false;   // It timed out on the emulator, whose work-groups were still ending.
   std::string build_log;
   std::string log;  // What the driver and the kernel printed.
   std::vector<KernelFigures> kernels;

@@ -131,6 +131,7 @@ void ReadReply(const ReadBytes& read, const Job& job, WorkerReply& reply) {
       if (kind == "done") return TakeEnding(frame, job, reply);
       if (kind == "ended") {
         outcome.end = header.at("timed_out").get<bool>() ? Outcome::End::kTimedOut : Outcome::End::kDied;
+        outcome.advancing = header.value("advancing", false);
         outcome.signal = header.at("signal");
         outcome.exit_code = header.at("exit_code");
         return;

@@ -15,6 +15,7 @@
 #include <string>
 
 #include "core/descriptor.h"
+#include "core/emulator_pulse.h"
 #include "core/portable/emulator_link.h"
 #include "devices/capture/library_file.h"
 #include "devices/capture/recording.h"
@@ -76,6 +77,8 @@ void PrepareEmulator(const fs::path& recording, const fs::path& emulator) {
   const fs::path board = recording / kEmulatedBoardFile;
   setenv(KC_EMULATOR_PROFILE, fs::exists(board) ? board.c_str() : "", 1);
   setenv(KC_EMULATOR_REPORT, (recording / kEmulatorReportFile).c_str(), 1);
+  std::ofstream(recording / kEmulatorPulseFile).close();
+  setenv(kEmulatorPulseVariable, (recording / kEmulatorPulseFile).c_str(), 1);
 }
 
 // What a program gets that opens `name`. The emulator takes the place of any library but a loader, and of

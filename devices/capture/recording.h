@@ -20,6 +20,7 @@ inline constexpr const char* kRecordingVariable = "KCHECK_RECORDING";
 // In a recording on the emulator: the profile, if there is one, and what the emulator found.
 inline constexpr const char* kEmulatedBoardFile = "board.json";
 inline constexpr const char* kEmulatorReportFile = "emulator.report";
+inline constexpr const char* kEmulatorPulseFile = "emulator.pulse";
 
 inline constexpr uint64_t kDefaultDataBytes = uint64_t{4} << 30;
 // A step counter or a growing size would otherwise make every launch distinct.

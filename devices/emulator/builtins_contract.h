@@ -3,11 +3,12 @@
 // DefineBuiltins gives bodies to a program's declarations, for spir or spir64, before anything is inlined.
 // - A body is inlined into the kernel and checked like the kernel's own code, at the caller's line. An access
 //   states only the alignment that OpenCL asks for. Atomics are LLVM's instructions, with their order
-//   (monotonic for OpenCL 1.x). A branch on an unset value is a finding, so prefer `select`.
+//   (monotonic for OpenCL 1.x), and the scope "singlethread" for any within a work-group. A branch on an
+//   unset value is a finding, so prefer `select`.
 // - A function with the attribute "kcheck-pure" takes and gives only numbers and vectors. It runs unchecked,
 //   with whatever it calls, and its result is unset where an argument is: lane by lane for vectors of one
 //   length. So is the result of an LLVM intrinsic, and of one of HostFunctions(), which work on scalars.
-// - A host function whose name begins "__kcheck_image" may call AccessImage and ReportImageFault, and may
+// - A host function whose name begins "__kcheck_image" may call the engine's image functions below, and may
 //   take pointers to whole allocas. An unset argument is a finding, as is an unset value in the one store
 //   behind a `readonly` pointer. It fills the allocas behind its other pointers. These and its result are
 //   unset if it read unset bytes.
@@ -16,13 +17,16 @@
 // The engine itself provides, by mangled name, the work-item functions (get_global_id ...
 // get_sub_group_local_id), barrier, work_group_barrier, sub_group_barrier, the mem_fence family,
 // atomic_work_item_fence, to_global, to_local, to_private, get_fence, sampler constants and printf's call.
-// Bodies may call these, and two primitives:
+// Bodies may call these, and these primitives:
 //   i64 @__kcheck_handle.ANY(T)
 //     For an image type T, the address of its ImageArgument. For a sampler, its CLK_* bits.
 //   i64 @__kcheck_meet(i32 how, i32 operation, i64 value, i32 operand)
 //     Waits for the other work-items, and gives this one's result of Combine. `how` is a constant Meeting.
-//
-// Events are null: an asynchronous copy is made at once, and wait_group_events is a barrier.
+//   event_t @__kcheck_copy(event_t), void @__kcheck_copied()
+//     Between them, accesses are those of an asynchronous copy. The first waits for the work-group, and gives
+//     its argument, or for 0 a new event.
+//   void @__kcheck_await(event_t)
+//     Waits for the work-group, and ends that event's copies.
 #pragma once
 
 #include <cstddef>
@@ -47,6 +51,13 @@ enum class Meeting : uint32_t {
   kSubGroup,         // All of the sub-group must come.
   kActiveWorkItems,  // Those of the sub-group that come.
 };
+
+// Of clang's memory_order and memory_scope.
+inline constexpr uint32_t kReleaseOrder = 3;  // Those from here on release.
+inline constexpr uint32_t kDeviceScope = 2, kAllDevicesScope = 3;
+constexpr bool ReachesOtherGroups(uint32_t scope) {
+  return scope == kDeviceScope || scope == kAllDevicesScope;
+}
 
 // One work-item at a meeting.
 struct Lane {
@@ -94,5 +105,7 @@ std::optional<std::string> FormatPrintf(std::string_view format, std::span<const
 void AccessImage(const ImageArgument& image, uint64_t offset, void* pixel, bool write);
 // An out-of-bounds finding: the work-item reads or writes at these coordinates, outside the image.
 void ReportImageFault(const ImageArgument& image, std::span<const int64_t> coordinates, bool write);
+// A finding: OpenCL leaves what the call reads or writes undefined, for the reason given.
+void ReportImageMisuse(const ImageArgument& image, std::string_view reason, bool write);
 
 }  // namespace kcheck::emulator

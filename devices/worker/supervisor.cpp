@@ -16,6 +16,8 @@
 #include <cstring>
 
 #include "core/descriptor.h"
+#include "core/emulator_pulse.h"
+#include "core/portable/emulator_link.h"
 
 namespace kcheck::worker {
 namespace {
@@ -35,6 +37,7 @@ struct SharedState {
 
 SharedState* shared = nullptr;
 Descriptor from_host, to_host;
+std::string pulse_path;
 
 void WriteToHost(std::string_view bytes) {
   if (!to_host.WriteAll(bytes)) throw BrokenStream("the host has gone");
@@ -51,11 +54,14 @@ nlohmann::json WatchedStep() {
 void ReportEnd(int status, bool timed_out) {
   // After half a frame, the host can only be told by the end of the stream.
   if (shared->sending) return;
-  WriteFrame(WriteToHost, {{"is", "ended"},
-                           {"step", WatchedStep()},
-                           {"timed_out", timed_out},
-                           {"signal", WIFSIGNALED(status) ? WTERMSIG(status) : 0},
-                           {"exit_code", WIFEXITED(status) ? WEXITSTATUS(status) : 0}});
+  WriteFrame(
+      WriteToHost,
+      {{"is", "ended"},
+       {"step", WatchedStep()},
+       {"timed_out", timed_out},
+       {"advancing", WasAdvancing(pulse_path.c_str(), shared->allowed_ticks * (kTickMilliseconds / 1000.0))},
+       {"signal", WIFSIGNALED(status) ? WTERMSIG(status) : 0},
+       {"exit_code", WIFEXITED(status) ? WEXITSTATUS(status) : 0}});
 }
 
 // A kernel can fault before the driver's thread has told us that it began, which would blame the compiler.
@@ -149,6 +155,11 @@ int Supervise(const std::function<void()>& serve) {
   // Crashes are everyday data here, and a driver's core file is huge.
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
+
+  if (FILE* pulse = std::getenv(KC_EMULATOR_REPORT) != nullptr ? std::tmpfile() : nullptr) {
+    pulse_path = "/proc/self/fd/" + std::to_string(fileno(pulse));
+    setenv(kEmulatorPulseVariable, pulse_path.c_str(), 1);
+  }
 
   const pid_t child = fork();
   if (child < 0) return 1;

@@ -39,13 +39,14 @@ Verdict EmulatorTarget::Judge(const Job& job, const Outcome& outcome, const Expe
             .message = fmt::format("the emulator {} in {}", Describe(outcome.exit()), Name(outcome.phase)),
             .log = outcome.log};
   }
+  if (outcome.findings.empty() && outcome.end == Outcome::End::kTimedOut && outcome.advancing)
+    return TooSlowToEmulate(job.timeout);
   Verdict verdict = Target::Judge(job, outcome, experiment);
   if (verdict.cause == Cause::kAllocation && !abilities().predicts)
     return SkipForLack("the memory on this machine: " + verdict.message);
   if (verdict.cause == Cause::kTimeout) {
     verdict.details.emplace_back(
-        "the emulator checks every access, and is slower than a driver: if the kernel does end, raise "
-        "`timeout`");
+        "no work-group ended in the last quarter of that time: if one really takes so long, raise `timeout`");
   }
   NoteWidths(outcome, verdict);
   return verdict;
@@ -56,7 +57,9 @@ ProgramRun EmulatorTarget::RunProgram(const Test& test, const Command& command) 
   Verdict verdict =
       RunWatched(command, test.timeout, machine(), {.emulated = true, .watch_only = true}, recording.path());
   if (verdict.succeeded() && capture::ReadRecording(recording.path()).launch_count == 0)
-    return {{.status = Status::kSkip, .message = "it ran, but no launch was seen, so nothing was checked"}};
+    return {{.status = Status::kSkip,
+             .left_out = true,
+             .message = "it ran, but no launch was seen, so nothing was checked"}};
   return {std::move(verdict)};
 }
 

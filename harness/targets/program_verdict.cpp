@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/emulator_pulse.h"
 #include "core/text.h"
+#include "devices/capture/recording.h"
 #include "devices/recording/gaps.h"
 #include "harness/diagnosis/causes.h"
 #include "harness/diagnosis/limits.h"
@@ -84,6 +86,15 @@ Verdict JudgeProgram(const Exit& exit, std::string log, const capture::Recording
   return verdict;
 }
 
+Verdict TooSlowToEmulate(double timeout) {
+  return {.status = Status::kError,
+          .left_out = true,
+          .message = fmt::format(
+              "the emulator did not check this: it was still at work after {} s. It is slower than "
+              "a driver: raise `timeout`, or shrink the problem with --set",
+              timeout)};
+}
+
 Verdict RunWatched(Command command, double timeout, const Profile& device, capture::RecorderSettings settings,
                    const Path& recording) {
   if (!settings.emulated) {
@@ -104,6 +115,8 @@ Verdict RunWatched(Command command, double timeout, const Profile& device, captu
     return verdict;
   }
   if (!report.lacks.empty()) return SkipForLack(report.lacks[0]);
+  if (finished.exit.timed_out && WasAdvancing((recording / capture::kEmulatorPulseFile).c_str(), timeout))
+    return TooSlowToEmulate(timeout);
   const capture::Recording seen = capture::ReadRecording(recording);
   return JudgeProgram(finished.exit, finished.errors, &seen, device);
 }

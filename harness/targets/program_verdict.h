@@ -16,6 +16,9 @@ inline constexpr std::string_view kCaptureAdvice =
 Verdict JudgeProgram(const Exit& exit, std::string log, const capture::Recording* seen,
                      const Profile& device);
 
+// For a kernel or a program whose work-groups were still ending when its time was up.
+Verdict TooSlowToEmulate(double timeout);
+
 // Runs the program on this machine under the recorder, which keeps it to `device` and sees how far it gets.
 // `recording` must be empty. Throws ToolError where it cannot be started.
 Verdict RunWatched(Command command, double timeout, const Profile& device, capture::RecorderSettings settings,

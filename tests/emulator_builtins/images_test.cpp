@@ -25,6 +25,8 @@ void ReportImageFault(const ImageArgument&, std::span<const int64_t> coordinates
   image_faults.emplace_back(coordinates.begin(), coordinates.end());
 }
 
+void ReportImageMisuse(const ImageArgument&, std::string_view reason, bool) { ADD_FAILURE() << reason; }
+
 namespace builtins {
 namespace {
 
@@ -86,7 +88,7 @@ class Sampling : public testing::Test {
 
   float Red(uint32_t sampler, float x, float y) const {
     Colour colour;
-    SampleImage(&image_, sampler, x, y, 0, &colour);
+    SampleImage(&image_, Components::kFloats, sampler, x, y, 0, &colour);
     return std::bit_cast<float>(colour[0]);
   }
 
@@ -112,7 +114,7 @@ TEST_F(Sampling, LinearFilteringWeighsNeighbours) {
 TEST_F(Sampling, LeavingTheImageWithoutAddressingIsAFault) {
   Red(kNone, 4, 0);
   const Colour colour = {};
-  WriteImage(&image_, 0, -1, 0, &colour);
+  WriteImage(&image_, Components::kFloats, 0, -1, 0, &colour);
   EXPECT_THAT(image_faults, ElementsAre(ElementsAre(4, 0), ElementsAre(0, -1)));
 }
 

@@ -112,6 +112,20 @@ TEST_F(Emulated, AnEndlessKernelIsATimeout) {
   EXPECT_THAT(ran.results[0].verdict.details, Contains(HasSubstr("raise `timeout`")));
 }
 
+TEST_F(Emulated, AKernelThatIsOnlySlowHereIsNoFailure) {
+  const Ran ran = RunCase(R"(tests:
+  - name: long
+    code: "kernel void f(volatile global int* x) { for (int i = 0; i < 100000; ++i) x[0]; }"
+    global: [1 << 30]
+    local: [1]
+    args: [{in: x, type: int, shape: [1]}]
+    timeout: 3)",
+                          {"--device", "emulator"});
+  ASSERT_THAT(ran.Verdicts(), ElementsAre("error")) << ran.output;
+  EXPECT_TRUE(ran.results[0].verdict.left_out);
+  EXPECT_EQ(ran.status, 3);
+}
+
 TEST_F(Emulated, OclgrindAloneMayBeAtFault) {
   const Ran ran =
       RunCase("defaults: {reference: {op: relu}}\ntests:\n" +

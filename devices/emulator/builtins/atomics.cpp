@@ -27,11 +27,17 @@ AtomicRMWInst::BinOp Instruction(llvm::StringRef name, Kind kind) {
       .Default(I::BAD_BINOP);
 }
 
+struct Manner {
+  AtomicOrdering order;
+  llvm::SyncScope::ID scope = llvm::SyncScope::System;
+};
+
 // C11's compare-and-exchange: on a mismatch, and only then, the value found is written to `expected`.
-Value* CompareExchange(Body& b, AtomicOrdering order) {
+Value* CompareExchange(Body& b, Manner manner) {
+  const auto [order, scope] = manner;
   Type* bits = b.getIntNTy(b.parameter(0).bits);
   Value* pair = b.CreateAtomicCmpXchg(b.arg(0), b.CreateLoad(bits, b.arg(1)), b.CreateBitCast(b.arg(2), bits),
-                                      {}, order, order);
+                                      {}, order, order, scope);
   Value* swapped = b.CreateExtractValue(pair, 1);
   return b.Choose(
       swapped, [&] { return b.getTrue(); },
@@ -41,39 +47,59 @@ Value* CompareExchange(Body& b, AtomicOrdering order) {
       });
 }
 
-Value* Perform(Body& b, llvm::StringRef name, AtomicOrdering order) {
+Value* Perform(Body& b, llvm::StringRef name, Manner manner) {
+  const auto [order, scope] = manner;
   Value* address = b.arg(0);
   if (name == "load") {
     llvm::LoadInst* load = b.CreateLoad(b.result(), address);
-    load->setAtomic(order);
+    load->setAtomic(order, scope);
     return load;
   }
   if (name == "store" || name == "flag_clear") {
     llvm::StoreInst* store = b.CreateStore(name == "store" ? b.arg(1) : b.getInt32(0), address);
-    store->setAtomic(order);
+    store->setAtomic(order, scope);
     return store;
   }
   if (name == "flag_test_and_set") {
-    return b.CreateIsNotNull(b.CreateAtomicRMW(AtomicRMWInst::Xchg, address, b.getInt32(1), {}, order));
+    return b.CreateIsNotNull(
+        b.CreateAtomicRMW(AtomicRMWInst::Xchg, address, b.getInt32(1), {}, order, scope));
   }
   if (name == "cmpxchg") {
-    return b.CreateExtractValue(b.CreateAtomicCmpXchg(address, b.arg(1), b.arg(2), {}, order, order), 0);
+    return b.CreateExtractValue(b.CreateAtomicCmpXchg(address, b.arg(1), b.arg(2), {}, order, order, scope),
+                                0);
   }
-  if (name.starts_with("compare_exchange_")) return CompareExchange(b, order);
+  if (name.starts_with("compare_exchange_")) return CompareExchange(b, manner);
   Value* operand = b.size() > 1 ? b.arg(1) : llvm::ConstantInt::get(b.result(), 1);
-  return b.CreateAtomicRMW(Instruction(name, b.parameter(0).kind), address, operand, {}, order);
+  return b.CreateAtomicRMW(Instruction(name, b.parameter(0).kind), address, operand, {}, order, scope);
 }
 
-// An instruction's order is a constant, so a choice is made between a relaxed one and a sequentially
-// consistent one, which is right for any other order. Inlining leaves only one of them.
+// Null where the function has no parameter of that type.
+Value* ArgumentOfType(Body& b, std::string_view spelling) {
+  const auto& parameters = b.signature().parameters;
+  const auto found = std::ranges::find(parameters, spelling, &Parameter::spelling);
+  return found != parameters.end() ? b.arg(found - parameters.begin()) : nullptr;
+}
+
+// An instruction's order and scope are constants, so there is one for each kind, of which inlining leaves
+// one. A sequentially consistent one is right for any order but relaxed.
 Value* PerformExplicit(Body& b, llvm::StringRef name) {
-  const auto order = llvm::find_if(b.signature().parameters, [](const Parameter& parameter) {
-    return parameter.spelling == "memory_order";
-  });
+  const auto in_scope = [&](llvm::SyncScope::ID scope) {
+    return b.Choose(
+        b.CreateIsNull(ArgumentOfType(b, "memory_order")),
+        [&] {
+          return Perform(b, name, {AtomicOrdering::Monotonic, scope});
+        },
+        [&] {
+          return Perform(b, name, {AtomicOrdering::SequentiallyConsistent, scope});
+        });
+  };
+  Value* scope = ArgumentOfType(b, "memory_scope");
+  if (scope == nullptr) return in_scope(llvm::SyncScope::System);
   return b.Choose(
-      b.CreateIsNull(b.arg(order - b.signature().parameters.begin())),
-      [&] { return Perform(b, name, AtomicOrdering::Monotonic); },
-      [&] { return Perform(b, name, AtomicOrdering::SequentiallyConsistent); });
+      b.CreateOr(b.CreateICmpEQ(scope, b.getInt32(kDeviceScope)),
+                 b.CreateICmpEQ(scope, b.getInt32(kAllDevicesScope))),
+      [&] { return in_scope(llvm::SyncScope::System); },
+      [&] { return in_scope(llvm::SyncScope::SingleThread); });
 }
 
 }  // namespace
@@ -93,7 +119,7 @@ Value* LowerAtomic(Body& b) {
   }
   if (is_explicit) return PerformExplicit(b, name);
   const bool is_c11 = b.parameter(0).spelling.find("_Atomic") != std::string::npos;
-  return Perform(b, name, is_c11 ? AtomicOrdering::SequentiallyConsistent : AtomicOrdering::Monotonic);
+  return Perform(b, name, {is_c11 ? AtomicOrdering::SequentiallyConsistent : AtomicOrdering::Monotonic});
 }
 
 }  // namespace kcheck::emulator::builtins

@@ -117,6 +117,14 @@ Colour Blend(const ImageArgument& image, const Shape& shape, Addressing addressi
   return std::bit_cast<Colour>(sum);
 }
 
+void RequireComponents(const ImageArgument& image, Components components, bool write) {
+  static constexpr std::string_view kReasons[] = {"its format is for read_imagef and write_imagef",
+                                                  "its format is for read_imagei and write_imagei",
+                                                  "its format is for read_imageui and write_imageui"};
+  const Components own = ComponentsOf(image.layout);
+  if (own != components) ReportImageMisuse(image, kReasons[static_cast<size_t>(own)], write);
+}
+
 }  // namespace
 
 uint32_t QueryImage(const ImageArgument* image, ImageQuery query) {
@@ -135,12 +143,21 @@ uint32_t QueryImage(const ImageArgument* image, ImageQuery query) {
   }
 }
 
-void ReadImage(const ImageArgument* image, uint32_t sampler, int32_t x, int32_t y, int32_t z,
-               Colour* colour) {
+void ReadImage(const ImageArgument* image, Components components, uint32_t sampler, int32_t x, int32_t y,
+               int32_t z, Colour* colour) {
+  RequireComponents(*image, components, false);
+  if ((sampler & (kNormalized | kLinear)) != 0 || AddressingOf(sampler) >= Addressing::kRepeat) {
+    ReportImageMisuse(*image, "integer coordinates need a sampler that does not normalise, filter or repeat",
+                      false);
+  }
   *colour = Fetch(*image, ShapeOf(image->layout), AddressingOf(sampler), {x, y, z});
 }
 
-void SampleImage(const ImageArgument* image, uint32_t sampler, float x, float y, float z, Colour* colour) {
+void SampleImage(const ImageArgument* image, Components components, uint32_t sampler, float x, float y,
+                 float z, Colour* colour) {
+  RequireComponents(*image, components, false);
+  if (components != Components::kFloats && (sampler & kLinear) != 0)
+    ReportImageMisuse(*image, "integers cannot be filtered", false);
   const Shape shape = ShapeOf(image->layout);
   std::array<float, 3> position = {x, y, z};
   Point at = {};
@@ -153,7 +170,9 @@ void SampleImage(const ImageArgument* image, uint32_t sampler, float x, float y,
                                      : Fetch(*image, shape, AddressingOf(sampler), at);
 }
 
-void WriteImage(const ImageArgument* image, int32_t x, int32_t y, int32_t z, const Colour* colour) {
+void WriteImage(const ImageArgument* image, Components components, int32_t x, int32_t y, int32_t z,
+                const Colour* colour) {
+  RequireComponents(*image, components, true);
   const Shape shape = ShapeOf(image->layout);
   const Point at = {x, y, z};
   if (!shape.Holds(at)) return ReportImageFault(*image, std::span(at).first(shape.Coordinates()), true);

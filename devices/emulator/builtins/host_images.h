@@ -19,8 +19,12 @@ enum class ImageQuery : uint32_t {
 };
 
 uint32_t QueryImage(const ImageArgument* image, ImageQuery query);
-void ReadImage(const ImageArgument* image, uint32_t sampler, int32_t x, int32_t y, int32_t z, Colour* colour);
-void SampleImage(const ImageArgument* image, uint32_t sampler, float x, float y, float z, Colour* colour);
-void WriteImage(const ImageArgument* image, int32_t x, int32_t y, int32_t z, const Colour* colour);
+// `components` are those of the function that the kernel called.
+void ReadImage(const ImageArgument* image, Components components, uint32_t sampler, int32_t x, int32_t y,
+               int32_t z, Colour* colour);
+void SampleImage(const ImageArgument* image, Components components, uint32_t sampler, float x, float y,
+                 float z, Colour* colour);
+void WriteImage(const ImageArgument* image, Components components, int32_t x, int32_t y, int32_t z,
+                const Colour* colour);
 
 }  // namespace kcheck::emulator::builtins

@@ -30,9 +30,16 @@ Type* HostColour(Body& b, Type* type) {
   return llvm::FixedVectorType::get(type->isFPOrFPVectorTy() ? b.getFloatTy() : b.getInt32Ty(), 4);
 }
 
+Value* ComponentsOfCall(Body& b) {
+  return b.getInt32(static_cast<uint32_t>(b.name().ends_with("ui")  ? Components::kUnsigned
+                                          : b.name().ends_with("i") ? Components::kSigned
+                                                                    : Components::kFloats));
+}
+
 Value* Read(Body& b) {
   Value* coordinates = b.arg(b.size() - 1);
-  Values args = {Handle(b, 0), b.size() == 3 ? b.CreateTrunc(Handle(b, 1), b.getInt32Ty()) : b.getInt32(0)};
+  Values args = {Handle(b, 0), ComponentsOfCall(b),
+                 b.size() == 3 ? b.CreateTrunc(Handle(b, 1), b.getInt32Ty()) : b.getInt32(0)};
   AppendCoordinates(b, coordinates, args);
   Type* type = HostColour(b, b.result());
   args.push_back(b.Temporary(type));
@@ -54,7 +61,7 @@ Value* Write(Body& b) {
     return b.CreateSelect(b.CreateIsNotNull(b.CreateAnd(stored, 1U << lane)), component,
                           llvm::Constant::getNullValue(component->getType()));
   });
-  Values args = {Handle(b, 0)};
+  Values args = {Handle(b, 0), ComponentsOfCall(b)};
   AppendCoordinates(b, b.arg(1), args);
   args.push_back(b.Temporary(type));
   b.CreateStore(colour, args.back());

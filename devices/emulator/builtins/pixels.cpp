@@ -103,8 +103,7 @@ Channel ChannelOf(const ImageLayout& layout, int index) {
 }
 
 uint32_t Opaque(const ImageLayout& layout) {
-  const Encoding encoding = ChannelOf(layout, 0).encoding;
-  return encoding == Encoding::kSigned || encoding == Encoding::kUnsigned ? 1 : std::bit_cast<uint32_t>(1.0f);
+  return ComponentsOf(layout) == Components::kFloats ? std::bit_cast<uint32_t>(1.0f) : 1;
 }
 
 float FromSrgb(double c) {
@@ -143,6 +142,13 @@ uint32_t EncodeChannel(const Channel& channel, uint32_t component, bool srgb) {
 }
 
 }  // namespace
+
+Components ComponentsOf(const ImageLayout& layout) {
+  const Encoding encoding = ChannelOf(layout, 0).encoding;
+  return encoding == Encoding::kSigned     ? Components::kSigned
+         : encoding == Encoding::kUnsigned ? Components::kUnsigned
+                                           : Components::kFloats;
+}
 
 Colour DecodePixel(const ImageLayout& layout, const Pixel& pixel) {
   const auto words = std::bit_cast<Colour>(pixel);

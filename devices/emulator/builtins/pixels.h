@@ -13,6 +13,10 @@ namespace kcheck::emulator::builtins {
 using Colour = std::array<uint32_t, 4>;
 using Pixel = std::array<std::byte, 16>;
 
+// What a colour's components are: those of read_imagef and read_imageh, of read_imagei, or of read_imageui.
+enum class Components : uint32_t { kFloats, kSigned, kUnsigned };
+Components ComponentsOf(const ImageLayout& layout);
+
 Colour DecodePixel(const ImageLayout& layout, const Pixel& pixel);
 Pixel EncodePixel(const ImageLayout& layout, const Colour& colour);
 // What CLK_ADDRESS_CLAMP gives outside the image.

@@ -52,13 +52,14 @@ Value* BlockReadOrWrite(Body& b, bool write) {
   return last;
 }
 
-// The work-items share the elements, so that using the copy before wait_group_events is a race.
+// It is made at once, and the work-items share its elements.
 Value* AsyncCopy(Body& b, bool strided) {
   Parameter element = b.parameter(0);
   if (element.lanes == 3) element.lanes = 4;
   Type* type = b.TypeOf(element);
   Value* count = b.arg(2);
   Meet(b, Meeting::kWorkGroup, {Operation::kAgree}, b.getInt32(0), count);
+  Value* event = b.Call("__kcheck_copy", b.result(), b.arg(b.size() - 1));
   Values ids;
   Value* items = llvm::ConstantInt::get(b.SizeType(), 1);
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
@@ -73,7 +74,16 @@ Value* AsyncCopy(Body& b, bool strided) {
     Value* value = b.CreateLoad(type, address(1));
     b.CreateStore(value, address(0));
   });
-  return b.arg(b.size() - 1);
+  b.Call("__kcheck_copied", b.getVoidTy(), {});
+  return event;
+}
+
+Value* AwaitEvents(Body& b) {
+  Type* event = llvm::TargetExtType::get(b.getContext(), "spirv.Event");
+  b.Loop(b.getInt32(0), b.arg(0), b.getInt32(1), [&](Value* index) {
+    b.Call("__kcheck_await", b.getVoidTy(), b.CreateLoad(event, b.CreateGEP(event, b.arg(1), index)));
+  });
+  return b.arg(0);
 }
 
 }  // namespace
@@ -91,10 +101,7 @@ Value* LowerTransfer(Body& b) {
   }
   if (name == "async_work_group_copy") return AsyncCopy(b, false);
   if (name == "async_work_group_strided_copy") return AsyncCopy(b, true);
-  constexpr unsigned kLocalAndGlobalFence = 3;
-  if (name == "wait_group_events") {
-    return b.CallBuiltin({"barrier", {kUint}}, b.getVoidTy(), b.getInt32(kLocalAndGlobalFence));
-  }
+  if (name == "wait_group_events") return AwaitEvents(b);
   return name == "prefetch" ? b.arg(0) : nullptr;
 }
 

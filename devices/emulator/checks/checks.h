@@ -27,14 +27,17 @@ void TrackWrite(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset,
 void TrackAtomic(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset);
 // A read, or with a value a write, of an image.
 void TrackPixel(WorkItem& item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value);
+// The kernel has ended with that copy under way.
+void ReportUnawaited(const WorkItem& item, const Copy& copy);
 
 // ordering.cpp
 
-void NoteFence(WorkItem* item);
+// `flags`, `order` and `scope` are those of atomic_work_item_fence.
+void NoteFence(WorkItem* item, uint32_t flags, uint32_t order, uint32_t scope);
 
 // unset.cpp
 
-enum class Use : uint32_t { kBranch, kAddress, kOutput, kImage, kPrint, kLane };
+enum class Use : uint32_t { kBranch, kAddress, kOutput, kImage, kPrint, kLane, kEvent };
 // Where an unset value came from: the site of a variable, or of a read together with its region.
 constexpr uint64_t Origin(uint32_t site, uint32_t region) { return uint64_t{region} << 32 | site; }
 void ReportUnset(WorkItem* item, uint32_t site, Use use, uint32_t region, uint64_t origin);

@@ -63,4 +63,14 @@ void ReportImageFault(const ImageArgument& image, std::span<const int64_t> coord
                     fmt::join(coordinates, ", "), info.name, fmt::join(extents, " x "))}});
 }
 
+void ReportImageMisuse(const ImageArgument& image, std::string_view reason, bool write) {
+  const Group& group = *ThreadsGroup();
+  const uint32_t site = group.image_site + (write ? 1 : 0);
+  if (!Suspect(group, Cause::kUninitializedRead, site, static_cast<uint32_t>(Use::kImage))) return;
+  group.report->Add(Cause::kUninitializedRead,
+                    fmt::format("undefined values are {} {}: {}", write ? "written to" : "read from",
+                                NameRegion(group.region_infos[image.region]), reason),
+                    {{group.sites[site], NameWorkItem(*group.running) + " makes this call"}});
+}
+
 }  // namespace kcheck::emulator

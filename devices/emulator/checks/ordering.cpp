@@ -9,52 +9,95 @@ namespace kcheck::emulator {
 namespace {
 
 constexpr uint32_t kWholeGroup = kMaxWorkGroupSize;
+constexpr size_t kInLocal = 0, kInGroup = 1, kForAll = 2;
 
 uint64_t KeyOf(uint64_t group, uint32_t item) { return group * (kWholeGroup + 1) + item; }
 
 }  // namespace
 
-void NoteFence(WorkItem* item) { item->group->ordering->Fence(*item); }
+void NoteFence(WorkItem* item, uint32_t flags, uint32_t order, uint32_t scope) {
+  if (order >= kReleaseOrder) item->group->ordering->Fence(*item, flags, !ReachesOtherGroups(scope));
+}
+
+Ordering::Ordering(std::span<const Site> sites) : any_acquire_(std::ranges::any_of(sites, &Site::acquires)) {}
 
 void Ordering::StartGroup(size_t items) {
-  fences_.assign(items, 0);
-  acquired_.assign(items, 0);
+  items_.assign(items, {});
   acquired_by_any_ = acquired_by_all_ = 0;
 }
 
-void Ordering::Fence(WorkItem& item) { fences_[item.number] = item.group->now += stamps::kTick; }
+void Ordering::Fence(WorkItem& item, uint32_t flags, bool within_group) {
+  const uint64_t now = item.group->now += stamps::kTick;
+  Fences& fences = items_[item.number].fences;
+  if ((flags & kLocalFence) != 0) fences[kInLocal] = now;
+  if ((flags & (kGlobalFence | kImageFence)) == 0) return;
+  fences[kInGroup] = now;
+  if (!within_group) fences[kForAll] = now;
+}
 
 void Ordering::Barrier() { acquired_by_all_ = acquired_by_any_; }
 
-void Ordering::Publish(uint64_t group, uint32_t item, uint64_t fence) {
-  std::vector<Release>& releases = releases_[KeyOf(group, item)];
-  if (releases.empty() || releases.back().fence < fence) releases.push_back({fence, count_});
+Ordering::StepIndex Ordering::Add(const Step& step) {
+  steps_.push_back(step);
+  return steps_.size() - 1;
+}
+
+void Ordering::Acquire(Item& item, StepIndex release) {
+  if (std::exchange(item.last_seen, release) == release) return;
+  item.acquired = Add({{item.acquired, release}});
+  acquired_by_any_ = Add({{acquired_by_any_, release}});
 }
 
 void Ordering::Atomic(WorkItem& item, const Site& site, const std::byte* address) {
+  if (!any_acquire_) return;
   const Group& group = *item.group;
-  if (const auto seen = last_release_.find(address); site.acquires && seen != last_release_.end()) {
-    acquired_[item.number] = std::max(acquired_[item.number], seen->second);
-    acquired_by_any_ = std::max(acquired_by_any_, seen->second);
-  }
+  Item& own = items_[item.number];
+  const auto seen = last_release_.find(address);
+  const StepIndex last = seen != last_release_.end() ? seen->second : 0;
+  if (site.acquires && last != 0) Acquire(own, last);
   if (!site.writes()) return;
-  if (site.releases) Fence(item);
-  const bool after_barrier = group.fence[1] > group.start;
-  if (fences_[item.number] == 0 && !after_barrier) return;
-  last_release_[address] = ++count_;
-  if (fences_[item.number] != 0) Publish(group.number, item.number, fences_[item.number]);
-  if (after_barrier) Publish(group.number, kWholeGroup, group.fence[1]);
+  if (site.releases) Fence(item, kLocalFence | kGlobalFence, site.within_group);
+  const uint64_t barrier = group.fence[1] > group.start ? group.fence[1] : 0;
+  const bool fenced = own.fences != Fences();
+  if (!fenced && barrier == 0) return;
+
+  const StepIndex step = Add({{last, own.acquired, acquired_by_all_}});
+  steps_[step].sequence = last != 0 ? steps_[last].sequence : step;
+  last_release_[address] = step;
+  if (fenced) releases_[KeyOf(group.number, item.number)].push_back({own.fences, step});
+  if (barrier != 0) releases_[KeyOf(group.number, kWholeGroup)].push_back({{0, barrier, barrier}, step});
 }
 
-bool Ordering::Orders(Actor earlier, uint64_t stamp, const WorkItem& item) const {
-  const uint64_t acquired = std::max(acquired_[item.number], acquired_by_all_);
+// Steps only point back, so none before the first of `releases` is worth following.
+bool Ordering::Reaches(std::array<StepIndex, 2> from, std::span<const Release> releases) {
+  const StepIndex first = releases.front().step;
+  ++searches_;
+  for (std::vector<StepIndex> open(from.begin(), from.end()); !open.empty();) {
+    const StepIndex index = open.back();
+    open.pop_back();
+    Step& step = steps_[index];
+    if (index < first || std::exchange(step.searched, searches_) == searches_) continue;
+    if (step.sequence == steps_[first].sequence ||
+        std::ranges::binary_search(releases, index, {}, &Release::step))
+      return true;
+    open.insert(open.end(), step.before.begin(), step.before.end());
+  }
+  return false;
+}
+
+bool Ordering::Orders(Actor earlier, uint64_t stamp, AddressSpace space, const WorkItem& item) {
+  const size_t reach = space == AddressSpace::kLocal         ? kInLocal
+                       : earlier.group == item.group->number ? kInGroup
+                                                             : kForAll;
   const auto released_by = [&](uint32_t who) {
     const auto found = releases_.find(KeyOf(earlier.group, who));
     if (found == releases_.end()) return false;
-    const auto first = std::ranges::upper_bound(found->second, stamp, {}, &Release::fence);
-    return first != found->second.end() && first->number <= acquired;
+    const auto first = std::ranges::upper_bound(found->second, stamp, {},
+                                                [&](const Release& each) { return each.fences[reach]; });
+    return first != found->second.end() &&
+           Reaches({items_[item.number].acquired, acquired_by_all_}, {first, found->second.end()});
   };
-  return acquired != 0 && (released_by(earlier.item) || released_by(kWholeGroup));
+  return released_by(earlier.item) || released_by(kWholeGroup);
 }
 
 }  // namespace kcheck::emulator

@@ -1,5 +1,5 @@
-// Accesses that are ordered through an atomic, as under a lock or in "the last group sums up".
-// It errs towards order: an acquire takes in every release that came before the one that it saw.
+// Accesses that are ordered through atomics, as under a lock or in "the last group sums up".
+// Each release and each acquire is a step in a graph, which points to the steps that came before it.
 #pragma once
 
 #include <unordered_map>
@@ -10,27 +10,47 @@ namespace kcheck::emulator {
 
 class Ordering {
  public:
+  explicit Ordering(std::span<const Site> sites);
+
   void StartGroup(size_t items);
-  void Fence(WorkItem& item);
+  void Fence(WorkItem& item, uint32_t flags, bool within_group);
   void Barrier();
   void Atomic(WorkItem& item, const Site& site, const std::byte* address);
-  // Whether `earlier` released its access of that stamp, and `item` has acquired since.
-  bool Orders(Actor earlier, uint64_t stamp, const WorkItem& item) const;
+  // Whether `earlier` released its access of that stamp, and `item` has acquired that since.
+  bool Orders(Actor earlier, uint64_t stamp, AddressSpace space, const WorkItem& item);
 
  private:
-  struct Release {
-    uint64_t fence;   // Accesses before this stamp are released.
-    uint64_t number;  // Releases count from 1.
+  using StepIndex = uint32_t;  // 0 is no step.
+  struct Step {
+    std::array<StepIndex, 3> before = {};
+    StepIndex sequence = 0;  // Of a release: the first at its address, all of which it comes after.
+    uint32_t searched = 0;
   };
-  void Publish(uint64_t group, uint32_t item, uint64_t fence);
+  // Accesses before these stamps are fenced: in local memory, in global memory for the work-group, and for
+  // all.
+  using Fences = std::array<uint64_t, 3>;
+  struct Release {
+    Fences fences;
+    StepIndex step;
+  };
+  struct Item {
+    Fences fences = {};
+    StepIndex acquired = 0;
+    StepIndex last_seen = 0;  // A loop that waits sees one release many times.
+  };
 
-  std::unordered_map<uint64_t, std::vector<Release>> releases_;  // By group and work-item.
-  std::unordered_map<const std::byte*, uint64_t> last_release_;  // By the atomic's address.
-  uint64_t count_ = 0;
-  std::vector<uint64_t> fences_;    // By work-item.
-  std::vector<uint64_t> acquired_;  // By work-item: the last release that it knows of.
-  uint64_t acquired_by_any_ = 0;
-  uint64_t acquired_by_all_ = 0;
+  StepIndex Add(const Step& step);
+  void Acquire(Item& item, StepIndex release);
+  bool Reaches(std::array<StepIndex, 2> from, std::span<const Release> releases);
+
+  const bool any_acquire_;
+  std::vector<Step> steps_ = {Step()};
+  std::unordered_map<uint64_t, std::vector<Release>> releases_;   // By group and work-item.
+  std::unordered_map<const std::byte*, StepIndex> last_release_;  // By the atomic's address.
+  std::vector<Item> items_;
+  StepIndex acquired_by_any_ = 0;
+  StepIndex acquired_by_all_ = 0;
+  uint32_t searches_ = 0;
 };
 
 }  // namespace kcheck::emulator

@@ -2,6 +2,7 @@
 // one that merges the reads and atomics which nothing has ordered yet.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 #include <thread>
 
@@ -25,8 +26,18 @@ struct Visit {
   uint32_t region;
 };
 
+uint64_t TickOf(uint64_t stamp) { return stamp >> stamps::kThreadShift << stamps::kThreadShift; }
+
+// Only wait_group_events ends a copy, not a barrier.
+[[gnu::always_inline]] inline bool IsOfCopyUnderWay(uint64_t stamp, const WorkItem& item) {
+  const std::span<const Copy> copies = item.group->copies;
+  return !copies.empty() && TickOf(stamp) != item.copy &&
+         std::ranges::binary_search(copies, TickOf(stamp), {}, &Copy::tick);
+}
+
+// As if every copy had been waited for.
 template <bool kGlobal>
-[[gnu::always_inline]] inline Relation Relate(uint64_t stamp, const WorkItem& item) {
+[[gnu::always_inline]] inline Relation RelateWorkItems(uint64_t stamp, const WorkItem& item) {
   const Group& group = *item.group;
   const uint64_t spread = stamp & stamps::kSpreadMask;
   if constexpr (kGlobal) {
@@ -37,11 +48,18 @@ template <bool kGlobal>
     }
   }
   if (stamp < group.fence[kGlobal]) return Relation::kOrdered;
-  if (spread == stamps::kOneGroup) return Relation::kSameGroup;
+  if (spread == stamps::kOneGroup)
+    return (stamp & stamps::kItemMask) != 0 ? Relation::kOrdered : Relation::kSameGroup;
+  if (item.copy != 0) return Relation::kSameGroup;  // A copy is no work-item's own.
   const auto other = static_cast<uint32_t>((stamp & stamps::kItemMask) >> stamps::kItemShift);
   if (spread == stamps::kOneItem && other == item.number) return Relation::kOwn;
   if (other - (item.number - item.lane_number) >= group.fenced_width) return Relation::kSameGroup;
   return stamp < item.sub_group_fence[kGlobal] ? Relation::kOrdered : Relation::kSameSubGroup;
+}
+
+template <bool kGlobal>
+[[gnu::always_inline]] inline Relation Relate(uint64_t stamp, const WorkItem& item) {
+  return IsOfCopyUnderWay(stamp, item) ? Relation::kSameGroup : RelateWorkItems<kGlobal>(stamp, item);
 }
 
 // The stamp of an earlier access and the present one together, without the reader's flags.
@@ -50,11 +68,21 @@ template <bool kGlobal>
   const Group& group = *item.group;
   if (relation == Relation::kOtherGroup) return group.launch_start | stamps::kManyGroups;
   if (relation == Relation::kSameGroup) return group.fence[kGlobal] | stamps::kOneGroup;
+  if (item.copy != 0) return item.copy | stamps::kOnlyCopies;
   // The present tick matters only to sub-group barriers and to releases. Compiled code uses the fence's too.
   const uint64_t tick =
       group.fenced_width != 0 || group.ordering != nullptr ? group.now : group.fence[kGlobal];
   return tick | uint64_t{item.number} << stamps::kItemShift |
          (relation == Relation::kSameSubGroup ? stamps::kOneSubGroup : stamps::kOneItem);
+}
+
+// Where a copy under way reads a cell, the reader's stamp has the copy's tick, and says which work-items read
+// it too.
+[[gnu::noinline]] uint64_t MergeWithCopy(uint64_t reader, uint64_t merged, Relation relation,
+                                         const WorkItem& item) {
+  if (relation == Relation::kOtherGroup) return merged;
+  if (item.copy != 0) return relation == Relation::kOrdered ? merged : item.copy | (reader - TickOf(reader));
+  return IsOfCopyUnderWay(reader, item) ? TickOf(reader) | (merged - TickOf(merged)) : merged;
 }
 
 [[gnu::noinline]] void Remember(std::array<Actor, 2>& actors, Relation relation, Visit visit) {
@@ -78,7 +106,9 @@ template <bool kGlobal>
            2 * (group.sites[actor.site].kind != site.kind) + elsewhere;
   };
   const Actor other = merit(actors[1]) > merit(actors[0]) ? actors[1] : actors[0];
-  if (group.ordering->Orders(other, earlier, visit.item)) return;
+  if (!IsOfCopyUnderWay(earlier, visit.item) &&
+      group.ordering->Orders(other, earlier, region.space, visit.item))
+    return;
   if (!Suspect(group, Cause::kDataRace, visit.site, other.site)) return;
 
   const Site& other_site = group.sites[other.site];
@@ -118,11 +148,13 @@ template <bool kGlobal>
   Cell& cell = region.cells[index];
   for (;;) {
     const uint64_t reader = Load<kGlobal>(cell.reader);
-    const Relation relation = Relate<kGlobal>(reader, visit.item);
-    if (Concurrent(relation) && flags != 0 && (reader & (kBoth ^ flags)) != 0)
+    const Relation relation = RelateWorkItems<kGlobal>(reader, visit.item);
+    if (flags != 0 && (reader & (kBoth ^ flags)) != 0 &&
+        (Concurrent(relation) || IsOfCopyUnderWay(reader, visit.item)))
       Conflict(visit, index, reader, false);
-    const uint64_t merged =
-        Merge<kGlobal>(relation, visit.item) | flags | (relation == Relation::kOrdered ? 0 : reader & kBoth);
+    uint64_t merged = Merge<kGlobal>(relation, visit.item);
+    if (!visit.item.group->copies.empty()) merged = MergeWithCopy(reader, merged, relation, visit.item);
+    merged |= flags | (relation == Relation::kOrdered ? 0 : reader & kBoth);
     if (merged == reader) break;
     if (!Publish<kGlobal>(cell.reader, reader, merged, *visit.item.group)) continue;
     if (region.history != nullptr) Remember(region.history[index].readers, relation, visit);
@@ -209,7 +241,7 @@ template <bool kWrite>
                                                    const std::byte* value) {
   const Group& group = *item.group;
   if (region.granule_shift != 2 || site.lane_bytes != 0 || region.space == AddressSpace::kLocal ||
-      group.report != nullptr)
+      group.report != nullptr || !group.copies.empty())
     return false;
   const uint64_t own = Merge<true>(Relation::kOrdered, item);
   const uint64_t launch_start = group.launch_start;
@@ -239,18 +271,35 @@ void TrackWrite(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset,
   WriteInFull(item, site, region, offset, value);
 }
 
-void TrackAtomic(WorkItem* item, uint32_t site_index, uint32_t region, uint64_t offset) {
+void TrackAtomic(WorkItem* item, uint32_t site_index, uint32_t region_index, uint64_t offset) {
   const Group& group = *item->group;
   const Site& site = group.sites[site_index];
-  if (group.ordering != nullptr) group.ordering->Atomic(*item, site, group.regions[region].data + offset);
-  Track<false>({*item, site_index, region}, offset, site.size, site.writes() ? stamps::kAtomicWrite : 0,
-               nullptr);
+  const Region& region = group.regions[region_index];
+  const Visit visit{*item, site_index, region_index};
+  if (site.within_group && region.space != AddressSpace::kLocal) {
+    // To another group's atomics, it is a plain access.
+    const uint64_t cell = offset >> region.granule_shift;
+    const uint64_t reader = Load<true>(region.cells[cell].reader);
+    if (Relate<true>(reader, *item) == Relation::kOtherGroup &&
+        (site.writes() || (reader & stamps::kAtomicWrite) != 0))
+      Conflict(visit, cell, reader, false);
+  }
+  if (group.ordering != nullptr) group.ordering->Atomic(*item, site, region.data + offset);
+  Track<false>(visit, offset, site.size, site.writes() ? stamps::kAtomicWrite : 0, nullptr);
 }
 
 void TrackPixel(WorkItem& item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value) {
   const uint32_t size = item.group->regions[region].image.layout.pixel_bytes;
   if (value == nullptr) return Track<false>({item, site, region}, offset, size, stamps::kPlainRead, nullptr);
   Track<true>({item, site, region}, offset, size, 0, value);
+}
+
+void ReportUnawaited(const WorkItem& item, const Copy& copy) {
+  const Group& group = *item.group;
+  if (!Suspect(group, Cause::kDataRace, copy.site, 0)) return;
+  group.report->Add(
+      Cause::kDataRace, "an asynchronous copy is never waited for",
+      {{group.sites[copy.site], NameWorkItem(item) + " ends without wait_group_events for this copy"}});
 }
 
 }  // namespace kcheck::emulator

@@ -20,6 +20,8 @@ inline constexpr uint64_t kOneSubGroup = 1;
 inline constexpr uint64_t kOneGroup = 2;
 inline constexpr uint64_t kManyGroups = 3;
 inline constexpr uint64_t kSpreadMask = 3;
+// No work-item, but an asynchronous copy alone.
+inline constexpr uint64_t kOnlyCopies = kOneGroup | uint64_t{1} << kItemShift;
 
 // In a reader's stamp. An atomic read has neither.
 inline constexpr uint64_t kPlainRead = 4;

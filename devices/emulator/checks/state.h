@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,9 @@ inline constexpr uint32_t kLocalFence = 1;   // CLK_LOCAL_MEM_FENCE
 inline constexpr uint32_t kGlobalFence = 2;  // CLK_GLOBAL_MEM_FENCE
 inline constexpr uint32_t kImageFence = 4;   // CLK_IMAGE_MEM_FENCE
 
+// Above its fence flags, a barrier's operation tells the rounds of the loops that it is in.
+inline constexpr int kLoopRoundsShift = 8;
+
 // A place in the kernel where something is checked. Site 0 stands for the kernel's end.
 struct Site {
   enum class Kind : uint8_t {
@@ -27,6 +31,8 @@ struct Site {
     kAtomicWrite,
     kBarrier,
     kMeeting,
+    kCopy,           // The start of an asynchronous copy.
+    kAwait,          // The wait for one event.
     kReconvergence,  // The end of a loop's round, where a sub-group's work-items wait for each other.
     kYield,          // In a loop that may be waiting for another work-item's atomic.
     kBranch,
@@ -35,8 +41,9 @@ struct Site {
   };
   Kind kind = Kind::kEnd;
   Meeting meeting = Meeting::kWorkGroup;
-  bool acquires = false;  // An atomic whose result is used.
-  bool releases = false;  // An atomic with release order.
+  bool acquires = false;      // An atomic whose result is used.
+  bool releases = false;      // An atomic with release order.
+  bool within_group = false;  // An atomic whose scope is no wider than the work-group.
   uint32_t size = 0;
   uint32_t alignment = 1;
   // Where only some lanes of a vector are meant, their mask and size; else a size of 0.
@@ -100,6 +107,13 @@ struct Region {
   ImageArgument image;
 };
 
+// An asynchronous copy that has not been waited for.
+struct Copy {
+  uint64_t tick;  // Only its own accesses, and reads that were merged with them, have this stamp.
+  uint32_t event;
+  uint32_t site;
+};
+
 class Ordering;
 class Report;
 struct WorkItem;
@@ -130,6 +144,8 @@ struct Group {
   uint32_t fenced_width = 0;  // The sub-groups' width in a kernel with sub-group barriers, else 0.
   bool concurrent = false;    // Other threads run groups too.
 
+  std::span<const Copy> copies;  // The oldest first.
+
   // Without a report, a launch only learns whether anything is amiss.
   Report* report = nullptr;
   Ordering* ordering = nullptr;
@@ -151,10 +167,11 @@ struct WorkItem {
   std::array<uint32_t, 3> id = {};
   uint32_t number = 0;
   uint32_t waits_at = 0;   // A site.
-  uint32_t operation = 0;  // A barrier's fence flags, or a meeting's operation.
+  uint32_t operation = 0;  // A barrier's fence flags, a meeting's operation, or an event.
   void* frame = nullptr;   // Its coroutine.
   std::byte* block = nullptr;
   std::array<uint64_t, 2> sub_group_fence = {};
+  uint64_t copy = 0;  // While it does its share of an asynchronous copy, that copy's tick.
   uint32_t sub_group = 0;
   uint32_t lane_number = 0;
   Lane lane;

@@ -23,6 +23,8 @@ std::string Consequence(Use use, const RegionInfo& region) {
       return "is printed";
     case Use::kLane:
       return "chooses a work-item in a group function";
+    case Use::kEvent:
+      return "is used as an event";
   }
   return {};
 }

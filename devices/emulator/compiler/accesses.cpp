@@ -21,6 +21,7 @@ std::optional<uint32_t> Known(llvm::Value* region) {
 
 Site Translator::AccessSite(Site::Kind kind, uint64_t size, llvm::Align alignment) {
   Site site{.kind = kind,
+            .within_group = llvm::getAtomicSyncScopeID(current_) == llvm::SyncScope::SingleThread,
             .size = static_cast<uint32_t>(size),
             .alignment = static_cast<uint32_t>(alignment.value())};
   if (const std::optional<uint32_t> lanes = kernel_.regions.LanesOf(*current_)) {

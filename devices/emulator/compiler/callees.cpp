@@ -39,6 +39,9 @@ Callee Classify(const llvm::Function& function) {
       .Case("sub_group_barrier", Callee::kSubGroupBarrier)
       .Cases({"mem_fence", "read_mem_fence", "write_mem_fence", "atomic_work_item_fence"}, Callee::kFence)
       .Case("__kcheck_meet", Callee::kMeeting)
+      .Case("__kcheck_copy", Callee::kCopy)
+      .Case("__kcheck_copied", Callee::kCopied)
+      .Case("__kcheck_await", Callee::kAwait)
       .Case(kReconverge, Callee::kReconvergence)
       .Case(kYieldName, Callee::kYield)
       .StartsWith("__kcheck_handle", Callee::kHandle)
@@ -51,7 +54,8 @@ Callee Classify(const llvm::Function& function) {
 }
 
 bool Waits(Callee callee) {
-  return llvm::is_contained({Callee::kBarrier, Callee::kSubGroupBarrier, Callee::kMeeting, Callee::kYield},
+  return llvm::is_contained({Callee::kBarrier, Callee::kSubGroupBarrier, Callee::kMeeting, Callee::kCopy,
+                             Callee::kAwait, Callee::kYield},
                             callee);
 }
 

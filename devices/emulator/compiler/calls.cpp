@@ -53,9 +53,21 @@ Translator::Value* Translator::SubGroupQuery(llvm::StringRef name) {
   return b_.CreateUDiv(b_.CreateAdd(items, b_.CreateSub(width, b_.getInt64(1))), width);
 }
 
-void Translator::Fence() {
+void Translator::Fence(const llvm::CallInst* call) {
   // The quick tier suspects a race wherever atomics order plain accesses, so only this tier needs to know.
-  if (reporting_) CallEngine("NoteFence", b_.getVoidTy(), {});
+  if (!reporting_) return;
+  // The mem_fence family has only flags. OpenCL 1 has no other way to release, so it counts for the device.
+  std::array<Value*, 3> arguments = {b_.getInt32(kLocalFence | kGlobalFence), b_.getInt32(kReleaseOrder),
+                                     b_.getInt32(kDeviceScope)};
+  for (unsigned i = 0; call != nullptr && i < call->arg_size(); ++i)
+    arguments.at(i) = Get(call->getArgOperand(i)).value;
+  CallEngine("NoteFence", b_.getVoidTy(), arguments);
+}
+
+void Translator::WaitWithEvent(const llvm::CallInst& call, Site::Kind kind) {
+  const Tracked event = Get(call.getArgOperand(0));
+  RequireSet(event, Use::kEvent);
+  Wait(AddSite({.kind = kind}), b_.CreateTrunc(event.value, b_.getInt32Ty()));
 }
 
 // Only once in 256 rounds, since most such loops end by themselves.
@@ -234,7 +246,16 @@ Translator::Tracked Translator::Call(const llvm::CallInst& call) {
       Yield();
       return {};
     case Callee::kFence:
-      Fence();
+      Fence(&call);
+      return {};
+    case Callee::kCopy:
+      WaitWithEvent(call, Site::Kind::kCopy);
+      return {b_.CreateZExt(Field(b_.getInt32Ty(), item_, offsetof(WorkItem, operation)), offset_type_)};
+    case Callee::kCopied:
+      b_.CreateStore(b_.getInt64(0), At(item_, offsetof(WorkItem, copy)));
+      return {};
+    case Callee::kAwait:
+      WaitWithEvent(call, Site::Kind::kAwait);
       return {};
     case Callee::kMeeting:
       return CallMeeting(call);

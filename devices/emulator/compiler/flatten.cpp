@@ -14,6 +14,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "devices/emulator/builtins_contract.h"
+#include "devices/emulator/checks/state.h"
 #include "devices/emulator/compiler/callees.h"
 #include "devices/emulator/compiler/jit.h"
 #include "devices/emulator/engine.h"
@@ -192,6 +193,16 @@ void ExpandConstantExpressions(llvm::Function& kernel) {
                                               /*IncludeSelf=*/true);
 }
 
+// The ends of the loop's round that can be reached without the call.
+llvm::SmallVector<llvm::BasicBlock*> LatchesThatSkip(const llvm::CallInst& call, const llvm::Loop& loop,
+                                                     const llvm::DominatorTree& dominators) {
+  llvm::SmallVector<llvm::BasicBlock*> latches;
+  loop.getLoopLatches(latches);
+  llvm::erase_if(latches,
+                 [&](llvm::BasicBlock* latch) { return dominators.dominates(call.getParent(), latch); });
+  return latches;
+}
+
 // Otherwise a work-item that skips such a call in one round would meet the others from the next.
 void ReconvergeInLoops(llvm::Function& kernel) {
   std::vector<llvm::CallInst*> calls = All<llvm::CallInst>(kernel);
@@ -207,16 +218,53 @@ void ReconvergeInLoops(llvm::Function& kernel) {
   for (llvm::CallInst* call : calls) {
     for (llvm::Loop* loop = loops.getLoopFor(call->getParent()); loop != nullptr;
          loop = loop->getParentLoop()) {
-      llvm::SmallVector<llvm::BasicBlock*> found;
-      loop->getLoopLatches(found);
-      for (llvm::BasicBlock* latch : found) {
-        if (!dominators.dominates(call->getParent(), latch)) latches.insert(latch);
-      }
+      latches.insert_range(LatchesThatSkip(*call, *loop, dominators));
     }
   }
   for (llvm::BasicBlock* latch : latches) {
     llvm::IRBuilder<> builder(latch->getTerminator());
     builder.CreateCall(kernel.getParent()->getOrInsertFunction(kReconverge, builder.getVoidTy()));
+  }
+}
+
+// Counts the rounds of a loop from 0.
+llvm::Value* RoundCounter(const llvm::Loop& loop) {
+  llvm::BasicBlock* header = loop.getHeader();
+  llvm::IRBuilder<> builder(header, header->begin());
+  llvm::PHINode* round = builder.CreatePHI(builder.getInt32Ty(), 2);
+  builder.SetInsertPoint(header->getFirstInsertionPt());
+  llvm::Value* next = builder.CreateAdd(round, builder.getInt32(1));
+  for (llvm::BasicBlock* from : llvm::predecessors(header))
+    round->addIncoming(loop.contains(from) ? next : builder.getInt32(0), from);
+  return round;
+}
+
+// Otherwise a work-item that skips a barrier in one round would meet the others there in the next.
+void TellRoundsToBarriers(llvm::Function& kernel) {
+  std::vector<llvm::CallInst*> barriers = All<llvm::CallInst>(kernel);
+  std::erase_if(barriers, [](llvm::CallInst* call) {
+    return !llvm::is_contained({Callee::kBarrier, Callee::kSubGroupBarrier},
+                               Classify(*call->getCalledFunction()));
+  });
+  if (barriers.empty()) return;
+  const llvm::DominatorTree dominators(kernel);
+  const llvm::LoopInfo loops(dominators);
+  llvm::DenseMap<const llvm::Loop*, llvm::Value*> counters;
+  for (llvm::CallInst* barrier : barriers) {
+    llvm::IRBuilder<> builder(barrier);
+    llvm::Value* rounds = nullptr;
+    for (const llvm::Loop* loop = loops.getLoopFor(barrier->getParent()); loop != nullptr;
+         loop = loop->getParentLoop()) {
+      if (LatchesThatSkip(*barrier, *loop, dominators).empty()) continue;
+      if (!counters.contains(loop)) counters[loop] = RoundCounter(*loop);
+      constexpr uint32_t kMixer = 40'503;
+      rounds = rounds == nullptr
+                   ? counters[loop]
+                   : builder.CreateAdd(builder.CreateMul(rounds, builder.getInt32(kMixer)), counters[loop]);
+    }
+    if (rounds != nullptr)
+      barrier->setArgOperand(
+          0, builder.CreateXor(barrier->getArgOperand(0), builder.CreateShl(rounds, kLoopRoundsShift)));
   }
 }
 
@@ -276,6 +324,7 @@ void Flatten(llvm::Function& kernel) {
   if (SplitStructuresWithPointers(kernel)) PromoteVariables(kernel);
   ExpandCopiesOfUnknownSize(kernel);
   ExpandConstantExpressions(kernel);
+  TellRoundsToBarriers(kernel);
   YieldInLoops(kernel);
   ReconvergeInLoops(kernel);
 }

@@ -50,6 +50,7 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
     if (call == nullptr) continue;
     const Callee callee = Classify(*call->getCalledFunction());
     plan_.has_sub_group_barriers |= callee == Callee::kSubGroupBarrier;
+    plan_.has_copies |= callee == Callee::kCopy;
     plan_.waits |= Waits(callee);
     if (Waits(callee)) size_ += 100;  // All that is live is saved and loaded there.
   }

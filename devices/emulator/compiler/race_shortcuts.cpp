@@ -70,7 +70,8 @@ void Translator::Track(const Tracked& pointer, Value* offset, uint32_t site_inde
   const bool global = info.space != AddressSpace::kLocal;
   const bool steps = !global && !reporting_ && !kernel_.plan.has_sub_group_barriers && !info.has_atomics &&
                      local_steps_ < kMostLocalSteps;
-  if (atomic || !kernel_.optimised || site.size >> shift > kMostCellsInLine || (writes && !steps))
+  if (atomic || !kernel_.optimised || kernel_.plan.has_copies || site.size >> shift > kMostCellsInLine ||
+      (writes && !steps))
     return in_full();
 
   Value* first = b_.CreatePtrAdd(RegionField(b_.getPtrTy(), pointer.region, offsetof(Region, cells)),

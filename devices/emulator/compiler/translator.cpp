@@ -145,7 +145,7 @@ void Translator::Translate(const llvm::Instruction& instruction) {
   if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction)) return StartPhi(*phi);
   if (instruction.isTerminator()) return TranslateTerminator(instruction);
   if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) return Store(*store);
-  if (llvm::isa<llvm::FenceInst>(instruction)) return Fence();
+  if (llvm::isa<llvm::FenceInst>(instruction)) return Fence(nullptr);
   if (llvm::isa<llvm::AllocaInst>(instruction)) return StartLife(kernel_.regions.RegionOf(&instruction));
   Tracked result;
   if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {

@@ -143,7 +143,9 @@ class Translator {
   Value* SubGroupQuery(llvm::StringRef name);
   Value* ItemField(size_t offset);
   Value* IsIn(AddressSpace space, const Tracked& pointer);
-  void Fence();
+  // Null for one that takes no arguments, and covers all memory.
+  void Fence(const llvm::CallInst* call);
+  void WaitWithEvent(const llvm::CallInst& call, Site::Kind kind);
   void Yield();
 
   const FlatKernel& kernel_;

@@ -20,6 +20,16 @@ bool AreTogether(std::span<const WorkItem> items) {
   return differences == 0;
 }
 
+std::string_view HowOperationsDiffer(const Site& site, std::span<const WorkItem> items) {
+  if (site.kind != Site::Kind::kBarrier) return "work-items pass different events";
+  const auto in_another_round = [&](const WorkItem& item) {
+    return (item.operation ^ items[0].operation) >> kLoopRoundsShift != 0;
+  };
+  return std::ranges::any_of(items, in_another_round)
+             ? "work-items reach a barrier in different rounds of a loop"
+             : "work-items pass different fence flags to a barrier";
+}
+
 bool IsForSubGroup(const Site& site) { return site.meeting != Meeting::kWorkGroup; }
 
 }  // namespace
@@ -83,6 +93,8 @@ void GroupRunner::Enter(uint64_t number) {
     group_.local_size[d] = std::min(group_.enqueued_local_size[d], group_.global_size[d] - first);
   }
   group_.start = group_.fence[0] = group_.fence[1] = group_.now += stamps::kTick;
+  copies_.clear();
+  group_.copies = {};
   std::ranges::fill(local_set_bits_, std::byte{0});
   if (group_.ordering != nullptr) group_.ordering->StartGroup(Volume(group_.local_size));
   if (group_.local_size == last_size) return;
@@ -136,7 +148,11 @@ void GroupRunner::Run(uint64_t number, std::string& printed) {
       if (has_sub_group_waits_) Advance(sub_group);
     }
     together = AreTogether(all);
-    if (GivenUp() || (together && all[0].waits_at == 0)) return;
+    if (GivenUp()) return;
+    if (together && all[0].waits_at == 0) {
+      for (const Copy& copy : copies_) ReportUnawaited(all[0], copy);
+      return;
+    }
     if (together) {
       Pass(all[0], all);
       continue;
@@ -187,7 +203,7 @@ void GroupRunner::Release(const WorkItem& first, std::span<WorkItem> items) {
     if (std::ranges::count(items, first.waits_at, &WorkItem::waits_at) != std::ssize(items)) {
       ReportDivergence(first, items);
     } else if (std::ranges::count(items, first.operation, &WorkItem::operation) != std::ssize(items)) {
-      ReportDisagreement(first, "work-items pass different fence flags to a barrier");
+      ReportDisagreement(first, HowOperationsDiffer(site, items));
     }
   }
   Pass(first, items);
@@ -197,6 +213,26 @@ void GroupRunner::Pass(const WorkItem& first, std::span<WorkItem> items) {
   const Site& site = group_.sites[first.waits_at];
   if (site.kind == Site::Kind::kBarrier) Fence(first, items);
   if (site.kind == Site::Kind::kMeeting) Meet(first, items);
+  if (site.kind == Site::Kind::kCopy) StartCopy(first, items);
+  if (site.kind == Site::Kind::kAwait) EndCopies(first.operation);
+}
+
+void GroupRunner::StartCopy(const WorkItem& first, std::span<WorkItem> items) {
+  const Copy copy{group_.now + stamps::kTick, first.operation != 0 ? first.operation : ++events_,
+                  first.waits_at};
+  group_.now += 2 * stamps::kTick;
+  copies_.push_back(copy);
+  group_.copies = copies_;
+  for (WorkItem& item : items) {
+    if (item.waits_at != copy.site) continue;
+    item.copy = copy.tick;
+    item.operation = copy.event;
+  }
+}
+
+void GroupRunner::EndCopies(uint32_t event) {
+  std::erase_if(copies_, [&](const Copy& copy) { return copy.event == event; });
+  group_.copies = copies_;
 }
 
 void GroupRunner::Fence(const WorkItem& first, std::span<WorkItem> items) {

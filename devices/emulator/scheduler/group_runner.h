@@ -27,6 +27,8 @@ class GroupRunner {
   void Pass(const WorkItem& first, std::span<WorkItem> items);
   void Fence(const WorkItem& first, std::span<WorkItem> items);
   void Meet(const WorkItem& first, std::span<WorkItem> items);
+  void StartCopy(const WorkItem& first, std::span<WorkItem> items);
+  void EndCopies(uint32_t event);
   bool Yields(const WorkItem& item) const { return group_.sites[item.waits_at].kind == Site::Kind::kYield; }
   bool GivenUp() const { return group_.suspect->load(std::memory_order_relaxed); }
 
@@ -36,6 +38,8 @@ class GroupRunner {
   std::vector<Region> regions_;
   std::vector<WorkItem> items_;
   std::vector<Lane> lanes_;
+  std::vector<Copy> copies_;
+  uint32_t events_ = 0;
   std::vector<std::byte> local_data_;
   std::vector<std::byte> local_set_bits_;
   std::vector<Cell> local_cells_;

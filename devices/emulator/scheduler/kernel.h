@@ -25,6 +25,7 @@ struct KernelPlan {
   uint64_t first_free_address = 0;
   bool waits = false;  // It has barriers or group functions, and so is a coroutine.
   bool has_sub_group_barriers = false;
+  bool has_copies = false;  // Asynchronous ones.
   bool flushes_denormals = false;
   bool rounds_to_zero = false;
 };

@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 
+#include "core/emulator_pulse.h"
 #include "devices/emulator/checks/ordering.h"
 #include "devices/emulator/checks/stamps.h"
 #include "devices/emulator/scheduler/bindings.h"
@@ -93,8 +94,10 @@ std::string RunQuickly(const KernelPlan& plan, const KernelCode& code, Group lau
     const FloatMode mode(plan.flushes_denormals, plan.rounds_to_zero);
     for (uint64_t first = 0; !*launch.suspect && (first = next.fetch_add(batch)) < count;) {
       std::string text;
-      for (uint64_t n = first; n < std::min(first + batch, count) && !*launch.suspect; ++n)
+      for (uint64_t n = first; n < std::min(first + batch, count) && !*launch.suspect; ++n) {
         runner.Run(n, text);
+        SendPulse();
+      }
       const std::lock_guard lock(mutex);
       NoteTime(runner);
       if (!text.empty()) printed[first] = std::move(text);
@@ -113,7 +116,7 @@ std::string RunQuickly(const KernelPlan& plan, const KernelCode& code, Group lau
 
 LaunchResult RunAndReport(const Kernel& kernel, std::vector<RegionMode> modes, Group launch) {
   Report report(kernel.plan.name, kernel.read_line);
-  Ordering ordering;
+  Ordering ordering(kernel.compile(modes, Tier::kReporting).sites);
   launch.report = &report;
   launch.ordering = &ordering;
   std::string printed;
@@ -125,6 +128,7 @@ LaunchResult RunAndReport(const Kernel& kernel, std::vector<RegionMode> modes, G
     const FloatMode mode(kernel.plan.flushes_denormals, kernel.plan.rounds_to_zero);
     while (next < count && goes_on()) {
       runner.Run(next++, printed);
+      SendPulse();
       NoteTime(runner);
     }
   };

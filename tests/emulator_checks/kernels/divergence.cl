@@ -23,6 +23,20 @@ kernel void rounds_that_differ(global int* y) {
   for (int i = L; i < 40; i += 32) barrier(CLK_LOCAL_MEM_FENCE);  // finds barrier-divergence: only part of a work-group reaches a barrier
 }
 
+kernel void once_each_but_in_different_rounds(global int* y) {
+  for (int i = 0; i < 2; ++i) {
+    if (i == (L & 1)) barrier(CLK_LOCAL_MEM_FENCE);  // finds barrier-divergence: work-items reach a barrier in different rounds of a loop
+  }
+}
+
+kernel void a_barrier_in_some_rounds(global int* y) {
+  for (int i = 0; i < 4 + L; ++i) {
+    for (int j = 0; j < L; ++j) y[I] += j;
+    if (i == 1 || i == 3) barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
 kernel void flags_that_differ(global int* y) {
   barrier(L & 1 ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE);  // finds barrier-divergence: work-items pass different fence flags to a barrier
 }

@@ -45,6 +45,25 @@ kernel void relaxed_atomics_order_nothing(global atomic_int* flag, global int* x
   if (I == 40 && atomic_load(flag) == 1) y[0] = x[0];  // finds data-race: read-write race on argument x between work-groups
 }
 
+kernel void a_fence_for_the_group_alone(global atomic_int* flag, global int* x, global int* y) {
+  if (I == 0) {
+    x[0] = x[1] = 5;
+    atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, memory_scope_work_group);
+    atomic_store_explicit(flag, 1, memory_order_relaxed);
+  }
+  if (I == 8 && atomic_load(flag) == 1) y[1] = x[1];
+  if (I == 40 && atomic_load(flag) == 1) y[0] = x[0];  // finds data-race: read-write race on argument x between work-groups
+}
+
+kernel void a_counter_for_each_group(global atomic_int* count) {
+  atomic_fetch_add_explicit(count + get_group_id(0), 1, memory_order_relaxed, memory_scope_work_group);
+  atomic_fetch_add_explicit(count + 2, 1, memory_order_relaxed, memory_scope_device);
+}
+
+kernel void a_counter_of_too_narrow_a_scope(global atomic_int* count) {
+  atomic_fetch_add_explicit(count, 1, memory_order_relaxed, memory_scope_work_group);  // finds data-race: write-write race on argument count between work-groups
+}
+
 kernel void an_image_that_is_read_and_written(read_write image2d_t x) {
   write_imagef(x, (int2)(I % 8, I / 8), 1.0f);
   work_group_barrier(CLK_IMAGE_MEM_FENCE);

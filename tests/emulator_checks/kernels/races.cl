@@ -159,6 +159,33 @@ kernel void the_last_group_sums_up_without_a_fence(global int* count, global int
   if (atomic_inc(count) == 1) y[0] = parts[0];  // finds data-race: read-write race on argument parts between work-groups
 }
 
+kernel void the_last_group_sums_up_after_a_local_fence(global int* count, global int* parts, global int* y) {
+  if (L != 0) return;
+  parts[get_group_id(0)] = I;
+  mem_fence(CLK_LOCAL_MEM_FENCE);
+  if (atomic_inc(count) == 1) y[0] = parts[0];  // finds data-race: read-write race on argument parts between work-groups
+}
+
+kernel void the_flag_of_another_part(global int* flags, global int* parts, global int* y) {
+  if (I < 2) {
+    parts[I] = 5;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    atomic_xchg(&flags[I], -1);
+  }
+  if (I != 32 || atomic_or(&flags[1], 0) != -1) return;
+  y[1] = parts[1];
+  y[0] = parts[0];  // finds data-race: read-write race on argument parts between work-groups
+}
+
+kernel void a_flag_that_is_passed_on(global int* flags, global int* parts, global int* y) {
+  if (I == 0) parts[0] = 5;
+  if (I == 0 || (I == 1 && atomic_or(&flags[0], 0) == -1)) {
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    atomic_xchg(&flags[I], -1);
+  }
+  if (I == 32 && atomic_or(&flags[1], 0) == -1) y[0] = parts[0];
+}
+
 kernel void a_lock(global int* lock, global int* y) {
   if (L != 0) return;
   while (atomic_cmpxchg(lock, 0, 1) != 0) {}
@@ -185,6 +212,82 @@ kernel void an_awaited_copy(global int* x, global int* y) {
   event_t copied = async_work_group_copy(tile, x, 32, 0);
   wait_group_events(1, &copied);
   y[I] = tile[31 - L];
+}
+
+kernel void a_copy_that_is_used_too_soon(global int* x, global int* y) {
+  local int tile[32];
+  event_t copied = async_work_group_copy(tile, x, 32, 0);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[I] = tile[L];  // finds data-race: read-write race on local array tile
+  wait_group_events(1, &copied);
+}
+
+kernel void waiting_for_a_copy_is_no_barrier(global int* x, global int* y) {
+  local int tile[32], other[32];
+  event_t copied = async_work_group_copy(tile, x, 32, 0);
+  other[L] = I;
+  wait_group_events(1, &copied);
+  y[I] = tile[L] + other[31 - L];  // finds data-race: read-write race on local array other
+}
+
+kernel void a_copy_of_what_was_just_written(global int* y) {
+  local int tile[32];
+  tile[L] = I;
+  event_t copied = async_work_group_copy(y + I - L, tile, 32, 0);  // finds data-race: read-write race on local array tile
+  wait_group_events(1, &copied);
+}
+
+kernel void two_tiles_in_turn(global int* x, global int* y) {
+  local int tiles[2][32];
+  event_t copied[2];
+  copied[0] = async_work_group_copy(tiles[0], x, 32, 0);
+  int sum = 0;
+  for (int step = 0; step < 4; ++step) {
+    if (step < 3) copied[~step & 1] = async_work_group_copy(tiles[~step & 1], x + 32 * step + 32, 32, 0);
+    wait_group_events(1, &copied[step & 1]);
+    sum += tiles[step & 1][31 - L];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  y[I] = sum;
+}
+
+kernel void the_wait_for_another_copy(global int* x, global int* y) {
+  local int first[32], second[32], third[32];
+  event_t both = async_work_group_copy(first, x, 32, 0);
+  event_t other = async_work_group_copy(second, x, 32, 0);
+  async_work_group_copy(third, x, 32, both);
+  wait_group_events(1, &both);
+  y[I] = first[L] + third[L];
+  y[I] += second[L];  // finds data-race: read-write race on local array second
+  wait_group_events(1, &other);
+}
+
+kernel void a_source_that_is_read_meanwhile(global int* y) {
+  local int tile[32];
+  tile[L] = I;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const int before = tile[L];
+  event_t copied = async_work_group_copy(y + I - L, tile, 32, 0);
+  const int during = tile[L];
+  wait_group_events(1, &copied);
+  tile[L] = before + during;
+  y[I] += 1;
+}
+
+kernel void a_source_that_is_changed_meanwhile(global int* y) {
+  local int tile[32];
+  tile[L] = I;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  event_t copied = async_work_group_copy(y + I - L, tile, 32, 0);
+  tile[L] += 1;  // finds data-race: read-write race on local array tile
+  wait_group_events(1, &copied);
+}
+
+kernel void a_copy_with_no_wait(global int* y) {
+  local int tile[32];
+  tile[L] = I;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  async_work_group_copy(y + I - L, tile, 32, 0);  // finds data-race: an asynchronous copy is never waited for
 }
 
 kernel void a_pixel_from_two_work_items(write_only image2d_t y) {

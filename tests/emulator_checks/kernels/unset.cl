@@ -158,3 +158,16 @@ int Sign(int x) {
 kernel void a_function_without_a_result(global int* y) {
   y[I] = Sign(I);  // finds uninitialized-read: unset value of a function's result is written to argument y
 }
+
+kernel void integers_from_an_image_of_floats(read_only image2d_t x, global int* y) {
+  y[I] = read_imagei(x, (int2)(0, 0)).x;  // finds uninitialized-read: undefined values are read from image x: its format is for read_imagef and write_imagef
+}
+
+kernel void integers_into_an_image_of_floats(write_only image2d_t y) {
+  write_imageui(y, (int2)(I % 8, I / 8), 1);  // finds uninitialized-read: undefined values are written to image y: its format is for read_imagef and write_imagef
+}
+
+kernel void a_filter_at_integer_coordinates(read_only image2d_t x, global float* y) {
+  const sampler_t linear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;
+  y[I] = read_imagef(x, linear, (int2)(1, 1)).x;  // finds uninitialized-read: undefined values are read from image x: integer coordinates need a sampler that does not normalise, filter or repeat
+}
