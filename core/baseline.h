@@ -15,7 +15,7 @@ struct VariantKey {
   std::string device;
   std::string case_file;
   std::string test;
-  std::map<std::string, Value> knobs;
+  std::map<std::string, Value> knobs;  // And the params that --set named.
 
   auto operator<=>(const VariantKey&) const = default;  // NOLINT(modernize-use-nullptr): its 0 is no pointer.
 };
@@ -36,6 +36,10 @@ struct Baseline {
     std::string note;
   };
 
+  // The result's key here, wherever kcheck was started.
+  VariantKey KeyFor(const Result& result) const;
+
+  std::string folder;  // Where the paths of its cases start, unless that is the current folder.
   std::map<std::string, std::set<std::string>> drivers;  // By device.
   std::map<VariantKey, Failure> failures;
   std::map<VariantKey, Gap> gaps;

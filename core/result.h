@@ -113,6 +113,8 @@ struct Result {
   bool from_baseline = false;  // `standing` is a baseline's word, not that of `expect:`.
   std::optional<KernelTime> kernel_seconds;
   std::optional<KernelTime> baseline_seconds;  // Only beside `kernel_seconds`.
+  KnobValues set_params;                       // The params that --set named.
+  bool voted = false;  // It has no reference, and was held against the test's other variants.
 
   // Nothing unless both this run and the baseline have a time for it.
   std::optional<Pace> pace() const {

@@ -129,6 +129,8 @@ struct Test {
   // Why it cannot be run at all, such as an operator that is not supported. It is reported, and the exit
   // is 3.
   std::string unsupported;
+  bool has_bad_reference = false;  // That is the reason, so no baseline accepts it.
+  KnobValues set_params;           // The params that --set names.
 };
 
 // Whether its variants have only each other, or the CPU, to be compared with.

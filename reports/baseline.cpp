@@ -57,22 +57,28 @@ void AcceptGap(const Baseline::Gap& gap, Result& result) {
 
 void NoteTimesThatTellNothing(const Baseline& baseline, Run& run) {
   struct Counts {
-    int64_t timed = 0, noisy = 0, untimed = 0;
+    int64_t timed = 0, noisy = 0, untimed = 0, unmatched = 0;
   };
   std::map<std::string, Counts> devices;
   for (const Result& result : run.results) {
     Counts& counts = devices[result.device];
     if (const std::optional<KernelTime>& time = result.kernel_seconds) {
       ++counts.timed;
+      counts.unmatched += !baseline.times.empty() && !result.baseline_seconds ? 1 : 0;
       counts.noisy += ComparePace(result.baseline_seconds.value_or(*time), *time) == Pace::kTooNoisy ? 1 : 0;
     } else if (!baseline.times.empty() && result.verdict.status == Status::kPass) {
-      counts.untimed += baseline.times.contains(KeyOf(result)) ? 1 : 0;
+      counts.untimed += baseline.times.contains(baseline.KeyFor(result)) ? 1 : 0;
     }
   }
   for (const auto& [device, counts] : devices) {
     if (counts.noisy > 0) {
       run.notes.push_back(fmt::format("{}{} is too noisy to tell a slowdown of 20% in {} of {}", kTimesMark,
                                       device, WithCommas(counts.noisy), Counted(counts.timed, "time")));
+    }
+    if (counts.unmatched > 0) {
+      run.notes.push_back(
+          fmt::format("{}the baseline has none for {} of {} on {}, so no slowdown of theirs would show",
+                      kTimesMark, WithCommas(counts.unmatched), Counted(counts.timed, "variant"), device));
     }
     if (counts.untimed > 0) {
       run.notes.push_back(
@@ -95,7 +101,7 @@ void UpdateTime(const KernelTime& time, const VariantKey& key, Baseline& baselin
 void ApplyBaseline(const Baseline& baseline, Result& result) {
   result.baseline_seconds.reset();
   if (result.kernel_seconds) {
-    const auto before = baseline.times.find(KeyOf(result));
+    const auto before = baseline.times.find(baseline.KeyFor(result));
     if (before != baseline.times.end()) result.baseline_seconds = before->second;
   }
   if (SettledByExpect(result)) return;
@@ -103,11 +109,16 @@ void ApplyBaseline(const Baseline& baseline, Result& result) {
   result.from_baseline = false;
   EraseBaselineLines(result.verdict.details);
   if (result.verdict.left_out && !result.verdict.failed()) {
-    const auto gap = baseline.gaps.find(KeyOf(result));
+    const auto gap = baseline.gaps.find(baseline.KeyFor(result));
     if (gap != baseline.gaps.end()) return AcceptGap(gap->second, result);
   }
   if (baseline.failures.empty()) return;
-  const auto known = baseline.failures.find(KeyOf(result));
+  VariantKey key = baseline.KeyFor(result);
+  // An entry that names no params covers a failure at any, but only a pass at the case's own shows it fixed.
+  if (result.verdict.failed() && !baseline.failures.contains(key)) {
+    for (const auto& param : result.set_params) key.knobs.erase(param.first);
+  }
+  const auto known = baseline.failures.find(key);
   if (known != baseline.failures.end()) SetStanding(known->second, result);
 }
 
@@ -129,7 +140,7 @@ void ApplyBaseline(const Baseline& baseline, Run& run) {
 void UpdateBaseline(const Run& run, Baseline& baseline) {
   for (auto& [device, drivers] : DriversOf(run)) baseline.drivers[device] = std::move(drivers);
   for (const Result& result : run.results) {
-    const VariantKey key = KeyOf(result);
+    const VariantKey key = baseline.KeyFor(result);
     if (result.kernel_seconds) UpdateTime(*result.kernel_seconds, key, baseline);
     if (result.verdict.left_out && !result.verdict.failed()) {
       baseline.gaps[key].because = ValidUtf8(result.verdict.message);

@@ -42,6 +42,8 @@ std::string StepForGroup(const Run& run, const FailureGroup& group, const Path& 
   const std::string what =
       fmt::format("{} on {} ({}{})", first.test, first.device, first.verdict.failed() ? "" : "a risk of ",
                   Name(*first.verdict.cause));
+  if (first.voted && first.verdict.cause == Cause::kWrongResult)
+    return what + ": its variants disagree; add a `reference:` to learn which are right";
   if (group.members.size() > 1 && !group.where.empty()) {
     return fmt::format("{}: {} variants fail alike; keep them out with  where: [\"{}\"]", what,
                        group.members.size(), group.where);

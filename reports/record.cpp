@@ -163,12 +163,14 @@ Json ToJson(const KnobValues& knobs) {
 Json ToJson(const Result& result) {
   Json record = Json::object();
   // The object is a vector whose keys are const, so growing it would copy every value.
-  record.get_ref<Json::object_t&>().reserve(26);
+  record.get_ref<Json::object_t&>().reserve(28);
   record["case"] = result.case_file;
   record["test"] = result.test;
   record["device"] = result.device;
   record["knobs"] = ToJson(result.knobs);
+  if (!result.set_params.empty()) record["set_params"] = ToJson(result.set_params);
   PutVerdict(record, result.verdict);
+  if (result.voted) record["voted"] = true;
   if (result.standing != Standing::kPlain) record["standing"] = Name(result.standing);
   if (result.from_baseline) record["from_baseline"] = true;
   PutUnlessEmpty(record, "tolerance", result.tolerance);
@@ -189,7 +191,9 @@ Result ResultFromJson(const Json& record) {
   record.at("test").get_to(result.test);
   record.at("device").get_to(result.device);
   result.knobs = KnobsFromJson(record.at("knobs"));
+  if (record.contains("set_params")) result.set_params = KnobsFromJson(record["set_params"]);
   result.verdict = VerdictFromJson(record);
+  TakeIfPresent(record, "voted", result.voted);
   if (record.contains("standing")) result.standing = EnumAt<Standing>(record, "standing");
   TakeIfPresent(record, "from_baseline", result.from_baseline);
   TakeIfPresent(record, "tolerance", result.tolerance);

@@ -30,7 +30,9 @@ std::string FixLine(const Result& result, const Fix& fix) {
     const std::string_view unit = result.verdict.cause ? FactsOf(*result.verdict.cause).unit : "";
     line += fmt::format(" (needs {}{}{})", WithCommas(*fix.needed), unit.empty() ? "" : " ", unit);
   }
-  line += fix.numerics == Numerics::kChecked ? "; its numbers match" : "; its numbers were not checked";
+  line += fix.numerics != Numerics::kChecked ? "; its numbers were not checked"
+          : result.voted                     ? "; its numbers match most variants', which may share a fault"
+                                             : "; its numbers match";
   if (fix.risk) line += fmt::format(", but there is a risk of {}", Name(*fix.risk));
   if (fix.kernel_seconds) line += "; takes " + TimeInWords(*fix.kernel_seconds);
   return line;

@@ -41,6 +41,7 @@ std::string Label(const Result& result, bool colored) {
 std::vector<std::string> Explanation(const Result& result, bool in_sweep, const Path& out) {
   const Verdict& verdict = result.verdict;
   std::vector<std::string> lines;
+  if (result.case_file.ends_with(".cl")) lines.push_back("file " + result.case_file);
   if (!in_sweep && !result.knobs.empty()) lines.push_back("schedule " + ToString(result.knobs));
   if (!verdict.kernel.empty() && !Contains(verdict.message, verdict.kernel))
     lines.push_back("kernel " + verdict.kernel);

@@ -59,7 +59,11 @@ std::string FastestInWords(const Fastest& fastest, const std::vector<Result>& re
   const bool checked = result.verdict.numerics == Numerics::kChecked;
   std::string line = fmt::format("{} on {}: ", result.test, result.device);
   if (fastest.among > 1)
-    line += fmt::format("fastest {}schedule of {}: ", checked ? "right " : "", WithCommas(fastest.among));
+    line += fmt::format("fastest {}schedule of {}: ",
+                        !checked       ? ""
+                        : result.voted ? "agreeing "
+                                       : "right ",
+                        WithCommas(fastest.among));
   if (!result.knobs.empty()) line += ToString(result.knobs) + ", ";
   line += TimeInWords(result.kernel_seconds.value());
   if (!checked) line += "; numbers unchecked";

@@ -196,7 +196,12 @@ Json DescribeLaunch(const LaunchCall& call, const KernelState& kernel, const Lau
   }
   for (const Region& region : plan.regions) {
     const MemoryView& view = region.views[0];
+    const auto is_read_only = [](const MemoryView& each) {
+      return (Query<cl_mem_flags>(Driver().clGetMemObjectInfo, each.memory, CL_MEM_FLAGS) &
+              CL_MEM_READ_ONLY) != 0;
+    };
     fields["regions"].push_back({{"size", region.size},
+                                 {"read_only", std::ranges::all_of(region.views, is_read_only)},
                                  {"type", view.type},
                                  {"order", view.format.image_channel_order},
                                  {"channel", view.format.image_channel_data_type},

@@ -1,5 +1,7 @@
 #include "devices/inspect/signatures.h"
 
+#include <algorithm>
+#include <array>
 #include <regex>
 #include <set>
 
@@ -100,6 +102,15 @@ void AddAccesses(LLVMValueRef parameter, json& described, std::set<LLVMValueRef>
   described["writes"] = written;
 }
 
+// An atomic that leaves the same value in any order, such as a sum.
+bool Accumulates(LLVMValueRef instruction) {
+  const std::string callee = CalleeOf(instruction);
+  const auto mentioned = [&](const char* word) { return Mentions(callee, word); };
+  return Mentions(callee, "atom") &&
+         std::ranges::any_of(
+             std::array{"_add", "_sub", "_inc", "_dec", "_min", "_max", "_and", "_or", "_xor"}, mentioned);
+}
+
 // An atomic's old value tells a work-item its place in the race, and an exchange keeps the last to come.
 // The loops that add floats by exchanging them come out the same in any order, but for rounding.
 bool DependsOnOrder(LLVMValueRef kernel, const std::set<LLVMValueRef>& on_floats) {
@@ -132,6 +143,7 @@ json SignatureOf(LLVMValueRef kernel) {
     std::set<LLVMValueRef> users;
     if (kind == LLVMPointerTypeKind || kind == LLVMTargetExtTypeKind)
       AddAccesses(parameter, described, users);
+    described["accumulates"] = !users.empty() && std::ranges::all_of(users, Accumulates);
     if (layout.is_float) on_floats.merge(users);
     parameters.push_back(described);
   }

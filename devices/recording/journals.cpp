@@ -69,7 +69,7 @@ RecordedLaunch LaunchFromJournal(const json& line) {
                         .fixed_local = line.at("fixed_local")};
   for (const json& region : line.at("regions")) {
     launch.regions.push_back({region.at("size"), region.at("type"), region.at("order"), region.at("channel"),
-                              region.at("extent")});
+                              region.at("extent"), region.value("read_only", false)});
   }
   for (const json& fields : line.at("arguments"))
     launch.arguments.push_back(ArgumentFromJournal(fields, launch.regions));

@@ -20,6 +20,7 @@ struct RecordedRegion {
   uint32_t order = 0;
   uint32_t channel = 0;
   std::array<int64_t, 3> extent{};
+  bool read_only = false;  // CL_MEM_READ_ONLY
 };
 
 struct RecordedArgument {

@@ -9,6 +9,7 @@
 #include "core/kept_files.h"
 #include "core/text.h"
 #include "devices/recording/gaps.h"
+#include "devices/recording/recorded_run.h"
 #include "harness/capture/captured_test.h"
 #include "reports/case_writer.h"
 
@@ -76,9 +77,15 @@ CapturedCase ConvertRecording(const Recording& recording, const Path& out) {
   folder.PreparePrograms();
   CapturedTests tests;
   for (const FailedBuild& build : recording.builds) tests.Add(TestOfBuild(build, folder));
-  std::set<std::string> devices;
+  std::set<std::string> devices, read_unset;
+  for (const Finding& finding : EmulatorReportOf(recording.folder).findings) {
+    if (finding.cause == Cause::kUninitializedRead) read_unset.insert(finding.kernel);
+  }
   for (const RecordedLaunch& launch : recording.launches) {
-    tests.Add(TestOfLaunch(launch, folder));
+    CapturedTest test = TestOfLaunch(launch, folder);
+    if (read_unset.contains(launch.kernel))
+      test.caveats.emplace_back("it used an unset value. A replay fills every input, and so may pass");
+    tests.Add(std::move(test));
     devices.insert(launch.device);
   }
 

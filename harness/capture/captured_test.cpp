@@ -213,9 +213,15 @@ class LaunchWriter {
       if (!layout || (parameter.may_write && !buffer.may_write)) layout = parameter.layout;
       buffer.may_read |= parameter.may_read;
       buffer.may_write |= parameter.may_write;
+      buffer.depends_on_order |= signature_.depends_on_order && !parameter.accumulates;
     }
     if (region_names_.size() == region)
       throw InputError({folder_.recording().folder.string(), 0}, "a buffer of the recording has no argument");
+    // As an input, so that a replay shows the write.
+    if (launch_.regions[region].read_only) {
+      buffer.may_write = false;
+      buffer.after = buffer.after ? buffer.before : nullptr;
+    }
     // What changed here was written through the other object.
     const auto is_aliased = [&](const std::array<size_t, 2>& pair) {
       return std::ranges::count(pair, region) > 0;
@@ -227,8 +233,10 @@ class LaunchWriter {
       layout = Layout::Of(image->element);
       buffer.normalized = image->format.normalized;
     }
-    // A buffer of vectors need not end with a whole one.
-    if (layout && size % layout->size != 0) {
+    // A buffer need not end with a whole vector or struct.
+    const auto divides = [&](const Field& field) { return size % SizeOf(field.element) == 0; };
+    if (layout && size % layout->size != 0 &&
+        (layout->Uniform() || !std::ranges::all_of(layout->fields, divides))) {
       const auto lane = layout->Uniform();
       layout = lane && size % SizeOf(*lane) == 0 ? std::optional(Layout::Of(*lane)) : std::nullopt;
     }
@@ -260,7 +268,7 @@ class LaunchWriter {
     const ElementType lane = observed.layout.Uniform().value_or(ElementType::kUchar);
     ReplayedBuffer buffer{.role = observed.may_write ? Role::kInout : Role::kIn,
                           .before = {{lane, {launch_.regions[region].size / SizeOf(lane)}}}};
-    if (observed.before) buffer = PlanReplay(observed, program_.options, signature_.depends_on_order);
+    if (observed.before) buffer = PlanReplay(observed, program_.options);
     const auto image = ImageOf(launch_.regions[region]);
     const TensorType& type = buffer.before.type;
     BufferSpec& spec =
@@ -308,12 +316,7 @@ class LaunchWriter {
     if (!HasData() && !launch_.regions.empty())
       captured_.caveats.emplace_back("its buffers were past --max-data, so zeros stand for them");
     if (outputs_.empty()) return;
-    if (signature_.depends_on_order) {
-      test_.name += "-range-only";
-      captured_.caveats.emplace_back(
-          "its atomics make the results depend on the order of work-items, so each output is only "
-          "checked to lie between the least and the greatest of its recorded values");
-    }
+    if (signature_.depends_on_order) test_.name += "-any-order";
     const bool ranges = std::any_of(outputs_.begin(), outputs_.end(),
                                     [](const Output& output) { return bool(output.range); });
     FileReference as_files;

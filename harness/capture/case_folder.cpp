@@ -43,7 +43,10 @@ CapturedProgram CaseFolder::WriteProgram(const std::string& name) {
   std::string whole;
   for (const auto& [file, text] : files) whole.append(file).append(1, '\0').append(text);
   program.mentions_atomics = Contains(whole, "atomic_") || Contains(whole, "atom_");
-  program.mentions_knobs = Contains(whole, kLocalKnobPrefix) || Contains(program.options, kLocalKnobPrefix);
+  program.mentions_knobs = std::ranges::any_of(std::array{"X", "Y", "Z"}, [&](const char* axis) {
+    const std::string knob = std::string(kLocalKnobPrefix) + axis;
+    return Contains(whole, knob) || Contains(program.options, knob);
+  });
   const std::string folder = "sources/" + Hash(whole).substr(0, kNameDigits);
   Path& stored = stored_[folder];
   if (stored.empty()) stored = WriteFolder({files.begin(), files.end()}, folder_, folder);

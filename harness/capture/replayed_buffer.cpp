@@ -71,7 +71,8 @@ Role RoleOf(const ObservedBuffer& buffer, ElementType view) {
 // The values at `offset` of every `stride` bytes.
 Tensor Column(const std::string& bytes, ElementType element, int64_t offset, int64_t stride) {
   std::string column;
-  for (size_t at = offset; at < bytes.size(); at += stride) column.append(bytes, at, SizeOf(element));
+  for (size_t at = 0; at + stride <= bytes.size(); at += stride)
+    column.append(bytes, at + offset, SizeOf(element));
   const TensorType type{element, {std::ssize(bytes) / stride}};
   return {type, MakeBlob(std::move(column))};
 }
@@ -155,31 +156,6 @@ void FillStructRange(const ObservedBuffer& buffer, const std::string& options, R
     caveat = fmt::format("{} of the {} bytes of each struct are not compared", unchecked, layout.size);
 }
 
-// Any element may hold any of the values that the launch left, or that were there.
-void FillAnyOrderRange(const ReplayedBuffer& replayed, const Tensor& after, bool was_written_whole,
-                       const std::string& options, RangeDraft& range) {
-  const Accepted usual = UsualRange(after, options);
-  const Tensor lows{after.type, usual.low}, highs{after.type, usual.high};
-  const int64_t count = after.type.count(), size = SizeOf(range.element);
-  int64_t least = 0, most = 0;
-  bool any_nan = false;
-  for (int64_t i = 0; i < count; ++i) {
-    any_nan = any_nan || std::isnan(after.at(i));
-    if (lows.at(i) < lows.at(least)) least = i;
-    if (highs.at(i) > highs.at(most)) most = i;
-  }
-  for (int64_t i = 0; i < count; ++i) {
-    // A slot that was filled this time may be left alone the next.
-    const double old = was_written_whole || count == 1 ? after.at(i) : replayed.before.at(i);
-    range.SetBits(i,
-                  old < lows.at(least) ? BitsAt(*replayed.before.data, i * size, size)
-                                       : BitsAt(*usual.low, least * size, size),
-                  old > highs.at(most) ? BitsAt(*replayed.before.data, i * size, size)
-                                       : BitsAt(*usual.high, most * size, size));
-    if (any_nan || std::isnan(old)) range.AcceptAnything(i);
-  }
-}
-
 }  // namespace
 
 Accepted UsualRange(const Tensor& expected, const std::string& options) {
@@ -189,7 +165,7 @@ Accepted UsualRange(const Tensor& expected, const std::string& options) {
   return reference::Around(expected, expected.type.element, arithmetic, std::nullopt);
 }
 
-ReplayedBuffer PlanReplay(const ObservedBuffer& buffer, const std::string& options, bool depends_on_order) {
+ReplayedBuffer PlanReplay(const ObservedBuffer& buffer, const std::string& options) {
   const ElementType view = ViewType(buffer.layout);
   const TensorType type{view, {std::ssize(*buffer.before) / SizeOf(view)}};
   ReplayedBuffer replayed{.role = RoleOf(buffer, view), .before = {type, buffer.before}};
@@ -197,15 +173,15 @@ ReplayedBuffer PlanReplay(const ObservedBuffer& buffer, const std::string& optio
   const Tensor after{type, buffer.after};
   replayed.after = after;
   const bool is_struct = buffer.layout.Padded() || (buffer.layout.HasFloats() && !IsFloat(view));
-  if (!depends_on_order && !is_struct && !buffer.normalized) {
+  if (!buffer.depends_on_order && !is_struct && !buffer.normalized) {
     if (IsFloat(view)) replayed.range = RangeIgnoringRubbish(replayed.before, after, options);
     return replayed;
   }
 
   RangeDraft range(view, {after.data, after.data});
-  if (depends_on_order) {
-    FillAnyOrderRange(replayed, after, replayed.role == Role::kOut, options, range);
-    for (int64_t i = 0; is_struct && i < type.count(); ++i) range.AcceptAnything(i);
+  if (buffer.depends_on_order) {
+    for (int64_t i = 0; i < type.count(); ++i) range.AcceptAnything(i);
+    replayed.caveat = "the values depend on the order of the work-items' atomics, and are not compared";
     replayed.role = Role::kInout;
   } else if (is_struct) {
     FillStructRange(buffer, options, range, replayed.caveat);

@@ -13,7 +13,8 @@ struct ObservedBuffer {
   Layout layout;
   bool may_read = true;
   bool may_write = true;
-  bool normalized = false;  // An image whose integers are rounded from floats.
+  bool depends_on_order = false;  // Of the work-items, so that another run may leave anything there.
+  bool normalized = false;        // An image whose integers are rounded from floats.
   Blob before;
   Blob after;  // Null where the launch did not finish.
 };
@@ -26,8 +27,8 @@ struct ReplayedBuffer {
   std::string caveat;           // What `range` leaves unchecked.
 };
 
-// Both blobs hold a whole number of `layout`s.
-ReplayedBuffer PlanReplay(const ObservedBuffer& buffer, const std::string& options, bool depends_on_order);
+// What follows the last whole struct must stay as it was recorded.
+ReplayedBuffer PlanReplay(const ObservedBuffer& buffer, const std::string& options);
 
 // The usual bound, as a range.
 Accepted UsualRange(const Tensor& expected, const std::string& options);

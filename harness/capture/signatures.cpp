@@ -49,6 +49,7 @@ Parameter ParameterFromJson(const nlohmann::json& described) {
   const std::vector<std::string> reads = described.at("reads"), writes = described.at("writes");
   parameter.may_read = !reads.empty();
   parameter.may_write = !writes.empty();
+  parameter.accumulates = described.at("accumulates");
   for (const auto* lanes : {&reads, &writes}) {
     for (const std::string& lane : *lanes) {
       const auto element = FromName<ElementType>(lane);

@@ -40,6 +40,7 @@ struct Parameter {
   // False only where it is certain.
   bool may_read = true;
   bool may_write = true;
+  bool accumulates = false;  // Only atomics such as sums touch it, which come out the same in any order.
   std::optional<ElementType> widest_access;  // The type of its widest loads or stores, where clang tells.
 };
 

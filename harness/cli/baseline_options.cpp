@@ -21,7 +21,12 @@ Baseline BaselineOptions::Read() const {
   if (update && path.empty()) throw InputError("--update-baseline needs --baseline FILE");
   if (path.empty()) return {};
   std::error_code error;
-  if (std::filesystem::exists(path, error) || error) return ReadBaseline(path);
+  if (std::filesystem::exists(path, error) || error) {
+    Baseline baseline = ReadBaseline(path);
+    if (update && ReadTextFile(path).find('\0') != std::string::npos)
+      throw InputError({path}, "an update keeps the comments of UTF-8 text only; save the file as UTF-8");
+    return baseline;
+  }
   if (!update) throw InputError({path}, "there is no such baseline; --update-baseline makes one");
   return {};
 }
@@ -30,8 +35,7 @@ void BaselineOptions::Settle(Baseline baseline, Run& run) const {
   if (update) {
     const auto before = baseline.failures;
     UpdateBaseline(run, baseline);
-    // Through a link, so that the file it leads to is the one that changes.
-    WriteFile(std::filesystem::weakly_canonical(path), FormatBaseline(baseline));
+    WriteBaseline(path, baseline);
     const auto only_in = [](const auto& some, const auto& others) {
       return std::count_if(some.begin(), some.end(),
                            [&](const auto& entry) { return !others.contains(entry.first); });

@@ -130,9 +130,9 @@ void AddCaptureCommand(CommandLine& line) {
            "kcheck capture --farm farm.yaml --device rk3399 --out model -- ./benchmark model.mnn\n"
            "kcheck capture --from recording-from-the-board --out model",
            [options] { return Capture(*options); })
-      .Option("--out", "DIR", options->out, "Where case.yaml, its sources and its data go")
+      .Option("-o,--out", "DIR", options->out, "Where case.yaml, its sources and its data go")
       .Require("--out")
-      .Option("--device", "D", options->device,
+      .Option("-d,--device", "D", options->device,
               "cpu, gpu, emulator, a board of the farm, or a profile for the emulator to be")
       .Option("--farm", "FILE", options->farm, kFarmOptionHelp)
       .Option("--max-data", "MIB", options->max_data,

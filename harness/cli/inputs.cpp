@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/text.h"
+#include "devices/recording/gaps.h"
 #include "harness/loading/bare_source.h"
 #include "harness/loading/case_file.h"
 #include "harness/loading/mace_file.h"
@@ -56,6 +57,22 @@ CaseFile LoadInput(const Path& path, const Bindings& settings, std::vector<std::
   return LoadCaseFile(path, settings);
 }
 
+void NoteUnusedSources(const std::vector<Path>& cases, const std::vector<Path>& sources,
+                       std::vector<std::string>& notes) {
+  if (sources.empty()) return;
+  std::string texts;
+  for (const auto* files : {&cases, &sources}) {
+    for (const Path& file : *files)
+      texts += Guarded([&] { return ReadTextFile(file); }, [](const char* /*why*/) { return std::string(); });
+  }
+  std::vector<std::string> unused;
+  for (const Path& source : sources) {
+    if (!Contains(texts, source.filename().string())) unused.push_back(source);
+  }
+  if (!unused.empty())
+    notes.push_back("not built, since the folder has cases and none names them: " + capture::SomeOf(unused));
+}
+
 // A folder's case files or, where it has none, its sources.
 std::vector<Path> InputsInFolder(const Path& folder, std::vector<std::string>& notes) {
   std::vector<Path> files;
@@ -64,7 +81,13 @@ std::vector<Path> InputsInFolder(const Path& folder, std::vector<std::string>& n
   for (auto other = others; other != files.end(); ++other)
     notes.push_back(other->string() + " has no `tests:`, so it was not run");
   files.erase(others, files.end());
-  if (files.empty()) FindFiles(folder, {".cl"}, files);
+  std::vector<Path> sources;
+  FindFiles(folder, {".cl"}, sources);
+  if (files.empty()) {
+    files = std::move(sources);
+  } else {
+    NoteUnusedSources(files, sources, notes);
+  }
   if (files.empty())
     throw InputError({folder}, "this folder holds no case file (*.yaml with `tests:`) and no source (*.cl)");
   return files;

@@ -297,6 +297,12 @@ Verdict SkipForLack(const std::string& feature) {
   return {.status = Status::kSkip, .message = "the emulator lacks " + Printable(feature)};
 }
 
+Verdict SkipForNoKernel() {
+  return {
+      .status = Status::kSkip,
+      .message = "an #if leaves the kernel out, so it was not compiled; --set NAME=VALUE defines a macro"};
+}
+
 Verdict TookBoardsDown() {
   Verdict verdict = Failure(Cause::kCrash, "it took a board down twice", "board down");
   verdict.details.emplace_back(

@@ -23,5 +23,7 @@ Verdict Judge(const Job& job, const Outcome& outcome, const Profile& device,
 Verdict TookBoardsDown();
 // The board has `feature`, and the emulator has not.
 Verdict SkipForLack(const std::string& feature);
+// For a source that is only built, where the compiler saw none of its kernels.
+Verdict SkipForNoKernel();
 
 }  // namespace kcheck

@@ -58,7 +58,7 @@ CaseFile LoadBareSource(const Path& path, const Bindings& macros, const std::vec
   const std::string source = At(where, [&] { return ReadTextFile(path); });
   if (source.find('\0') != std::string::npos)
     throw InputError(where, "this is not UTF-8 text; is it a program binary, or UTF-16?");
-  if (!Contains(source, "kernel") && !Contains(source, "#include"))
+  if (preludes.empty() && !Contains(source, "kernel") && !Contains(source, "#include"))
     throw InputError(where, "this source has no kernel");
 
   std::vector<NamedPart> parts = MarkedParts(source);

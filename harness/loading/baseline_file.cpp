@@ -3,14 +3,22 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/text.h"
 #include "harness/loading/yaml.h"
+#include "harness/loading/yaml_comments.h"
 
 namespace kcheck {
 namespace {
 
 // Format 2 adds `gaps` and `times`. A baseline with neither is written as format 1, which any release reads.
 constexpr int kNewestBaselineFormat = 2;
+
+constexpr std::string_view kHeading =
+    "# kcheck's known failures. --update-baseline keeps your notes and comments.\n";
+constexpr std::string_view kHeadingOfFirstRelease =
+    "# kcheck's known failures. An update rewrites this file: it keeps an entry's note:, but no comments.\n";
 
 VariantKey ReadVariantKey(const Yaml& entry) {
   Result result{.case_file = entry.Get("case").Text(),
@@ -79,6 +87,47 @@ std::string KnownFailureLine(const VariantKey& key, const Baseline::Failure& fai
   return line + "}\n";
 }
 
+// Earlier runs may have started elsewhere: in a folder above this one, or at or above the baseline's.
+std::string FolderOfCases(const Baseline& baseline, const Path& file) {
+  std::set<Path> cases;
+  const auto note = [&](const auto& entries) {
+    for (const auto& entry : entries) cases.insert(entry.first.case_file);
+  };
+  note(baseline.failures);
+  note(baseline.gaps);
+  note(baseline.times);
+  const auto has_a_case = [&](const Path& folder) {
+    std::error_code ignored;
+    return std::ranges::any_of(cases, [&](const Path& path) {
+      return path.is_relative() && std::filesystem::exists(folder / path, ignored);
+    });
+  };
+  const Path here = std::filesystem::current_path();
+  if (has_a_case(here)) return {};
+  for (Path folder : {(here / file).lexically_normal().parent_path(), here}) {
+    for (; folder.has_relative_path(); folder = folder.parent_path()) {
+      if (has_a_case(folder)) return folder;
+    }
+  }
+  return {};
+}
+
+// Where each key and entry stands, under a name that an update does not change.
+Landmarks LandmarksOf(const Yaml& file) {
+  Landmarks landmarks;
+  for (const Yaml::Entry& section : file.Entries()) {
+    landmarks.emplace(section.where.line, section.key);
+    if (section.key == "drivers") {
+      for (const Yaml::Entry& device : section.value.Entries())
+        landmarks.emplace(device.where.line, "drivers " + device.key);
+    } else if (section.key == "failures" || section.key == "gaps" || section.key == "times") {
+      for (const Yaml& entry : section.value.Items())
+        landmarks.emplace(entry.where().line, section.key + StartOfLine(ReadVariantKey(entry)));
+    }
+  }
+  return landmarks;
+}
+
 }  // namespace
 
 Baseline ReadBaseline(const Path& path) {
@@ -104,14 +153,13 @@ Baseline ReadBaseline(const Path& path) {
   if (const auto times = file.Find("times")) {
     for (const Yaml& entry : times->Items()) ReadKnownTime(entry, baseline);
   }
+  baseline.folder = FolderOfCases(baseline, path);
   return baseline;
 }
 
 std::string FormatBaseline(const Baseline& baseline) {
-  std::string text = fmt::format(
-      "# kcheck's known failures. An update rewrites this file: it keeps an entry's note:, but no comments.\n"
-      "format: {}\ndrivers:\n",
-      baseline.gaps.empty() && baseline.times.empty() ? 1 : kNewestBaselineFormat);
+  std::string text = fmt::format("format: {}\ndrivers:\n",
+                                 baseline.gaps.empty() && baseline.times.empty() ? 1 : kNewestBaselineFormat);
   for (const auto& [device, drivers] : baseline.drivers) {
     text += fmt::format("  {}:\n", QuoteYaml(device));
     for (const std::string& driver : drivers) text += fmt::format("    - {}\n", QuoteYaml(driver));
@@ -130,6 +178,14 @@ std::string FormatBaseline(const Baseline& baseline) {
                         time.median, time.low, time.high, time.runs);
   }
   return text;
+}
+
+void WriteBaseline(const Path& path, const Baseline& baseline) {
+  // Through a link, so that the file it leads to is the one that changes.
+  const Path file = std::filesystem::weakly_canonical(path);
+  std::string before = std::filesystem::exists(file) ? ReadTextFile(file) : std::string(kHeading);
+  before = ReplaceAll(before, kHeadingOfFirstRelease, kHeading);
+  WriteFile(file, WithCommentsOf(before, FormatBaseline(baseline), LandmarksOf));
 }
 
 }  // namespace kcheck

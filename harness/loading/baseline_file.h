@@ -9,5 +9,7 @@ namespace kcheck {
 // Throws InputError.
 Baseline ReadBaseline(const Path& path);
 std::string FormatBaseline(const Baseline& baseline);
+// Keeps the comments of the file that is there.
+void WriteBaseline(const Path& path, const Baseline& baseline);
 
 }  // namespace kcheck

@@ -13,8 +13,10 @@ struct SourceOutline {
   std::set<std::string> names;
   std::set<std::string> defined;  // Its macros, and its functions, types and tables.
   std::set<Path> included;
-
-  bool has_kernel() const { return names.contains("kernel") || names.contains("__kernel"); }
+  std::set<std::string> in_code;                           // The names outside its directives.
+  std::multimap<std::string, std::string> macros_by_name;  // Each macro, under each name in its text.
+  std::set<std::string> macros;
+  bool has_kernel = false;
 };
 
 SourceOutline OutlineOf(const Path& file) {
@@ -29,11 +31,16 @@ SourceOutline OutlineOf(const Path& file) {
       const std::vector<SourceToken> parts = tokens[i].Parts();
       if (parts.size() < 2) continue;
       const std::string_view name = parts[1].text;
-      if (parts[0].text == "define") outline.defined.emplace(name);
+      if (parts[0].text == "define") {
+        outline.defined.emplace(name);
+        outline.macros.emplace(name);
+        for (size_t k = 2; k < parts.size(); ++k) outline.macros_by_name.emplace(parts[k].text, name);
+      }
       if (parts[0].text == "include" && name.size() > 2 && name[0] == '"')
         outline.included.insert((file.parent_path() / name.substr(1, name.size() - 2)).lexically_normal());
       continue;
     }
+    if (IsIdentifier(word)) outline.in_code.emplace(word);
     depth += static_cast<int>(word == "{" || word == "(" || word == "[") -
              static_cast<int>(word == "}" || word == ")" || word == "]");
     if (depth != 0) continue;
@@ -48,6 +55,26 @@ SourceOutline OutlineOf(const Path& file) {
 
 using SourceOutlines = std::map<Path, SourceOutline>;
 
+// A kernel may be declared through a macro, of any of the files.
+void FindWhichHaveKernels(SourceOutlines& outlines) {
+  std::multimap<std::string, std::string> macros;
+  for (auto& [file, outline] : outlines) macros.merge(outline.macros_by_name);
+  std::set<std::string> declaring;
+  for (std::vector<std::string> open = {"kernel", "__kernel"}; !open.empty();) {
+    const auto [name, is_new] = declaring.insert(open.back());
+    open.pop_back();
+    for (auto [macro, end] = macros.equal_range(*name); is_new && macro != end; ++macro)
+      open.push_back(macro->second);
+  }
+  for (auto& [file, outline] : outlines) {
+    for (const std::string& name : declaring) {
+      outline.has_kernel |= outline.in_code.contains(name);
+      // Its use looks like a function's definition.
+      if (!outline.macros.contains(name)) outline.defined.erase(name);
+    }
+  }
+}
+
 void AddIncluded(const Path& file, const SourceOutlines& outlines, std::set<Path>& reached) {
   if (!outlines.contains(file) || !reached.insert(file).second) return;
   for (const Path& included : outlines.at(file).included) AddIncluded(included, outlines, reached);
@@ -57,7 +84,7 @@ void AddIncluded(const Path& file, const SourceOutlines& outlines, std::set<Path
 void AddPreludes(const Path& file, const SourceOutlines& outlines, std::set<Path>& present,
                  std::vector<Path>& preludes) {
   for (const auto& [path, helper] : outlines) {
-    if (helper.has_kernel() || present.contains(path) || path.parent_path() != file.parent_path()) continue;
+    if (helper.has_kernel || present.contains(path) || path.parent_path() != file.parent_path()) continue;
     const auto is_missing = [&](const std::string& name) {
       return outlines.at(file).names.contains(name) && std::ranges::none_of(present, [&](const Path& there) {
                return outlines.at(there).defined.contains(name);
@@ -85,6 +112,7 @@ std::set<std::string> NamesIn(std::string_view source) {
 SortedSources SortSources(const std::vector<Path>& files) {
   SourceOutlines outlines;
   for (const Path& file : files) outlines[file] = OutlineOf(file);
+  FindWhichHaveKernels(outlines);
   std::set<Path> included;
   for (const auto& [file, outline] : outlines) {
     for (const Path& other : outline.included) {
@@ -98,7 +126,7 @@ SortedSources SortSources(const std::vector<Path>& files) {
     // A file that was not given may hold a kernel too.
     const bool builds = std::ranges::any_of(present, [&](const Path& part) {
       const SourceOutline& text = outlines.at(part);
-      return text.has_kernel() ||
+      return text.has_kernel ||
              std::ranges::any_of(text.included, [&](const Path& other) { return !outlines.contains(other); });
     });
     if (included.contains(file) || !builds) {

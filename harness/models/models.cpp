@@ -57,9 +57,11 @@ void AddModelTests(ModelPart part, const Bindings& settings, ImportedModel& mode
     if (output == network.outputs.end()) return true;
     const auto difference =
         DifferenceFromStored(Printable(stored.first), output->second, stored.second, network.is_coarse());
-    if (difference)
+    if (difference) {
       add_unsupported("stored " + SafeFileName(stored.first),
                       "the reference does not give the stored output: " + *difference);
+      tests.back().has_bad_reference = true;
+    }
     return difference.has_value();
   });
   for (const auto& [name, tensor] : network.outputs) model.outputs[part.prefix + name] = tensor;

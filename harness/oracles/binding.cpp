@@ -49,7 +49,7 @@ void TryOperands(Variant& variant, Operation operation, const std::vector<int>& 
   variant.operation = std::move(operation);
   variant.operands = operands;
   const OperatorBuffers buffers(variant);
-  // Its spare places and gaps need not be written, so it starts with values and not with poison.
+  // Its spare places and gaps need not be written, so they start with values and not with poison.
   for (size_t i = 0; i < buffers.results().size(); ++i) {
     if (!buffers.IsWhole(i)) variant.job.buffers[buffers.results()[i]].role = Role::kInout;
   }

@@ -75,6 +75,7 @@ OperatorBuffers::OperatorBuffers(const Variant& variant)
                                    ToString(given[i].shape), spec.buffer, Counted(count, "element")));
     }
     if (!spec.is_plain()) outputs_[i].emplace(spec, shape, room, variant.bindings);
+    if (!IsWhole(i) && variant.test->buffers.at(results_[i]).role == Role::kOut) with_gaps_.push_back(i);
   }
 }
 
@@ -123,6 +124,18 @@ void OperatorBuffers::ZeroSparePlaces(Round& round) const {
   for (auto& [index, bytes] : zeroed) round.fills[index].data = MakeBlob(std::move(bytes));
 }
 
+void OperatorBuffers::PoisonOutputs(Round& round) const {
+  for (const size_t result : with_gaps_) {
+    const TensorType& type = stored_[results_[result]];
+    Fill& fill = round.fills[results_[result]];
+    std::string bytes = *Materialize(type, fill).data, poison(SizeOf(type.element), '\0');
+    KcFillPoison(ToPortable(type.element), poison.data(), 1, static_cast<KcPoison>(round.poison),
+                 results_[result]);
+    PutAtPlaces(poison, outputs_[result].value().Places(), SizeOf(type.element), bytes);
+    fill.data = MakeBlob(std::move(bytes));
+  }
+}
+
 Accepted OperatorBuffers::Placed(size_t result, const Accepted& ranges, ElementType element,
                                  const Round& round) const {
   const std::optional<Layout>& layout = outputs_[result];
@@ -155,6 +168,7 @@ std::vector<double> OperatorBuffers::Placed(size_t result, std::vector<double> v
 
 void OperatorBuffers::AddTo(Digest& digest) const {
   if (!std::ranges::is_sorted(results_)) digest.Add(Shape(results_.begin(), results_.end()));
+  if (!with_gaps_.empty()) digest.Add(Shape(with_gaps_.begin(), with_gaps_.end()));
   int64_t place = 0;
   for (const auto* layouts : {&inputs_, &outputs_}) {
     for (const std::optional<Layout>& layout : *layouts) {

@@ -32,6 +32,8 @@ class OperatorBuffers {
   Fill Placed(size_t operand, Fill fill) const;
   // Kernels count on zeros in the spare places of a last block. Data that was given stays.
   void ZeroSparePlaces(Round& round) const;
+  // An `out` buffer with gaps is filled like an input. This puts the poison back where its elements lie.
+  void PoisonOutputs(Round& round) const;
 
   // Ranges of `element` for the whole buffer. A spare place may hold anything; a gap must stay as it was.
   Accepted Placed(size_t result, const Accepted& ranges, ElementType element, const Round& round) const;
@@ -45,6 +47,7 @@ class OperatorBuffers {
   std::vector<TensorType> types_;   // By operand.
   std::vector<int> operands_;
   std::vector<int> results_;
+  std::vector<size_t> with_gaps_;  // The results that are such buffers.
   // None where the buffer is the tensor.
   std::vector<std::optional<Layout>> inputs_;
   std::vector<std::optional<Layout>> outputs_;

@@ -67,7 +67,10 @@ class OperatorOracle : public Oracle {
       Expect(arithmetic, *reaching);
       rounds.push_back(std::move(*reaching));
     }
-    for (Round& round : rounds) placing_.ZeroSparePlaces(round);
+    for (Round& round : rounds) {
+      placing_.ZeroSparePlaces(round);
+      placing_.PoisonOutputs(round);
+    }
     Check check = CheckOf(variant_.job, std::move(rounds), ConstantAnswer::kTellsNothing);
     if (!NeedsMeasuring(check)) return WithTiesSettled(std::move(check), variant_);
     std::vector<AnsweredRound> ends = Ends(check.rounds[0], arithmetic);
@@ -232,6 +235,13 @@ class OperatorOracle : public Oracle {
       rounds[1 + i].fills[variant_.operands[0]] = placing_.Placed(0, winning[i]);
       rounds[1 + i].exact_sums = true;
       Expect(arithmetic, rounds[1 + i]);
+    }
+    for (const Fill& fill :
+         any_values ? std::vector<Fill>() : reference::FillsWithInnerWinners(operation_, stated)) {
+      round.fills[variant_.operands[0]] = placing_.Placed(0, fill);
+      round.about = "seen with one winner in each row, which moves from row to row";
+      Expect(arithmetic, round);
+      rounds.push_back(round);
     }
     // The last poison is for what swallows both a NaN and a huge value, as a minimum does. A sum has none.
     if (reference::PropagatesNan(operation_) && (any_values || rounds[1].exact_sums)) rounds.pop_back();

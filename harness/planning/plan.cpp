@@ -80,6 +80,9 @@ Pins PinKnobs(Test& test, const Bindings& settings) {
 
 void ChooseVariants(PlannedTest& planned, const PlanSettings& settings) {
   Test& test = planned.test;
+  for (const auto& setting : settings.settings) {
+    if (test.space.params.contains(setting.first)) test.set_params.emplace_back(setting);
+  }
   if (!test.unsupported.empty()) {
     test.space.knobs.clear();
     planned.variants = {{}};

@@ -16,6 +16,8 @@ namespace {
 
 constexpr int64_t kLargestHashedFile = 8 << 20;
 constexpr std::string_view kAbsentStamp = "absent", kFolderStamp = "folder", kNamesStamp = "names ";
+// After a path: the link that is there, not what it leads to. No tidied path ends so.
+constexpr std::string_view kLinkItself = "//link";
 
 bool IsWithin(std::string_view path, std::string_view folder) {
   return !folder.empty() && path.starts_with(folder) &&
@@ -53,6 +55,11 @@ bool IsSystemServer(const std::string& socket) {
 
 // Empty for a pipe or the like, whose content cannot be known.
 std::string StampOf(const std::string& path, bool with_names) {
+  if (std::error_code error; path.ends_with(kLinkItself)) {
+    const Path target =
+        std::filesystem::read_symlink(path.substr(0, path.size() - kLinkItself.size()), error);
+    return error ? std::string(kAbsentStamp) : "link " + target.string();
+  }
   struct stat facts {};
   if (stat(path.c_str(), &facts) != 0) return std::string(kAbsentStamp);
   if (S_ISREG(facts.st_mode)) {
@@ -114,6 +121,10 @@ class FilesRead::OneRun {
     const auto [entry, is_new] = first_stamps_.try_emplace(path);
     if (is_new || (use.kind == kOpen && entry->second == kFolderStamp))
       entry->second = StampOf(path, use.kind == kOpen);
+    // A program may follow a link by itself, and then name only what it leads to.
+    const std::string link = path + std::string(kLinkItself);
+    if (std::string stamp = is_new ? StampOf(link, false) : ""; stamp.starts_with("link "))
+      first_stamps_.try_emplace(link, std::move(stamp));
   }
 
   void AddTo(OfTest& test) const {
@@ -140,7 +151,8 @@ class FilesRead::OneRun {
   }
   // `mkdir -p` "makes" every folder above its own, so a folder counts only for what has gone with it.
   bool WasWritten(const std::string& path) const {
-    if (written_.contains(path)) return true;
+    if (written_.contains(path.ends_with(kLinkItself) ? Path(path).parent_path().string() : path))
+      return true;
     for (Path above = Path(path).parent_path(); above.has_relative_path(); above = above.parent_path()) {
       if (written_.contains(above) && StampOf(above, false) == kAbsentStamp) return true;
     }

@@ -55,18 +55,24 @@ class TestRun {
   };
 
   const Schedule& ScheduleOf(const Entry& entry) const { return planned_.variants[entry.index]; }
+  // A failure with no dump was cut off before its diagnosis was done.
+  static bool IsFinished(const Result& result) {
+    return !result.verdict.needs_diagnosis() || !result.dump.empty();
+  }
   Entry Begin(size_t index) const;
   bool Resumes(Entry& entry);
-  bool VoteIsResumed();
   Attempt Try(const Variant& variant, const TrialSettings& settings, PoolThread& thread) const;
   void Judge(Entry& entry, TrialSettings settings, PoolThread& thread);
   void Log(Entry& entry);
+  Diagnosis Diagnose(const Entry& entry, const Peer* peer, PoolThread& thread);
+  void Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& thread);
+
+  // test_vote.cpp
+  bool VoteIsResumed();
   void ApplyRuling(Entry& entry, const Consensus::Ruling& ruling, PoolThread& thread);
   void VoteOnEnds(Entry& entry, const TrialSettings& settings, PoolThread& thread);
   void ApplyRulingOnEnds(Entry& entry, Consensus::Ruling& ruling, PoolThread& thread);
   void SettleVote(PoolThread& thread);
-  Diagnosis Diagnose(const Entry& entry, const Peer* peer, PoolThread& thread);
-  void Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& thread);
 
   const PlannedTest& planned_;
   const Test& test_;

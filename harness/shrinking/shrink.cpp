@@ -118,8 +118,10 @@ std::string ShrinkDump(const ShrinkSettings& settings) {
                                                   : ShrinkSource(candidate, context);
     if (change) candidate.attempt.verdict.details.push_back("shrunk: " + *change);
     WriteShrunk(candidate, context, folder);
-    report = fmt::format("{}\ndump  {}", change.value_or("nothing smaller was found that fails the same way"),
-                         folder.string());
+    const std::string gain = change.value_or("nothing smaller was found that fails the same way");
+    // With a file added, it is the user's, and no later run clears it away.
+    WriteFile(folder / "shrunk.txt", gain + "\n");
+    report = fmt::format("{}\ndump  {}", gain, folder.string());
   });
   return report;
 }

@@ -9,6 +9,7 @@
 #include "core/profile_json.h"
 #include "core/text.h"
 #include "core/version.h"
+#include "devices/compilers/vendor.h"
 #include "devices/emulated_device.h"
 #include "devices/load_failures.h"
 #include "devices/mesa/trees.h"
@@ -127,6 +128,11 @@ std::vector<const Target*> TargetCatalog::ForBoards(const std::string& name) {
 void TargetCatalog::NoteBoards(Run& run) {
   if (local_ && local_->empty()) {
     for (const std::string& failure : DriverLoadFailures()) run.notes.push_back(failure);
+  }
+  for (const auto& target : targets_) {
+    const std::optional<OfflineCompiler>& compiler = target->profile().compiler;
+    if (const auto missing = compiler && compiler->optional ? MissingPart(*compiler) : std::nullopt)
+      run.notes.push_back(fmt::format("the compiler of {} was not asked, as {}", target->name(), *missing));
   }
   if (!farm_) return;
   for (const std::string& note : farm_->Notes()) run.notes.push_back(note);

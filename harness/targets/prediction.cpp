@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/features.h"
+#include "core/source_tokens.h"
 #include "core/text.h"
 #include "devices/compilers/clang.h"
 #include "devices/compilers/quirks.h"
@@ -283,6 +284,9 @@ Verdict Predict(const Job& job, const Profile& board, const Experiment& emulator
                 const std::string& options) {
   // A vendor's compiler knows its own functions.
   const FrontEnd front = RunFrontEnd(job, board, board.compiler ? nullptr : emulator, options);
+  if (job.build_only() && front.built && !front.fault && front.kernels.empty() &&
+      !FindKernels(job.source).empty())
+    return SkipForNoKernel();
   if (!board.compiler) return HoldAgainstLimits(job, front, board);
   const std::optional<std::string> missing = MissingPart(*board.compiler);
   if (!missing) return PredictWithCompiler(job, front, board, *board.compiler);

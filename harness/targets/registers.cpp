@@ -107,7 +107,7 @@ Verdict HoldAgainstRegisters(const Job& job, std::vector<KernelFigures> kernels,
   for (const KernelFigures& kernel : kernels) {
     const int64_t size = LargestGroup(job, kernels, kernel);
     if (lacks_count(kernel) && found.succeeded())
-      found.details.push_back(fmt::format("the registers of {} could not be counted", kernel.kernel));
+      found.message = fmt::format("the registers of {} could not be counted", kernel.kernel);
     const int64_t registers = std::min(kernel.registers.value_or(1), kMostRegisters);
     const int64_t fit = WorkItemsFor(registers, board).value_or(kernel.max_work_group_size.value_or(size));
     if (size <= fit || (sure && !kernel.registers)) continue;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/source_tokens.h"
 #include "core/text.h"
 
 namespace kcheck {
@@ -82,6 +83,9 @@ Verdict KernelSubject::VerdictOn(const Attempt& attempt, const Check& check,
     if (verdict.survived()) verdict.unchecked_because = check.blind_because;
     verdict.numerics = verdict.unchecked_because.empty() ? Numerics::kChecked : Numerics::kUnchecked;
   }
+  if (verdict.status == Status::kBuilt && attempt.outcome.kernels.empty() &&
+      !FindKernels(attempt.job.source).empty())
+    return SkipForNoKernel();
   DescribeWrongElements(attempt.job, attempt.outcome, check, verdict);
   if (verdict.survived() && !check.note.empty()) verdict.details.push_back(check.note);
   if (variant_.reduced) {

@@ -1,5 +1,6 @@
 // Greedy non-maximum suppression. Tied scores, and overlaps within rounding of the threshold, may go either
-// way: each way is followed, and an output's range covers them all.
+// way: each way is followed, and an output's range covers them all. Past so many ways, the rest may be any
+// box.
 #include "reference/operator.h"
 #include "reference/sums.h"
 
@@ -24,22 +25,11 @@ class Suppression {
     SortByLeftEdge(path.order);
     const int64_t top_k = call.operation.Integer("top_k", -1);
     candidates_ = top_k < 0 ? path.order.size() : std::min<size_t>(top_k, path.order.size());
-    const auto rank = [&] {
-      std::ranges::stable_sort(path.order, [&](int64_t a, int64_t b) { return scores[a] > scores[b]; });
-    };
-    // The two plain orders of ties come first, since the number of paths is limited.
-    rank();
-    Follow(path, false);
-    if (call.single_answer) return;
-    std::ranges::reverse(path.order);
-    rank();
-    if (std::ranges::adjacent_find(path.order, {}, [&](int64_t box) { return scores[box]; }) !=
-        path.order.end())
-      Follow(path, false);
+    std::ranges::stable_sort(path.order, [&](int64_t a, int64_t b) { return scores[a] > scores[b]; });
     for (pending_ = {path}; !pending_.empty();) {
       Path next = std::move(pending_.back());
       pending_.pop_back();
-      Follow(std::move(next), true);
+      Follow(std::move(next));
     }
   }
 
@@ -108,9 +98,14 @@ class Suppression {
 
   template <typename Change>
   void Fork(const Path& path, Change change) {
-    if (forks_ >= kMostForks) return;
-    ++forks_;
-    change(pending_.emplace_back(path));
+    if (forks_ < kMostForks) {
+      ++forks_;
+      return change(pending_.emplace_back(path));
+    }
+    for (; followed_slots_ > path.kept.size(); --followed_slots_) {
+      Admit(followed_slots_ - 1, -1);
+      Admit(followed_slots_ - 1, std::ssize(scores_) - 1);
+    }
   }
 
   // Boxes of one score that leave each other alone only swap places. Otherwise each may come first.
@@ -142,9 +137,10 @@ class Suppression {
     }
   }
 
-  void Follow(Path path, bool forks) {
-    for (; path.position < candidates_ && path.kept.size() < slots_.size(); ++path.position) {
-      if (forks && forks_ < kMostForks && path.position >= path.settled) OpenTie(path);
+  void Follow(Path path) {
+    const bool forks = !call_.single_answer;
+    for (; path.position < candidates_ && path.kept.size() < followed_slots_; ++path.position) {
+      if (forks && path.position >= path.settled) OpenTie(path);
       const int64_t box = path.order[path.position];
       const Overlap overlap = path.overlaps[box];
       if (forks && overlap == Overlap::kMaybe) Fork(path, [](Path& fork) { ++fork.position; });
@@ -162,6 +158,7 @@ class Suppression {
   std::span<const double> scores_;
   double threshold_;
   std::vector<Range> slots_;
+  size_t followed_slots_ = slots_.size();  // Those from here on take any box.
   size_t candidates_;
   std::vector<int64_t> by_left_edge_;
   std::optional<double> widest_;  // None where any two boxes may suppress each other, however far apart.

@@ -34,7 +34,7 @@ TEST_F(Captured, EveryKindOfArgumentReplaysOnTwoDrivers) {
                   "every_other: inout y float[512]",
                   "structs: in x float[256] inout items uint[1024] inout points float[1024]",
                   "histogram: in x float[256] inout bins int[4]",
-                  "compact-range-only: in x float[256] inout kept float[256] inout count int[1]",
+                  "compact-any-order: in x float[256] inout kept float[256] inout count int[1]",
                   "shift: in from float[4, 16, 4] out to uchar[4, 16, 4]"));
   EXPECT_THAT(ReadTextFile(out_ / "case.yaml"), testing::Not(HasSubstr(folder_.path().string())));
   const Path moved = folder_.path() / "moved";
@@ -59,7 +59,7 @@ TEST_F(Captured, EveryKindOfArgumentReplaysOnTwoDrivers) {
     if (result.at("status") == "fail") failed.push_back(name);
   }
   EXPECT_THAT(failed,
-              ElementsAre("compact-range-only", "every_other", "histogram", "scale", "shift", "structs"));
+              ElementsAre("compact-any-order", "every_other", "histogram", "scale", "shift", "structs"));
 }
 
 TEST_F(Captured, Clblast) {
@@ -147,6 +147,22 @@ TEST_F(Captured, ASmallerGroupIsAFixOnlyWhereTheNumbersStillMatch) {
   EXPECT_EQ(results.at("folded").at("cause"), "work-group-size");
   EXPECT_TRUE(results.at("folded").at("diagnosis").at("fixes").empty());
   EXPECT_THAT(results.at("twice").at("diagnosis").at("fixes").dump(), HasSubstr("\"LOCAL_X\":256"));
+}
+
+TEST_F(Captured, AReplayHoldsAnotherDeviceOnlyToWhatMustAgree) {
+  EXPECT_THAT(Capture({"loose"}, {"-d", "emulator"}).errors,
+              HasSubstr("weaker check: adds: it used an unset value"));
+  auto results = Replay("cpu");
+  EXPECT_EQ(results.at("spare").at("status"), "pass");
+  EXPECT_EQ(results.at("spare").at("numerics"), "checked");
+  EXPECT_EQ(results.at("writes").at("status"), "fail");
+
+  const Path source = std::get<SourceText>(Tests()[0].subject).folder / "kernel.cl";
+  WriteFile(source, ReplaceAll(ReadTextFile(source), "int i = get_global_id(0); at",
+                               "int i = 255 - get_global_id(0); at"));
+  results = Replay("emulator");
+  EXPECT_EQ(results.at("offsets-any-order").at("status"), "pass");
+  EXPECT_EQ(results.at("offsets-any-order").at("numerics"), "unchecked");
 }
 
 TEST_F(Captured, AnEditedCaseOrSourceIsNotReplaced) {

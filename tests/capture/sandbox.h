@@ -66,7 +66,7 @@ class CaptureSandbox : public testing::Test {
     EXPECT_EQ(results.size(), count);
     for (const auto& [name, result] : results) {
       // Any order of a list that starts as zeros is accepted, and so zeros are.
-      const char* numerics = name == "compact-range-only" ? "unchecked" : "checked";
+      const char* numerics = name == "compact-any-order" ? "unchecked" : "checked";
       EXPECT_TRUE(result.at("status") == "pass" && result.at("numerics") == numerics) << result;
     }
   }

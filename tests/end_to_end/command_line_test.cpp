@@ -109,6 +109,22 @@ TEST_F(CommandLine, AFolderOfSourcesRunsWithoutItsHelpers) {
   EXPECT_THAT(Kcheck({"run", "all/table.cl", "all/lookup.cl"}).errors, HasSubstr("has no kernel"));
 }
 
+TEST_F(CommandLine, OnlyAKernelThatTheCompilerSawIsBuilt) {
+  Write("all/a_common.cl",
+        "#define KERNEL(name) __kernel void name\nfloat square(float x) { return x * x; }\n");
+  Write("all/b_plain.cl", "kernel void plain(global float* y) { *y = square(2); }\n");
+  Write("all/c_by_macro.cl", "KERNEL(made)(global float* y) { *y = missing; }\n");
+  Write("all/d_left_out.cl",
+        "#ifdef WANTED\nkernel void wanted(global float* y) { *y = missing; }\n#endif\n");
+  for (const char* device : {"cpu", "mali-g52"}) {
+    const Ran ran = Kcheck({"run", "all", "-d", device});
+    EXPECT_THAT(ran.Verdicts(), ElementsAre("built", "fail build-error", "skip")) << ran.output;
+    EXPECT_THAT(ran.output, HasSubstr("file all/c_by_macro.cl"));
+  }
+  Write("all/case.yaml", "tests: [{name: plain, source: d_left_out.cl, launch: false}]");
+  EXPECT_THAT(Kcheck({"run", "all", "-d", "emulator"}).output, HasSubstr("none names them: all/a_common.cl"));
+}
+
 TEST_F(CommandLine, AT1FileImportsWithItsRulesAndItsReference) {
   Write("tune/add.cl", R"(kernel void add(global float* y, global const float* x, float gain) {
     for (int i = 0; i < min(TILE, 2); ++i) y[get_global_id(0) * TILE + i] = gain * x[0];

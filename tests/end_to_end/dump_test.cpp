@@ -108,6 +108,18 @@ TEST_F(Dumps, AnEditedDumpSurvivesTheNextRun) {
   EXPECT_THAT(Read(second / "kernel.cl"), HasSubstr("y[i] = 1;"));
 }
 
+TEST_F(Dumps, AShrunkDumpSurvivesLaterRuns) {
+  const auto fail_with = [&](const char* body) {
+    return RunCase(MapCase(body), {"--device", "emulator"}).results.at(0).dump;
+  };
+  const std::string dump = "kcheck-out/" + fail_with("y[i] = first;");
+  ASSERT_EQ(Kcheck({"shrink", dump}).status, 0);
+  fail_with("y[i] = second;");
+  fail_with("y[i] = third;");
+  EXPECT_FALSE(std::filesystem::exists(At(dump)));
+  EXPECT_THAT(Read(dump + "-shrunk/kernel.cl"), HasSubstr("first"));
+}
+
 TEST_F(Dumps, AStoredDumpOfFormatOneStillOpens) {
   std::filesystem::copy(KCHECK_SOURCE_DIR "/tests/end_to_end/samples/dump-1", At("moved"),
                         std::filesystem::copy_options::recursive);

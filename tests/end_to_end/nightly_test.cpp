@@ -46,6 +46,22 @@ tests:
   EXPECT_TRUE(ran.results[0].kernel_seconds);
 }
 
+TEST_F(Nightly, ABaselineTellsSizesThatWereSetFromTheCasesOwn) {
+  const std::string text =
+      MapCase("y[i] = i < N ? fmax(x[i], 0.0f) : 9;", "params: {N: 64}, reference: {op: relu}");
+  const auto run = [&](std::vector<std::string> options) {
+    options.insert(options.end(), {"--device", "emulator", "--baseline", "b.yaml"});
+    return RunCase(text, options).results.at(0).standing;
+  };
+  EXPECT_EQ(run({"--set", "N=32", "--update-baseline"}), Standing::kKnown);
+  EXPECT_EQ(run({"--update-baseline"}), Standing::kPlain);
+  EXPECT_EQ(run({"--set", "N=32"}), Standing::kKnown);
+  EXPECT_EQ(run({"--set", "N=16"}), Standing::kPlain);
+  Write("b.yaml", "failures: [{device: emulator, case: case.yaml, test: map}]");
+  EXPECT_EQ(run({"--set", "N=16"}), Standing::kKnown);
+  EXPECT_EQ(run({"--set", "N=99"}), Standing::kPlain);
+}
+
 class ResumedProgram : public ScratchRun {
  protected:
   // How many times the script ran in one `run --resume`.
@@ -85,6 +101,18 @@ TEST_F(ResumedProgram, IsKeptUntilAnythingThatItReadOrLookedForChanges) {
   const auto written = std::filesystem::last_write_time(At("data/a.txt"));
   Write("data/a.txt", "evil");
   std::filesystem::last_write_time(At("data/a.txt"), written);
+  EXPECT_GT(Runs(1), 0);
+}
+
+TEST_F(ResumedProgram, RunsAgainWhereALinkThatItFollowedItselfLeadsElsewhere) {
+  WriteScript("grep -q good $(readlink -f ../current)/model");
+  Write("old/model", "good");
+  Write("new/model", "bad");
+  std::filesystem::create_directory_symlink("old", At("current"));
+  EXPECT_EQ(Runs(), 1);
+  EXPECT_EQ(Runs(), 0);
+  std::filesystem::remove(At("current"));
+  std::filesystem::create_directory_symlink("new", At("current"));
   EXPECT_GT(Runs(1), 0);
 }
 

@@ -47,6 +47,22 @@ TEST_F(Operands, AProductByColumnsShowsALostTermAndAStrayWrite) {
               ElementsAre("pass", "fail wrong-result", "fail wrong-result"));
 }
 
+TEST_F(Operands, AnOutputWithGapsStillStartsAsPoison) {
+  EXPECT_THAT(VerdictsOf(R"(
+  - name: padded
+    knobs: {FAULT: [0, 1]}
+    code: |
+      kernel void relu(global const float* a, global float* c, float beta) {
+        const int m = get_global_id(0), n = get_global_id(1);
+        c[m * 8 + n] = (FAULT ? beta * c[m * 8 + n] : 0) + fmax(a[m * 3 + n], 0.0f);
+      }
+    global: [5, 3]
+    args: [{in: a, shape: [5, 3]}, {out: c, shape: [5, 8]}, {scalar: beta, type: float, value: 0}]
+    reference: {op: relu, outputs: [{buffer: c, layout: [0, 1%8]}]}
+)"),
+              ElementsAre("pass", "fail wrong-result"));
+}
+
 // The kernel adds up whole texels, so it needs zeros in the spare channels, and it writes a spare one.
 TEST_F(Operands, FourChannelsInATexel) {
   EXPECT_THAT(VerdictsOf(R"(

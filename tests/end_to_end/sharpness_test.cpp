@@ -205,6 +205,31 @@ TEST_F(Sharpness, TiedKeysMayComeInAnyOrderButNoIndexTwice) {
   EXPECT_THAT(ran.output, HasSubstr("and only once"));
 }
 
+TEST_F(Sharpness, AMaximumMayNeitherStartAtZeroNorLoseALane) {
+  const Ran ran = RunCase(R"(defaults:
+  knobs: {START: [-INFINITY, 0.0f]}
+  global: [16]
+tests:
+  - name: channels
+    code: "kernel void f(global float* x, global float* y) { int p = get_global_id(0); float m = START;
+             for (int c = 0; c < 30; ++c) m = fmax(m, x[c * 16 + p]); y[p] = m; }"
+    args: [{in: x, shape: [1, 30, 4, 4]}, {out: y, shape: [16]}]
+    reference: {op: reduce_max, axis: 1}
+  - name: pool
+    code: "kernel void f(global float* x, global float* y) { int p = get_global_id(0); float m = START;
+             for (int c = 0; c < 25; ++c) m = fmax(m, x[(p / 4 * 5 + c / 5) * 20 + p % 4 * 5 + c % 5]); y[p] = m; }"
+    args: [{in: x, shape: [1, 1, 20, 20]}, {out: y, shape: [16]}]
+    reference: {op: max_pool, kernel_shape: 5, strides: 5}
+  - name: lanes
+    knobs: {LOST: [-1, 1, 77, 255]}
+    code: "kernel void f(global int* x, global int* y) { int row = get_global_id(0), m = INT_MAX;
+             for (int c = 0; c < 4096; ++c) if (c % 256 != LOST) m = min(m, x[row * 4096 + c]); y[row] = m; }"
+    args: [{in: x, type: int, shape: [16, 4096]}, {out: y, type: int, shape: [16]}]
+    reference: {op: reduce_min, axis: 1})",
+                          {"--device", "emulator", "--probes", "0"});
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", kWrong, "pass", kWrong, "pass", kWrong, kWrong, kWrong));
+}
+
 constexpr std::string_view kMeanWithoutReference = R"(tests:
   - name: mean
     params: {{N: 20000}}
@@ -222,6 +247,8 @@ TEST_F(Sharpness, VariantsHoldEachOtherToMeasuredRanges) {
   const Ran ran = RunCase(fmt::format(kMeanWithoutReference, "[0, 1, 2, 3]"));
   EXPECT_THAT(ran.Verdicts(), ElementsAre(kWrong, "pass", "pass", "pass"));
   EXPECT_EQ(ran.results.at(3).verdict.numerics, Numerics::kChecked);
+  EXPECT_THAT(ran.output,
+              testing::AllOf(HasSubstr("may share a fault"), HasSubstr("add a `reference:` to learn")));
 }
 
 TEST_F(Sharpness, OfTwoVariantsThatDifferSlightlyNeitherIsVouchedFor) {

@@ -44,6 +44,7 @@ class OnnxTest(ModelFolder):
         self.save(model([node("Relu", "x", "y")], {"x": [8]}))
         self.save_example(input_0=weights(8), output_0=weights(8))
         self.assertIn("does not give the stored output", self.results("model.onnx", 3)["stored y"]["message"])
+        self.kcheck("run model.onnx --device emulator --baseline b.yaml --update-baseline", 3)
 
     def test_resume_keeps_a_chain_until_a_weight_changes(self):
         def resumed(second_weights):

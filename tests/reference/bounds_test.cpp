@@ -176,6 +176,21 @@ TEST(Ties, EitherOfTwoBoxesOfOneScoreMaySuppressTheOther) {
   EXPECT_FALSE(Ranges(nms, {boxes, Row({0.6, 0.5, 0.2})}).Accept({1, 2, -1}));
 }
 
+TEST(Ties, AnyOfHundredsOfTiedBoxesMayWin) {
+  constexpr int64_t kBoxes = 600;
+  std::vector<double> corners;
+  for (int64_t box = 0; box < kBoxes; ++box)
+    corners.insert(corners.end(), {box % 2 * 2.0, 0, box % 2 * 2.0 + 1, 1});
+  std::vector<double> scores(kBoxes, 0.5);
+  scores[0] = 0.9;
+  // The best suppresses every even box, and any odd one the rest.
+  const Ranges tied({"nms", {{"max_output", Shape{3}}}},
+                    {FromDoubles({ElementType::kFloat, {1, kBoxes, 4}}, corners),
+                     FromDoubles({ElementType::kFloat, {1, kBoxes}}, scores)});
+  for (const double winner : {1, 301, 599}) EXPECT_TRUE(tied.Accept({0, winner, -1})) << winner;
+  EXPECT_FALSE(tied.Accept({1, 0, -1}));
+}
+
 TEST(Ties, AnOverlapAtTheThresholdMayGoEitherWay) {
   const auto kept = [](double height) {
     return Ranges({"nms", {{"max_output", Shape{2}}}},

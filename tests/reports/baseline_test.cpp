@@ -1,6 +1,8 @@
 // Baselines: the file, what it makes of a run, and how a run updates it.
 #include "reports/baseline.h"
 
+#include <fmt/core.h>
+
 #include "core/text.h"
 #include "harness/loading/baseline_file.h"
 #include "reports/summary.h"
@@ -17,12 +19,72 @@ Baseline BaselineFrom(const std::string& text) {
   return ReadBaseline(folder.path() / "b.yaml");
 }
 
+std::string Updated(const std::string& text, const Run& run) {
+  const TemporaryFolder folder;
+  const Path file = folder.path() / "b.yaml";
+  WriteFile(file, text);
+  Baseline baseline = ReadBaseline(file);
+  UpdateBaseline(run, baseline);
+  WriteBaseline(file, baseline);
+  return ReadTextFile(file);
+}
+
+std::string SampleLessItsHeading() {
+  const std::string text = ReadTextFile(ReportSample("baseline.yaml"));
+  return text.substr(text.find('\n') + 1);
+}
+
 TEST(Baseline, TheStoredSampleComesBackByteForByte) {
-  EXPECT_EQ(FormatBaseline(SampleBaseline()), ReadTextFile(ReportSample("baseline.yaml")));
+  EXPECT_EQ(Updated(ReadTextFile(ReportSample("baseline.yaml")), {}),
+            "# kcheck's known failures. --update-baseline keeps your notes and comments.\n" +
+                SampleLessItsHeading());
+}
+
+TEST(Baseline, AnUpdateKeepsComments) {
+  kcheck::Run run;
+  run.results = {ResultWith("mended", Status::kPass)};
+  run.results[0].driver.clear();
+  run.results[0].knobs.clear();
+  const std::string mended =
+      fmt::format("device: {}, case: {}, test: mended", run.results[0].device, run.results[0].case_file);
+  EXPECT_EQ(Updated(R"(# ours
+failures:  # nightly
+  # until r15
+  - {)" + mended + R"(}  # gone with it
+  - device: z  # the slow one
+    case: c
+    test: t#1
+    note: |-
+      # no comment
+  - {device: a, case: c, test: "t # 2"} # see "#7"
+# the end
+)",
+                    run),
+            R"(# ours
+format: 1
+drivers:
+failures:  # nightly
+  - {device: "a", case: "c", test: "t # 2"}  # see "#7"
+  # until r15
+  - {device: "z", case: "c", test: "t#1", note: "# no comment"}  # the slow one
+# the end
+)");
+}
+
+TEST(Baseline, KnowsItsCasesFromAnotherFolder) {
+  const TemporaryFolder project;
+  WriteFile(project.path() / "cases/a.yaml", "");
+  WriteFile(project.path() / "ci/b.yaml", "failures: [{device: cpu, case: cases/a.yaml, test: t}]");
+  Result result{.case_file = project.path() / "cases/a.yaml",
+                .test = "t",
+                .device = "cpu",
+                .verdict = {.status = Status::kFail}};
+  ApplyBaseline(ReadBaseline(project.path() / "ci/b.yaml"), result);
+  EXPECT_EQ(result.standing, Standing::kKnown);
 }
 
 TEST(Baseline, ReadsEveryKindOfLineEnd) {
-  const std::string text = ReadTextFile(ReportSample("baseline.yaml"));
+  const std::string text = SampleLessItsHeading();
   for (const char* end : {"\r\n", "\r"})
     EXPECT_EQ(FormatBaseline(BaselineFrom(ReplaceAll(text, "\n", end))), text);
 }

@@ -137,6 +137,28 @@ static void Folded(void) {
          512);
 }
 
+/* A struct array with room to spare, offsets that depend on the order of atomics, and a write to a read-only
+ * buffer. */
+static void Loose(void) {
+  const char* source =
+      "typedef struct { float a, b; int c; } Item;"
+      "kernel void spare(global float* x, global Item* y) {"
+      "  int i = get_global_id(0); y[i] = (Item){exp(x[i]), sin(x[i]), i}; }"
+      "kernel void offsets(global int* total, global int* at) {"
+      "  int i = get_global_id(0); at[i] = atomic_add(total, i); }"
+      "kernel void writes(global float* x, global float* y) { x[get_global_id(0)] += y[0]; }"
+      "kernel void adds(global float* x, global float* y) { y[get_global_id(0)] += x[0]; }";
+  cl_program program = Built(FromSource(source), NULL);
+  Launch(KernelOf(program, "spare", FloatBuffer(kCount, 1), Filled(4 * kBytes, 0, CL_MEM_READ_WRITE)), kCount,
+         0);
+  Launch(KernelOf(program, "offsets", Filled(4, 0, CL_MEM_READ_WRITE), FloatBuffer(kCount, 1)), kCount, 0);
+  Launch(KernelOf(program, "writes", Filled(kBytes, 1, CL_MEM_READ_ONLY), Filled(4, 1, CL_MEM_READ_WRITE)),
+         kCount, 0);
+  Launch(
+      KernelOf(program, "adds", Filled(4, 1, CL_MEM_READ_WRITE), NewBuffer(CL_MEM_READ_WRITE, kBytes, NULL)),
+      kCount, 0);
+}
+
 /* Like tinygrad, it runs only what it loads from a binary. With `stored`, that is one from an earlier run. */
 static void Binary(void) {
   static unsigned char bytes[1 << 22];
@@ -326,6 +348,7 @@ int main(int count, char** words) {
                    {"simple", Simple},
                    {"tuned", Tuned},
                    {"folded", Folded},
+                   {"loose", Loose},
                    {"binary", Binary},
                    {"linked", Linked},
                    {"svm", SharedMemory},
