@@ -234,6 +234,8 @@ class OperatorOracle : public Oracle {
     for (size_t i = 0; i < winning.size(); ++i) {
       rounds[1 + i].fills[variant_.operands[0]] = placing_.Placed(0, winning[i]);
       rounds[1 + i].exact_sums = true;
+      rounds[1 + i].about = i == 0 ? "seen with the last term of each row winning"
+                                   : "seen with the first term of each row winning, and all of one sign";
       Expect(arithmetic, rounds[1 + i]);
     }
     for (const Fill& fill :

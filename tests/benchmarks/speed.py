@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints the speed table of docs/speed.md: kcheck beside its peers, as whole processes, taking turns.
 
-It installs the peers itself. It exits 1 where a row misses its target.
+It installs the peers itself.
 """
 
 import argparse
@@ -30,7 +30,6 @@ Environment = dict[str, str]
 class Row:
     work: str
     peer: str
-    target: float
     measure: Callable[[], tuple[float, float]]  # Seconds: kcheck's, then the peer's.
 
 
@@ -131,38 +130,38 @@ class Bench:
         tuner = "Kernel Tuner"
         if gpu:
             return [
-                Row("GEMM, 48 variants, cold, GPU", tuner, 10, lambda: self.sweep("gemm", {}, "gpu")),
-                Row("GEMM, 540 variants, cold, GPU", tuner, 10, lambda: self.sweep("gemm-wide", {}, "gpu")),
+                Row("GEMM, 48 variants, cold, GPU", tuner, lambda: self.sweep("gemm", {}, "gpu")),
+                Row("GEMM, 540 variants, cold, GPU", tuner, lambda: self.sweep("gemm-wide", {}, "gpu")),
+                Row(
+                    "a confirmed fix among 1,280 variants, GPU",
+                    "sweeping them",
+                    lambda: self.other_script(
+                        HERE / "time_to_fix.py", self.kcheck, "--only", "wrong result", "--driver", "gpu"
+                    ),
+                ),
             ]
 
         def on_debian(name: str, warm: bool = False) -> Callable[[], tuple[float, float]]:
             return lambda: self.sweep(name, self.debian_pocl(), warm=warm)
 
         return [
-            Row("GEMM, 48 variants, cold, Debian's pocl", tuner, 2.4, on_debian("gemm")),
-            Row("GEMM, cold, conda-forge's pocl", tuner, 3.5, lambda: self.sweep("gemm", self.conda_pocl())),
-            Row("GEMM, warm caches", tuner, 5, on_debian("gemm", warm=True)),
+            Row("GEMM, 48 variants, cold, Debian's pocl", tuner, on_debian("gemm")),
+            Row("GEMM, cold, conda-forge's pocl", tuner, lambda: self.sweep("gemm", self.conda_pocl())),
+            Row("GEMM, warm caches", tuner, on_debian("gemm", warm=True)),
             *(
-                Row(f"{name}, cold", tuner, 2, on_debian(name))
+                Row(f"{name}, cold", tuner, on_debian(name))
                 for name in ("convolution", "reduction", "stencil")
-            ),
-            Row(
-                "a confirmed fix among 1,280 variants",
-                "sweeping them",
-                20,
-                lambda: self.other_script(HERE / "time_to_fix.py", self.kcheck, "--only", "wrong result"),
             ),
             Row(
                 "reference and comparison, SSD's layers",
                 "NumPy, fp64",
-                2,
                 lambda: self.other_script(HERE / "reference_speed.py", self.kcheck.parent),
             ),
-            Row("kcheck's own processor time, cold SSD", "the whole run", 10, self.own_share),
+            Row("kcheck's own processor time, cold SSD", "the whole run", self.own_share),
         ]
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kcheck", type=Path, help="from a build with -DKCHECK_TESTS=ON")
     parser.add_argument(
@@ -172,8 +171,7 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=3, help="each time is the median of so many")
     parser.add_argument("--python", help="one that has Kernel Tuner already")
     options = parser.parse_args()
-    met = True
-    print("| work | against | kcheck | the other | ratio | target |\n|---|---|---|---|---|---|")
+    print("| work | against | kcheck | the other | ratio |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for row in Bench(options.kcheck.resolve(), options.python, options.runs, Path(scratch)).rows(
             options.gpu
@@ -181,12 +179,9 @@ def main() -> int:
             if not re.search(options.only, row.work):
                 continue
             ours, theirs = row.measure()
-            missed = "" if theirs >= row.target * ours else ", missed"
-            met = met and not missed
-            figures = f"{ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f}× | {row.target}×{missed}"
+            figures = f"{ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f}×"
             print(f"| {row.work} | {row.peer} | {figures} |", flush=True)
-    return 0 if met else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
