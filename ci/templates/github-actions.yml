@@ -50,7 +50,7 @@ jobs:
       SHARD: ${{ matrix.shard }}
     steps:
       - uses: actions/checkout@v4
-      - run: kcheck run cases --farm farm.yaml --device "$DEVICE" --shard "$SHARD/2" --baseline kcheck-baseline.yaml --out "shards/$DEVICE-$SHARD"
+      - run: kcheck run cases --farm farm.yaml --device "$DEVICE" --shard "$SHARD/2" --time --baseline kcheck-baseline.yaml --out "shards/$DEVICE-$SHARD"
       - if: always() # A shard that was stopped still has its journal.
         uses: actions/upload-artifact@v4
         with:

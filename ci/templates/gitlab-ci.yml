@@ -33,7 +33,7 @@ night:
       - DEVICE: [rk3399, orange-pi-5] # Names from farm.yaml.
         SHARD: ["1", "2"]
   script:
-    - kcheck run cases --farm farm.yaml --device "$DEVICE" --shard "$SHARD/2" --baseline kcheck-baseline.yaml --out "shards/$DEVICE-$SHARD"
+    - kcheck run cases --farm farm.yaml --device "$DEVICE" --shard "$SHARD/2" --time --baseline kcheck-baseline.yaml --out "shards/$DEVICE-$SHARD"
   artifacts:
     when: always
     paths: [shards]

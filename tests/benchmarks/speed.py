@@ -132,13 +132,6 @@ class Bench:
             return [
                 Row("GEMM, 48 variants, cold, GPU", tuner, lambda: self.sweep("gemm", {}, "gpu")),
                 Row("GEMM, 540 variants, cold, GPU", tuner, lambda: self.sweep("gemm-wide", {}, "gpu")),
-                Row(
-                    "a confirmed fix among 1,280 variants, GPU",
-                    "sweeping them",
-                    lambda: self.other_script(
-                        HERE / "time_to_fix.py", self.kcheck, "--only", "wrong result", "--driver", "gpu"
-                    ),
-                ),
             ]
 
         def on_debian(name: str, warm: bool = False) -> Callable[[], tuple[float, float]]:

@@ -39,9 +39,9 @@ kernel void row_sum(global const float* x, global float* y) {
   if (lane < ROWS) y[first + lane] = sum;
 }
 """
-# The profile, if any, and the unrolling past which the kernel drops terms.
+# The device, and the unrolling past which the kernel drops terms.
 FAILURES = {
-    "wrong result, one knob": ("", 2),
+    "wrong result, one knob": ("cpu", 2),
     "local memory, one knob": ("mali-t860", 8),
     "local memory, two knobs": ("powervr-g6230", 8),
 }
@@ -52,11 +52,7 @@ def timed_run(
 ) -> tuple[float, list[dict[str, Any]]]:
     with tempfile.TemporaryDirectory() as scratch:
         (Path(scratch) / "case.yaml").write_text(json.dumps({"tests": [test]}))
-        environment = os.environ | {
-            "XDG_CACHE_HOME": f"{scratch}/cache",
-            "POCL_CACHE_DIR": f"{scratch}/pocl",
-            "CUDA_CACHE_DISABLE": "1",
-        }
+        environment = os.environ | {"XDG_CACHE_HOME": f"{scratch}/cache", "POCL_CACHE_DIR": f"{scratch}/pocl"}
         command = [str(kcheck), "run", "case.yaml", "--device", device, *options]
         start = time.monotonic()
         done = subprocess.run(
@@ -71,15 +67,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kcheck", type=Path)
     parser.add_argument("--only", default="", help="only the failures whose names hold this")
-    parser.add_argument("--driver", default="cpu", help="the device where a failure has no profile")
     parser.add_argument("--no-sweep", action="store_true", help="only count the probes")
     options = parser.parse_args()
     kcheck, last = options.kcheck.resolve(), {}
     print("| failure | fixes | probes | to the fix | sweep | gain |\n|---|---|---|---|---|---|")
-    for name, (profile, most_unrolled) in FAILURES.items():
+    for name, (device, most_unrolled) in FAILURES.items():
         if options.only not in name:
             continue
-        device = profile or options.driver
         test = {
             "name": "row-sum",
             "params": {"HEIGHT": 64, "WIDTH": 4096, "MOST_UNROLLED": most_unrolled},
