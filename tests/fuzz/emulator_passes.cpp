@@ -100,21 +100,31 @@ kernel void k(global uint* out, global const uint* in) {{
     return fmt::format("{{ const uint t = {}; {} shared[15 - lane] = t; {} }}", value, before, after);
   }
 
+  std::string Copy() {
+    const char* before = Slips() ? "" : "barrier(CLK_LOCAL_MEM_FENCE);";
+    const char* after = Slips() ? "" : "wait_group_events(1, &e);";
+    return fmt::format("{{ {} event_t e = async_work_group_copy(shared, in + 8, 16, 0); b += a; {} }}",
+                       before, after);
+  }
+
   // Where `uniform`, every work-item comes here.
   std::string Statement(int depth, bool uniform) {
     const size_t kind = choose_.Below(depth == 0 ? 3 : 7);
-    if (kind == 1 && (uniform || Slips())) return Exchange(Value(2)) + "\n";
+    if (kind == 1 && (uniform || Slips()))
+      return (choose_.Below(4) == 0 ? Copy() : Exchange(Value(2))) + "\n";
     if (kind == 2 && (uniform || Slips())) {
       return Filled(choose_.OneOf({"a = sub_group_reduce_add($);\n", "b = sub_group_broadcast($, 3);\n",
                                    "c = sub_group_scan_inclusive_max($);\n"}),
                     2);
     }
     if (kind < 3) {
-      return Filled(choose_.OneOf({"a = $;\n", "b += $;\n", "c = $;\n", "own[@3] = $;\n", "v = v.wzyx + $;\n",
-                                   "v.z = $;\n", "r.list[@2] = $;\n", "r.pair = (uint2)($, $);\n", "s = r;\n",
-                                   "vstore4(v, @1, own);\n", "*($ & 1 ? &a : &c) = $;\n", "out[id] = $;\n",
-                                   "atomic_add(out + 32 + (@3), $);\n"}),
-                    3);
+      return Filled(
+          choose_.OneOf({"a = $;\n", "b += $;\n", "c = $;\n", "own[@3] = $;\n", "v = v.wzyx + $;\n",
+                         "v.z = $;\n", "r.list[@2] = $;\n", "r.pair = (uint2)($, $);\n", "s = r;\n",
+                         "vstore4(v, @1, own);\n", "*($ & 1 ? &a : &c) = $;\n", "out[id] = $;\n",
+                         "atomic_add(out + 32 + (@3), $);\n",
+                         "{ mem_fence(CLK_GLOBAL_MEM_FENCE); a += atomic_or(out + 32, 0) & 0; }\n"}),
+          3);
     }
     const auto block = [&](bool stays_uniform) {
       const std::string first = Statement(depth - 1, stays_uniform);
