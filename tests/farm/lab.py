@@ -67,6 +67,9 @@ def sshd_in(folder: Path) -> Iterator[Sshd]:
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
     (folder / "known_hosts").write_text("lab " + (folder / "host_key.pub").read_text())
     port = free_port()
+    # So that a board has the tests' drivers and sanitizers, and not all of this machine's.
+    passed_on = ("OCL_ICD_VENDORS", "ASAN_OPTIONS", "UBSAN_OPTIONS")
+    variables = " ".join(f'"{name}={os.environ[name]}"' for name in passed_on if name in os.environ)
     (folder / "sshd_config").write_text(f"""
         ListenAddress 127.0.0.1:{port}
         HostKey {folder}/host_key
@@ -76,7 +79,7 @@ def sshd_in(folder: Path) -> Iterator[Sshd]:
         StrictModes no
         MaxStartups 200
         KexAlgorithms curve25519-sha256
-        SetEnv HOME={folder} ON_BOARD=yes
+        SetEnv HOME={folder} ON_BOARD=yes {variables}
     """)
     (folder / "ssh_config").write_text(f"""
         HostName 127.0.0.1
