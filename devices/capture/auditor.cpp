@@ -115,11 +115,12 @@ Auditor* auditor = nullptr;
 // NOLINTBEGIN(readability-identifier-naming,performance-no-int-to-ptr): the linker's interface.
 extern "C" {
 
-unsigned la_version(unsigned /*newest*/) {
+// The versions differ only in calls that are not used here, and on AArch64 glibc takes none but its own.
+unsigned la_version(unsigned newest) {
   const char* recording = std::getenv(kRecordingVariable);
   if (recording == nullptr) return 0;
   auditor = new Auditor(recording);
-  return 1;
+  return newest;
 }
 
 char* la_objsearch(const char* name, uintptr_t* cookie, unsigned origin) {

@@ -1,4 +1,7 @@
 // Capture misses nothing silently: unusual ways to a driver, unusual launches, and what it can only name.
+#include <dlfcn.h>
+
+#include "devices/capture/recording.h"
 #include "tests/capture/sandbox.h"
 
 namespace kcheck {
@@ -25,6 +28,16 @@ TEST_F(Unusual, AProgramsOwnCopyOfTheLoaderIsSeenOnce) {
   EXPECT_THAT(Through(copy).errors, StartsWith(kOneLaunch));
   EXPECT_THAT(Through(copy, {"--device", "mali-t860"}, "tuned").output, StartsWith("Mali-T860"));
   EXPECT_THAT(Through(OPENCL_LOADER).errors, StartsWith(kOneLaunch));
+}
+
+// On AArch64, glibc ends the program where it does not.
+TEST_F(Unusual, TheAuditorSpeaksTheLinkersOwnVersion) {
+  void* auditor = dlopen(BuiltFile("libkcheck-auditor.so").c_str(), RTLD_NOW);
+  ASSERT_NE(auditor, nullptr);
+  const auto version = reinterpret_cast<unsigned (*)(unsigned)>(dlsym(auditor, "la_version"));
+  setenv(capture::kRecordingVariable, folder_.path().c_str(), 1);
+  EXPECT_EQ(version(2), 2U);
+  unsetenv(capture::kRecordingVariable);
 }
 
 TEST_F(Unusual, ALoaderInsideAFramework) {
