@@ -2,3 +2,4 @@
 cmake_minimum_required(VERSION 3.25)
 project(kcheck_wheel LANGUAGES NONE)
 install(SCRIPT ${KCHECK_BUILD}/cmake_install.cmake)
+include(licences.cmake)
