@@ -1,4 +1,5 @@
-find_library(XXHASH_LIBRARY xxhash REQUIRED)
-kcheck_library(kcheck_core USES fmt::fmt Threads::Threads PRIVATE ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json)
+# The archive, since the emulator takes this folder into programs that have their own.
+find_library(XXHASH_ARCHIVE libxxhash.a REQUIRED)
+kcheck_library(kcheck_core USES fmt::fmt Threads::Threads PRIVATE ${XXHASH_ARCHIVE} nlohmann_json::nlohmann_json)
 target_sources(kcheck_core PRIVATE portable/values.c)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS KCHECK_VERSION="${PROJECT_VERSION}")

@@ -19,12 +19,20 @@ VariantKey KeyOf(const Result& result) {
   return {ValidUtf8(result.device), ValidUtf8(path.string()), ValidUtf8(result.test), std::move(values)};
 }
 
+std::string Baseline::KnownFinding::Identity() const {
+  return Join({device, case_file, test, kernel, cause, file, FaultName(message)}, "\n");
+}
+
 VariantKey Baseline::KeyFor(const Result& result) const {
   VariantKey key = KeyOf(result);
-  // A merged result's path starts where its own run did.
-  if (std::error_code error; !folder.empty() && std::filesystem::exists(key.case_file, error))
-    key.case_file = std::filesystem::absolute(key.case_file).lexically_normal().lexically_proximate(folder);
+  key.case_file = PathFor(key.case_file);
   return key;
+}
+
+std::string Baseline::PathFor(const std::string& path) const {
+  // A merged result's path starts where its own run did.
+  if (std::error_code error; folder.empty() || !std::filesystem::exists(path, error)) return path;
+  return std::filesystem::absolute(path).lexically_normal().lexically_proximate(folder);
 }
 
 }  // namespace kcheck

@@ -1,4 +1,5 @@
-// A baseline: the failures, gaps and times that are already known, and the drivers that they were seen on.
+// A baseline: the failures, findings, gaps and times that are already known, and the drivers that they were
+// seen on.
 #pragma once
 
 #include <map>
@@ -36,12 +37,28 @@ struct Baseline {
     std::string note;
   };
 
+  // Accepts findings. The first six are patterns, and what is left empty fits any finding.
+  struct KnownFinding {
+    std::string device, case_file, test, cause, kernel, file;
+    std::string message;
+    std::vector<std::string> code;  // The lines that may take part, as text, so that they can move.
+    std::string seen;               // A hash of the variant or command that had it. Only that one clears it.
+    std::string note;
+    std::optional<VariantKey> was;  // The entry of `failures` that an update has made it from.
+
+    // What an update leaves as it is.
+    std::string Identity() const;
+  };
+
   // The result's key here, wherever kcheck was started.
   VariantKey KeyFor(const Result& result) const;
+  // The same for a path from the current folder.
+  std::string PathFor(const std::string& path) const;
 
   std::string folder;  // Where the paths of its cases start, unless that is the current folder.
   std::map<std::string, std::set<std::string>> drivers;  // By device.
   std::map<VariantKey, Failure> failures;
+  std::vector<KnownFinding> findings;
   std::map<VariantKey, Gap> gaps;
   std::map<VariantKey, KernelTime> times;
 };

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <atomic>
@@ -59,6 +60,22 @@ void WriteFile(const Path& path, std::string_view bytes) {
     const int cause = errno;
     unlink(partial.c_str());
     throw fault(std::strerror(cause));
+  }
+}
+
+Descriptor LockFile(const Path& path) {
+  std::error_code ignored;
+  if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), ignored);
+  while (true) {
+    Descriptor file(open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0666));
+    if (!file.is_open())
+      throw ToolError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+    // Some network file systems have no locks.
+    if (flock(file.get(), LOCK_EX) != 0) return file;
+    struct stat held {
+    }, named{};
+    if (fstat(file.get(), &held) == 0 && stat(path.c_str(), &named) == 0 && held.st_ino == named.st_ino)
+      return file;
   }
 }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/descriptor.h"
+
 namespace kcheck {
 
 using Path = std::filesystem::path;
@@ -19,6 +21,10 @@ std::string ReadTextFile(const Path& path);
 
 // Replaces the file in one step, and makes its folder. Throws ToolError.
 void WriteFile(const Path& path, std::string_view bytes);
+
+// Holds an advisory lock on a file that others replace with WriteFile. It makes the file, empty, where there
+// is none. Throws ToolError.
+Descriptor LockFile(const Path& path);
 
 // A private folder that is removed with its contents.
 class TemporaryFolder {

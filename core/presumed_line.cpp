@@ -20,15 +20,16 @@ bool ReadLineDirective(std::string_view line, int& number, std::string_view& fil
 
 }  // namespace
 
-std::string_view PresumedLine(std::string_view source, std::string_view name, std::string_view file,
-                              int number) {
-  std::string_view found;
+std::map<int, std::string_view> PresumedLines(std::string_view source, std::string_view name,
+                                              std::string_view file) {
+  std::map<int, std::string_view> lines;
   int current = 1;
   for (const std::string_view line : SplitLines(source)) {
     if (ReadLineDirective(Trim(line), current, name)) continue;
-    if (current++ == number && name.ends_with(file)) found = Trim(line);
+    if (name.ends_with(file)) lines[current] = Trim(line);
+    ++current;
   }
-  return found;
+  return lines;
 }
 
 }  // namespace kcheck

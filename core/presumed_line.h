@@ -1,13 +1,13 @@
-// Finds a line of source by the name and number that #line directives give it.
+// Finds lines of source by the name and number that #line directives give them.
 #pragma once
 
+#include <map>
 #include <string_view>
 
 namespace kcheck {
 
-// Line `number` of `file`, without its indentation, in a `source` whose own name is `name`. Empty if there is
-// none.
-std::string_view PresumedLine(std::string_view source, std::string_view name, std::string_view file,
-                              int number);
+// The lines of `file` by number, without their indentation, in a `source` whose own name is `name`.
+std::map<int, std::string_view> PresumedLines(std::string_view source, std::string_view name,
+                                              std::string_view file);
 
 }  // namespace kcheck

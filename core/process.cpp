@@ -11,6 +11,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstring>
+#include <thread>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -23,16 +24,7 @@ constexpr size_t kKeptOutputBytes = size_t{128} << 20;
 constexpr int kPollMilliseconds = 100;
 
 std::atomic<bool> interrupted = false;
-
-struct Pipe {
-  Descriptor read_end, write_end;
-};
-
-Pipe MakePipe() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw ToolError(fmt::format("no pipe: {}", std::strerror(errno)));
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
+std::atomic<int> signal_to_pass_on = 0;
 
 Descriptor NonBlocking(Descriptor end) {
   fcntl(end.get(), F_SETFL, O_NONBLOCK);
@@ -54,6 +46,37 @@ std::vector<char*> NullTerminated(std::vector<std::string>& texts) {
   return pointers;
 }
 
+// `streams` become its standard input, output and errors; for a negative one it keeps ours.
+int Spawn(const Command& command, const std::array<int, 3>& streams, bool own_group) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int stream = 0; stream < 3; ++stream) {
+    if (streams[stream] >= 0) posix_spawn_file_actions_adddup2(&actions, streams[stream], stream);
+  }
+  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+  sigset_t restored;
+  sigemptyset(&restored);
+  sigaddset(&restored, SIGPIPE);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigdefault(&attributes, &restored);
+  posix_spawnattr_setflags(&attributes, (own_group ? POSIX_SPAWN_SETPGROUP : 0) | POSIX_SPAWN_SETSIGDEF);
+
+  std::vector<std::string> argv = command.argv, environment = EnvironmentWith(command.environment);
+  pid_t pid = -1;
+  const int error = posix_spawnp(&pid, argv.at(0).c_str(), &actions, &attributes, NullTerminated(argv).data(),
+                                 NullTerminated(environment).data());
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) throw ToolError(fmt::format("cannot start {}: {}", argv[0], std::strerror(error)));
+  return pid;
+}
+
+Exit ExitOfStatus(int status) {
+  return {.code = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+          .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+}
+
 // True where something was read.
 bool ReadAvailable(Descriptor& from, std::string& into) {
   if (!from.is_open()) return false;
@@ -70,6 +93,12 @@ void KeepEnds(std::string& text, size_t kept) {
 
 }  // namespace
 
+Pipe MakePipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw ToolError(fmt::format("no pipe: {}", std::strerror(errno)));
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
 Deadline After(double seconds) {
   const std::chrono::duration<double> wait(std::min(seconds, 1e8));
   return Clock::now() + std::chrono::duration_cast<Clock::duration>(wait);
@@ -80,11 +109,18 @@ double SecondsSince(Clock::time_point start) {
 }
 
 void CatchInterrupts() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+  struct sigaction catching {};
+  catching.sa_flags = SA_SIGINFO | SA_RESTART;
+  catching.sa_sigaction = [](int number, siginfo_t* sent, void* /*context*/) {
+    interrupted = true;
+    // What the terminal sends has reached a program in the foreground already.
+    if (sent->si_code != SI_KERNEL) signal_to_pass_on = number;
+  };
+  for (const int number : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) {
+    struct sigaction before {};
+    sigaction(number, &catching, &before);
     // nohup ignores SIGHUP on purpose.
-    if (std::signal(number, [](int) { interrupted = true; }) == SIG_IGN && number == SIGHUP) {
-      std::signal(number, SIG_IGN);
-    }
+    if (before.sa_handler == SIG_IGN && number == SIGHUP) sigaction(number, &before, nullptr);
   }
 }
 
@@ -104,29 +140,10 @@ Child::Child(const Command& command) {
   // A child that dies while we write to it must not take us along.
   std::signal(SIGPIPE, SIG_IGN);
   Pipe input = MakePipe(), output = MakePipe(), errors = MakePipe();
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input.read_end.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, (command.output_is_log ? errors : output).write_end.get(),
-                                   STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors.write_end.get(), STDERR_FILENO);
-  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
-  sigset_t restored;
-  sigemptyset(&restored);
-  sigaddset(&restored, SIGPIPE);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigdefault(&attributes, &restored);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-
-  std::vector<std::string> argv = command.argv, environment = EnvironmentWith(command.environment);
-  const int error = posix_spawnp(&pid_, argv.at(0).c_str(), &actions, &attributes,
-                                 NullTerminated(argv).data(), NullTerminated(environment).data());
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
-  if (error != 0) throw ToolError(fmt::format("cannot start {}: {}", argv[0], std::strerror(error)));
-
+  pid_ = Spawn(command,
+               {input.read_end.get(), (command.output_is_log ? errors : output).write_end.get(),
+                errors.write_end.get()},
+               true);
   input_ = NonBlocking(std::move(input.write_end));
   output_ = NonBlocking(std::move(output.read_end));
   errors_ = NonBlocking(std::move(errors.read_end));
@@ -187,9 +204,8 @@ void Child::Reap(bool timed_out) {
   int status = 0;
   while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
   }
-  exit_ = Exit{.code = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
-               .signal = WIFSIGNALED(status) && !timed_out ? WTERMSIG(status) : 0,
-               .timed_out = timed_out};
+  exit_ = ExitOfStatus(status);
+  if (timed_out) exit_ = {.code = exit_->code, .timed_out = true};
 }
 
 // Takes in what the pipes hold now. Bounded, because a live child may never stop writing.
@@ -236,6 +252,22 @@ Finished RunToEnd(const Command& command, double timeout_seconds, std::string_vi
   child.CloseInput();
   const Exit exit = child.Wait(deadline);
   return {exit, child.TakeOutput(), child.TakeErrors()};
+}
+
+ForegroundExit RunInForeground(const Command& command, const Descriptor& input,
+                               const std::function<void()>& meanwhile) {
+  ThrowIfInterrupted();
+  const pid_t pid = Spawn(command, {input.get(), -1, -1}, false);
+  int status = 0;
+  for (int64_t turn = 1; waitpid(pid, &status, WNOHANG) == 0; ++turn) {
+    if (const int number = signal_to_pass_on.exchange(0)) kill(pid, number);
+    // Whatever goes wrong on our side, the program is waited for.
+    Guarded(meanwhile, [](const char* /*why*/) {});
+    // A short program is not kept waiting, and a long one is not disturbed.
+    std::this_thread::sleep_for(std::chrono::milliseconds(std::min<int64_t>(1 + turn / 20, 20)));
+  }
+  signal_to_pass_on = 0;
+  return {ExitOfStatus(status), interrupted.exchange(false)};
 }
 
 std::optional<Path> FindOnPath(std::string_view program) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -18,9 +19,15 @@ using Deadline = Clock::time_point;
 Deadline After(double seconds);
 double SecondsSince(Clock::time_point start);
 
-// From here on, SIGINT, SIGTERM and SIGHUP make every wait on a child throw Interrupted.
+// From here on, SIGINT, SIGQUIT, SIGTERM and SIGHUP make every wait on a child throw Interrupted.
 void CatchInterrupts();
 void ThrowIfInterrupted();
+
+struct Pipe {
+  Descriptor read_end, write_end;
+};
+// Throws ToolError.
+Pipe MakePipe();
 
 struct Command {
   std::vector<std::string> argv;                   // No shell; argv[0] is looked for on PATH.
@@ -81,6 +88,16 @@ struct Finished {
   std::string errors;
 };
 Finished RunToEnd(const Command& command, double timeout_seconds, std::string_view input = {});
+
+struct ForegroundExit {
+  Exit exit;
+  bool interrupted = false;
+};
+// With our terminal and standard streams, or with `input` where that is open, and with no deadline. A signal
+// that asks us to stop goes to it instead, so that what it has done can still be reported. `meanwhile` is
+// called every few milliseconds. Throws ToolError where it cannot be started.
+ForegroundExit RunInForeground(const Command& command, const Descriptor& input,
+                               const std::function<void()>& meanwhile);
 
 std::optional<Path> FindOnPath(std::string_view program);
 

@@ -6,20 +6,13 @@
 #include <vector>
 
 #include "core/cause.h"
+#include "core/finding.h"
 #include "core/kernel_time.h"
 #include "core/names.h"
 #include "core/schedule.h"
 #include "core/tensor.h"
 
 namespace kcheck {
-
-enum class Status { kPass, kBuilt, kFail, kFlaky, kRisk, kSkip, kError };
-constexpr auto NamesOf(Status /*tag*/) {
-  return NameTable("pass", "built", "fail", "flaky", "risk", "skip", "error");
-}
-
-enum class Evidence { kObserved, kPredicted };
-constexpr auto NamesOf(Evidence /*tag*/) { return NameTable("observed", "predicted"); }
 
 enum class Numerics { kUnchecked, kChecked };
 constexpr auto NamesOf(Numerics /*tag*/) { return NameTable("unchecked", "checked"); }
@@ -38,6 +31,12 @@ struct MismatchMap {
   int width = 0;
   int height = 0;
   std::string cells;  // Row by row: '0' where all is right, up to '9' where all is wrong.
+};
+
+// A failure that is no finding: wrong numbers, a refusal, a program's exit.
+struct OwnFailure {
+  Cause cause = Cause::kCrash;
+  std::string message;
 };
 
 // The meaning of one run of one variant. Probes give these too.
@@ -59,6 +58,14 @@ struct Verdict {
   std::string log;
   std::vector<Usage> usage;
   std::optional<MismatchMap> mismatch;
+  std::vector<Finding> findings;  // Where one fails, the cause and the message above are a finding's.
+  // Beside failing findings. It may only follow from them, so it is no finding itself, but a baseline that
+  // accepts them must accept this too.
+  std::optional<OwnFailure> also;
+  std::string gap;                    // Why a failure is `left_out` too.
+  std::string printed;                // By kernels that call printf.
+  std::vector<std::string> launched;  // The kernels of a whole program.
+  bool bad_input = false;             // An error that is the case file's fault.
 
   bool failed() const { return status == Status::kFail || status == Status::kFlaky; }
   bool succeeded() const { return status == Status::kPass || status == Status::kBuilt; }
@@ -70,6 +77,13 @@ struct Verdict {
 
 // `why` may have several lines.
 Verdict ErrorVerdict(std::string_view why);
+// Its failure apart from any findings.
+std::optional<OwnFailure> OwnFailureOf(const Verdict& verdict);
+// The finding that speaks for them all: a new one before a known one, a failure before a risk, and then the
+// gravest. There must be one.
+const Finding& LeadOf(const std::vector<Finding>& findings);
+// Takes its cause, kernel, message and evidence.
+void LeadWith(const Finding& finding, Verdict& verdict);
 
 struct Fix {
   KnobValues changes;
@@ -115,6 +129,8 @@ struct Result {
   std::optional<KernelTime> baseline_seconds;  // Only beside `kernel_seconds`.
   KnobValues set_params;                       // The params that --set named.
   bool voted = false;  // It has no reference, and was held against the test's other variants.
+  bool is_program = false;
+  bool gap_accepted = false;  // By a baseline, for a failure that is `left_out` too.
 
   // Nothing unless both this run and the baseline have a time for it.
   std::optional<Pace> pace() const {
@@ -122,6 +138,9 @@ struct Result {
     return ComparePace(*baseline_seconds, *kernel_seconds);
   }
 };
+
+// The result's dump, and each of its findings'. Some may be empty or the same.
+std::vector<std::string*> DumpsOf(Result& result);
 
 // The failures of one test on one device that share a signature.
 struct FailureGroup {

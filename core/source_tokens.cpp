@@ -119,6 +119,14 @@ std::vector<KernelDefinition> FindKernels(std::string_view source) {
   return kernels;
 }
 
+bool CallsPrintf(std::string_view source) {
+  const auto names_it = [](const SourceToken& token) {
+    return token.is_directive() ? token.text.find("printf") != std::string_view::npos
+                                : token.text == "printf";
+  };
+  return source.find("printf") != std::string_view::npos && std::ranges::any_of(Tokenize(source), names_it);
+}
+
 std::string IsolateKernels(std::string_view source, std::vector<std::string_view> names) {
   std::multimap<std::string, std::string_view, std::less<>> unused;
   for (const KernelDefinition& kernel : FindKernels(source)) unused.emplace(kernel.name, kernel.text);

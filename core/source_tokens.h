@@ -27,6 +27,8 @@ struct KernelDefinition {
 // In every branch of every #if; not those that macros make.
 std::vector<KernelDefinition> FindKernels(std::string_view source);
 
+bool CallsPrintf(std::string_view source);
+
 // The source with every kernel that those in `names` do not use blanked out. Lines keep their numbers.
 std::string IsolateKernels(std::string_view source, std::vector<std::string_view> names);
 

@@ -69,8 +69,13 @@ struct WholeProgram {
   std::vector<std::string> argv;
   std::shared_ptr<const Network> network;  // In place of a command: a model, run layer by layer.
   std::string network_identity;
+  // It came after `--`: it runs once, with its words as they are and our standard streams.
+  bool from_command_line = false;
 };
 using SubjectSpec = std::variant<SourceText, SourceGenerator, BuiltInOperator, WholeProgram>;
+
+// The name of such a program's case is its command line after this, so that two commands are two cases.
+inline constexpr std::string_view kCommandLineMark = "-- ";
 
 struct NoReference {};
 struct OperatorReference {
@@ -132,6 +137,12 @@ struct Test {
   bool has_bad_reference = false;  // That is the reason, so no baseline accepts it.
   KnobValues set_params;           // The params that --set names.
 };
+
+// A `command:`, and not a model's chain.
+inline bool IsProgram(const Test& test) {
+  const auto* program = std::get_if<WholeProgram>(&test.subject);
+  return program != nullptr && !program->network;
+}
 
 // Whether its variants have only each other, or the CPU, to be compared with.
 inline bool LacksReference(const Test& test) {

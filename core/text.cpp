@@ -113,6 +113,12 @@ std::string UnknownName(std::string_view kind, std::string_view name, const std:
   return known.empty() ? start : fmt::format("{}; the choices are {}", start, Join(known, ", "));
 }
 
+std::string Excerpt(std::string_view text, size_t most_bytes) {
+  if (text.size() <= most_bytes) return std::string(text);
+  const size_t half = most_bytes / 2;
+  return fmt::format("{} […] {}", text.substr(0, half), text.substr(text.size() - half));
+}
+
 std::string ShellQuote(std::string_view text) {
   const auto plain = [](char c) { return IsWordCharacter(c) || Contains("-./,:+@%", {&c, 1}); };
   if (!text.empty() && std::all_of(text.begin(), text.end(), plain)) return std::string(text);

@@ -29,6 +29,9 @@ std::string Counted(int64_t count, std::string_view noun);
 // "unknown key 'referense'; did you mean 'reference'?", or the choices where none is near.
 std::string UnknownName(std::string_view kind, std::string_view name, const std::vector<std::string>& known);
 
+// The start and the end of a long text.
+std::string Excerpt(std::string_view text, size_t most_bytes);
+
 // One word for a POSIX shell.
 std::string ShellQuote(std::string_view text);
 // Letters, digits, '-' and '_' only; short and never empty.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/digest.h"
+#include "core/emulator_folder.h"
 #include "core/error.h"
 #include "core/features.h"
 #include "core/portable/emulator_link.h"
@@ -24,7 +25,9 @@ std::shared_ptr<WorkerSource> WorkersAs(const std::optional<Profile>& board) {
   return std::make_shared<WorkerSource>(
       Command{.argv = {CompanionPath("kcheck-worker"), EmulatorLibrary()},
               .environment = {{KC_EMULATOR_PROFILE, board ? ProfileToJson(*board) : ""},
-                              {KC_EMULATOR_REPORT, "/dev/null"}}});
+                              {KC_EMULATOR_REPORT, "/dev/null"},
+                              {KC_EMULATOR_EXIT_CODE, ""},
+                              {kEmulatorFolderVariable, ""}}});
 }
 
 bool ReachedLaunch(const Outcome& outcome) {

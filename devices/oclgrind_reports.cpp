@@ -34,6 +34,7 @@ std::vector<Finding> OclgrindFindings(std::string_view log, std::string_view sou
   static const RE2 kPlace(R"(\tAt line (\d+)(?: \(column \d+\))? of (?:.*/)?(.*):)");
   static const RE2 kKernel(R"(\tKernel: +(\w+))");
   std::vector<Finding> findings;
+  std::map<std::string, std::map<int, std::string_view>> files;
   bool in_report = false;
   for (const std::string_view text : SplitLines(log)) {
     std::string line(text);
@@ -46,12 +47,16 @@ std::vector<Finding> OclgrindFindings(std::string_view log, std::string_view sou
       findings.push_back({.cause = *cause, .summary = Printable(Trim(line))});
     } else if (in_report && !RE2::FullMatch(line, kKernel, &findings.back().kernel) &&
                RE2::FullMatch(line, kPlace, &site.line, &site.file)) {
-      site.text = PresumedLine(source, "input.cl", site.file, site.line);
+      const auto [file, is_new] = files.try_emplace(site.file);
+      if (is_new) file->second = PresumedLines(source, "input.cl", site.file);
+      site.text = file->second[site.line];
       if (site.file == "kernel.cl" || site.file == "input.cl") site.file.clear();
       findings.back().sites.push_back(std::move(site));
     }
   }
-  return findings;
+  std::vector<Finding> distinct;
+  for (const Finding& finding : findings) AddFinding(finding, distinct);
+  return distinct;
 }
 
 std::optional<std::string> OclgrindComplaint(const std::string& log) {

@@ -117,7 +117,9 @@ void ReadReply(const ReadBytes& read, const Job& job, WorkerReply& reply) {
       const std::string kind = header.at("is");
       if (kind == "unable") throw BrokenStream(header.at("why").get<std::string>());
       if (kind == "report") {
-        EmulatorReport report = ReadEmulatorReport(header.at("lines").get<std::string>());
+        EmulatorReport report;
+        ReadReportLines(header.at("lines").get<std::string>(), report);
+        if (report.damaged) throw BrokenStream("the emulator's report cannot be read");
         outcome.findings = std::move(report.findings);
         outcome.unsupported = Join(report.lacks, ", ");
         continue;

@@ -4,6 +4,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 #include <map>
@@ -117,6 +118,18 @@ Dump WithoutPaths(Dump dump) {
     paths.Shorten(*text);
   }
   for (std::string& detail : verdict.details) paths.Shorten(detail);
+  for (Finding& finding : verdict.findings) {
+    const std::string message = MessageOf(finding);
+    const auto shorten = [&](StackFrame& frame) {
+      frame.file = Path(frame.file).filename();
+      frame.module = Path(frame.module).filename();
+      paths.Shorten(frame.text);
+    };
+    ForEachFrame(finding, shorten);
+    std::ranges::for_each(finding.host.stack, shorten);
+    finding.host.process.clear();
+    verdict.message = ReplaceAll(verdict.message, message, MessageOf(finding));
+  }
   for (auto& knob : dump.result.knobs) {
     if (auto* text = std::get_if<std::string>(&knob.second)) paths.Shorten(*text);
   }

@@ -3,8 +3,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/files.h"
 #include "core/text.h"
+#include "reports/known_findings.h"
 
 namespace kcheck {
 namespace {
@@ -30,29 +33,109 @@ void EraseBaselineLines(std::vector<std::string>& lines) {
   });
 }
 
-void SetStanding(const Baseline::Failure& known, Result& result) {
-  Verdict& verdict = result.verdict;
-  if (verdict.failed() && known.cause && known.cause != verdict.cause) {
-    verdict.details.push_back(fmt::format("{}it used to fail with {}", kBaselineMark, Name(*known.cause)));
-  } else if (verdict.failed()) {
-    result.standing = Standing::kKnown;
-    if (!known.note.empty()) verdict.details.push_back(std::string(kBaselineMark) + known.note);
-  } else if (verdict.survived() && !known.flaky) {
-    result.standing = Standing::kFixed;
-  }
-  result.from_baseline = result.standing != Standing::kPlain;
+// Whether the run could have failed that way, had the fault still been there.
+bool CouldShow(std::optional<Cause> cause, const Result& result) {
+  const Verdict& verdict = result.verdict;
+  if (verdict.left_out) return false;
+  if (cause && !FactsOf(*cause).Has(CauseFacts::kNeedsData)) return true;
+  const bool needs_numbers = cause == Cause::kWrongResult && !result.is_program;
+  return verdict.unchecked_because.empty() && (!cause || verdict.status != Status::kBuilt) &&
+         (!needs_numbers || verdict.numerics == Numerics::kChecked || result.voted);
 }
 
-void AcceptGap(const Baseline::Gap& gap, Result& result) {
-  Verdict& verdict = result.verdict;
-  if (!gap.because.empty() && gap.because != ValidUtf8(verdict.message)) {
-    verdict.details.push_back(
-        fmt::format("{}it was accepted for another reason: {}", kBaselineMark, gap.because));
+bool IsCured(const Baseline::Failure& known, const Result& result) {
+  const Verdict& verdict = result.verdict;
+  const bool only_findings = verdict.failed() && !OwnFailureOf(verdict);
+  return (verdict.survived() || (only_findings && known.cause)) && !known.flaky &&
+         CouldShow(known.cause, result);
+}
+
+// What an entry of `failures` accepts of a result that failed.
+struct Cover {
+  bool own_failure = false;
+  std::vector<size_t> findings;
+};
+
+Cover CoverOf(const Baseline::Failure& known, const Result& result, const Baseline& baseline) {
+  const auto fits = [&](Cause cause) { return known.cause.value_or(cause) == cause; };
+  const std::optional<OwnFailure> own = OwnFailureOf(result.verdict);
+  Cover cover{.own_failure = own && fits(own->cause)};
+  if (cover.own_failure && (known.cause || result.is_program)) return cover;
+  for (size_t i = 0; i < result.verdict.findings.size(); ++i) {
+    const Finding& finding = result.verdict.findings[i];
+    if (finding.fails() && fits(finding.cause) && !IsKnownFinding(baseline, result, finding))
+      cover.findings.push_back(i);
+  }
+  // A program has many kernels, and the entry does not say which it means.
+  if (result.is_program && cover.findings.size() > 1) cover.findings.resize(1);
+  // A kernel's wrong numbers follow from its finding.
+  if (!result.is_program && !cover.findings.empty()) cover.own_failure = true;
+  return cover;
+}
+
+const Baseline::Failure* FailureFor(const Baseline& baseline, const Result& result) {
+  if (baseline.failures.empty()) return nullptr;
+  VariantKey key = baseline.KeyFor(result);
+  // An entry that names no params covers a failure at any, but only a pass at the case's own shows it fixed.
+  if (result.verdict.failed() && !baseline.failures.contains(key)) {
+    for (const auto& param : result.set_params) key.knobs.erase(param.first);
+  }
+  const auto known = baseline.failures.find(key);
+  return known == baseline.failures.end() ? nullptr : &known->second;
+}
+
+// The verdict names what is new.
+void LeadWithNew(bool own_is_new, Verdict& verdict) {
+  const Finding& lead = LeadOf(verdict.findings);
+  if (lead.known && own_is_new && verdict.also) {
+    verdict.cause = verdict.also->cause;
+    verdict.message = verdict.signature = verdict.also->message;
+    verdict.kernel.clear();
+  } else if (verdict.cause != lead.cause || !Contains(verdict.message, MessageOf(lead))) {
+    LeadWith(lead, verdict);
+  } else {
     return;
   }
-  result.standing = Standing::kKnown;
-  result.from_baseline = true;
+  verdict.needed = verdict.limit = std::nullopt;
+}
+
+Standing StandingOfFailure(const Baseline::Failure* known, const Baseline& baseline, Result& result) {
+  Verdict& verdict = result.verdict;
+  const Cover cover = known != nullptr ? CoverOf(*known, result, baseline) : Cover();
+  for (const size_t index : cover.findings) verdict.findings[index].known = true;
+  const bool own_is_new = OwnFailureOf(verdict) && !cover.own_failure;
+  bool is_new = own_is_new;
+  if (std::ranges::any_of(verdict.findings, &Finding::fails)) {
+    LeadWithNew(own_is_new, verdict);
+    is_new |= !LeadOf(verdict.findings).known;
+  }
+  if (known != nullptr && (cover.own_failure || !cover.findings.empty())) {
+    if (!known->note.empty()) verdict.details.push_back(std::string(kBaselineMark) + known->note);
+  } else if (known != nullptr && known->cause && is_new) {
+    verdict.details.push_back(fmt::format("{}it used to fail with {}", kBaselineMark, Name(*known->cause)));
+  }
+  return is_new ? Standing::kPlain : Standing::kKnown;
+}
+
+// Why some of it was not checked, where a baseline can accept that.
+std::optional<std::string> GapOf(const Verdict& verdict) {
+  if (!verdict.left_out || (verdict.failed() && verdict.gap.empty())) return std::nullopt;
+  return ValidUtf8(verdict.failed() ? verdict.gap : verdict.message);
+}
+
+bool AcceptsGap(const Baseline& baseline, Result& result) {
+  Verdict& verdict = result.verdict;
+  const std::optional<std::string> why = GapOf(verdict);
+  const auto known = why ? baseline.gaps.find(baseline.KeyFor(result)) : baseline.gaps.end();
+  if (known == baseline.gaps.end()) return false;
+  const Baseline::Gap& gap = known->second;
+  if (!gap.because.empty() && gap.because != why) {
+    verdict.details.push_back(
+        fmt::format("{}it was accepted for another reason: {}", kBaselineMark, gap.because));
+    return false;
+  }
   if (!gap.note.empty()) verdict.details.push_back(std::string(kBaselineMark) + gap.note);
+  return true;
 }
 
 void NoteTimesThatTellNothing(const Baseline& baseline, Run& run) {
@@ -96,6 +179,44 @@ void UpdateTime(const KernelTime& time, const VariantKey& key, Baseline& baselin
   if (!blurs) known->second = time;
 }
 
+void UpdateFailure(const Result& result, const VariantKey& key, Baseline& baseline) {
+  const Verdict& verdict = result.verdict;
+  const bool is_news = verdict.failed() && !SettledByExpect(result);
+  const auto known = baseline.failures.find(key);
+  if (!is_news) {
+    if (known != baseline.failures.end() && verdict.survived() && IsCured(known->second, result))
+      baseline.failures.erase(known);
+    return;
+  }
+  if (known != baseline.failures.end()) {
+    const Baseline::Failure failure = known->second;
+    const Cover cover = CoverOf(failure, result, baseline);
+    // The user accepts any failure of this kernel.
+    if (!failure.cause && !result.is_program) {
+      known->second.flaky |= verdict.status == Status::kFlaky;
+      return;
+    }
+    for (const size_t index : cover.findings) {
+      Baseline::KnownFinding& entry = AddKnownFinding(result, verdict.findings[index], baseline);
+      if (entry.note.empty()) entry.note = failure.note;
+      if (failure.flaky) entry.seen.clear();
+      if (!verdict.also) entry.was = key;
+    }
+    if ((!cover.findings.empty() && !verdict.also) || IsCured(failure, result))
+      baseline.failures.erase(known);
+  }
+  for (const Finding& finding : verdict.findings) {
+    if (finding.fails() && !IsKnownFinding(baseline, result, finding))
+      AddKnownFinding(result, finding, baseline);
+  }
+  if (const std::optional<OwnFailure> own = OwnFailureOf(verdict)) {
+    const auto [entry, is_new] = baseline.failures.try_emplace(key);
+    // One night's luck, good or bad, does not show that a flake has become steady.
+    entry->second.flaky |= verdict.status == Status::kFlaky;
+    if (entry->second.cause || is_new) entry->second.cause = own->cause;
+  }
+}
+
 }  // namespace
 
 void ApplyBaseline(const Baseline& baseline, Result& result) {
@@ -104,22 +225,25 @@ void ApplyBaseline(const Baseline& baseline, Result& result) {
     const auto before = baseline.times.find(baseline.KeyFor(result));
     if (before != baseline.times.end()) result.baseline_seconds = before->second;
   }
-  if (SettledByExpect(result)) return;
-  result.standing = Standing::kPlain;
-  result.from_baseline = false;
-  EraseBaselineLines(result.verdict.details);
-  if (result.verdict.left_out && !result.verdict.failed()) {
-    const auto gap = baseline.gaps.find(baseline.KeyFor(result));
-    if (gap != baseline.gaps.end()) return AcceptGap(gap->second, result);
+  Verdict& verdict = result.verdict;
+  const bool expected = SettledByExpect(result);
+  for (Finding& finding : verdict.findings)
+    finding.known =
+        expected ? result.standing == Standing::kKnown : IsKnownFinding(baseline, result, finding);
+  EraseBaselineLines(verdict.details);
+  const bool accepts_gap = !(expected && !verdict.failed()) && AcceptsGap(baseline, result);
+  result.gap_accepted = accepts_gap && verdict.failed();
+  if (expected) return;
+  const Baseline::Failure* known = FailureFor(baseline, result);
+  if (verdict.failed()) {
+    result.standing = StandingOfFailure(known, baseline, result);
+  } else if (accepts_gap) {
+    result.standing = Standing::kKnown;
+  } else {
+    const bool fixed = (known != nullptr && IsCured(*known, result)) || ClearsKnownFinding(baseline, result);
+    result.standing = fixed ? Standing::kFixed : Standing::kPlain;
   }
-  if (baseline.failures.empty()) return;
-  VariantKey key = baseline.KeyFor(result);
-  // An entry that names no params covers a failure at any, but only a pass at the case's own shows it fixed.
-  if (result.verdict.failed() && !baseline.failures.contains(key)) {
-    for (const auto& param : result.set_params) key.knobs.erase(param.first);
-  }
-  const auto known = baseline.failures.find(key);
-  if (known != baseline.failures.end()) SetStanding(known->second, result);
+  result.from_baseline = result.standing != Standing::kPlain;
 }
 
 void ApplyBaseline(const Baseline& baseline, Run& run) {
@@ -142,21 +266,14 @@ void UpdateBaseline(const Run& run, Baseline& baseline) {
   for (const Result& result : run.results) {
     const VariantKey key = baseline.KeyFor(result);
     if (result.kernel_seconds) UpdateTime(*result.kernel_seconds, key, baseline);
-    if (result.verdict.left_out && !result.verdict.failed()) {
-      baseline.gaps[key].because = ValidUtf8(result.verdict.message);
+    if (const std::optional<std::string> why = GapOf(result.verdict)) {
+      baseline.gaps[key].because = *why;
     } else if (result.verdict.status != Status::kError) {
       baseline.gaps.erase(key);
     }
-    const auto known = baseline.failures.find(key);
-    if (result.verdict.failed() && !SettledByExpect(result)) {
-      Baseline::Failure& failure = baseline.failures[key];
-      // One night's luck, good or bad, does not show that a flake has become steady.
-      failure.flaky |= result.verdict.status == Status::kFlaky;
-      if (failure.cause || known == baseline.failures.end()) failure.cause = result.verdict.cause;
-    } else if (known != baseline.failures.end() && result.verdict.survived() && !known->second.flaky) {
-      baseline.failures.erase(known);
-    }
+    UpdateFailure(result, key, baseline);
   }
+  DropClearedFindings(run, baseline);
 }
 
 }  // namespace kcheck

@@ -9,8 +9,8 @@ namespace kcheck {
 void ApplyBaseline(const Baseline& baseline, Result& result);
 // The same for each result, and notes the drivers that changed and the times that tell nothing.
 void ApplyBaseline(const Baseline& baseline, Run& run);
-// Takes in the run's failures, gaps, times and drivers, and drops what passed. Flakes, and what did not run,
-// stay.
+// Takes in the run's failures, findings, gaps, times and drivers, and drops what passed a check that could
+// have failed. Flakes, and what did not run, stay.
 void UpdateBaseline(const Run& run, Baseline& baseline);
 
 }  // namespace kcheck

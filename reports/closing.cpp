@@ -42,6 +42,13 @@ std::string StepForGroup(const Run& run, const FailureGroup& group, const Path& 
   const std::string what =
       fmt::format("{} on {} ({}{})", first.test, first.device, first.verdict.failed() ? "" : "a risk of ",
                   Name(*first.verdict.cause));
+  if (const int64_t unknown =
+          std::ranges::count_if(GroupByFault(first.verdict.findings),
+                                [](const auto& fault) { return fault[0]->fails() && !fault[0]->known; });
+      first.is_program && unknown > 0 && !first.diagnosis) {
+    return fmt::format("{}: mend {}, or accept {} with --baseline FILE --update-baseline", what,
+                       Counted(unknown, "new fault"), unknown == 1 ? "it" : "them");
+  }
   if (first.voted && first.verdict.cause == Cause::kWrongResult)
     return what + ": its variants disagree; add a `reference:` to learn which are right";
   if (group.members.size() > 1 && !group.where.empty()) {
@@ -89,10 +96,7 @@ std::vector<std::string> NextSteps(const Run& run, const Path& out) {
       "took longer than the baseline's time: find what changed, or accept it with --update-baseline");
   add(CountStatus(run, Status::kError),
       "could not be had: mend what the ERROR lines name, then run again with --resume");
-  add(CountResults(run,
-                   [](const Result& result) {
-                     return result.verdict.left_out && result.standing != Standing::kKnown;
-                   }),
+  add(CountResults(run, HasUnacceptedGap),
       "could not be checked there: to accept that, add --baseline FILE --update-baseline");
   add(CountResults(run, [](const Result& result) { return result.standing == Standing::kFixed; }),
       "no longer failed: remove the `expect:`, or update the baseline");
@@ -100,11 +104,11 @@ std::vector<std::string> NextSteps(const Run& run, const Path& out) {
       "may fail on the board: run there, or take the safe size or the fix that is given");
   add(CountResults(run,
                    [](const Result& result) {
-                     return result.verdict.status == Status::kPass &&
+                     return result.verdict.status == Status::kPass && !result.is_program &&
                             result.verdict.numerics == Numerics::kUnchecked &&
                             result.verdict.unchecked_because.empty();
                    }),
-      "passed with no numbers compared: add a `reference:` where the test is a kernel");
+      "passed with no numbers compared: add a `reference:`");
   add(CountResults(run, [](const Result& result) { return !result.verdict.unchecked_because.empty(); }),
       "passed a check that could not have failed: choose a `fill` or a `tolerance` that tells right from "
       "wrong");

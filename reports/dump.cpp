@@ -13,10 +13,9 @@ namespace {
 // With other inputs or another driver it is another dump, and must not replace one that --resume still names.
 std::string FolderName(const Dump& dump) {
   const Result& result = dump.result;
-  const std::string identity =
-      Join({result.case_file, result.test, result.device, ToString(result.knobs), dump.job.source,
-            result.fingerprint.substr(0, result.fingerprint.find('+'))},
-           "\n");
+  const std::string identity = Join({result.case_file, result.test, result.device, ToString(result.knobs),
+                                     dump.job.source, result.fingerprint},
+                                    "\n");
   return fmt::format("dumps/{}-{:.10}", SafeFileName(result.test), Hash(identity));
 }
 

@@ -87,6 +87,8 @@ std::string DumpReport(const Dump& dump) {
                                               : "The kernel builds and runs, stays inside its buffers, and "
                                                 "writes every output within its accepted range.");
   text += Fenced(Anonymous(verdict.message + "\n" + Join(verdict.details, "\n")));
+  if (!verdict.findings.empty())
+    text += "## Findings\n\n" + Fenced(Anonymous(Join(DescribeFindings(verdict.findings), "\n")));
   if (dump.result.diagnosis)
     text += "## Diagnosis\n\n" + Fenced(Anonymous(Join(DiagnosisLines(dump.result), "\n")));
   if (!Trim(verdict.log).empty()) {

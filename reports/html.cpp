@@ -1,10 +1,12 @@
 // report.html: the files in page/, with the results as data that the page's script shows.
+#include <set>
 #include <unordered_map>
 
 #include "core/embedded.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "core/version.h"
+#include "reports/details.h"
 #include "reports/formats.h"
 #include "reports/record.h"
 #include "reports/summary.h"
@@ -20,6 +22,17 @@ constexpr size_t kMostPageLogBytes = 16 << 10;
 constexpr int64_t kMostPageSourceBytes = 256 << 10;
 // Past this, sources and logs are left to the dumps, so that the page opens quickly.
 constexpr size_t kMostPageLongTextBytes = 16 << 20;
+
+// A finding's line is counted in the user's file, so the page finds it in the dump's source by its text.
+std::set<std::string> LinesOfSites(const std::vector<Finding>& findings) {
+  std::set<std::string> lines;
+  for (const Finding& finding : findings) {
+    for (const FindingSite& site : finding.sites) {
+      if (!site.text.empty()) lines.emplace(Trim(site.text));
+    }
+  }
+  return lines;
+}
 
 // The results of a sweep repeat most of their values, so each key and value is stored once, and a result is
 // a list of their numbers.
@@ -81,7 +94,8 @@ class PageData {
   void Add(const Result& result, const Path& folder, std::string& row) {
     Json record = ToJson(result);
     for (const char* key : {"log", "fingerprint", "seconds", "signature", "message", "dump", "knobs",
-                            "diagnosis", "kernel_seconds", "baseline_seconds"}) {
+                            "diagnosis", "kernel_seconds", "baseline_seconds", "details", "findings", "also",
+                            "gap", "printed", "launched"}) {
       record.erase(key);
     }
     for (const auto& field : record.items()) Put(field.key(), field.value(), row);
@@ -91,6 +105,11 @@ class PageData {
     Put("knobs", knobs, row);
     Put("category", Name(CategoryOf(result)), row);
     Put("line", WithVerdict("", result), row);
+    if (const auto details = DetailLines(result, Depth::kFull); !details.empty())
+      Put("details", details, row);
+    if (!result.verdict.findings.empty()) Put("quoted", LinesOfSites(result.verdict.findings), row);
+    if (!result.verdict.printed.empty() && result.verdict.printed != result.verdict.log)
+      PutLong("printed", Excerpt(result.verdict.printed, kMostPageLogBytes), row);
     if (const auto& time = result.kernel_seconds)
       Put("time", Json::array({time->median, ShortTime(time->median)}), row);
     if (result.diagnosis) {
@@ -98,7 +117,7 @@ class PageData {
       Put("responsible", result.diagnosis->responsible, row);
     }
     if (!result.verdict.log.empty()) PutLong("log", Excerpt(result.verdict.log, kMostPageLogBytes), row);
-    const std::optional<Path> dump = DumpFolder(result, folder);
+    const std::optional<Path> dump = DumpFolder(result.dump, folder);
     if (!dump) return;
     Put("dump", result.dump, row);
     if (!std::filesystem::is_regular_file(std::filesystem::symlink_status(*dump / "kernel.cl"))) return;

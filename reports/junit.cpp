@@ -6,6 +6,7 @@
 #include <pugixml.hpp>
 
 #include "core/text.h"
+#include "reports/details.h"
 #include "reports/formats.h"
 #include "reports/record.h"
 #include "reports/summary.h"
@@ -51,11 +52,13 @@ std::string_view JunitElement(Category category) {
 }
 
 std::string JunitBody(const Result& result) {
-  std::vector<std::string> lines = result.verdict.details;
+  std::vector<std::string> lines = DetailLines(result, Depth::kFull);
   for (std::string& line : DiagnosisLines(result)) lines.push_back(std::move(line));
   if (!result.dump.empty()) lines.push_back("dump: " + result.dump);
   if (!result.verdict.succeeded() && !result.verdict.log.empty()) {
     lines.push_back(Excerpt(result.verdict.log, kMostJunitLogBytes));
+  } else if (!result.verdict.printed.empty()) {
+    lines.push_back(Excerpt(result.verdict.printed, kMostJunitLogBytes));
   }
   return lines.empty() ? "" : "\n" + Join(lines, "\n");
 }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/text.h"
+#include "reports/details.h"
 #include "reports/formats.h"
 #include "reports/record.h"
 #include "reports/summary.h"
@@ -15,8 +16,8 @@ namespace {
 
 constexpr size_t kMostSummaryItems = 20;
 constexpr size_t kMostSummaryTextBytes = 300;
-// Enough for both places of a race.
-constexpr size_t kMostSummaryDetails = 6;
+// Enough for both places of a race, and the host's stack.
+constexpr size_t kMostSummaryDetails = 12;
 
 // Escapes would leave @names, #numbers and addresses live on a forge; a code span leaves nothing live.
 std::string CodeSpan(std::string_view text) {
@@ -64,9 +65,12 @@ std::string SummarySection(const Run& run, Category category, std::string_view t
     if (count > 1) text += fmt::format(", and {} like it", Counted(count - 1, "variant"));
     text += fmt::format(": {}\n", CodeSpan(WithVerdict("", *result)));
     if (category > Category::kRisk) continue;
-    const std::vector<std::string>& details = result->verdict.details;
+    std::vector<std::string> details = DetailLines(*result, Depth::kFull);
+    if (details.size() > kMostSummaryDetails && result->verdict.findings.size() > 1)
+      details = DetailLines(*result, Depth::kBrief);
     for (size_t line = 0; line < std::min(details.size(), kMostSummaryDetails); ++line)
       text += fmt::format("  - {}\n", CodeSpan(Trim(details[line])));
+    if (details.size() > kMostSummaryDetails) text += "  - and more in report.html\n";
     for (const std::string& line : DiagnosisLines(*result)) text += fmt::format("  - {}\n", CodeSpan(line));
     if (!where.empty()) text += fmt::format("  - to leave them out: where {}\n", CodeSpan(where));
     if (!result->dump.empty()) text += fmt::format("  - dump: {}\n", CodeSpan(result->dump));

@@ -141,6 +141,15 @@ class RunMerger {
       std::swap(kept, result);
       origins_[place->second] = folders_.size() - 1;
     }
+    // A program may meet other faults from run to run.
+    if (const auto own = OwnFailureOf(kept.verdict);
+        std::ranges::any_of(result.verdict.findings, &Finding::fails))
+      kept.verdict.also = own;
+    for (Finding& finding : result.verdict.findings) {
+      finding.dump.clear();
+      if (AddFinding(finding, kept.verdict.findings).is_new && finding.fails() && !finding.known)
+        kept.standing = Standing::kPlain;
+    }
     if (kept.verdict.status == Status::kFail && result.verdict.succeeded()) {
       const bool same_job = !kept.fingerprint.empty() && kept.fingerprint == result.fingerprint;
       if (same_job) kept.verdict.status = Status::kFlaky;
@@ -156,22 +165,23 @@ class RunMerger {
     // Where `out` is one of the runs, its dumps stay put, and so choose their names first.
     for (const bool in_place : {true, false}) {
       for (size_t i = 0; i < merged_.results.size(); ++i) {
-        std::string& name = merged_.results[i].dump;
-        std::error_code absent;
-        if (name.empty() || fs::equivalent(folders_[origins_[i]], out, absent) != in_place) continue;
-        const std::optional<Path> dump = DumpFolder(merged_.results[i], folders_[origins_[i]]);
-        if (!dump) {
-          name.clear();
-          ++lost;
-        } else if (in_place) {
-          taken.insert(name);
-        } else if (const auto found = carried.find(*dump); found != carried.end()) {
-          name = found->second;
-        } else {
-          name = WriteFolder(ReadFolder(*dump), out, "dumps/" + dump->filename().string(),
-                             [&](const std::string& wanted) { return taken.contains(wanted); });
-          taken.insert(name);
-          carried.emplace(*dump, name);
+        const Path& origin = folders_[origins_[i]];
+        for (std::string* name : DumpsOf(merged_.results[i])) {
+          std::error_code absent;
+          if (name->empty() || fs::equivalent(origin, out, absent) != in_place) continue;
+          const std::optional<Path> dump = DumpFolder(*name, origin);
+          if (!dump) {
+            name->clear();
+            ++lost;
+            continue;
+          }
+          const auto [known, is_new] = carried.try_emplace(*dump, *name);
+          if (is_new && !in_place) {
+            known->second = WriteFolder(ReadFolder(*dump), out, "dumps/" + dump->filename().string(),
+                                        [&](const std::string& wanted) { return taken.contains(wanted); });
+          }
+          *name = known->second;
+          taken.insert(*name);
         }
       }
     }

@@ -11,7 +11,8 @@
 namespace kcheck {
 
 // Moves the dumps that neither `run` nor `still_needed` names to old-dumps/, where they replace those moved
-// before, and adds a note. One that the user has edited stays put; so do all where one of `inputs` is a dump.
+// before, and adds a note. One that the user has edited, renamed or copied stays put; so do all where one of
+// `inputs` is a dump.
 void SetOldDumpsAside(const Path& out, const std::set<std::string>& still_needed,
                       const std::vector<std::string>& inputs, Run& run);
 

@@ -19,12 +19,19 @@ struct Report {
 };
 constexpr std::string_view kCommentStamp = "<!-- kcheck {} -->\n";
 constexpr Report kResults{"results.json", "\"stamp\":\"{}\"}\n"}, kJunit{"junit.xml", kCommentStamp},
-    kSummary{"summary.md", kCommentStamp}, kPage{"report.html", kCommentStamp};
+    kSummary{"summary.md", kCommentStamp}, kPage{"report.html", kCommentStamp},
+    kSarif{"findings.sarif", "\"properties\":{\"stamp\":\"{}\"}}\n"};
 
 void WriteReport(const Path& folder, const Report& report, std::string text) {
   if (!text.ends_with('\n')) text += '\n';
   text += Stamp(text, report.stamp);
   WriteFile(folder / report.name, text);
+}
+
+// The stamp is the last member of a JSON object.
+std::string LeftOpen(std::string object) {
+  object.replace(object.rfind('}'), std::string::npos, ",\n");
+  return object;
 }
 
 bool IsUnedited(const Path& folder, const Report& report) {
@@ -46,7 +53,7 @@ bool IsFromBeforeStamps(const Path& folder) {
 
 void ClaimReports(const Path& folder) {
   std::vector<Path> doubtful;
-  for (const Report& report : {kResults, kJunit, kSummary, kPage}) {
+  for (const Report& report : {kResults, kJunit, kSummary, kPage, kSarif}) {
     if (std::error_code ignored;
         std::filesystem::exists(folder / report.name, ignored) && !IsUnedited(folder, report))
       doubtful.push_back(folder / report.name);
@@ -68,12 +75,11 @@ void ClaimReports(const Path& folder) {
 }
 
 void WriteRun(const Run& run, const Path& folder) {
-  std::string results = FormatResults(run);
-  results.replace(results.rfind('}'), std::string::npos, ",\n");
   WriteReport(folder, kJunit, FormatJunit(run));
   WriteReport(folder, kSummary, FormatMarkdown(run) + "\n");
   WriteReport(folder, kPage, FormatHtml(run, folder));
-  WriteReport(folder, kResults, std::move(results));
+  WriteReport(folder, kSarif, LeftOpen(FormatSarif(run)));
+  WriteReport(folder, kResults, LeftOpen(FormatResults(run)));
 }
 
 }  // namespace kcheck

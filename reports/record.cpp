@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/error.h"
+#include "core/finding_json.h"
 #include "core/text.h"
 
 namespace kcheck {
@@ -106,6 +107,12 @@ void PutVerdict(Json& record, const Verdict& verdict) {
   PutUnlessEmpty(record, "details", verdict.details);
   PutUnlessEmpty(record, "signature", verdict.signature);
   PutUnlessEmpty(record, "log", verdict.log);
+  for (const Finding& finding : verdict.findings) record["findings"].push_back(ToJson(finding));
+  if (verdict.also)
+    record["also"] = {{"cause", Name(verdict.also->cause)}, {"message", verdict.also->message}};
+  PutUnlessEmpty(record, "gap", verdict.gap);
+  PutUnlessEmpty(record, "printed", verdict.printed);
+  PutUnlessEmpty(record, "launched", verdict.launched);
   for (const Usage& usage : verdict.usage) {
     Json& entry = record["usage"].emplace_back(Json::object());
     entry["resource"] = Name(usage.resource);
@@ -136,6 +143,14 @@ Verdict VerdictFromJson(const Json& record) {
   TakeIfPresent(record, "details", verdict.details);
   TakeIfPresent(record, "signature", verdict.signature);
   TakeIfPresent(record, "log", verdict.log);
+  if (const auto findings = record.find("findings"); findings != record.end()) {
+    for (const Json& finding : *findings) verdict.findings.push_back(FindingFromJson(finding));
+  }
+  if (const auto also = record.find("also"); also != record.end())
+    verdict.also = OwnFailure{EnumAt<Cause>(*also, "cause"), also->at("message")};
+  TakeIfPresent(record, "gap", verdict.gap);
+  TakeIfPresent(record, "printed", verdict.printed);
+  TakeIfPresent(record, "launched", verdict.launched);
   if (const auto entries = record.find("usage"); entries != record.end()) {
     for (const Json& entry : *entries) {
       verdict.usage.push_back({EnumAt<Cause>(entry, "resource"), entry.at("needed").get<int64_t>()});
@@ -171,6 +186,8 @@ Json ToJson(const Result& result) {
   if (!result.set_params.empty()) record["set_params"] = ToJson(result.set_params);
   PutVerdict(record, result.verdict);
   if (result.voted) record["voted"] = true;
+  if (result.is_program) record["program"] = true;
+  if (result.gap_accepted) record["gap_accepted"] = true;
   if (result.standing != Standing::kPlain) record["standing"] = Name(result.standing);
   if (result.from_baseline) record["from_baseline"] = true;
   PutUnlessEmpty(record, "tolerance", result.tolerance);
@@ -194,6 +211,8 @@ Result ResultFromJson(const Json& record) {
   if (record.contains("set_params")) result.set_params = KnobsFromJson(record["set_params"]);
   result.verdict = VerdictFromJson(record);
   TakeIfPresent(record, "voted", result.voted);
+  TakeIfPresent(record, "program", result.is_program);
+  TakeIfPresent(record, "gap_accepted", result.gap_accepted);
   if (record.contains("standing")) result.standing = EnumAt<Standing>(record, "standing");
   TakeIfPresent(record, "from_baseline", result.from_baseline);
   TakeIfPresent(record, "tolerance", result.tolerance);

@@ -56,11 +56,12 @@ Category CategoryOf(const Result& result) {
   return status == Status::kBuilt ? Category::kBuilt : Category::kPass;
 }
 
+bool HasUnacceptedGap(const Result& result) {
+  return result.verdict.left_out && !result.gap_accepted && CategoryOf(result) != Category::kKnownGap;
+}
+
 bool LacksResults(const Run& run) {
-  const auto is_unaccepted = [](const Result& result) {
-    return result.verdict.left_out && CategoryOf(result) != Category::kKnownGap;
-  };
-  return !run.complete && (!run.only_left_out || std::ranges::any_of(run.results, is_unaccepted));
+  return !run.complete && (!run.only_left_out || std::ranges::any_of(run.results, HasUnacceptedGap));
 }
 
 CategoryCounts CountCategories(const std::vector<Result>& results) {
@@ -147,16 +148,10 @@ std::string Duration(double seconds) {
                       : fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
 }
 
-std::string Excerpt(std::string_view text, size_t most_bytes) {
-  if (text.size() <= most_bytes) return std::string(text);
-  const size_t half = most_bytes / 2;
-  return fmt::format("{} […] {}", text.substr(0, half), text.substr(text.size() - half));
-}
-
-std::optional<Path> DumpFolder(const Result& result, const Path& folder) {
-  if (result.dump.empty()) return std::nullopt;
+std::optional<Path> DumpFolder(const std::string& name, const Path& folder) {
+  if (name.empty()) return std::nullopt;
   std::error_code error;
-  Path dump = std::filesystem::canonical(folder / result.dump, error);
+  Path dump = std::filesystem::canonical(folder / name, error);
   if (error || !std::filesystem::is_directory(dump, error)) return std::nullopt;
   const Path inside = dump.lexically_relative(std::filesystem::canonical(folder, error));
   if (inside.empty() || inside == "." || *inside.begin() == "..") return std::nullopt;

@@ -32,6 +32,7 @@ constexpr auto NamesOf(Category /*tag*/) {
 }
 Category CategoryOf(const Result& result);
 
+bool HasUnacceptedGap(const Result& result);
 // Whether results are missing, beyond the gaps that a baseline accepts.
 bool LacksResults(const Run& run);
 
@@ -50,9 +51,7 @@ std::vector<std::string> DiagnosisLines(const Result& result);
 
 // "0.4 s", "12 s", "3 min 05 s".
 std::string Duration(double seconds);
-// The start and the end of a long text.
-std::string Excerpt(std::string_view text, size_t most_bytes);
-// The result's dump, where it names a folder that is inside `folder`.
-std::optional<Path> DumpFolder(const Result& result, const Path& folder);
+// A dump's folder, where there is one of that name inside `folder`.
+std::optional<Path> DumpFolder(const std::string& name, const Path& folder);
 
 }  // namespace kcheck

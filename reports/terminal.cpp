@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "core/process.h"
 #include "core/text.h"
+#include "reports/details.h"
 #include "reports/summary.h"
 
 namespace kcheck {
@@ -15,9 +17,9 @@ namespace {
 constexpr size_t kShownLogLines = 6;
 constexpr size_t kLongestShownLine = 400;
 
-bool IsInteractive() {
+bool IsInteractive(int stream) {
   const char* term = std::getenv("TERM");
-  return isatty(STDOUT_FILENO) != 0 && term != nullptr && std::string_view(term) != "dumb";
+  return isatty(stream) != 0 && term != nullptr && std::string_view(term) != "dumb";
 }
 
 std::string Label(const Result& result, bool colored) {
@@ -38,14 +40,16 @@ std::string Label(const Result& result, bool colored) {
                  : word;
 }
 
-std::vector<std::string> Explanation(const Result& result, bool in_sweep, const Path& out) {
+std::vector<std::string> Explanation(const Result& result, bool in_sweep, Depth depth, const Path& out) {
   const Verdict& verdict = result.verdict;
   std::vector<std::string> lines;
-  if (result.case_file.ends_with(".cl")) lines.push_back("file " + result.case_file);
+  if (result.case_file.ends_with(".cl") && !result.is_program) lines.push_back("file " + result.case_file);
   if (!in_sweep && !result.knobs.empty()) lines.push_back("schedule " + ToString(result.knobs));
-  if (!verdict.kernel.empty() && !Contains(verdict.message, verdict.kernel))
+  std::vector<std::string> details = DetailLines(result, depth, out);
+  if (!verdict.kernel.empty() && !Contains(verdict.message, verdict.kernel) &&
+      !Contains(Join(details, "\n"), "in kernel " + verdict.kernel))
     lines.push_back("kernel " + verdict.kernel);
-  lines.insert(lines.end(), verdict.details.begin(), verdict.details.end());
+  std::ranges::move(details, std::back_inserter(lines));
   // Other causes have said all that their log does.
   if (verdict.cause == Cause::kBuildError || verdict.cause == Cause::kCrash ||
       verdict.status == Status::kError) {
@@ -55,19 +59,25 @@ std::vector<std::string> Explanation(const Result& result, bool in_sweep, const 
     const size_t shown = std::min(log.size(), kShownLogLines);
     const size_t first = verdict.cause == Cause::kCrash ? log.size() - shown : 0;
     for (size_t i = first; i < first + shown; ++i) lines.push_back("| " + std::string(log[i]));
+  } else {
+    std::ranges::move(PrintedLines(verdict), std::back_inserter(lines));
   }
   for (std::string& line : DiagnosisLines(result)) lines.push_back(std::move(line));
-  if (!result.dump.empty()) lines.push_back("dump  " + (out / result.dump).string());
+  if (const std::string dump = "dump  " + (out / result.dump).string();
+      !result.dump.empty() && std::ranges::count(lines, "  " + dump) == 0)
+    lines.push_back(dump);
   return lines;
 }
 
 }  // namespace
 
-Terminal::Terminal(size_t total, Path out)
+Terminal::Terminal(size_t total, Path out, bool beside_program)
     : total_(total),
       out_(std::move(out)),
-      interactive_(IsInteractive()),
-      colored_(interactive_ && std::getenv("NO_COLOR") == nullptr),
+      beside_program_(beside_program),
+      interactive_(!beside_program && IsInteractive(STDOUT_FILENO)),
+      colored_(IsInteractive(beside_program ? STDERR_FILENO : STDOUT_FILENO) &&
+               std::getenv("NO_COLOR") == nullptr),
       ticker_(&Terminal::Tick, this) {}
 
 Terminal::~Terminal() {
@@ -92,6 +102,7 @@ std::string Terminal::ProgressLine() const {
 }
 
 void Terminal::Tick() {
+  if (beside_program_) return;
   std::unique_lock lock(mutex_);
   const std::chrono::milliseconds pause(interactive_ ? 500 : 30000);
   while (!closed_.wait_for(lock, pause, [&] { return closing_; })) {
@@ -102,8 +113,9 @@ void Terminal::Tick() {
 
 void Terminal::Print(const std::string& text) {
   const std::string redrawn = shows_progress_ ? "\r\033[K" + text + (closing_ ? "" : ProgressLine()) : text;
-  std::fputs(redrawn.c_str(), stdout);
-  std::fflush(stdout);
+  std::FILE* stream = beside_program_ ? stderr : stdout;
+  std::fputs(redrawn.c_str(), stream);
+  std::fflush(stream);
 }
 
 void Terminal::SkipOver() {
@@ -122,7 +134,8 @@ void Terminal::Show(const Result& result, bool in_sweep) {
   const std::lock_guard lock(mutex_);
   ++done_;
   failed_ += verdict.failed() && result.standing != Standing::kKnown ? 1 : 0;
-  const bool says_more = !verdict.message.empty() || !verdict.unchecked_because.empty();
+  const bool says_more =
+      !verdict.message.empty() || !verdict.unchecked_because.empty() || !verdict.printed.empty();
   if (interactive_ && verdict.succeeded() && result.standing == Standing::kPlain && !says_more) return;
 
   std::string text =
@@ -134,8 +147,15 @@ void Terminal::Show(const Result& result, bool in_sweep) {
   const std::string kind = Join({result.case_file, result.test, result.device,
                                  verdict.signature.empty() ? verdict.message : verdict.signature},
                                 "\n");
-  if (!verdict.succeeded() && explained_.insert(kind).second) {
-    for (const std::string& line : Explanation(result, in_sweep, out_)) {
+  if ((!verdict.succeeded() || !verdict.printed.empty()) && explained_.insert(kind).second) {
+    // A profile's own findings come only once the program has ended.
+    const bool all_shown =
+        beside_program_ && std::ranges::all_of(verdict.findings, [](const Finding& finding) {
+          return finding.evidence == Evidence::kObserved;
+        });
+    const Depth depth = all_shown ? Depth::kBrief : Depth::kFull;
+    for (const std::string& line :
+         verdict.succeeded() ? PrintedLines(verdict) : Explanation(result, in_sweep, depth, out_)) {
       text += fmt::format("      {:.{}}\n", Printable(line),
                           line.starts_with("| ") ? kLongestShownLine : line.size());
     }

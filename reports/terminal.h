@@ -16,7 +16,8 @@ namespace kcheck {
 // On a terminal, passes only move a progress line. In a pipe, every result gets a plain line.
 class Terminal {
  public:
-  Terminal(size_t total, Path out);
+  // `beside_program`: standard output is a program's, whose findings were shown as they came.
+  Terminal(size_t total, Path out, bool beside_program = false);
   ~Terminal();
 
   // Safe to call from many threads.
@@ -34,7 +35,7 @@ class Terminal {
 
   const size_t total_;
   const Path out_;
-  const bool interactive_, colored_;
+  const bool beside_program_, interactive_, colored_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 
   std::mutex mutex_;

@@ -8,15 +8,23 @@
 #define KC_EMULATOR_SUFFIX "KCHECK"
 
 /* Variables of the environment. */
-#define KC_EMULATOR_PROFILE "KCHECK_EMULATOR_PROFILE" /* A profile in JSON, or the path of one. */
+#define KC_EMULATOR_PROFILE "KCHECK_EMULATOR_PROFILE" /* A profile in JSON, or as --device names one. */
 #define KC_EMULATOR_REPORT "KCHECK_EMULATOR_REPORT"   /* A file that takes its report, instead of stderr. */
+#define KC_EMULATOR_EXIT_CODE \
+  "KCHECK_EMULATOR_EXIT_CODE" /* For a process in which it had something to tell. */
 
 /* Queries that no other driver answers. Those of clGetDeviceInfo cover the whole process so far. */
-#define KC_DEVICE_FINDING_COUNT 0x4B430001 /* cl_uint */
+#define KC_DEVICE_FINDING_COUNT 0x4B430001 /* cl_uint: it grows with each launch that has one. */
 #define KC_DEVICE_LACK_COUNT 0x4B430002    /* cl_uint: the features that it lacked. */
 #define KC_DEVICE_REPORT 0x4B430003        /* Text: both, as core/emulator_report.h reads them. */
 /* clGetKernelInfo, cl_bool: the kernel uses sub-groups, and requires no width. */
 #define KC_KERNEL_TAKES_ANY_WIDTH 0x4B430004
+/* clGetDeviceInfo, text: a line of the report that has only where the calling thread is. */
+#define KC_DEVICE_CALLER 0x4B430005
+/* clGetEventInfo, for a launch under kcheck. An array of cl_ulong: the slots of its new findings. */
+#define KC_EVENT_NEW_FINDINGS 0x4B430006
+/* Plus an argument's index, for such a launch: what its buffer or image held before. It may be empty. */
+#define KC_EVENT_ARGUMENT_BEFORE 0x4B440000
 
 /* A flag of a buffer or an image: what the host writes there is poison, and counts as unset. */
 #define KC_MEM_POISONED 0x4000000000000000ULL

@@ -1,9 +1,11 @@
 // With --device cpu or gpu, the program sees only that kind of device.
+#include "devices/capture/device_choice.h"
+
 #include <algorithm>
 #include <vector>
 
-#include "devices/capture/driver.h"
-#include "devices/capture/journal.h"
+#include "core/portable/emulator_link.h"
+#include "devices/capture/progress.h"
 
 namespace kcheck::capture {
 namespace {
@@ -11,6 +13,7 @@ namespace {
 struct DeviceChoice {
   cl_device_type runs_on = Settings().value("device_type", cl_device_type{0});
   std::string platform = Settings().value("platform", "");
+  bool emulated = Settings().value("emulated", false);
 };
 
 bool HasViewedDevice(cl_platform_id platform) {
@@ -32,7 +35,33 @@ std::vector<cl_platform_id> ViewedPlatforms() {
   return platforms;
 }
 
+// Empty for the device that was asked for.
+std::string OtherPlatformOf(cl_device_id device) {
+  const DeviceChoice& choice = Lasting<DeviceChoice>();
+  const auto platform = Query<cl_platform_id>(Driver().clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+  const std::string name = QueryText(Driver().clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+  const auto type = Query<cl_device_type>(Driver().clGetDeviceInfo, device, CL_DEVICE_TYPE);
+  const bool chosen =
+      choice.emulated
+          ? QueryText(Driver().clGetPlatformInfo, platform, KC_PLATFORM_SUFFIX) == KC_EMULATOR_SUFFIX
+          : (choice.platform.empty() || name == choice.platform) && (type & choice.runs_on) != 0;
+  return chosen ? "" : name.empty() ? "another platform" : name;
+}
+
 }  // namespace
+
+bool RunsOnEmulator() { return Lasting<DeviceChoice>().emulated; }
+
+bool NoteDeviceOf(cl_command_queue queue) {
+  if (!RunsOnEmulator() && Lasting<DeviceChoice>().runs_on == 0) return true;
+  const auto device = Query<cl_device_id>(Driver().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+  if (device == nullptr) return true;
+  auto& others = Lasting<Registry<const std::string>>();
+  if (!others.Find(device)) others.Put(device, std::make_shared<std::string>(OtherPlatformOf(device)));
+  const std::string& other = *others.Find(device);
+  if (!other.empty()) CountMissed(kMissedDevice, other);
+  return other.empty();
+}
 
 extern "C" {
 

@@ -1,5 +1,6 @@
 #include "devices/capture/launch_plan.h"
 
+#include <bit>
 #include <cstring>
 
 namespace kcheck::capture {
@@ -142,6 +143,30 @@ Json DescribeArgument(cl_kernel kernel, cl_uint index, const ArgumentValue& valu
   return fields;
 }
 
+Demands DemandsOf(const LaunchCall& call, const KernelState& kernel, const LaunchPlan& plan) {
+  const auto power = [](uint64_t size) -> uint64_t { return size == 0 ? 0 : std::bit_width(size - 1); };
+  uint64_t group = call.local != nullptr ? 1 : 0, items = 1;
+  for (cl_uint i = 0; i < call.dimensions; ++i) {
+    if (call.local != nullptr) group *= call.local[i];
+    if (call.global != nullptr) items *= call.global[i];
+  }
+  uint64_t local = 0, largest = 0, total = 0, side = 0, work = power(items);
+  for (size_t i = 0; i < plan.arguments.size(); ++i) {
+    const PlannedArgument& argument = plan.arguments[i];
+    const ArgumentValue& value = kernel.arguments[i];
+    if (argument.kind == ArgumentKind::kEmpty) local += value.size;
+    largest = std::max<uint64_t>(largest, argument.view.size);
+    side = std::max<uint64_t>(side, std::ranges::max(argument.view.extent));
+    // A scalar may count a loop's rounds. One this large is more likely a float.
+    uint64_t scalar = 0;
+    if (argument.kind == ArgumentKind::kBytes)
+      value.bytes.copy(reinterpret_cast<char*>(&scalar), sizeof scalar);
+    if (scalar < (1U << 29)) work += power(scalar);
+  }
+  for (const Region& region : plan.regions) total += region.size;
+  return {group, power(local), power(largest), power(total), power(side), power(items), work};
+}
+
 }  // namespace
 
 LaunchPlan PlanLaunch(const LaunchCall& call, const KernelState& kernel) {
@@ -170,6 +195,7 @@ LaunchPlan PlanLaunch(const LaunchCall& call, const KernelState& kernel) {
   }
   plan.shape_key = ShortHashOf(key);
   plan.key = ShortHashOf(key + scalars);
+  plan.demands = DemandsOf(call, kernel, plan);
   return plan;
 }
 
@@ -186,6 +212,7 @@ Json DescribeLaunch(const LaunchCall& call, const KernelState& kernel, const Lau
                                                    : std::vector<size_t>(call.dimensions)},
                  {"local", SizesOf(call.local, call.dimensions)},
                  {"offset", SizesOf(call.offset, call.dimensions)},
+                 {"demands", plan.demands},
                  {"fixed_local", required[0] != 0},
                  {"arguments", Json::array()},
                  {"regions", Json::array()}};

@@ -46,11 +46,16 @@ struct PlannedArgument {
   std::array<cl_uint, 3> sampler{};  // Normalized, addressing, filter.
 };
 
+// What a launch asks of a board: its work-group, local memory, largest and total buffers, longest side of an
+// image, work-items, and a guess at its work. All but the first are rounded up to powers of two.
+using Demands = std::array<uint64_t, 7>;
+
 struct LaunchPlan {
   std::vector<PlannedArgument> arguments;
   std::vector<Region> regions;
   // Of the kernel; then also of all sizes; then also of the scalars.
   uint64_t kernel_key = 0, shape_key = 0, key = 0;
+  Demands demands{};
 };
 
 LaunchPlan PlanLaunch(const LaunchCall& call, const KernelState& kernel);

@@ -5,6 +5,8 @@
 #include <list>
 #include <unordered_set>
 
+#include "core/portable/emulator_link.h"
+#include "devices/capture/device_choice.h"
 #include "devices/capture/progress.h"
 #include "devices/capture/snapshot.h"
 
@@ -19,7 +21,8 @@ class LaunchSieve {
   bool Admits(const LaunchPlan& plan, uint64_t number, const std::string& kernel) {
     const std::lock_guard lock(mutex_);
     if (WasAskedFor(number)) return true;
-    if (watch_only_ || recorded_.contains(plan.key)) return false;
+    if (watch_only_) return notes_demands_ && DemandsMore(plan);
+    if (recorded_.contains(plan.key)) return false;
     if (!kernels_.insert(plan.kernel_key).second &&
         (recorded_.size() >= kMostRecordedLaunches || variants_[plan.shape_key] >= kMostScalarVariants)) {
       ++OwnProgress().left_out;
@@ -38,13 +41,27 @@ class LaunchSieve {
 
   bool WasAskedFor(uint64_t number) const { return number >= first_asked_ && number <= last_asked_; }
 
+  bool watch_only() const { return watch_only_; }
+
  private:
+  // Than any launch of its kernel so far, in some respect. Few do, however long the program runs.
+  bool DemandsMore(const LaunchPlan& plan) {
+    auto [most, is_more] = most_demanded_.try_emplace(plan.kernel_key, plan.demands);
+    for (size_t i = 0; i < plan.demands.size(); ++i) {
+      is_more |= plan.demands[i] > most->second[i];
+      most->second[i] = std::max(most->second[i], plan.demands[i]);
+    }
+    return is_more;
+  }
+
+  const bool notes_demands_ = Settings().value("notes_demands", false);
   const uint64_t first_asked_ = Settings().value("first_launch", uint64_t{0});
   const uint64_t last_asked_ = Settings().value("last_launch", uint64_t{0});
   const bool watch_only_ = Settings().value("watch_only", false);
   std::mutex mutex_;
   std::unordered_set<uint64_t> recorded_, kernels_, refused_;
   std::unordered_map<uint64_t, int> variants_;
+  std::unordered_map<uint64_t, Demands> most_demanded_;
 };
 
 // While a user event is open, a launch may be waiting for this very thread, so nothing here may wait for it.
@@ -95,6 +112,39 @@ cl_int Enqueue(const LaunchCall& call, cl_event* event) {
                                          call.local, call.wait_count, call.waits, event);
 }
 
+std::string EventBytes(cl_event event, cl_event_info name) {
+  size_t size = 0;
+  if (Driver().clGetEventInfo(event, name, 0, nullptr, &size) != CL_SUCCESS || size == 0) return {};
+  std::string bytes(size, '\0');
+  Driver().clGetEventInfo(event, name, size, bytes.data(), nullptr);
+  return bytes;
+}
+
+// The emulator keeps what a launch with a new finding had overwritten, so no other launch is copied for this.
+void NoteLaunchWithFindings(const LaunchCall& call, const KernelState& kernel, const LaunchPlan& plan,
+                            uint64_t number, cl_event event) {
+  const std::string bytes = EventBytes(event, KC_EVENT_NEW_FINDINGS);
+  if (bytes.empty()) return;
+  std::vector<uint64_t> slots(bytes.size() / sizeof(uint64_t));
+  bytes.copy(reinterpret_cast<char*>(slots.data()), bytes.size());
+  Json fields = DescribeLaunch(call, kernel, plan);
+  fields.update({{"number", number}, {"repeat", true}, {"findings", slots}});
+  Note("launch", std::move(fields));
+
+  std::vector<std::string> contents(plan.regions.size());
+  for (size_t i = 0; i < plan.arguments.size(); ++i) {
+    const PlannedArgument& argument = plan.arguments[i];
+    if (argument.kind != PlannedArgument::Kind::kMemory) continue;
+    const std::string before = EventBytes(event, KC_EVENT_ARGUMENT_BEFORE + i);
+    if (before.size() != argument.view.size)
+      return Note("before", {{"number", number}, {"code", CL_SUCCESS}});
+    const Region& region = plan.regions[argument.region];
+    contents[argument.region].resize(region.size);
+    contents[argument.region].replace(argument.view.offset - region.offset, before.size(), before);
+  }
+  NoteContents("before", number, CL_SUCCESS, contents);
+}
+
 class RecordedLaunch {
  public:
   // Notes the launch and what its memory holds.
@@ -107,7 +157,8 @@ class RecordedLaunch {
     const auto order =
         Query<cl_command_queue_properties>(Driver().clGetCommandQueueInfo, call.queue, CL_QUEUE_PROPERTIES);
     if (deferred_ && (order & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) fields["obstacle"] = "user-event";
-    readable_ = !kernel.program.built.empty() && !fields.contains("obstacle");
+    readable_ =
+        !kernel.program.built.empty() && !fields.contains("obstacle") && !Lasting<LaunchSieve>().watch_only();
     Note("launch", std::move(fields));
     Take("before", call.wait_count, call.waits);
   }
@@ -118,8 +169,12 @@ class RecordedLaunch {
     if (accepted && event == nullptr) return Take("after", 0, nullptr);
     if (accepted && !deferred_) code = AwaitEvent(event);
     if (code == CL_SUCCESS) return Take("after", 1, &event);
-    NoteFailure(accepted ? "its event" : kLaunchCall, code,
-                {{"kernel", kernel_.name}, {"recorded", number_}});
+    Json fields = {{"kernel", kernel_.name}, {"recorded", number_}};
+    if (RunsOnEmulator()) {
+      const auto device = Query<cl_device_id>(Driver().clGetCommandQueueInfo, call_.queue, CL_QUEUE_DEVICE);
+      fields["caller"] = QueryText(Driver().clGetDeviceInfo, device, KC_DEVICE_CALLER);
+    }
+    NoteFailure(accepted ? "its event" : kLaunchCall, code, std::move(fields));
   }
 
  private:
@@ -201,6 +256,9 @@ cl_int Launch(const LaunchCall& call, cl_event* event_out) {
       recorded.emplace(call, *kernel, *plan, watched->number(), false);
     }
     if (recorded) recorded->End(code, event);
+    const bool has_data = recorded && !sieve.watch_only();
+    if (event != nullptr && plan && RunsOnEmulator() && watched->on_chosen_device() && !has_data)
+      NoteLaunchWithFindings(call, *kernel, *plan, watched->number(), event);
   });
   HandOver(event, event_out);
   return code;

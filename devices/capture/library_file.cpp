@@ -68,17 +68,34 @@ std::string_view LibraryFile::Section(std::string_view name) const {
   return {};
 }
 
-bool LibraryFile::OffersOpenCl() const {
+bool LibraryFile::Defines(std::string_view function) const {
   const std::string_view symbols = Section(".dynsym"), names = Section(".dynstr");
   for (size_t at = 0; at < symbols.size(); at += sizeof(ElfW(Sym))) {
     const auto symbol = RecordAt<ElfW(Sym)>(symbols, at);
-    if (symbol.st_shndx == SHN_UNDEF || ELF32_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
-    if (HasName(names, symbol.st_name, "clGetExtensionFunctionAddress") ||
-        HasName(names, symbol.st_name, "clIcdGetPlatformIDsKHR")) {
+    if (symbol.st_shndx != SHN_UNDEF && ELF32_ST_TYPE(symbol.st_info) == STT_FUNC &&
+        HasName(names, symbol.st_name, function))
       return true;
-    }
   }
   return false;
+}
+
+bool LibraryFile::OffersOpenCl() const {
+  return Defines("clGetExtensionFunctionAddress") || Defines("clIcdGetPlatformIDsKHR");
+}
+
+size_t LibraryFile::StaticTlsBytes() const {
+  const std::string_view dynamic = Section(".dynamic");
+  bool is_static = false;
+  for (size_t at = 0; at < dynamic.size(); at += sizeof(ElfW(Dyn))) {
+    const auto entry = RecordAt<ElfW(Dyn)>(dynamic, at);
+    is_static |= entry.d_tag == DT_FLAGS && (entry.d_un.d_val & DF_STATIC_TLS) != 0;
+  }
+  const auto header = RecordAt<ElfW(Ehdr)>(bytes_, 0);
+  for (size_t i = 0; is_static && i < header.e_phnum; ++i) {
+    const auto segment = RecordAt<ElfW(Phdr)>(bytes_, header.e_phoff + i * sizeof(ElfW(Phdr)));
+    if (segment.p_type == PT_TLS) return segment.p_memsz;
+  }
+  return 0;
 }
 
 bool LibraryFile::Mentions(std::string_view text) const {

@@ -27,8 +27,13 @@ class LibraryFile {
   }
   bool IsLoader() const { return Mentions("OCL_ICD_VENDORS") || Mentions("/etc/OpenCL/vendors"); }
   bool Mentions(std::string_view text) const;
+  // It has a sanitizer's runtime in it.
+  bool IsSanitizer() const { return Defines("__sanitizer_set_report_path"); }
+  // Its thread-local variables, where they must lie in the block that each thread starts with.
+  size_t StaticTlsBytes() const;
 
  private:
+  bool Defines(std::string_view function) const;
   std::string_view Section(std::string_view name) const;
 
   struct stat status_ {};

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "devices/capture/device_choice.h"
+
 namespace kcheck::capture {
 namespace {
 
@@ -56,7 +58,8 @@ void CL_CALLBACK OnLaunchEnd(cl_event /*event*/, cl_int status, void* slot) {
 
 WatchedLaunch::WatchedLaunch(const std::string& kernel, cl_command_queue queue)
     : number_(__atomic_add_fetch(&OwnProgress().launches, 1, __ATOMIC_RELAXED)),
-      kernel_(KernelIndex(kernel)) {
+      kernel_(KernelIndex(kernel)),
+      on_chosen_device_(NoteDeviceOf(queue)) {
   auto& queues = Lasting<QueueLengths>();
   const std::lock_guard lock(queues.mutex);
   uint64_t& longest = OwnProgress().longest_queue;

@@ -12,6 +12,7 @@ class WatchedLaunch {
   WatchedLaunch(const std::string& kernel, cl_command_queue queue);
 
   uint64_t number() const { return number_; }
+  bool on_chosen_device() const { return on_chosen_device_; }
   // It counts as unfinished from Start until `event` completes. That is null where it was refused.
   void Start();
   void Until(cl_event event) const;
@@ -19,6 +20,7 @@ class WatchedLaunch {
  private:
   uint64_t number_;
   uint64_t kernel_;
+  bool on_chosen_device_;
   uint64_t* slot_ = nullptr;
 };
 

@@ -15,8 +15,8 @@
 #include <string>
 
 #include "core/descriptor.h"
+#include "core/emulator_folder.h"
 #include "core/emulator_pulse.h"
-#include "core/portable/emulator_link.h"
 #include "devices/capture/library_file.h"
 #include "devices/capture/recording.h"
 #include "devices/capture/ways_in.h"
@@ -66,6 +66,12 @@ void AddToList(const char* variable, const std::string& entry, bool first) {
   setenv(variable, (alone ? entry : first ? entry + ":" + old : old + (":" + entry)).c_str(), 1);
 }
 
+// For a file that is mapped later. Its space is taken now, since the disk may fill.
+void WriteZeros(const fs::path& file, size_t bytes) {
+  if (!(std::ofstream(file) << std::string(bytes, '\0')).flush())
+    throw std::system_error(errno, std::generic_category(), "cannot write to " + file.parent_path().string());
+}
+
 // The emulator becomes the ICD loader's only driver.
 void PrepareEmulator(const fs::path& recording, const fs::path& emulator) {
   // Every loader takes a folder. One that also takes a list of files would show the device twice.
@@ -74,9 +80,8 @@ void PrepareEmulator(const fs::path& recording, const fs::path& emulator) {
   setenv("OCL_ICD_VENDORS", (recording / "vendors").c_str(), 1);
   unsetenv("OCL_ICD_FILENAMES");
   fs::create_symlink(emulator, recording / kEmulatorLink);
-  const fs::path board = recording / kEmulatedBoardFile;
-  setenv(KC_EMULATOR_PROFILE, fs::exists(board) ? board.c_str() : "", 1);
-  setenv(KC_EMULATOR_REPORT, (recording / kEmulatorReportFile).c_str(), 1);
+  WriteZeros(recording / kEmulatorTallyFile, sizeof(EmulatorTally));
+  setenv(kEmulatorFolderVariable, recording.c_str(), 1);
   std::ofstream(recording / kEmulatorPulseFile).close();
   setenv(kEmulatorPulseVariable, (recording / kEmulatorPulseFile).c_str(), 1);
 }
@@ -164,12 +169,7 @@ int Record(std::vector<char*> words) {
   fs::create_directory(recording / "binaries");
   if (!emulator.empty()) PrepareEmulator(recording, emulator);
   PrepareWaysIn(recording, forced, emulator);
-  const Totals totals{};
-  if (!std::ofstream(recording / "totals")
-           .write(reinterpret_cast<const char*>(&totals), sizeof totals)
-           .flush()) {
-    throw std::runtime_error("cannot write to " + recording.string());
-  }
+  WriteZeros(recording / "totals", sizeof(Totals));
   setenv(kRecordingVariable, recording.c_str(), 1);
   // A kernel that comes from a framework's cache of binaries has no source to record.
   setenv("OPENCV_OPENCL_CACHE_ENABLE", "false", 0);

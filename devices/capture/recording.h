@@ -7,6 +7,8 @@
 //   of NAME.progress   that process's Progress blobs/HASH      sources, programs (as JSON) and buffers'
 //   contents binaries/HASH   for a binary that a program fetched, the blob of the program that it was built
 //   from
+//
+// On the emulator it is also the folder of core/emulator_folder.h.
 #pragma once
 
 #include <algorithm>
@@ -17,10 +19,6 @@ namespace kcheck::capture {
 
 inline constexpr int kRecordingFormat = 1;
 inline constexpr const char* kRecordingVariable = "KCHECK_RECORDING";
-// In a recording on the emulator: the profile, if there is one, and what the emulator found.
-inline constexpr const char* kEmulatedBoardFile = "board.json";
-inline constexpr const char* kEmulatorReportFile = "emulator.report";
-inline constexpr const char* kEmulatorPulseFile = "emulator.pulse";
 
 inline constexpr uint64_t kDefaultDataBytes = uint64_t{4} << 30;
 // A step counter or a growing size would otherwise make every launch distinct.
@@ -37,6 +35,7 @@ inline constexpr const char* kMissedKernel = "unknown-kernel";
 inline constexpr const char* kMissedNative = "native";
 inline constexpr const char* kMissedFunction = "function";
 inline constexpr const char* kMissedInclude = "include";
+inline constexpr const char* kMissedDevice = "device";  // By the name of the platform that ran it instead.
 
 // These two are mapped into memory, so updating them costs no system call and survives a crash.
 struct Totals {

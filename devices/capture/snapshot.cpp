@@ -83,15 +83,19 @@ void Snapshot::Await() {
 
 void Snapshot::Store(const char* event, uint64_t number) {
   Await();
+  if (too_large_) return Note(event, {{"number", number}, {"code", code_}});
+  NoteContents(event, number, code_, std::exchange(contents_, {}));
+}
+
+void NoteContents(const char* event, uint64_t number, cl_int code, const std::vector<std::string>& contents) {
+  Json fields = {{"number", number}, {"code", code}};
   Json blobs = Json::array();
-  for (size_t i = 0; code_ == CL_SUCCESS && !too_large_ && i < contents_.size(); ++i) {
-    const auto blob = StoreData(contents_[i]);
-    too_large_ = !blob;
-    blobs.push_back(blob.value_or(""));
+  for (const std::string& region : contents) {
+    const auto blob = code == CL_SUCCESS ? StoreData(region) : std::nullopt;
+    if (!blob) break;
+    blobs.push_back(*blob);
   }
-  contents_.clear();
-  Json fields = {{"number", number}, {"code", code_}};
-  if (code_ == CL_SUCCESS && !too_large_) fields["blobs"] = blobs;
+  if (code == CL_SUCCESS && blobs.size() == contents.size()) fields["blobs"] = blobs;
   Note(event, fields);
 }
 

@@ -30,6 +30,9 @@ class Snapshot {
   cl_int code_ = CL_SUCCESS;
 };
 
+// Stores each region's bytes, as far as the limit allows, and notes them as `event` of launch `number`.
+void NoteContents(const char* event, uint64_t number, cl_int code, const std::vector<std::string>& contents);
+
 // Waits for it. An error is the event's own where it has one.
 cl_int AwaitEvent(cl_event event);
 

@@ -9,7 +9,7 @@ set(back_ends ${CMAKE_MATCH_1} NVPTX AMDGPU)
 
 # What kcheck calls goes in whole. Of the other archives, only what these need goes in.
 set(called Analysis AsmParser BinaryFormat BitReader BitWriter Core Demangle ExecutionEngine InstCombine ipo IRReader
-           Linker MC Object Option OrcJIT OrcShared Passes ScalarOpts Target TargetParser TransformUtils Vectorize)
+           Linker MC Object Option OrcJIT OrcShared Passes ScalarOpts Symbolize Target TargetParser TransformUtils Vectorize)
 foreach(back_end IN LISTS back_ends)
   list(APPEND called ${back_end}AsmParser ${back_end}CodeGen ${back_end}Desc ${back_end}Info)
 endforeach()
@@ -25,10 +25,18 @@ list(REMOVE_ITEM hidden libLLVMSupport.a)
 list(JOIN hidden ":" hidden)
 
 find_package(ZLIB REQUIRED)
-find_library(ZSTD_LIBRARY zstd REQUIRED)
+# From the archive and hidden, so that it cannot take the place of a program's own.
+find_library(ZSTD_ARCHIVE libzstd.a REQUIRED)
+string(APPEND hidden :libzstd.a)
+
+add_library(kcheck_lasting_statics STATIC lasting_statics.c)
+set_target_properties(kcheck_lasting_statics PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_link_options(kcheck_lasting_statics INTERFACE LINKER:--wrap=__cxa_atexit,-u,__wrap___cxa_atexit)
+
 add_library(kcheck-llvm SHARED no_polly.cpp)
 target_include_directories(kcheck-llvm SYSTEM PRIVATE ${KCHECK_LLVM_PREFIX}/include)
-target_link_libraries(kcheck-llvm PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${called}>" ${others} ZLIB::ZLIB ${ZSTD_LIBRARY})
+target_link_libraries(kcheck-llvm PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${called}>" ${others} ZLIB::ZLIB ${ZSTD_ARCHIVE}
+                      kcheck_lasting_statics)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(kcheck-llvm PRIVATE ${KCHECK_LINK_WITH_LLD} -s
                     LINKER:--exclude-libs,${hidden},--version-script,${exports},-Bsymbolic-functions

@@ -66,10 +66,21 @@ struct Range {
   size_t sub_group_size = 1;  // The required width, or else the one to try.
 };
 
+// Part of device memory, and what it held before a launch.
+struct Overwritten {
+  std::span<std::byte> memory;
+  const std::byte* before = nullptr;
+};
+
 struct LaunchResult {
   std::vector<Finding> findings;  // The same in every run.
-  std::string printed;            // By printf, in the order of the groups.
-  std::string unsupported;        // What the emulator lacks to run this kernel. If not empty, nothing ran.
+  std::map<std::string, std::string_view>
+      sources;  // Those that they cite, by hash. They live with the program.
+  // With findings: all that it may have changed, until the next launch. Nothing where that was too much to
+  // keep.
+  std::optional<std::vector<Overwritten>> overwritten;
+  std::string printed;      // By printf, in the order of the groups.
+  std::string unsupported;  // What the emulator lacks to run this kernel. If not empty, nothing ran.
 };
 
 // A compiled object, a library or an executable.

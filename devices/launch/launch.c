@@ -94,7 +94,8 @@ static int KcCreateKernel(struct KcRun* run, int launch) {
   KcEnter(run, KC_BUILD, launch, -1);
   if (*name) return KC_MAKE(run, run->kernels[launch], clCreateKernel, run->program, name);
   if (!KC_CALL(run, clCreateKernelsInProgram, run->program, 0, NULL, &count)) return 0;
-  if (count != 1) return KcRefuse(run, "clCreateKernel", CL_INVALID_KERNEL_NAME);
+  if (count != 1)
+    return KcRefuse(run, count == 0 ? "clCreateKernel" : "clCreateKernelsInProgram", CL_INVALID_KERNEL_NAME);
   return KC_CALL(run, clCreateKernelsInProgram, run->program, 1, &run->kernels[launch], NULL);
 }
 

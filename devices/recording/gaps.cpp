@@ -26,6 +26,8 @@ std::string NamesByCount(const std::map<std::string, uint64_t>& counts) {
 std::string MissedLine(const std::string& why, uint64_t count, const std::string& names) {
   if (why == kMissedFunction)
     return fmt::format("not recorded: any launch through {}, which the program looked up", names);
+  if (why == kMissedDevice)
+    return fmt::format("not on the chosen device: {}, on {}", LaunchCount(count), names);
   if (why == kMissedInclude) {
     return fmt::format(
         "not recorded: the file of `#include {}`; the case looks for it in this machine's folders", names);

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/emulator_report.h"
 #include "core/error.h"
 #include "core/outcome.h"
 #include "core/text.h"
@@ -66,7 +67,9 @@ RecordedLaunch LaunchFromJournal(const json& line) {
                         .global = line.at("global"),
                         .local = line.at("local"),
                         .offset = line.at("offset"),
-                        .fixed_local = line.at("fixed_local")};
+                        .fixed_local = line.at("fixed_local"),
+                        .demands = line.value("demands", std::vector<uint64_t>()),
+                        .findings = line.value("findings", std::vector<uint64_t>())};
   for (const json& region : line.at("regions")) {
     launch.regions.push_back({region.at("size"), region.at("type"), region.at("order"), region.at("channel"),
                               region.at("extent"), region.value("read_only", false)});
@@ -116,6 +119,10 @@ class JournalReader {
 
   void AddCountsTo(Recording& recording) {
     recording.build_count += build_count_;
+    recording.programs.merge(programs_);
+    for (const auto& [index, name] : kernels_) {
+      if (!name.empty()) recording.kernels.insert(name);
+    }
     recording.launch_count += progress->launches;
     recording.left_out += progress->left_out;
     for (const auto& [index, what] : missed_)
@@ -146,6 +153,7 @@ class JournalReader {
       by_number_[line.at("number")] = &launches.emplace(line.at("time"), LaunchFromJournal(line))->second;
     if (event == "before" || event == "after") TakeContents(line, event == "after");
     if (event == "build") open_builds_[line.at("number")] = {line.at("call"), line.at("program")};
+    if (event == "build" && line.at("program") != "") programs_.insert(line.at("program"));
     build_count_ += event == "build" ? 1 : 0;
     if (event == "missed") missed_[line.at("index")] = {line.at("why"), line.at("name")};
     if (event == "binary") {
@@ -197,6 +205,9 @@ class JournalReader {
     std::string text = fmt::format("{} {} {}", event ? "its launch" : call, event ? "ended in" : "returned",
                                    ErrorName(line.at("code")));
     if (line.contains("recorded")) LaunchNumbered(line.at("recorded")).failure = text;
+    EmulatorReport caller;
+    ReadReportLines(line.value("caller", ""), caller);
+    if (!caller.findings.empty()) LaunchNumbered(line.at("recorded")).caller = caller.findings[0].host;
     if (line.contains("unbuilt")) builds.push_back({line.at("unbuilt"), line.at("kernel"), text});
     const std::vector<uint64_t> unfinished = line.at("unfinished");
     if (line.contains("ended")) {
@@ -227,9 +238,11 @@ class JournalReader {
     if (line.at("latest") == 0 && !line.contains("kernel")) return;
     const uint64_t suspect =
         line.value("ended", unfinished.empty() ? line.at("latest").get<uint64_t>() : unfinished[0]);
-    refusals.emplace(line.at("time"), Incident{line.contains("unbuilt") ? Phase::kBuild : Phase::kLaunch,
-                                               event ? "clGetEventInfo" : call, line.at("code"),
-                                               line.value("kernel", kernels_[Progress::KernelOf(suspect)])});
+    refusals.emplace(
+        line.at("time"),
+        Incident{line.contains("unbuilt") ? Phase::kBuild : Phase::kLaunch, event ? "clGetEventInfo" : call,
+                 line.at("code"), line.value("kernel", kernels_[Progress::KernelOf(suspect)]), "",
+                 Progress::NumberOf(line.at("latest")) < progress->launches});
   }
 
   std::string Named(uint64_t launch) {
@@ -277,6 +290,7 @@ class JournalReader {
   }
 
   uint64_t build_count_ = 0;
+  std::set<std::string> programs_;
   std::vector<std::string> binaries_;
   std::map<uint64_t, std::pair<std::string, std::string>> missed_;
   std::map<uint64_t, std::string> kernels_;
@@ -291,12 +305,16 @@ std::string Recording::Blob(const std::string& name) const {
   return At({folder.string(), 0}, [&] { return ReadFile(folder / "blobs" / name, kMaxTensorBytes); });
 }
 
+int WriteErrorOf(const Path& folder) {
+  return static_cast<int>(ReadMapped<Totals>(folder / "totals")->write_error);
+}
+
 Recording ReadRecording(const Path& folder) {
   if (!std::filesystem::exists(folder / "totals")) {
     throw InputError({folder.string(), 0}, "this is not a folder that kcheck-record wrote");
   }
   Recording recording{.folder = folder};
-  recording.write_error = static_cast<int>(ReadMapped<Totals>(folder / "totals")->write_error);
+  recording.write_error = WriteErrorOf(folder);
   const std::set<Path> files(std::filesystem::directory_iterator(folder), {});
   std::multimap<int64_t, RecordedLaunch> launches;
   std::multimap<int64_t, std::string> failures;

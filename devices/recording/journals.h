@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -62,6 +63,9 @@ struct RecordedLaunch {
   std::vector<std::array<size_t, 2>> aliases;  // Regions over the same memory, of which one is an image.
   std::optional<RecordedContents> before, after;
   std::string failure;
+  std::vector<uint64_t> demands;   // See devices/capture/launch_plan.h.
+  std::vector<uint64_t> findings;  // The slots of those that it was the first to have.
+  Enqueuer caller;                 // Where the emulator refused it.
 };
 
 // A build that failed, or whose kernel was refused before any launch.
@@ -78,6 +82,7 @@ struct Incident {
   int code = 0;  // None where the process ended inside it.
   std::string kernel;
   std::string log;
+  bool survived = false;  // The process launched again afterwards.
 };
 
 struct Recording {
@@ -86,6 +91,7 @@ struct Recording {
   std::vector<FailedBuild> builds;
   std::vector<std::string> failures;  // The first failing call, then each process that ended in mid-work.
   std::optional<Incident> first_refusal, cut_short;
+  std::set<std::string> programs, kernels;  // All that were built, and all that were launched.
   uint64_t build_count = 0;
   uint64_t launch_count = 0;
   uint64_t left_out = 0;
@@ -106,6 +112,9 @@ struct RecordedUnit {
   std::map<std::string, std::string> includes;
   std::string options;
 };
+
+// An errno, where the recorder could not write something.
+int WriteErrorOf(const Path& folder);
 
 // These throw InputError where the recording is damaged.
 Recording ReadRecording(const Path& folder);

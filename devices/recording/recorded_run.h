@@ -1,12 +1,11 @@
-// Runs a program on this machine under the recorder.
+// Puts a program on this machine under the recorder.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/emulator_report.h"
-#include "core/process.h"
+#include "core/files.h"
 #include "core/profile.h"
 
 namespace kcheck::capture {
@@ -20,7 +19,10 @@ struct RecorderSettings {
   // Launches that are recorded even where they repeat others, counted from 1 in each process.
   uint64_t first_launch = 0;
   uint64_t last_launch = 0;
-  bool watch_only = false;  // Only refused launches are recorded, so the program never waits for us.
+  // Only launches that are refused or have a new finding are recorded, and only the latter with their
+  // buffers. As a board, so are those that ask most of it.
+  bool watch_only = false;
+  std::vector<std::string> stand_ins;  // Further names under which the program opens OpenCL.
 };
 
 // The settings.json of a recording.
@@ -28,16 +30,8 @@ std::string SettingsJson(const RecorderSettings& settings);
 
 // Gives the command that runs `program` under the recorder. `recording` must be empty.
 std::vector<std::string> PrepareRecording(const std::vector<std::string>& program, const Path& recording,
-                                          const RecorderSettings& settings,
-                                          const std::vector<std::string>& stand_ins);
+                                          const RecorderSettings& settings);
 // Where it did not, kcheck-record has said why.
 bool ProgramStarted(const Path& recording);
-// Empty where the program did not run on the emulator.
-EmulatorReport EmulatorReportOf(const Path& recording);
-
-// The program keeps our terminal and standard streams. A signal that asks us to stop stops it instead, so
-// that a hung launch is still captured.
-Exit RunRecorded(const std::vector<std::string>& program, const Path& recording,
-                 const RecorderSettings& settings, const std::vector<std::string>& stand_ins);
 
 }  // namespace kcheck::capture

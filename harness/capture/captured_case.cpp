@@ -9,7 +9,6 @@
 #include "core/kept_files.h"
 #include "core/text.h"
 #include "devices/recording/gaps.h"
-#include "devices/recording/recorded_run.h"
 #include "harness/capture/captured_test.h"
 #include "reports/case_writer.h"
 
@@ -72,13 +71,23 @@ void RequireReplaceable(const Path& out) {
                    "this file is not a capture, or has been edited; move it, or choose another --out");
 }
 
-CapturedCase ConvertRecording(const Recording& recording, const Path& out) {
+namespace {
+
+struct CapturedCase {
+  std::vector<CaseEntry> entries;
+  std::vector<std::string> comments;
+  CaptureSummary summary;
+};
+
+// Writes the sources and the data into `out`, and gives the tests that use them.
+CapturedCase ConvertRecording(const Recording& recording, const std::vector<Finding>& findings,
+                              const Path& out) {
   CaseFolder folder(recording, out);
   folder.PreparePrograms();
   CapturedTests tests;
   for (const FailedBuild& build : recording.builds) tests.Add(TestOfBuild(build, folder));
   std::set<std::string> devices, read_unset;
-  for (const Finding& finding : EmulatorReportOf(recording.folder).findings) {
+  for (const Finding& finding : findings) {
     if (finding.cause == Cause::kUninitializedRead) read_unset.insert(finding.kernel);
   }
   for (const RecordedLaunch& launch : recording.launches) {
@@ -110,9 +119,12 @@ CapturedCase ConvertRecording(const Recording& recording, const Path& out) {
   return {std::move(tests.entries), std::move(comments), std::move(summary)};
 }
 
-CaptureSummary WriteCapturedCase(const Path& recording, const Path& out) {
+}  // namespace
+
+CaptureSummary WriteCapturedCase(const Path& recording, const std::vector<Finding>& findings,
+                                 const Path& out) {
   RequireReplaceable(out);
-  const CapturedCase captured = ConvertRecording(ReadRecording(recording), out);
+  const CapturedCase captured = ConvertRecording(ReadRecording(recording), findings, out);
   const std::string body = FormatCase(captured.entries, captured.comments);
   if (captured.summary.saw_opencl) WriteFile(captured.summary.case_file, Stamp(body, kCaptureStamp) + body);
   return captured.summary;

@@ -21,18 +21,11 @@ struct CaptureSummary {
   std::string write_error;            // Why the recording is not whole.
 };
 
-struct CapturedCase {
-  std::vector<CaseEntry> entries;
-  std::vector<std::string> comments;
-  CaptureSummary summary;
-};
-// Writes the sources and the data into `out`, and gives the tests that use them.
-CapturedCase ConvertRecording(const Recording& recording, const Path& out);
-
 // Throws InputError where `out` holds a case.yaml that is not an unchanged capture.
 void RequireReplaceable(const Path& out);
 // Writes out/case.yaml, unless no build or launch was seen. Throws InputError where the recording is damaged.
-CaptureSummary WriteCapturedCase(const Path& recording, const Path& out);
+CaptureSummary WriteCapturedCase(const Path& recording, const std::vector<Finding>& findings,
+                                 const Path& out);
 // For a person, with what to do next.
 std::string Describe(const CaptureSummary& summary, const std::string& device, const std::string& farm);
 

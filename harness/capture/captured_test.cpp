@@ -72,7 +72,8 @@ bool MayWrite(const RecordedLaunch& launch, const Signature& signature, size_t r
   return false;
 }
 
-std::string ObstacleOf(const RecordedLaunch& launch, const Signature& signature) {
+std::string ObstacleOf(const RecordedLaunch& launch, const Signature& signature, Likeness likeness) {
+  if (likeness == Likeness::kSizes) return {};
   const char* svm =
       "it uses shared virtual memory, or an argument was never set; have the framework use buffers";
   if (launch.obstacle == "svm") return svm;
@@ -100,7 +101,8 @@ std::string ObstacleOf(const RecordedLaunch& launch, const Signature& signature)
   if (!launch.before) return "the process ended before this launch could start";
   if (launch.before->code != 0)
     return "its memory could not be read, after an earlier failure: " + ErrorName(launch.before->code);
-  if (launch.failure.empty() && (!launch.before->blobs || (launch.after && !launch.after->blobs))) {
+  if (likeness == Likeness::kResults && launch.failure.empty() &&
+      (!launch.before->blobs || (launch.after && !launch.after->blobs))) {
     return "its buffers are past the limit on captured data; raise --max-data";
   }
   return {};
@@ -351,7 +353,7 @@ class LaunchWriter {
 
 }  // namespace
 
-CapturedTest TestOfLaunch(const RecordedLaunch& launch, CaseFolder& folder) {
+CapturedTest TestOfLaunch(const RecordedLaunch& launch, CaseFolder& folder, Likeness likeness) {
   if (launch.program.empty()) return Unsupported(launch.kernel, NoSource(launch.origin));
   const CapturedProgram& program = folder.ProgramOf(launch.program);
   if (program.obstacle.empty() && std::ranges::count(launch.global, 0) > 0) {
@@ -365,9 +367,18 @@ CapturedTest TestOfLaunch(const RecordedLaunch& launch, CaseFolder& folder) {
     const Signature& compiled = program.signatures->at(launch.kernel);
     if (compiled.parameters.size() == launch.arguments.size()) signature = compiled;
   }
-  const std::string obstacle = program.obstacle.empty() ? ObstacleOf(launch, signature) : program.obstacle;
+  const std::string obstacle =
+      program.obstacle.empty() ? ObstacleOf(launch, signature, likeness) : program.obstacle;
   if (!obstacle.empty()) return Unsupported(launch.kernel, obstacle);
-  return LaunchWriter(launch, program, signature, folder).Write();
+  RecordedLaunch stated = launch;
+  // Only its sizes matter here, so any format will do for one that a case file cannot state.
+  for (RecordedRegion& region : stated.regions) {
+    if (region.type != CL_MEM_OBJECT_BUFFER && !ImageOf(region)) {
+      region.order = CL_R;
+      region.channel = CL_UNORM_INT8;
+    }
+  }
+  return LaunchWriter(stated, program, signature, folder).Write();
 }
 
 CapturedTest TestOfBuild(const FailedBuild& build, const CaseFolder& folder) {

@@ -17,7 +17,14 @@ struct CapturedTest {
   bool empty_launch = false;
 };
 
-CapturedTest TestOfLaunch(const RecordedLaunch& launch, CaseFolder& folder);
+// How much of the launch a test must have.
+enum class Likeness {
+  kResults,    // Its buffers before and after.
+  kArguments,  // Zeros may stand for its buffers.
+  kSizes,      // The test will not be run.
+};
+CapturedTest TestOfLaunch(const RecordedLaunch& launch, CaseFolder& folder,
+                          Likeness likeness = Likeness::kResults);
 CapturedTest TestOfBuild(const FailedBuild& build, const CaseFolder& folder);
 
 }  // namespace kcheck::capture

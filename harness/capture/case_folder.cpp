@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
 
 #include "core/kept_files.h"
 #include "core/npy.h"
 #include "core/text.h"
+#include "harness/running/memory_budget.h"
+#include "harness/running/thread_pool.h"
 
 namespace kcheck::capture {
 namespace {
@@ -54,7 +53,7 @@ CapturedProgram CaseFolder::WriteProgram(const std::string& name) {
   return program;
 }
 
-void CaseFolder::PreparePrograms() {
+void CaseFolder::PreparePrograms(bool for_replay) {
   std::vector<CapturedProgram*> launched;
   for (const RecordedLaunch& launch : recording_.launches) {
     if (launch.program.empty() || programs_.contains(launch.program)) continue;
@@ -65,20 +64,15 @@ void CaseFolder::PreparePrograms() {
       programs_[build.program] = WriteProgram(build.program);
   }
 
-  std::atomic<size_t> next = 0;
-  const auto read_programs = [&] {
-    for (size_t i = next++; i < launched.size(); i = next++) {
-      CapturedProgram& program = *launched[i];
-      program.signatures = CompiledSignatures(folder_ / program.source, program.options);
-      if (program.linked && !program.signatures) {
-        program.obstacle =
-            "its program was linked from parts that do not compile as one file; build it in one step";
-      }
+  if (!for_replay) return;
+  ThreadPool::Run(UsableCores(), launched.size(), [&](size_t i, PoolThread& /*thread*/) {
+    CapturedProgram& program = *launched[i];
+    program.signatures = CompiledSignatures(folder_ / program.source, program.options);
+    if (program.linked && !program.signatures) {
+      program.obstacle =
+          "its program was linked from parts that do not compile as one file; build it in one step";
     }
-  };
-  std::vector<std::future<void>> readers(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
-  for (auto& reader : readers) reader = std::async(std::launch::async, read_programs);
-  for (auto& reader : readers) reader.get();
+  });
 }
 
 Path CaseFolder::Store(const Tensor& tensor) {

@@ -25,8 +25,8 @@ class CaseFolder {
  public:
   CaseFolder(const Recording& recording, Path folder) : recording_(recording), folder_(std::move(folder)) {}
 
-  // Writes every source that a test will need, and has clang read those of the launches.
-  void PreparePrograms();
+  // Writes every source that a test will need. For tests that will run, clang reads those of the launches.
+  void PreparePrograms(bool for_replay = true);
   const CapturedProgram& ProgramOf(const std::string& name) const { return programs_.at(name); }
   Path Store(const Tensor& tensor);
 

@@ -1,89 +1,79 @@
 #include "harness/capture/program_subject.h"
 
+#include "core/emulator_folder.h"
 #include "core/user_command.h"
-#include "devices/capture/recording.h"
-#include "harness/capture/captured_case.h"
-#include "harness/running/prepare.h"
-#include "harness/targets/program_verdict.h"
+#include "harness/capture/program_judge.h"
 
 namespace kcheck {
 namespace {
 
-Verdict NotHeldAgainstProfile(const std::string& why) {
-  return {.status = Status::kSkip,
-          .evidence = Evidence::kPredicted,
-          .left_out = true,
-          .message = "it ran, but cannot be held against the profile: " + why};
-}
-
-// Holds each launch of a program against the target's limits.
-Verdict PredictLaunches(const Path& recording, const Target& target) {
-  const capture::Recording seen = capture::ReadRecording(recording);
-  if (seen.launch_count == 0) {
-    return NotHeldAgainstProfile(seen.build_count == 0 ? "no OpenCL call was seen" : "no launch was seen");
+capture::RecorderSettings RecorderFor(const Target& target) {
+  if (!target.abilities().checks_accesses) {
+    return {.device_type = static_cast<uint64_t>(target.machine().type.value_or(0)),
+            .platform = target.machine().platform,
+            .watch_only = true};
   }
-  const TemporaryFolder folder;
-  capture::CapturedCase captured = capture::ConvertRecording(seen, folder.path());
-  std::string unchecked =
-      seen.left_out > 0 ? "it has more distinct launches than are recorded" : captured.summary.write_error;
-  for (const auto& [why, names] : seen.missed) {
-    const bool launched = why == capture::kMissedCommandBuffer || why == capture::kMissedKernel;
-    if (launched) unchecked = "the launches of " + names.begin()->first + " were not recorded";
-  }
-  Verdict whole{.evidence = Evidence::kPredicted};
-  for (CaseEntry& entry : captured.entries) {
-    if (!entry.test.unsupported.empty()) {
-      unchecked = entry.test.name + ": " + entry.test.unsupported;
-      continue;
-    }
-    auto& source = std::get<SourceText>(entry.test.subject);
-    source.text = ReadTextFile(source.file);
-    source.folder = source.file.parent_path();
-    const PlannedTest planned = std::move(Plan({{.tests = {std::move(entry.test)}}}, {}).at(0));
-    // The program has lived through a build that failed.
-    const Job job = MakeVariant(planned.test, planned.variants.at(0)).job;
-    if (job.build_only()) continue;
-    Verdict part = target.Predict(job, job.options).value_or(Verdict());
-    if (part.succeeded()) continue;
-    part.details.emplace_back(kCaptureAdvice);
-    if (part.status != Status::kRisk) return part;
-    whole = std::move(part);
-  }
-  return unchecked.empty() || whole.status == Status::kRisk ? whole : NotHeldAgainstProfile(unchecked);
+  return {.emulated = true,
+          .board = target.abilities().predicts ? std::optional(target.profile()) : std::nullopt,
+          .max_data_bytes = kMostDumpedBytes,
+          .watch_only = true};
 }
 
 class ProgramSubject : public Subject {
  public:
-  ProgramSubject(const Variant& variant, const Target& target, FilesRead& files_read)
-      : variant_(variant), target_(target), files_read_(files_read) {}
+  ProgramSubject(const Variant& variant, const TrialContext& context, ProgramConsole& console)
+      : test_(*variant.test),
+        program_(std::get<WholeProgram>(test_.subject)),
+        bindings_(variant.bindings),
+        target_(context.target),
+        tracer_(context.resources.sources),
+        console_(console) {}
 
   // Every run of a program is a fresh process.
   Attempt Try(Conditions /*conditions*/) override {
-    const Test& test = *variant_.test;
-    Command command = UserCommand(std::get<WholeProgram>(test.subject).argv, test, variant_.bindings);
-    for (const auto& [name, value] : variant_.bindings) command.environment[name] = ToString(value);
-    ProgramRun run;
-    const auto start = [&] { run = target_.RunProgram(test, command); };
-    target_.abilities().remote_slots > 0 ? start() : files_read_.Watch(test, {}, start);
-    if (!run.recording) return {run.verdict};
-    Verdict predicted = PredictLaunches(run.recording->path(), target_);
-    const bool settled = predicted.failed();
-    // A prediction has the figures that a bare refusal lacks.
-    if (run.verdict.failed() && !settled) return {run.verdict};
-    if (settled) predicted.log = run.verdict.log;
-    return {.verdict = std::move(predicted), .settled = settled};
+    Command command =
+        program_.from_command_line ? Command{program_.argv} : UserCommand(program_.argv, test_, bindings_);
+    for (const auto& [name, value] : bindings_) command.environment[name] = ToString(value);
+    Attempt attempt = target_.abilities().runs_programs_here ? RunHere(command)
+                                                             : Attempt{target_.RunProgram(test_, command)};
+    attempt.settled |= program_.from_command_line;
+    return attempt;
   }
 
  private:
-  const Variant& variant_;
+  Attempt RunHere(const Command& command) {
+    const auto folder = std::make_shared<TemporaryFolder>();
+    capture::WatchedProgram watched;
+    const auto watch = [&](const capture::Foreground* foreground) {
+      watched = capture::WatchProgram(command, RecorderFor(target_), folder->path(), tracer_, foreground,
+                                      test_.timeout);
+    };
+    if (program_.from_command_line) {
+      console_.announce(target_);
+      console_.input.Give([&](const Descriptor& input) {
+        const capture::Foreground foreground{input, std::bind_front(console_.show, std::cref(target_))};
+        watch(&foreground);
+      });
+      if (watched.interrupted) console_.interrupted = true;
+    } else {
+      watch(nullptr);
+    }
+    return capture::JudgeWatched(std::move(watched), folder, test_, target_, tracer_);
+  }
+
+  const Test& test_;
+  const WholeProgram& program_;
+  const Bindings& bindings_;
   const Target& target_;
-  FilesRead& files_read_;
+  SourceTracer& tracer_;
+  ProgramConsole& console_;
 };
 
 }  // namespace
 
-std::unique_ptr<Subject> MakeProgramSubject(const Variant& variant, const TrialContext& context) {
-  return std::make_unique<ProgramSubject>(variant, context.target, context.resources.files_read);
+std::unique_ptr<Subject> MakeProgramSubject(const Variant& variant, const TrialContext& context,
+                                            ProgramConsole& console) {
+  return std::make_unique<ProgramSubject>(variant, context, console);
 }
 
 }  // namespace kcheck

@@ -13,7 +13,7 @@ namespace kcheck {
 void BaselineOptions::AddTo(Subcommand command) {
   command
       .Option("--baseline", "FILE", path,
-              "Known failures and times: only new failures and slowdowns give exit 1")
+              "Known failures, findings and times: only new ones and slowdowns give exit 1")
       .Flag("--update-baseline", update, "Write these results into the baseline, which need not exist yet");
 }
 
@@ -31,24 +31,40 @@ Baseline BaselineOptions::Read() const {
   return {};
 }
 
-void BaselineOptions::Settle(Baseline baseline, Run& run) const {
-  if (update) {
-    const auto before = baseline.failures;
-    UpdateBaseline(run, baseline);
-    WriteBaseline(path, baseline);
-    const auto only_in = [](const auto& some, const auto& others) {
-      return std::count_if(some.begin(), some.end(),
-                           [&](const auto& entry) { return !others.contains(entry.first); });
+Baseline BaselineOptions::Update(const Run& run) const {
+  // A person, or another run, may have changed the file since this run read it.
+  const Descriptor lock = LockFile(std::filesystem::weakly_canonical(path));
+  const Baseline before = Read();
+  Baseline baseline = before;
+  UpdateBaseline(run, baseline);
+  WriteBaseline(path, baseline);
+  const auto only_in = [](const Baseline& some, const Baseline& others) {
+    const auto lacks_failure = [&](const auto& entry) { return !others.failures.contains(entry.first); };
+    const auto lacks_finding = [&](const Baseline::KnownFinding& entry) {
+      return std::ranges::count(others.findings, entry.Identity(), &Baseline::KnownFinding::Identity) == 0;
     };
-    const auto also = [](const auto& entries, std::string_view noun) {
-      return entries.empty() ? "" : "; " + Counted(std::ssize(entries), noun);
-    };
-    fmt::print("Updated {}: {} added, {} removed, {} in all{}{}\n", Printable(path),
-               Counted(only_in(baseline.failures, before), "failure"),
-               WithCommas(only_in(before, baseline.failures)), WithCommas(std::ssize(baseline.failures)),
-               also(baseline.gaps, "accepted gap"), also(baseline.times, "time"));
+    return std::ranges::count_if(some.failures, lacks_failure) +
+           std::ranges::count_if(some.findings, lacks_finding);
+  };
+  const auto also = [](const auto& entries, std::string_view noun) {
+    return entries.empty() ? "" : "; " + Counted(std::ssize(entries), noun);
+  };
+  fmt::print(words, "Updated {}: {} added, {} removed, {} in all{}{}\n", Printable(path),
+             Counted(only_in(baseline, before), "failure"), WithCommas(only_in(before, baseline)),
+             WithCommas(std::ssize(baseline.failures) + std::ssize(baseline.findings)),
+             also(baseline.gaps, "accepted gap"), also(baseline.times, "time"));
+  return baseline;
+}
+
+void BaselineOptions::Settle(const Baseline& baseline, Run& run, const std::function<void()>& report) const {
+  try {
+    ApplyBaseline(update ? Update(run) : baseline, run);
+  } catch (const std::runtime_error&) {
+    ApplyBaseline(baseline, run);
+    report();
+    throw;
   }
-  ApplyBaseline(baseline, run);
+  report();
 }
 
 }  // namespace kcheck

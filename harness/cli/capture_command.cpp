@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -13,16 +14,18 @@
 #include "devices/load_failures.h"
 #include "devices/recording/recorded_run.h"
 #include "harness/capture/captured_case.h"
-#include "harness/capture/findings_summary.h"
+#include "harness/capture/watched_program.h"
 #include "harness/cli/command_line.h"
+#include "harness/cli/inputs.h"
 #include "harness/loading/farm_file.h"
 #include "harness/loading/profile_file.h"
+#include "reports/details.h"
 
 namespace kcheck {
 namespace {
 
 struct CaptureOptions {
-  std::vector<std::string> program, stand_ins;
+  std::vector<std::string> program, stand_ins, sources;
   std::string out, device, farm, from, launches;
   double max_data = capture::kDefaultDataBytes >> 20;
 };
@@ -56,14 +59,33 @@ void ChooseLaunches(const std::string& range, capture::RecorderSettings& setting
   settings.last_launch = *to;
 }
 
-int Convert(const Path& recording, const CaptureOptions& options) {
-  fmt::print(stderr, "{}", capture::SummarizeFindings(capture::EmulatorReportOf(recording)));
-  const capture::CaptureSummary summary = capture::WriteCapturedCase(recording, options.out);
+void ShowFindings(const std::vector<Finding>& findings) { fmt::print(stderr, "{}", LiveFindings(findings)); }
+
+int Convert(const Path& recording, const capture::ProgramFindings& found, const CaptureOptions& options) {
+  if (!found.findings.empty()) {
+    std::set<std::string> kernels;
+    for (const Finding& finding : found.findings) kernels.insert(finding.kernel);
+    fmt::print(stderr, "kcheck capture: {} in {}\n",
+               Counted(std::ssize(GroupByFault(found.findings)), "finding"),
+               Counted(std::ssize(kernels), "kernel"));
+  }
+  for (const std::string& lack : found.lacks)
+    fmt::print(stderr, "kcheck capture: the emulator lacks {}\n", Printable(lack));
+  capture::CaptureSummary summary = capture::WriteCapturedCase(recording, found.findings, options.out);
+  if (summary.write_error.empty()) summary.write_error = found.lost;
   fmt::print(stderr, "{}", capture::Describe(summary, options.device, options.farm));
   if (!summary.write_error.empty())
     throw ToolError("the case is not whole, since the recording could not be written: " +
                     summary.write_error);
   return summary.saw_opencl ? 0 : 3;
+}
+
+// Of a program that ran elsewhere.
+int ConvertRecording(const Path& recording, const CaptureOptions& options) {
+  SourceTracer tracer(SourceFolders(options.sources));
+  capture::FindingFeed feed(recording, tracer);
+  ShowFindings(feed.News());
+  return Convert(recording, feed.Finish(), options);
 }
 
 int CaptureOnBoard(Board& board, const CaptureOptions& options, const capture::RecorderSettings& settings) {
@@ -77,7 +99,7 @@ int CaptureOnBoard(Board& board, const CaptureOptions& options, const capture::R
   }
   if (run.status != 0)
     fmt::print(stderr, "kcheck capture: the program {}\n", Describe(ExitOfShellStatus(run.status)));
-  const int converted = Convert(recording.path(), options);
+  const int converted = ConvertRecording(recording.path(), options);
   if (!run.trouble.empty()) throw ToolError(run.trouble + "; the case has what was recorded until then");
   return run.status != 0 ? run.status : converted;
 }
@@ -86,9 +108,11 @@ int Capture(const CaptureOptions& options) {
   if (options.program.empty() == options.from.empty()) {
     throw InputError("capture takes either a program after '--', or --from RECORDING");
   }
-  if (!options.from.empty()) return Convert(options.from, options);
-  capture::RecorderSettings settings{.max_data_bytes =
-                                         static_cast<uint64_t>(std::fmin(options.max_data, 1e9) * (1 << 20))};
+  if (!options.from.empty()) return ConvertRecording(options.from, options);
+  SourceTracer tracer(SourceFolders(options.sources));
+  capture::RecorderSettings settings{
+      .max_data_bytes = static_cast<uint64_t>(std::fmin(options.max_data, 1e9) * (1 << 20)),
+      .stand_ins = options.stand_ins};
   Farm farm(LoadFarmFile(options.farm));
   const bool on_board = farm.Has(options.device);
   if (!options.farm.empty() && options.device.empty())
@@ -96,8 +120,7 @@ int Capture(const CaptureOptions& options) {
   if (!on_board) ChooseCaptureDevice(options.device, farm, settings);
   ChooseLaunches(options.launches, settings);
   capture::RequireReplaceable(options.out);
-  if (!on_board && !FindOnPath(options.program[0]))
-    throw InputError(fmt::format("there is no program '{}' to run", options.program[0]));
+  if (!on_board) capture::RequireProgram(options.program[0]);
 
   // Better said now than after a long run.
   std::error_code error;
@@ -109,11 +132,13 @@ int Capture(const CaptureOptions& options) {
 
   if (on_board) return CaptureOnBoard(farm.TakeOne(options.device), options, settings);
   const TemporaryFolder recording;
-  const Exit exit = capture::RunRecorded(options.program, recording.path(), settings, options.stand_ins);
-  // kcheck-record has said why it could not start the program.
-  if (!capture::ProgramStarted(recording.path())) return 3;
+  const Descriptor our_input;
+  const capture::Foreground foreground{our_input, ShowFindings};
+  const capture::WatchedProgram watched =
+      capture::WatchProgram({options.program}, settings, recording.path(), tracer, &foreground);
+  const Exit& exit = watched.exit;
   if (!exit.ok()) fmt::print(stderr, "kcheck capture: the program {}\n", Describe(exit));
-  const int converted = Convert(recording.path(), options);
+  const int converted = Convert(recording.path(), watched.found, options);
   if (converted != 0 && !settings.emulated) {
     for (const std::string& failure : DriverLoadFailures()) fmt::print(stderr, "  {}\n", failure);
   }
@@ -139,6 +164,7 @@ void AddCaptureCommand(CommandLine& line) {
               fmt::format("The limit on recorded buffers (default {})", options->max_data))
       .Option("--launches", "N[-M]", options->launches,
               "Records these launches too, though they repeat earlier ones")
+      .Option("--sources", "DIR", options->sources, kSourcesOptionHelp)
       .Option("--stand-in", "LIBRARY", options->stand_ins,
               "Another name under which the program opens OpenCL")
       .Option("--from", "RECORDING", options->from,

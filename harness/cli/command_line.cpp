@@ -38,8 +38,8 @@ Subcommand& Subcommand::Flag(const std::string& name, bool& value, const std::st
   return *this;
 }
 
-Subcommand& Subcommand::Require(const std::string& name) {
-  app_.get_option(name)->required();
+Subcommand& Subcommand::Require(const std::string& name, bool required) {
+  app_.get_option(name)->required(required);
   return *this;
 }
 
@@ -50,7 +50,9 @@ CommandLine::CommandLine()
                                      "kcheck")) {
   app_->set_version_flag("--version", fmt::format("kcheck {}", Version()));
   app_->require_subcommand(0, 1);
-  app_->footer("Start with:  kcheck run cases/ssd.yaml\nEach subcommand's --help has examples.");
+  app_->footer(
+      "Start with:  kcheck run --device mali-t860 -- ./your-program\n        or:  kcheck run "
+      "cases/ssd.yaml\nEach subcommand's --help has examples.");
 }
 
 CommandLine::~CommandLine() = default;

@@ -26,7 +26,7 @@ class Subcommand {
   Subcommand& Option(const std::string& name, const std::string& placeholder, T& value,
                      const std::string& help);
   Subcommand& Flag(const std::string& name, bool& value, const std::string& help);
-  Subcommand& Require(const std::string& name);
+  Subcommand& Require(const std::string& name, bool required = true);
 
  private:
   CLI::App& app_;

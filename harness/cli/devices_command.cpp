@@ -1,6 +1,7 @@
 // kcheck devices
 #include <fmt/core.h>
 
+#include "core/profile_json.h"
 #include "core/text.h"
 #include "devices/compilers/vendor.h"
 #include "devices/load_failures.h"
@@ -18,6 +19,7 @@ struct DevicesArguments {
   std::string device;
   std::string save;
   std::string farm;
+  bool json = false;
 };
 
 void PrintDeviceRow(std::string_view name, const Profile& profile, const std::string& description) {
@@ -88,14 +90,14 @@ Profile ProfileNamed(const std::string& name, TargetCatalog& catalog) {
 
 int ShowDevices(const DevicesArguments& arguments) {
   TargetCatalog catalog(ReadCatalogFiles(arguments.farm));
-  if (arguments.device.empty() && arguments.save.empty()) {
+  if (arguments.device.empty() && arguments.save.empty() && !arguments.json) {
     ListDevices(catalog);
     return 0;
   }
   const Profile profile = ProfileNamed(arguments.device.empty() ? "all" : arguments.device, catalog);
   std::string text;
   for (const std::string& source : profile.sources) text += "# From " + Join(SplitWords(source), " ") + "\n";
-  text += ProfileYaml(profile);
+  text = arguments.json ? ProfileToJson(profile) + "\n" : text + ProfileYaml(profile);
   if (arguments.save.empty()) {
     fmt::print("{}", text);
     return 0;
@@ -121,7 +123,8 @@ void AddDevicesCommand(CommandLine& line) {
       .Option("-d,--device", "NAME", arguments.device,
               "Print this device, profile or clinfo output as a profile")
       .Option("--farm", "FILE", arguments.farm, kFarmOptionHelp)
-      .Option("--save", "FILE", arguments.save, "Write that profile to a new file");
+      .Option("--save", "FILE", arguments.save, "Write that profile to a new file")
+      .Flag("--json", arguments.json, "Give it as the JSON that the emulator reads");
 }
 
 }  // namespace kcheck

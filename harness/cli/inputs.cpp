@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/profile.h"
 #include "core/text.h"
 #include "devices/recording/gaps.h"
 #include "harness/loading/bare_source.h"
@@ -131,6 +132,28 @@ Inputs LoadInputs(const std::vector<std::string>& paths, const Bindings& setting
                                                       : LoadInput(file, settings, inputs.notes));
   }
   return inputs;
+}
+
+Inputs InputsOfProgram(const std::vector<std::string>& words) {
+  // Three years: a program from the command line has no deadline.
+  constexpr double kEndless = 1e8;
+  std::vector<std::string> quoted;
+  std::ranges::transform(words, std::back_inserter(quoted), ShellQuote);
+  CaseFile file{.devices = {std::string(kEmulatorName)}};
+  file.tests.push_back({.where = {std::string(kCommandLineMark) + Join(quoted, " ")},
+                        .folder = ".",
+                        .name = Path(words.at(0)).filename(),
+                        .subject = WholeProgram{.argv = words, .from_command_line = true},
+                        .timeout = kEndless});
+  return {{std::move(file)}};
+}
+
+std::vector<Path> SourceFolders(const std::vector<std::string>& folders) {
+  for (const std::string& folder : folders) {
+    if (std::error_code ignored; !fs::exists(folder, ignored))
+      throw InputError(fmt::format("--sources: there is no folder '{}'", folder));
+  }
+  return {folders.begin(), folders.end()};
 }
 
 }  // namespace kcheck

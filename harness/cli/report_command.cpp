@@ -21,16 +21,18 @@ struct ReportArguments {
 
 int ReportRuns(const ReportArguments& arguments) {
   const Clock::time_point start = Clock::now();
-  Baseline baseline = arguments.baseline.Read();
+  const Baseline baseline = arguments.baseline.Read();
   const Journal lock(arguments.out);
   ClaimReports(arguments.out);
   Run run = MergeRuns({arguments.folders.begin(), arguments.folders.end()}, arguments.out);
   run.groups = GroupFailures(run.results);
   ThrowIfInterrupted();
+  const auto report = [&] {
+    SetOldDumpsAside(arguments.out, {}, arguments.folders, run);
+    WriteRun(run, arguments.out);
+  };
   // Without a baseline of its own, the report keeps what each run made of its results.
-  if (!arguments.baseline.path.empty()) arguments.baseline.Settle(std::move(baseline), run);
-  SetOldDumpsAside(arguments.out, {}, arguments.folders, run);
-  WriteRun(run, arguments.out);
+  arguments.baseline.path.empty() ? report() : arguments.baseline.Settle(baseline, run, report);
   fmt::print("{}", ClosingWords(run, arguments.out, SecondsSince(start)));
   return ExitCode(run);
 }

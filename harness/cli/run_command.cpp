@@ -7,6 +7,7 @@
 
 #include "core/text.h"
 #include "harness/capture/program_subject.h"
+#include "harness/capture/watched_program.h"
 #include "harness/cli/baseline_options.h"
 #include "harness/cli/command_line.h"
 #include "harness/cli/inputs.h"
@@ -18,6 +19,8 @@
 #include "harness/running/identity.h"
 #include "harness/running/timing.h"
 #include "reports/closing.h"
+#include "reports/details.h"
+#include "reports/known_findings.h"
 #include "reports/old_dumps.h"
 #include "reports/output_folder.h"
 #include "reports/terminal.h"
@@ -32,7 +35,7 @@ constexpr double kCheckingShare = 2.0 / 3;
 
 struct RunArguments {
   BaselineOptions baseline;
-  std::vector<std::string> paths, devices, filters, settings;
+  std::vector<std::string> paths, program, devices, filters, settings, sources;
   std::string out = "kcheck-out";
   std::string farm;
   std::string shard = "1/1";
@@ -95,20 +98,52 @@ std::vector<Assignment> AssignTargets(const std::vector<PlannedTest>& tests,
   return assignments;
 }
 
-std::unique_ptr<Subject> MakeProgramOrChain(const Variant& variant, const TrialContext& context) {
-  const auto& network = std::get<WholeProgram>(variant.test->subject).network;
-  return network ? MakeChainSubject(*network, variant, context) : MakeProgramSubject(variant, context);
+// A program for a board need not be on this machine.
+void RequireLocalProgram(const std::string& name, const std::vector<Assignment>& assignments) {
+  for (const Assignment& assignment : assignments) {
+    const auto is_here = [](const Target* target) { return target->abilities().runs_programs_here; };
+    if (std::ranges::any_of(assignment.targets, is_here)) capture::RequireProgram(name);
+  }
 }
 
-int RunCases(const RunArguments& arguments) {
+void ShowAsTheyCome(const Test& test, const Baseline& baseline, ProgramConsole& console) {
+  console.announce = [&](const Target& target) {
+    fmt::print(stderr, "kcheck: running {} on {}\n", Printable(test.name), Printable(target.name()));
+  };
+  console.show = [&](const Target& target, std::vector<Finding> findings) {
+    const Result result = BlankResult(test, {}, target.name());
+    for (Finding& finding : findings) finding.known = IsKnownFinding(baseline, result, finding);
+    fmt::print(stderr, "{}", LiveFindings(findings));
+  };
+}
+
+// Only a compiler can tell some faults of a case file.
+bool ReportsBadInput(const Run& run) {
+  std::set<std::string> messages;
+  for (const Result& result : run.results) {
+    if (result.verdict.bad_input) messages.insert(result.verdict.message);
+  }
+  for (const std::string& message : messages) fmt::print(stderr, "{}\n", Printable(message));
+  return !messages.empty();
+}
+
+int RunCases(RunArguments arguments) {
   const Clock::time_point start = Clock::now();
+  const bool has_program = !arguments.program.empty();
+  if (has_program == !arguments.paths.empty())
+    throw InputError("run takes either cases, or a program after '--'");
+  // Standard output is then the program's alone.
+  std::FILE* words = arguments.baseline.words = has_program ? stderr : stdout;
   const PlanSettings plan = PlanSettingsOf(arguments);
   Run run = RunOfShard(arguments.shard);
   const int64_t memory = AvailableMemory() / 2;
+  if (has_program) arguments.jobs = 1;
   const int threads = arguments.jobs > 0
                           ? arguments.jobs
                           : static_cast<int>(std::clamp<int64_t>(memory / kWorkerBytes, 1, UsableCores()));
-  Inputs inputs = LoadInputs(arguments.paths, plan.settings);
+  std::vector<Path> sources = SourceFolders(arguments.sources);
+  Inputs inputs =
+      has_program ? InputsOfProgram(arguments.program) : LoadInputs(arguments.paths, plan.settings);
   run.notes = std::move(inputs.notes);
   const Baseline baseline = arguments.baseline.Read();
   std::vector<PlannedTest> tests = CheckedPlan(std::move(inputs.cases), plan);
@@ -128,12 +163,24 @@ int RunCases(const RunArguments& arguments) {
   for (const Assignment& assignment : assignments)
     total += assignment.planned->variants.size() * assignment.targets.size();
 
+  ProgramConsole console{RepeatedInput(has_program ? total : 0)};
+  if (has_program && !tests.empty()) {
+    RequireLocalProgram(arguments.program[0], assignments);
+    ShowAsTheyCome(tests[0].test, baseline, console);
+  }
+
   ResultLog log(arguments.out, arguments.resume, run);
-  RunResources resources{catalog, MemoryBudget(memory), arguments.build_timeout};
+  RunResources resources{
+      catalog, MemoryBudget(memory), arguments.build_timeout, {}, SourceTracer(std::move(sources))};
   bool interrupted = false;
   try {
-    Terminal terminal(total, arguments.out);
-    RunSettings settings{arguments.probes, arguments.out, MakeProgramOrChain};
+    Terminal terminal(total, arguments.out, has_program);
+    RunSettings settings{arguments.probes, arguments.out};
+    settings.make_program = [&](const Variant& variant, const TrialContext& context) {
+      const auto& network = std::get<WholeProgram>(variant.test->subject).network;
+      return network ? MakeChainSubject(*network, variant, context)
+                     : MakeProgramSubject(variant, context, console);
+    };
     settings.apply_baseline = [&](Result& result) { ApplyBaseline(baseline, result); };
     settings.show = [&](const Result& result, bool resumed) {
       resumed ? terminal.SkipOver() : terminal.Show(result, sweeps.contains({result.case_file, result.test}));
@@ -142,6 +189,7 @@ int RunCases(const RunArguments& arguments) {
     double budget = arguments.time_budget * (arguments.time ? kCheckingShare : 1);
     settings.out_of_time = [&] {
       ThrowIfInterrupted();
+      if (console.interrupted) throw Interrupted();
       return budget > 0 && SecondsSince(start) > budget;
     };
     if (arguments.time) PrepareToTime(assignments, settings);
@@ -153,16 +201,21 @@ int RunCases(const RunArguments& arguments) {
     interrupted = true;
   }
 
+  // Half a program's run says nothing of what a baseline should hold.
+  if (console.interrupted) arguments.baseline.update = false;
+  interrupted |= console.interrupted;
+
   catalog.NoteBoards(run);
   Gather(assignments, interrupted, log, run);
   run.groups = GroupFailures(run.results);
-  arguments.baseline.Settle(baseline, run);
-  if (!interrupted) SetOldDumpsAside(arguments.out, log.DumpsOfOnlyEarlier(), arguments.paths, run);
-  WriteRun(run, arguments.out);
-  fmt::print("{}", ClosingWords(run, arguments.out, SecondsSince(start)));
+  arguments.baseline.Settle(baseline, run, [&] {
+    if (!interrupted) SetOldDumpsAside(arguments.out, log.DumpsOfOnlyEarlier(), arguments.paths, run);
+    WriteRun(run, arguments.out);
+    fmt::print(words, "{}", ClosingWords(run, arguments.out, SecondsSince(start)));
+  });
   catalog.cache().TrimNowAndThen();
   if (interrupted) throw Interrupted();
-  return ExitCode(run);
+  return ReportsBadInput(run) ? 2 : ExitCode(run);
 }
 
 }  // namespace
@@ -170,7 +223,9 @@ int RunCases(const RunArguments& arguments) {
 void AddRunCommand(CommandLine& line) {
   static RunArguments arguments;
   arguments.baseline.AddTo(
-      line.Add("run", "Build, run and check tests; diagnose and dump those that fail",
+      line.Add("run", "Check a program given after '--', or tests; diagnose and dump what fails",
+               "kcheck run --device adreno-750 -- ./infer model.gguf\n"
+               "kcheck run --device mali-g52 --baseline known.yaml -- pytest tests\n"
                "kcheck run cases/ssd.yaml\n"
                "kcheck run cases --device cpu --device mali-t860 --filter 'conv*'\n"
                "kcheck run gemm.yaml --set TILE=2          # try a fix\n"
@@ -178,10 +233,12 @@ void AddRunCommand(CommandLine& line) {
                "kcheck run kernels.cl --device videocore4  # a framework's source dump: built, not launched",
                [] { return RunCases(arguments); })
           .Option("cases", "PATH", arguments.paths, "Case files, folders of them, models, or .cl sources")
+          .Require("cases", false)
           .Option("-d,--device", "NAME", arguments.devices,
                   "cpu, gpu, all, emulator, oclgrind, a profile or its path, or a name from the farm file "
                   "(default: "
-                  "the case's list, else all and emulator)")
+                  "the case's list, else all and emulator; for a program, emulator)")
+          .Option("--sources", "DIR", arguments.sources, kSourcesOptionHelp)
           .Option("--farm", "FILE", arguments.farm, kFarmOptionHelp)
           .Option("-o,--out", "DIR", arguments.out,
                   "Where results, reports and dumps go (default: kcheck-out)")
@@ -203,6 +260,7 @@ void AddRunCommand(CommandLine& line) {
                   "The deadline of a build (default: 120, or the test's timeout if longer)")
           .Option("-j,--jobs", "N", arguments.jobs,
                   "Local workers (default: one for each core, as memory allows)"));
+  line.TakeWordsAfterDashes("run", arguments.program);
 }
 
 }  // namespace kcheck

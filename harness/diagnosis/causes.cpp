@@ -95,16 +95,15 @@ Verdict JudgeFaults(const Job& job, const Outcome& outcome) {
 }
 
 Verdict JudgeFindings(const Outcome& outcome) {
-  const Finding& finding = *std::ranges::max_element(
-      outcome.findings, {}, [](const Finding& each) { return FactsOf(each.cause).gravity; });
-  Verdict verdict = Failure(finding.cause, finding.summary, Gist(finding.summary) + " in " + finding.kernel,
-                            finding.kernel);
+  Verdict verdict{.status = Status::kFail, .findings = outcome.findings};
+  const Finding& finding = LeadOf(outcome.findings);
+  LeadWith(finding, verdict);
+  // As the compiler counted them, which is how a dump's kernel.cl has them.
   for (const FindingSite& site : finding.sites) {
     if (site.line > 0) {
       const std::string place =
           fmt::format("{}{}line {}", site.file, site.file.empty() ? "" : ", ", site.line);
-      if (&site == &finding.sites.front()) verdict.message += ", " + place;
-      std::string quoted = place + ": " + Printable(Trim(site.text).substr(0, 200));
+      std::string quoted = place + ": " + QuotedLine(site);
       if (std::ranges::count(verdict.details, quoted) == 0) verdict.details.push_back(std::move(quoted));
     }
     if (!site.what.empty()) verdict.details.push_back("  " + site.what);
@@ -138,6 +137,8 @@ Verdict JudgeBuild(const Job& job, const Outcome& outcome, const Profile& device
   if (outcome.end == End::kTimedOut) {
     return Failure(Cause::kCompilerTimeout, "the compiler did not finish in time", "build");
   }
+  if (outcome.call == "clCreateKernelsInProgram" && outcome.code == CL_INVALID_KERNEL_NAME)
+    return KernelNotNamed();
   const std::vector<Complaint> complaints = FindComplaints(WholeLog(outcome));
   if (outcome.end == End::kDied) {
     const std::string death = "the compiler " + DescribeEnd(outcome);
@@ -156,7 +157,7 @@ Verdict JudgeBuild(const Job& job, const Outcome& outcome, const Profile& device
     case CL_INVALID_KERNEL_NAME:
       return Failure(Cause::kBuildError,
                      KernelUnderWay(job, outcome).empty()
-                         ? "the source does not have exactly one kernel: name one with `kernel:`"
+                         ? "the source has no kernel"
                          : "the source has no kernel named " + KernelUnderWay(job, outcome),
                      refusal);
     case CL_OUT_OF_RESOURCES:
@@ -303,6 +304,12 @@ Verdict SkipForNoKernel() {
       .message = "an #if leaves the kernel out, so it was not compiled; --set NAME=VALUE defines a macro"};
 }
 
+Verdict KernelNotNamed() {
+  Verdict verdict = ErrorVerdict("the source has several kernels; choose one with 'kernel:'");
+  verdict.bad_input = true;
+  return verdict;
+}
+
 Verdict TookBoardsDown() {
   Verdict verdict = Failure(Cause::kCrash, "it took a board down twice", "board down");
   verdict.details.emplace_back(
@@ -315,6 +322,10 @@ Verdict Judge(const Job& job, const Outcome& outcome, const Profile& device, con
   Verdict verdict;
   if (!outcome.findings.empty()) {
     verdict = JudgeFindings(outcome);
+    const bool failed_too = outcome.end != End::kCompleted || !outcome.faults.empty();
+    if (failed_too && outcome.unsupported.empty())
+      verdict.also = OwnFailureOf(JudgeFailure(job, outcome, device, {}));
+    if (verdict.also && verdict.also->cause == verdict.cause) verdict.also.reset();
   } else if (!outcome.clean()) {
     verdict = JudgeFailure(job, outcome, device, experiment);
     const bool whole_program = outcome.phase == Phase::kBuild && outcome.launch < 0;

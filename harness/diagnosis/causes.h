@@ -25,5 +25,7 @@ Verdict TookBoardsDown();
 Verdict SkipForLack(const std::string& feature);
 // For a source that is only built, where the compiler saw none of its kernels.
 Verdict SkipForNoKernel();
+// For a launch that names no kernel, where only the compiler could tell that there are several.
+Verdict KernelNotNamed();
 
 }  // namespace kcheck

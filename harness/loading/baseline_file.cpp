@@ -2,6 +2,7 @@
 #include "harness/loading/baseline_file.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 
@@ -12,8 +13,22 @@
 namespace kcheck {
 namespace {
 
-// Format 2 adds `gaps` and `times`. A baseline with neither is written as format 1, which any release reads.
-constexpr int kNewestBaselineFormat = 2;
+// Format 2 adds `gaps` and `times`, and format 3 `findings`. A baseline is written in the oldest that holds
+// it, so that more releases read it.
+constexpr int kNewestBaselineFormat = 3;
+
+using KnownFinding = Baseline::KnownFinding;
+constexpr auto kFindingKeys = std::to_array<std::pair<const char*, std::string KnownFinding::*>>({
+    {"device", &KnownFinding::device},
+    {"case", &KnownFinding::case_file},
+    {"test", &KnownFinding::test},
+    {"kernel", &KnownFinding::kernel},
+    {"cause", &KnownFinding::cause},
+    {"file", &KnownFinding::file},
+    {"message", &KnownFinding::message},
+    {"seen", &KnownFinding::seen},
+    {"note", &KnownFinding::note},
+});
 
 constexpr std::string_view kHeading =
     "# kcheck's known failures. --update-baseline keeps your notes and comments.\n";
@@ -48,6 +63,30 @@ void ReadKnownFailure(const Yaml& entry, Baseline& baseline) {
   if (const auto flaky = entry.Find("flaky")) failure.flaky = flaky->Boolean();
   if (const auto note = entry.Find("note")) failure.note = note->Text();
   AddOnce(entry, failure, baseline.failures);
+}
+
+KnownFinding ReadKnownFinding(const Yaml& entry) {
+  entry.AllowKeys({"device", "case", "test", "kernel", "cause", "file", "message", "code", "seen", "note"});
+  KnownFinding known;
+  for (const auto& [key, member] : kFindingKeys) {
+    if (const auto value = entry.Find(key)) known.*member = value->Text();
+  }
+  if (const auto code = entry.Find("code")) known.code = code->Texts();
+  for (std::string* path : {&known.file, &known.case_file}) {
+    if (path->starts_with("./")) path->erase(0, 2);
+  }
+  if (known.cause.find_first_of("*?[") != std::string::npos) {
+    known.cause = Lowercase(known.cause);
+    const auto fits = [&](const CauseFacts& facts) {
+      return fnmatch(known.cause.c_str(), std::string(facts.name).c_str(), 0) == 0;
+    };
+    if (std::ranges::none_of(kCauses, fits)) entry.Get("cause").Fail("no cause fits this pattern");
+  } else if (!known.cause.empty()) {
+    known.cause = Name(entry.Get("cause").Choice<Cause>("cause"));
+  }
+  if (known.Identity() == KnownFinding().Identity() && known.code.empty())
+    entry.Fail("this entry would accept every finding; give a kernel, a file, a cause or a device");
+  return known;
 }
 
 void ReadGap(const Yaml& entry, Baseline& baseline) {
@@ -87,6 +126,16 @@ std::string KnownFailureLine(const VariantKey& key, const Baseline::Failure& fai
   return line + "}\n";
 }
 
+std::string KnownFindingLines(const KnownFinding& known) {
+  std::vector<std::string> lines;
+  for (const auto& [key, member] : kFindingKeys) {
+    if (!(known.*member).empty()) lines.push_back(fmt::format("{}: {}", key, QuoteYaml(known.*member)));
+  }
+  if (!known.code.empty()) lines.emplace_back("code:");
+  for (const std::string& line : known.code) lines.push_back("  - " + QuoteYaml(line));
+  return fmt::format("  - {}\n", Join(lines, "\n    "));
+}
+
 // Earlier runs may have started elsewhere: in a folder above this one, or at or above the baseline's.
 std::string FolderOfCases(const Baseline& baseline, const Path& file) {
   std::set<Path> cases;
@@ -96,6 +145,10 @@ std::string FolderOfCases(const Baseline& baseline, const Path& file) {
   note(baseline.failures);
   note(baseline.gaps);
   note(baseline.times);
+  for (const KnownFinding& known : baseline.findings) {
+    const std::string& path = known.case_file.empty() ? known.file : known.case_file;
+    if (!path.empty() && !known.seen.empty()) cases.insert(path);
+  }
   const auto has_a_case = [&](const Path& folder) {
     std::error_code ignored;
     return std::ranges::any_of(cases, [&](const Path& path) {
@@ -123,6 +176,16 @@ Landmarks LandmarksOf(const Yaml& file) {
     } else if (section.key == "failures" || section.key == "gaps" || section.key == "times") {
       for (const Yaml& entry : section.value.Items())
         landmarks.emplace(entry.where().line, section.key + StartOfLine(ReadVariantKey(entry)));
+    } else if (section.key == "findings") {
+      for (const Yaml& entry : section.value.Items()) {
+        const std::string name = ReadKnownFinding(entry).Identity();
+        landmarks.emplace(entry.where().line, name);
+        for (const Yaml::Entry& key : entry.Entries()) {
+          landmarks.emplace(key.where.line, name + key.key);
+          if (key.key != "code" || !key.value.IsList()) continue;
+          for (const Yaml& line : key.value.Items()) landmarks.emplace(line.where().line, name + line.Text());
+        }
+      }
     }
   }
   return landmarks;
@@ -138,7 +201,7 @@ Baseline ReadBaseline(const Path& path) {
       format && (format->Integer() < 1 || format->Integer() > kNewestBaselineFormat)) {
     format->Fail(fmt::format("this kcheck reads baselines of formats 1 to {} only", kNewestBaselineFormat));
   }
-  file.AllowKeys({"format", "drivers", "failures", "gaps", "times"});
+  file.AllowKeys({"format", "drivers", "failures", "findings", "gaps", "times"});
   if (const auto drivers = file.Find("drivers")) {
     for (const Yaml::Entry& device : drivers->Entries()) {
       for (std::string& driver : device.value.Texts()) baseline.drivers[device.key].insert(std::move(driver));
@@ -146,6 +209,9 @@ Baseline ReadBaseline(const Path& path) {
   }
   if (const auto failures = file.Find("failures")) {
     for (const Yaml& entry : failures->Items()) ReadKnownFailure(entry, baseline);
+  }
+  if (const auto findings = file.Find("findings")) {
+    for (const Yaml& entry : findings->Items()) baseline.findings.push_back(ReadKnownFinding(entry));
   }
   if (const auto gaps = file.Find("gaps")) {
     for (const Yaml& entry : gaps->Items()) ReadGap(entry, baseline);
@@ -158,14 +224,16 @@ Baseline ReadBaseline(const Path& path) {
 }
 
 std::string FormatBaseline(const Baseline& baseline) {
-  std::string text = fmt::format("format: {}\ndrivers:\n",
-                                 baseline.gaps.empty() && baseline.times.empty() ? 1 : kNewestBaselineFormat);
+  const int format = !baseline.findings.empty() ? 3 : baseline.gaps.empty() && baseline.times.empty() ? 1 : 2;
+  std::string text = fmt::format("format: {}\ndrivers:\n", format);
   for (const auto& [device, drivers] : baseline.drivers) {
     text += fmt::format("  {}:\n", QuoteYaml(device));
     for (const std::string& driver : drivers) text += fmt::format("    - {}\n", QuoteYaml(driver));
   }
   text += "failures:\n";
   for (const auto& [key, failure] : baseline.failures) text += KnownFailureLine(key, failure);
+  if (!baseline.findings.empty()) text += "findings:\n";
+  for (const KnownFinding& known : baseline.findings) text += KnownFindingLines(known);
   if (!baseline.gaps.empty()) text += "gaps:\n";
   for (const auto& [key, gap] : baseline.gaps) {
     text += fmt::format("{}{}{}}}\n", StartOfLine(key),
@@ -183,9 +251,20 @@ std::string FormatBaseline(const Baseline& baseline) {
 void WriteBaseline(const Path& path, const Baseline& baseline) {
   // Through a link, so that the file it leads to is the one that changes.
   const Path file = std::filesystem::weakly_canonical(path);
-  std::string before = std::filesystem::exists(file) ? ReadTextFile(file) : std::string(kHeading);
-  before = ReplaceAll(before, kHeadingOfFirstRelease, kHeading);
-  WriteFile(file, WithCommentsOf(before, FormatBaseline(baseline), LandmarksOf));
+  std::string before = std::filesystem::exists(file) ? ReadTextFile(file) : "";
+  before = before.empty() ? std::string(kHeading) : ReplaceAll(before, kHeadingOfFirstRelease, kHeading);
+  std::map<std::string, std::string> moved;
+  for (const KnownFinding& known : baseline.findings) {
+    if (known.was) moved.emplace("failures" + StartOfLine(*known.was), known.Identity());
+  }
+  const auto landmarks_of = [&](const Yaml& document) {
+    Landmarks landmarks = LandmarksOf(document);
+    for (auto& [line, name] : landmarks) {
+      if (moved.contains(name)) name = moved[name];
+    }
+    return landmarks;
+  };
+  WriteFile(file, WithCommentsOf(before, FormatBaseline(baseline), landmarks_of));
 }
 
 }  // namespace kcheck

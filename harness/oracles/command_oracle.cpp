@@ -22,11 +22,11 @@ class CommandOracle : public Oracle {
   Check MakeCheck(const Profile& machine, const Runners& runners) const override {
     const reference::Arithmetic arithmetic = ArithmeticOn(machine, variant_);
     Round plain = PlainRound(variant_, Poison::kNan);
-    ElementValues values = Ask(arithmetic, plain, runners);
+    ElementValues values = Ask(arithmetic, plain);
     const auto answer = [&](Round& round) -> std::optional<ElementValues> {
       if (UsesAsIndices(plain, round, runners)) return std::nullopt;
       try {
-        return Ask(arithmetic, round, runners);
+        return Ask(arithmetic, round);
       } catch (const ToolError&) {
         return std::nullopt;  // The inputs are outside its domain.
       }
@@ -57,7 +57,7 @@ class CommandOracle : public Oracle {
     return false;
   }
 
-  ElementValues Ask(const reference::Arithmetic& arithmetic, Round& round, const Runners& runners) const {
+  ElementValues Ask(const reference::Arithmetic& arithmetic, Round& round) const {
     const Test& test = *variant_.test;
     const std::vector<Buffer>& buffers = variant_.job.buffers;
     const TemporaryFolder folder;
@@ -73,8 +73,8 @@ class CommandOracle : public Oracle {
       WriteFile(file_of(i), FormatNpy(Materialize(buffers[i].type, round.fills[i])));
       fs::last_write_time(file_of(i), long_ago);
     }
-    const Finished finished = runners.command(UserCommand(stated_.argv, test, bindings),
-                                              std::max(test.timeout, Job().timeout), folder.path());
+    const Finished finished =
+        RunToEnd(UserCommand(stated_.argv, test, bindings), std::max(test.timeout, Job().timeout));
     if (!finished.exit.ok()) throw ToolError(DescribeFailure("the reference command", finished));
 
     const auto written = [&](size_t i) {

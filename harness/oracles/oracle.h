@@ -23,8 +23,6 @@ struct Runners {
   std::function<Outputs(const Job&)> reference;
   // Runs a job so many times on the emulator, in one new program. Nothing where a run is not clean.
   std::function<std::vector<Outputs>(const Job&, int runs)> emulate;
-  // Runs a program of the user's, for so many seconds at most. The files in `scratch` are the oracle's own.
-  std::function<Finished(const Command&, double seconds, const Path& scratch)> command;
 };
 
 struct Check {

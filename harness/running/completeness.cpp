@@ -16,7 +16,8 @@ void KeepUnreachable(const std::vector<Assignment>& assignments, const RunSettin
   for (const Assignment& assignment : assignments) {
     const PlannedTest& planned = *assignment.planned;
     for (const std::string& device : assignment.unreachable) {
-      if (!log.HasEarlier(device) || !planned.test.unsupported.empty()) continue;
+      if (!log.HasEarlier(device) || !planned.test.unsupported.empty() || RunsUsersProgram(planned.test))
+        continue;
       const std::string test_identity = TestIdentity(planned);
       for (const Schedule& schedule : planned.variants) {
         Result wanted = BlankResult(planned.test, schedule, device);

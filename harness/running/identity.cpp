@@ -1,8 +1,5 @@
 #include "harness/running/identity.h"
 
-#include <fnmatch.h>
-#include <unistd.h>
-
 #include <set>
 
 #include "core/digest.h"
@@ -31,20 +28,6 @@ void AddCommand(const std::vector<std::string>& argv, const Path& folder, Digest
         Path(word).is_relative() && std::filesystem::is_regular_file(folder / word, ignored))
       digest.AddFile(folder / word);
   }
-}
-
-// Less what differs from one login or shell to the next.
-std::vector<std::string> LastingEnvironment() {
-  const std::vector<std::string> passing = SplitWords(
-      "_=* OLDPWD=* PWD=* SHLVL=* COLUMNS=* LINES=* TERM=* TMUX* STY=* WINDOWID=* SSH_* XDG_SESSION_* "
-      "INVOCATION_ID=* JOURNAL_STREAM=*");
-  std::vector<std::string> lasting;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const auto matches = [&](const std::string& pattern) { return fnmatch(pattern.c_str(), *entry, 0) == 0; };
-    if (std::ranges::none_of(passing, matches)) lasting.emplace_back(*entry);
-  }
-  std::ranges::sort(lasting);
-  return lasting;
 }
 
 // Enough variants to read every file and expression of the test: the first with each value of each knob.
@@ -98,10 +81,6 @@ std::string TestIdentity(const PlannedTest& planned) {
 std::string WorkIdentity(const Variant& variant, const std::string& test_identity) {
   const Test& test = *variant.test;
   Digest digest = Digest().Add(test_identity);
-  // The files that it read are known by their whole paths, which would not notice an edited copy of the case.
-  if (RunsUsersProgram(test))
-    digest.Add(std::filesystem::weakly_canonical(std::filesystem::current_path() / test.folder).string())
-        .Add(LastingEnvironment());
   const auto* program = std::get_if<WholeProgram>(&test.subject);
   if (program == nullptr) {
     AddWork(variant, *OracleFor(variant), digest);
@@ -115,8 +94,7 @@ std::string WorkIdentity(const Variant& variant, const std::string& test_identit
 }
 
 bool RunsUsersProgram(const Test& test) {
-  const auto* program = std::get_if<WholeProgram>(&test.subject);
-  return program != nullptr ? !program->network : std::holds_alternative<CommandReference>(test.reference);
+  return IsProgram(test) || std::holds_alternative<CommandReference>(test.reference);
 }
 
 std::string PlanIdentity(const std::vector<PlannedTest>& tests, const std::vector<std::string>& devices,

@@ -13,11 +13,11 @@ namespace kcheck {
 // reference.
 std::string TestIdentity(const PlannedTest& planned);
 
-// Of a variant's job, inputs and reference, and of kcheck's release. Of a user's program it has the
-// words and the environment; the files that it reads are only known afterwards: see FilesRead.
+// Of a variant's job, inputs and reference, and of kcheck's release.
 std::string WorkIdentity(const Variant& variant, const std::string& test_identity);
 
-// Whether a program of the user's has a say in the verdict, and not only in the job.
+// Whether a program of the user's has a say in the verdict, and not only in the job. What it reads is not
+// known, so its results have no fingerprint, and --resume runs it again.
 bool RunsUsersProgram(const Test& test);
 
 // A result's fingerprint is the identity of its work, and then that of where it ran. Empty without the first.

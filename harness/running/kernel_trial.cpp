@@ -64,12 +64,7 @@ Runners RunnersFor(const Test& test, const TrialContext& context) {
     }
     return outputs;
   };
-  const auto command = [&test, context](const Command& program, double seconds, const Path& scratch) {
-    Finished finished;
-    context.resources.files_read.Watch(test, scratch, [&] { finished = RunToEnd(program, seconds); });
-    return finished;
-  };
-  return {ReferenceRunner(test, context), emulate, command};
+  return {ReferenceRunner(test, context), emulate};
 }
 
 // Empty where it fits.

@@ -4,8 +4,8 @@
 #include "harness/oracles/check_cache.h"
 #include "harness/oracles/oracles.h"
 #include "harness/planning/shared_program.h"
-#include "harness/running/files_read.h"
 #include "harness/running/memory_budget.h"
+#include "harness/running/source_tracer.h"
 #include "harness/running/thread_pool.h"
 #include "harness/targets/catalog.h"
 #include "harness/trial/decide.h"
@@ -18,7 +18,7 @@ struct RunResources {
   MemoryBudget memory;
   double build_timeout = RunOptions().build_timeout;
   CheckCache checks;
-  FilesRead files_read;
+  SourceTracer sources;
 };
 
 // Where one trial takes place.

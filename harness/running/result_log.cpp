@@ -4,24 +4,21 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "harness/running/files_read.h"
 #include "reports/output_folder.h"
 #include "reports/summary.h"
 
 namespace kcheck {
 
-ResultLog::ResultLog(const Path& out, bool resume, Run& run)
-    : journal_(out), listings_(out / ".kcheck-files-read") {
+ResultLog::ResultLog(const Path& out, bool resume, Run& run) : journal_(out) {
   ClaimReports(out);
   std::vector<Result> earlier = journal_.Open(resume);
-  if (std::error_code ignored; !resume) std::filesystem::remove_all(listings_, ignored);
   run.journal_start = std::ssize(earlier);
   WriteRun({.shard = run.shard, .shards = run.shards, .plan = run.plan, .journal_start = run.journal_start},
            out);
   for (Result& result : earlier) {
     if (result.verdict.status == Status::kError || result.fingerprint.empty()) continue;
     // Without its dump, a failure runs again.
-    if (!DumpFolder(result, out)) result.dump.clear();
+    if (!DumpFolder(result.dump, out)) result.dump.clear();
     VariantKey key = KeyOf(result);
     // A run that resumes writes its results again, and one of each is enough here.
     const auto [first, last] = earlier_.equal_range(key);
@@ -44,33 +41,12 @@ std::optional<Result> ResultLog::Find(const VariantKey& key) const {
   return found == results_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::string ResultLog::WithFilesRead(const std::string& fingerprint,
-                                     const std::optional<std::string>& listing) const {
-  if (fingerprint.empty() || !listing) return {};
-  const std::string name = Hash(*listing);
-  const std::lock_guard lock(mutex_);
-  if (!std::filesystem::exists(listings_ / name)) WriteFile(listings_ / name, *listing);
-  return fingerprint + "+" + name;
-}
-
-bool ResultLog::FilesAreUnchanged(const std::string& fingerprint) const {
-  const size_t plus = fingerprint.find('+');
-  if (plus == std::string::npos) return true;
-  const std::string name = fingerprint.substr(plus + 1);
-  const auto check = [&] {
-    const std::string listing = ReadFile(listings_ / name, kMaxTextFileBytes);
-    return Hash(listing) == name && FilesRead::AreUnchanged(listing);
-  };
-  return Guarded(check, [](const char* /*why*/) { return false; });
-}
-
 std::optional<Result> ResultLog::Earlier(const Result& wanted) const {
   std::optional<Result> found;
   if (wanted.fingerprint.empty()) return found;
   const auto [first, last] = earlier_.equal_range(KeyOf(wanted));
   for (auto entry = first; entry != last; ++entry) {
-    const std::string& fingerprint = entry->second.fingerprint;
-    if (fingerprint.starts_with(wanted.fingerprint) && FilesAreUnchanged(fingerprint)) found = entry->second;
+    if (entry->second.fingerprint.starts_with(wanted.fingerprint)) found = entry->second;
   }
   return found;
 }

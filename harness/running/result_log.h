@@ -24,11 +24,8 @@ class ResultLog {
 
   // This run's.
   std::optional<Result> Find(const VariantKey& key) const;
-  // The fingerprint, bound to a listing of FilesRead, which is kept beside the journal. Empty without one.
-  std::string WithFilesRead(const std::string& fingerprint, const std::optional<std::string>& listing) const;
 
-  // An earlier run's last verdict on this variant and device whose fingerprint starts with `wanted`'s, and
-  // whose files are unchanged.
+  // An earlier run's last verdict on this variant and device whose fingerprint starts with `wanted`'s.
   std::optional<Result> Earlier(const Result& wanted) const;
   bool HasEarlier(const std::string& device) const;
   // Adds one of those.
@@ -43,10 +40,7 @@ class ResultLog {
   std::set<std::string> DumpsOfOnlyEarlier() const;
 
  private:
-  bool FilesAreUnchanged(const std::string& fingerprint) const;
-
   Journal journal_;
-  Path listings_;
   mutable std::mutex mutex_;
   std::multimap<VariantKey, Result> earlier_;
   std::map<VariantKey, Result> results_;

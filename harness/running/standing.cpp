@@ -31,7 +31,13 @@ Standing Expectations::StandingOf(const Verdict& verdict, const Schedule& schedu
   const Expectation* expected = For(schedule);
   if (expected == nullptr || expected->status == Status::kPass || expected->status == Status::kBuilt)
     return Standing::kPlain;
-  if (verdict.status == expected->status && (!expected->cause || expected->cause == verdict.cause))
+  // One that is expected must not hide a finding of another cause.
+  const auto is_other = [&](const Finding& finding) {
+    return finding.fails() && finding.cause != expected->cause;
+  };
+  if (verdict.status == expected->status &&
+      (!expected->cause ||
+       (expected->cause == verdict.cause && std::ranges::none_of(verdict.findings, is_other))))
     return Standing::kKnown;
   // A flake may well pass, and a check that could not have failed shows no cure.
   const bool cured =

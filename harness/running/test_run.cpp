@@ -5,6 +5,7 @@
 #include "core/digest.h"
 #include "harness/diagnosis/bisect.h"
 #include "harness/planning/variant.h"
+#include "harness/running/case_findings.h"
 #include "harness/running/failure_dump.h"
 #include "harness/running/identity.h"
 
@@ -32,6 +33,7 @@ Result BlankResult(const Test& test, const Schedule& schedule, const std::string
                 .device = device,
                 .knobs = test.space.ValuesOf(schedule)};
   result.set_params = test.set_params;
+  result.is_program = IsProgram(test);
   if (test.tolerance)
     result.tolerance = fmt::format("abs {}, rel {}", test.tolerance->absolute, test.tolerance->relative);
   return result;
@@ -72,6 +74,7 @@ TestRun::Entry TestRun::Begin(size_t index) const {
   }
   const auto make = [&] {
     entry.variant = MakeVariant(test_, ScheduleOf(entry), variant_settings_);
+    if (RunsUsersProgram(test_)) return;
     entry.result.fingerprint = Fingerprint(WorkIdentity(entry.variant, test_identity_), place_identity_);
   };
   Guarded(make, [&](const char* why) { entry.attempt.verdict = ErrorVerdict(why); });
@@ -110,6 +113,9 @@ void TestRun::Log(Entry& entry) {
   if (entry.logged) return;
   Result& result = entry.result;
   result.verdict = entry.attempt.verdict;
+  if (!result.is_program) TraceFindings(entry.variant, resources_.sources, result.verdict);
+  if (result.verdict.bad_input)
+    result.verdict.message = InputError(test_.where, result.verdict.message).what();
   // Running it again to diagnose it does not undo a failure that was seen.
   if (entry.earlier && entry.earlier->verdict.failed() && !IsFinished(*entry.earlier) &&
       !result.verdict.failed()) {
@@ -120,13 +126,6 @@ void TestRun::Log(Entry& entry) {
   result.standing = expectations_.StandingOf(result.verdict, ScheduleOf(entry));
   result.from_baseline = false;
   settings_.apply_baseline(result);
-  if (RunsUsersProgram(test_)) {
-    // What a program reads on a board is not seen.
-    const bool on_board =
-        target_.abilities().remote_slots > 0 && std::holds_alternative<WholeProgram>(test_.subject);
-    result.fingerprint =
-        on_board ? "" : log_.WithFilesRead(result.fingerprint, resources_.files_read.ListingOf(test_));
-  }
   log_.Add(result);
   entry.logged = true;
 }
@@ -224,8 +223,12 @@ void TestRun::Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& t
     const Variant& variant = entry.attempt.layer ? entry.attempt.layer->variant : entry.variant;
     AddRounds(entry.attempt, variant, {target_, resources_, thread.sessions()});
     if (entry.attempt.layer) resources_.checks.Forget(entry.attempt.layer->test);
-    Guarded([&] { result.dump = WriteDump(DumpOf(result, entry.attempt, variant, target_), settings_.out); },
-            note("dump"));
+    const auto dump = [&] {
+      if (entry.attempt.dump_findings) entry.attempt.dump_findings(result, settings_.out);
+      if (result.dump.empty())
+        result.dump = WriteDump(DumpOf(result, entry.attempt, variant, target_), settings_.out);
+    };
+    Guarded(dump, note("dump"));
     log_.Add(result);
   }
   settings_.show(entry.result, false);

@@ -19,6 +19,8 @@ void NoteWidths(const Outcome& outcome, Verdict& verdict) {
     return;
   }
   verdict.status = Status::kRisk;
+  verdict.also.reset();
+  for (Finding& finding : verdict.findings) finding.status = Status::kRisk;
   verdict.message = fmt::format("{}: {}", wrong, verdict.message);
   verdict.details.push_back(
       fmt::format("it is right with sub-groups of {}, but requires no width, so the board's compiler chooses",
@@ -50,17 +52,6 @@ Verdict EmulatorTarget::Judge(const Job& job, const Outcome& outcome, const Expe
   }
   NoteWidths(outcome, verdict);
   return verdict;
-}
-
-ProgramRun EmulatorTarget::RunProgram(const Test& test, const Command& command) const {
-  const TemporaryFolder recording;
-  Verdict verdict =
-      RunWatched(command, test.timeout, machine(), {.emulated = true, .watch_only = true}, recording.path());
-  if (verdict.succeeded() && capture::ReadRecording(recording.path()).launch_count == 0)
-    return {{.status = Status::kSkip,
-             .left_out = true,
-             .message = "it ran, but no launch was seen, so nothing was checked"}};
-  return {std::move(verdict)};
 }
 
 DumpOrigin EmulatorTarget::OriginOf(const Outcome& /*failed*/) const {

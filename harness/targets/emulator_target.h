@@ -12,10 +12,10 @@ class EmulatorTarget : public Target {
   std::string Driver() const override;
   std::string Identity() const override;
   Verdict Judge(const Job& job, const Outcome& outcome, const Experiment& experiment) const override;
-  ProgramRun RunProgram(const Test& test, const Command& command) const override;
   DumpOrigin OriginOf(const Outcome& failed) const override;
 };
 
-inline constexpr Abilities kEmulatorAbilities = {.checks_accesses = true, .takes_cpu_as_peer = false};
+inline constexpr Abilities kEmulatorAbilities = {
+    .checks_accesses = true, .takes_cpu_as_peer = false, .runs_programs_here = true};
 
 }  // namespace kcheck

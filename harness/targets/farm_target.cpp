@@ -13,20 +13,20 @@ class FarmTarget : public Target {
                {.retries_lost_jobs = true, .measures_time = true, .remote_slots = boards.slots()}, &boards),
         boards_(boards) {}
 
-  ProgramRun RunProgram(const Test& test, const Command& command) const override {
+  Verdict RunProgram(const Test& test, const Command& command) const override {
     const auto [skipped_because, outcome, recording] =
         RunOnBoards(boards_, test.where.file + ": " + test.name, command, test.timeout);
-    if (!skipped_because.empty()) return {{.status = Status::kSkip, .message = skipped_because}};
+    if (!skipped_because.empty()) return {.status = Status::kSkip, .message = skipped_because};
     if (outcome.clean()) return {};
-    if (outcome.end == Outcome::End::kLost) return {ErrorVerdict(outcome.log)};
+    if (outcome.end == Outcome::End::kLost) return ErrorVerdict(outcome.log);
     if (outcome.end != Outcome::End::kTookBoardsDown) {
       const capture::Recording seen =
           recording ? capture::ReadRecording(recording->path()) : capture::Recording();
-      return {JudgeProgram(outcome.exit(), outcome.log, recording ? &seen : nullptr, profile())};
+      return JudgeProgram(outcome.exit(), outcome.log, recording ? &seen : nullptr, profile());
     }
     Verdict verdict = TookBoardsDown();
     verdict.log = outcome.log;
-    return {verdict};
+    return verdict;
   }
 
  private:

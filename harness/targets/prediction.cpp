@@ -187,11 +187,11 @@ std::optional<Verdict> FindUnknownKernel(const Job& job, const std::vector<Kerne
   for (const KernelFigures& kernel : kernels) names.push_back(kernel.kernel);
   for (const Launch& launch : job.launches) {
     if (FiguresOf(kernels, launch.kernel) != nullptr || (launch.kernel.empty() && job.build_only())) continue;
-    return Failure(Cause::kBuildError,
-                   launch.kernel.empty()
-                       ? "the source does not have exactly one kernel: name one with `kernel:`"
-                       : UnknownName("kernel", launch.kernel, names),
-                   "no such kernel");
+    if (launch.kernel.empty() && !kernels.empty()) return KernelNotNamed();
+    return Failure(
+        Cause::kBuildError,
+        launch.kernel.empty() ? "the source has no kernel" : UnknownName("kernel", launch.kernel, names),
+        "no such kernel");
   }
   return std::nullopt;
 }

@@ -6,14 +6,12 @@
 
 #include "core/digest.h"
 #include "core/profile_json.h"
-#include "devices/capture/recording.h"
 #include "devices/compilers/vendor.h"
 #include "devices/emulated_device.h"
 #include "devices/mesa/trees.h"
 #include "harness/targets/emulator_target.h"
 #include "harness/targets/kinds.h"
 #include "harness/targets/prediction.h"
-#include "harness/targets/program_verdict.h"
 
 namespace kcheck {
 namespace {
@@ -67,6 +65,7 @@ class ProfileTarget : public EmulatorTarget {
       verdict.details.emplace_back(
           "it does not fail so on `emulator`: it rests on this board's arithmetic or features");
     }
+    for (Finding& finding : verdict.findings) finding.evidence = verdict.evidence;
     return verdict;
   }
 
@@ -76,6 +75,7 @@ class ProfileTarget : public EmulatorTarget {
       Verdict verdict = predicted;
       verdict.numerics = observed.numerics;
       verdict.unchecked_because = observed.unchecked_because;
+      verdict.printed = observed.printed;
       if (predicted.status == Status::kPass) verdict.status = observed.status;
       return verdict;
     }
@@ -83,19 +83,6 @@ class ProfileTarget : public EmulatorTarget {
     const bool refused = observed.cause && FactsOf(*observed.cause).stage != CauseFacts::Stage::kRun;
     return refused && predicted.status == Status::kRisk && predicted.cause != Cause::kRegisters ? predicted
                                                                                                 : observed;
-  }
-
-  ProgramRun RunProgram(const Test& test, const Command& command) const override {
-    auto recording = std::make_shared<TemporaryFolder>();
-    Verdict verdict =
-        RunWatched(command, test.timeout, machine(),
-                   {.emulated = true, .board = profile(), .max_data_bytes = capture::kDefaultDataBytes},
-                   recording->path());
-    // Findings stand by themselves. Whatever else a program does, it does as it sees this board.
-    if (verdict.cause && FactsOf(*verdict.cause).gravity > 0) return {verdict};
-    verdict.evidence = Evidence::kPredicted;
-    const bool refused = verdict.cause && FactsOf(*verdict.cause).stage == CauseFacts::Stage::kResources;
-    return {verdict, verdict.succeeded() || refused ? std::move(recording) : nullptr};
   }
 
   DumpOrigin OriginOf(const Outcome& failed) const override {

@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/emulator_pulse.h"
 #include "core/text.h"
-#include "devices/capture/recording.h"
 #include "devices/recording/gaps.h"
 #include "harness/diagnosis/causes.h"
 #include "harness/diagnosis/limits.h"
@@ -54,7 +52,7 @@ Verdict JudgeIncident(const Exit& exit, const capture::Incident& incident, const
   } else if (in_build) {
     verdict.cause = exit.timed_out ? Cause::kCompilerTimeout : Cause::kCompilerCrash;
   }
-  verdict.details.emplace_back(kCaptureAdvice);
+  verdict.details.emplace_back("for that kernel's own diagnosis and reproducer, use `kcheck capture`");
   return verdict;
 }
 
@@ -93,32 +91,6 @@ Verdict TooSlowToEmulate(double timeout) {
               "the emulator did not check this: it was still at work after {} s. It is slower than "
               "a driver: raise `timeout`, or shrink the problem with --set",
               timeout)};
-}
-
-Verdict RunWatched(Command command, double timeout, const Profile& device, capture::RecorderSettings settings,
-                   const Path& recording) {
-  if (!settings.emulated) {
-    settings.device_type = static_cast<uint64_t>(device.type.value_or(0));
-    settings.platform = device.platform;
-  }
-  command.argv = capture::PrepareRecording(command.argv, recording, settings, {});
-  command.output_is_log = true;
-  const Finished finished = RunToEnd(command, timeout);
-  if (!capture::ProgramStarted(recording))
-    throw ToolError(ReplaceAll(Trim(finished.errors), "kcheck-record: ", ""));
-  // What the emulator found stands whatever the program made of it.
-  const EmulatorReport report = capture::EmulatorReportOf(recording);
-  if (!report.findings.empty()) {
-    Verdict verdict = Judge({}, {.log = finished.errors, .findings = report.findings}, device);
-    verdict.details.emplace_back(kCaptureAdvice);
-    verdict.usage.clear();
-    return verdict;
-  }
-  if (!report.lacks.empty()) return SkipForLack(report.lacks[0]);
-  if (finished.exit.timed_out && WasAdvancing((recording / capture::kEmulatorPulseFile).c_str(), timeout))
-    return TooSlowToEmulate(timeout);
-  const capture::Recording seen = capture::ReadRecording(recording);
-  return JudgeProgram(finished.exit, finished.errors, &seen, device);
 }
 
 }  // namespace kcheck

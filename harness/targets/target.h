@@ -15,21 +15,16 @@
 namespace kcheck {
 
 struct Abilities {
-  bool predicts = false;          // It can say something of a job without running it.
-  bool launches_variants = true;  // Otherwise it only builds them, and launches probes.
-  bool runs_full_size = true;     // Otherwise operators are made smaller, and no model is run whole.
-  bool shares_builds = false;     // Several variants may go into one program.
-  bool checks_accesses = false;   // It sees for itself what the further poisons are for.
-  bool takes_cpu_as_peer = true;  // Where a test has no reference, the CPU's outputs stand in for one.
+  bool predicts = false;            // It can say something of a job without running it.
+  bool launches_variants = true;    // Otherwise it only builds them, and launches probes.
+  bool runs_full_size = true;       // Otherwise operators are made smaller, and no model is run whole.
+  bool shares_builds = false;       // Several variants may go into one program.
+  bool checks_accesses = false;     // It sees for itself what the further poisons are for.
+  bool takes_cpu_as_peer = true;    // Where a test has no reference, the CPU's outputs stand in for one.
+  bool runs_programs_here = false;  // Under the recorder: on the emulator, if it checks accesses.
   bool retries_lost_jobs = false;
   bool measures_time = false;  // It is real hardware, so its kernels' times mean something.
   int remote_slots = 0;        // Where it is not on this machine: how many jobs it takes at once.
-};
-
-struct ProgramRun {
-  Verdict verdict;
-  // Where it is set, each launch recorded here is still to be predicted.
-  std::shared_ptr<TemporaryFolder> recording;
 };
 
 // What a failure's dump says that it came from.
@@ -80,8 +75,8 @@ class Target {
   // One verdict of a prediction and the run that followed it.
   virtual Verdict Combine(const Verdict& /*predicted*/, Verdict observed) const { return observed; }
 
-  // Runs a whole program once. Throws ToolError where it cannot be started.
-  virtual ProgramRun RunProgram(const Test& test, const Command& command) const;
+  // Runs a whole program once, unless it `runs_programs_here`. Throws ToolError where it cannot be started.
+  virtual Verdict RunProgram(const Test& test, const Command& command) const;
   virtual DumpOrigin OriginOf(const Outcome& /*failed*/) const { return {profile_}; }
 
  private:

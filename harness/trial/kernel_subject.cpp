@@ -86,6 +86,7 @@ Verdict KernelSubject::VerdictOn(const Attempt& attempt, const Check& check,
   if (verdict.status == Status::kBuilt && attempt.outcome.kernels.empty() &&
       !FindKernels(attempt.job.source).empty())
     return SkipForNoKernel();
+  if (!attempt.outcome.log.empty() && CallsPrintf(attempt.job.source)) verdict.printed = attempt.outcome.log;
   DescribeWrongElements(attempt.job, attempt.outcome, check, verdict);
   if (verdict.survived() && !check.note.empty()) verdict.details.push_back(check.note);
   if (variant_.reduced) {

@@ -2,6 +2,7 @@
 // time.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/outcome.h"
@@ -33,6 +34,8 @@ struct Attempt {
   bool lost = false;  // The worker was lost, and another may do better.
   bool assisted = false;  // It rested on a shared program or a cache, which may be at fault in its place.
   std::shared_ptr<const ChainLayer> layer;  // Where a chain stopped: the job is this layer's.
+  // Of a whole program: gives each new finding of its result a dump under that folder.
+  std::function<void(Result&, const Path&)> dump_findings;
 };
 
 class Subject {

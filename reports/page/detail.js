@@ -11,9 +11,11 @@ function adviceBox(result) {
   return lines.length > 0 && element("div", { className: "advice" }, lines.map((line) => element("p", {}, line)));
 }
 
-// A finding quotes each of its places as "line 7: source", and then says what happened there.
+// A finding quotes each of its places as "a.cl:7: source" or "line 7: source", and then says what happened there.
 function detailLine(line) {
-  const quote = line.match(/^((?:.+?, )?line \d+): (.*)$/);
+  const quote = line.match(/^ *((?:.+?, )?line \d+|\S+:\d+): (.*)$/);
+  const dump = line.match(/^ *dump {2}(dumps\/.*)$/);
+  if (dump) return dumpLink({ dump: dump[1] });
   if (!quote) return element("p", { className: line.startsWith("  ") ? "under" : "" }, line);
   return element("p", { className: "site" }, element("span", { className: "quiet" }, `${quote[1]}: `), element("code", {}, quote[2]));
 }
@@ -30,7 +32,7 @@ function dumpLink({ dump }) {
 }
 
 // Messages count lines as the compiler does, after #line; with no file named, they mean the outermost one.
-function sourceListing({ source, line, details = [] }) {
+function sourceListing({ source, line, details = [], quoted }) {
   if (!source) return null;
   const places = [...[line, ...details].join("\n").matchAll(/(?:(\S+\.\w+), )?\bline (\d+)|([\w.-]+\.\w+):(\d+):/g)];
   const directive = /^#line (\d+) "(.*)"/m;
@@ -40,7 +42,8 @@ function sourceListing({ source, line, details = [] }) {
     const jump = text.match(directive);
     const counts = !jump && (file !== undefined || outermost === undefined);
     const isHere = (place) => +(place[2] ?? place[4]) === number && (place[1] ?? place[3] ?? outermost) === file;
-    const node = element("div", { className: counts && places.some(isHere) ? "named" : "" }, text);
+    const named = quoted ? quoted.includes(text.trim()) : counts && places.some(isHere);
+    const node = element("div", { className: named ? "named" : "" }, text);
     if (counts) node.dataset.line = number++;
     if (jump) [number, file] = [+jump[1], jump[2]];
     return node;
@@ -77,6 +80,7 @@ function showDetail(result) {
     dumpLink(result),
     element("div", { className: "pictures" }, knobMap(result, variants), mismatchPicture(result), resourceBars(result)),
     sourceListing(result),
+    result.printed && [element("h3", {}, "Printed"), element("pre", { id: "printed", tabIndex: 0 }, result.printed)],
     result.log && [element("h3", {}, "Log"), element("pre", { id: "log", tabIndex: 0 }, result.log)],
     result.shortened && quiet("To keep this page small, the source or log is only in the dump and results.json."),
     variantList(result, variants),

@@ -101,8 +101,9 @@ TEST_F(Unusual, NamesARefusedBinaryALongQueueAndANativeKernel) {
 TEST_F(Unusual, FindingsAreListedOnceForEachKernelAndLine) {
   const Finished run = CaptureProgram({"sh", "-c", "$0 wild 3; $0 wild 5", BuiltFile("capture_scenarios")},
                                       {"--device", "emulator"});
-  EXPECT_THAT(run.errors,
-              StartsWith("kcheck capture: 1 finding in 1 kernel\n  out-of-bounds in kernel poke"));
+  EXPECT_THAT(run.errors, StartsWith("kcheck: out-of-bounds in kernel poke"));
+  EXPECT_EQ(run.errors.rfind("out-of-bounds in"), run.errors.find("out-of-bounds in"));
+  EXPECT_THAT(run.errors, HasSubstr("kcheck capture: 1 finding in 1 kernel\n"));
 }
 
 TEST_F(Unusual, ADriverThatDoesNotLoadIsNamedWithTheLoadersReason) {

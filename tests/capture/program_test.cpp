@@ -44,7 +44,7 @@ TEST_F(WatchedProgram, UnderAProfileItsLaunchesMustFitTheBoard) {
   const nlohmann::json fixed = ResultOf({scenarios_, "folded"}, "mali-t860");
   EXPECT_EQ(fixed.value("cause", ""), "work-group-size") << fixed;
   EXPECT_EQ(fixed.at("evidence"), "predicted");
-  EXPECT_EQ(ResultOf({scenarios_, "svm"}, "mali-g610").at("status"), "skip");
+  EXPECT_EQ(ResultOf({scenarios_, "svm"}, "mali-g610").at("status"), "pass");
 }
 
 TEST_F(WatchedProgram, AFindingFailsItThoughItExitsWell) {

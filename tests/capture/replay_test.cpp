@@ -137,8 +137,9 @@ TEST_F(Captured, TheEmulatorTakesThePlaceOfTheBoardsLibrary) {
 
 TEST_F(Captured, TheEmulatorsFindingsAreInTheSummary) {
   const Finished run = Capture({"wild", "3"}, {"--device", "mali-g610"});
-  EXPECT_THAT(run.errors, HasSubstr("  out-of-bounds in kernel poke"));
-  EXPECT_EQ(Tests().size(), 1U) << run.errors;
+  EXPECT_THAT(run.errors, HasSubstr("out-of-bounds in kernel poke"));
+  EXPECT_EQ(Tests().size(), 2U) << "the faulty launch differs from the first only in its data\n"
+                                << run.errors;
 }
 
 TEST_F(Captured, ASmallerGroupIsAFixOnlyWhereTheNumbersStillMatch) {

@@ -29,7 +29,7 @@ class CaptureSandbox : public testing::Test {
   }
 
   Finished Run(const Words& argv, std::string_view input = {}) const {
-    Command command{argv, KCHECK_SOURCE_DIR "/tests/capture/programs", environment_};
+    Command command{argv, working_folder_, environment_};
     command.environment["XDG_CACHE_HOME"] = Shared();
     command.environment["OCL_ICD_VENDORS"] = Shared() / "vendors";
     return RunToEnd(command, 900, input);
@@ -73,6 +73,7 @@ class CaptureSandbox : public testing::Test {
 
   TemporaryFolder folder_;
   Path out_ = folder_.path() / "the case";
+  Path working_folder_ = KCHECK_SOURCE_DIR "/tests/capture/programs";
   std::map<std::string, std::string> environment_;
 };
 

@@ -7,6 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "core/emulator_report.h"
+#include "core/portable/emulator_link.h"
+
 namespace kcheck {
 
 class OnDevice : public testing::Test {
@@ -32,6 +35,12 @@ class OnDevice : public testing::Test {
     std::vector<char> text(1 << 16);
     EXPECT_EQ(clGetDeviceInfo(device, name, text.size(), text.data(), nullptr), CL_SUCCESS);
     return text.data();
+  }
+
+  EmulatorReport Report() {
+    EmulatorReport report;
+    ReadReportLines(AskText(KC_DEVICE_REPORT), report);
+    return report;
   }
 
   cl_mem Buffer(std::vector<int> values) {

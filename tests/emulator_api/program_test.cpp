@@ -67,17 +67,22 @@ TEST_F(Programs, AFindingIsDataAndIsPrintedOnce) {
   EXPECT_THAT(printed, HasSubstr("out-of-bounds in kernel f"));
   EXPECT_THAT(printed, HasSubstr("line 2: y[get_global_id(0)] = 1;"));
   const auto count = Ask<cl_uint>(KC_DEVICE_FINDING_COUNT);
+  testing::internal::CaptureStderr();
   EXPECT_EQ(Launch(kernel, {3}), CL_SUCCESS);
-  EXPECT_EQ(Ask<cl_uint>(KC_DEVICE_FINDING_COUNT), count);
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+  EXPECT_GT(Ask<cl_uint>(KC_DEVICE_FINDING_COUNT), count);
 
-  const EmulatorReport report = ReadEmulatorReport(AskText(KC_DEVICE_REPORT));
+  const EmulatorReport report = Report();
   ASSERT_EQ(report.findings.size(), 1);
   EXPECT_EQ(report.findings[0].cause, Cause::kOutOfBounds);
   EXPECT_EQ(report.findings[0].sites.at(0).line, 2);
+  EXPECT_EQ(report.findings[0].count, 2);
 }
 
 TEST(EmulatorReport, ADamagedLineIsNoPass) {
-  EXPECT_THAT(ReadEmulatorReport("{\"cause\": \"data-ra").lacks, testing::SizeIs(1));
+  EmulatorReport report;
+  ReadReportLines("{\"cause\": \"data-ra", report);
+  EXPECT_TRUE(report.damaged);
 }
 
 }  // namespace

@@ -65,10 +65,10 @@ TEST_F(Nightly, ABaselineTellsSizesThatWereSetFromTheCasesOwn) {
 class ResumedProgram : public ScratchRun {
  protected:
   // How many times the script ran in one `run --resume`.
-  int64_t Runs(int status = 0) {
+  int64_t Runs() {
     Write("runs", "");
     const Ran ran = Kcheck({"run", "case/case.yaml", "--device", "cpu", "--resume"});
-    EXPECT_EQ(ran.status, status) << ran.output << ran.errors;
+    EXPECT_EQ(ran.status, 0) << ran.output << ran.errors;
     return std::ssize(Read("runs"));
   }
   void WriteScript(const std::string& script,
@@ -78,58 +78,15 @@ class ResumedProgram : public ScratchRun {
   }
 };
 
-TEST_F(ResumedProgram, IsKeptUntilAnythingThatItReadOrLookedForChanges) {
-  WriteScript(
-      "t=$(mktemp); cat ../data/*.txt >$t; grep -q good $t; found=$?; rm $t; [ $found = 0 ] && [ ! -e "
-      "../veto ]");
-  Write("data/a.txt", "good");
-  EXPECT_EQ(Runs(), 1);
-  EXPECT_EQ(Runs(), 0);
-  Write("data/a.txt", "good");
-  Write("unread", "text");
-  EXPECT_EQ(Runs(), 0);
-  Write("data/b.txt", "more");
-  EXPECT_EQ(Runs(), 1);
-  environment_["MODE"] = "other";
-  EXPECT_EQ(Runs(), 1);
-  Write("veto", "");
-  EXPECT_GT(Runs(1), 0);
-  EXPECT_EQ(Runs(1), 0);
-  std::filesystem::remove(At("veto"));
-  EXPECT_EQ(Runs(), 0);
-
-  const auto written = std::filesystem::last_write_time(At("data/a.txt"));
-  Write("data/a.txt", "evil");
-  std::filesystem::last_write_time(At("data/a.txt"), written);
-  EXPECT_GT(Runs(1), 0);
-}
-
-TEST_F(ResumedProgram, RunsAgainWhereALinkThatItFollowedItselfLeadsElsewhere) {
-  WriteScript("grep -q good $(readlink -f ../current)/model");
-  Write("old/model", "good");
-  Write("new/model", "bad");
-  std::filesystem::create_directory_symlink("old", At("current"));
-  EXPECT_EQ(Runs(), 1);
-  EXPECT_EQ(Runs(), 0);
-  std::filesystem::remove(At("current"));
-  std::filesystem::create_directory_symlink("new", At("current"));
-  EXPECT_GT(Runs(1), 0);
-}
-
-TEST_F(ResumedProgram, RunsAgainWhereItReadAPipe) {
-  WriteScript("[ -p ../pipe ] || mkfifo ../pipe; echo >../pipe & read <../pipe");
+// Nothing tells what a command has read, so no earlier result of one can be trusted.
+TEST_F(ResumedProgram, RunsAgainAsATestAndAsAReference) {
+  WriteScript("true");
   EXPECT_EQ(Runs(), 1);
   EXPECT_EQ(Runs(), 1);
-}
-
-TEST_F(ResumedProgram, AReferenceCommandIsKeptUntilItsScriptChanges) {
-  const std::string test =
-      MapTest("map", "y[i] = x[i];", "reference: {command: [bash, run.sh, '${x}', '${y}']}");
-  WriteScript("cp $1 $2", test);
+  WriteScript("cp $1 $2",
+              MapTest("map", "y[i] = x[i];", "reference: {command: [bash, run.sh, '${x}', '${y}']}"));
   EXPECT_GT(Runs(), 0);
-  EXPECT_EQ(Runs(), 0);
-  WriteScript("exit 1", test);
-  EXPECT_GT(Runs(3), 0);
+  EXPECT_GT(Runs(), 0);
 }
 
 }  // namespace

@@ -62,10 +62,7 @@ class OperationTest {
   // Each kernel gives the answers, however it rounds.
   Runners RunnersOf() const {
     return {[this](const Job& job) { return AnswersTo(job.rounds[0]); },
-            [this](const Job& job, int runs) { return std::vector(runs, AnswersTo(job.rounds[0])); },
-            [](const Command& command, double seconds, const Path& /*scratch*/) {
-              return RunToEnd(command, seconds);
-            }};
+            [this](const Job& job, int runs) { return std::vector(runs, AnswersTo(job.rounds[0])); }};
   }
 
   // Whether each output is `value` throughout, to within a quarter.

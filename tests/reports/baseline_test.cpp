@@ -133,7 +133,7 @@ TEST(Baseline, AnUpdateMakesEveryFailureKnownAndKeepsNotes) {
 TEST(Baseline, NamesTheLineOfAFault) {
   const std::string line = "  - {device: d, case: c, test: t}\n";
   EXPECT_THAT([&] { BaselineFrom("failures:\n" + line + line); }, ThrowsInputError("b.yaml:3: this variant"));
-  EXPECT_THAT([&] { BaselineFrom("format: 3\n"); }, ThrowsInputError("b.yaml:1: this kcheck reads"));
+  EXPECT_THAT([&] { BaselineFrom("format: 4\n"); }, ThrowsInputError("b.yaml:1: this kcheck reads"));
   EXPECT_THAT([&] { BaselineFrom("format: 1\nfailure:\n"); }, ThrowsInputError("did you mean 'failures'"));
 }
 

@@ -114,6 +114,8 @@ TEST_F(NightlyNews, OldDumpsMoveAsideUnlessTheyAreEditedOrInUse) {
   Seal(files);
   for (const char* name : {"current", "edited", "needed", "old"}) WriteFolder(files, At("out/dumps"), name);
   WriteFile(At("out/dumps/edited/kernel.cl"), "mine");
+  kcheck::Run earlier{.results = {{.dump = "dumps/edited"}, {.dump = "dumps/needed"}, {.dump = "dumps/old"}}};
+  SetOldDumpsAside(At("out"), {}, {}, earlier);
   kcheck::Run run{.results = {{.dump = "dumps/current"}}};
   SetOldDumpsAside(At("out"), {}, {At("out/dumps/old/case.yaml")}, run);
   EXPECT_TRUE(std::filesystem::exists(At("out/dumps/old")));
@@ -123,6 +125,21 @@ TEST_F(NightlyNews, OldDumpsMoveAsideUnlessTheyAreEditedOrInUse) {
                                               testing::EndsWith(": dumps/edited, dumps/needed")));
   for (const char* name : {"dumps/current", "dumps/edited", "dumps/needed", "old-dumps/old"})
     EXPECT_TRUE(std::filesystem::exists(At("out") / name)) << name;
+}
+
+TEST_F(NightlyNews, ADumpThatWasRenamedOrCopiedOutlastsLaterRuns) {
+  FileSet files = {{"kernel.cl", "text"}};
+  Seal(files);
+  for (const std::string name : {"dumps/first", "dumps/second", "dumps/third", "dumps/fourth"}) {
+    WriteFolder(files, At("out"), name);
+    kcheck::Run run{.results = {{.dump = name}}};
+    SetOldDumpsAside(At("out"), {}, {}, run);
+    if (name == "dumps/first") std::filesystem::rename(At("out") / name, At("out/dumps/renamed"));
+    if (name == "dumps/third") std::filesystem::copy(At("out") / name, At("out/old-dumps/copied"));
+  }
+  for (const char* name : {"dumps/renamed", "old-dumps/copied", "old-dumps/third", "dumps/fourth"})
+    EXPECT_TRUE(std::filesystem::exists(At("out") / name)) << name;
+  EXPECT_FALSE(std::filesystem::exists(At("out/old-dumps/second")));
 }
 
 TEST_F(NightlyNews, TheSummaryQuotesBothLinesOfARace) {

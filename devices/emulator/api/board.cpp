@@ -4,17 +4,16 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "core/error.h"
 #include "core/features.h"
-#include "core/files.h"
 #include "core/image_formats.h"
-#include "core/portable/emulator_link.h"
 #include "core/profile_json.h"
 #include "core/text.h"
 #include "core/version.h"
 #include "devices/emulator/api/image_formats.h"
+#include "devices/emulator/api/report.h"
+#include "devices/emulator/api/wanted_profile.h"
 
 namespace kcheck::emulator::api {
 namespace {
@@ -56,9 +55,9 @@ Profile GenerousProfile() {
 }
 
 Board BoardOfEnvironment() {
-  const char* setting = std::getenv(KC_EMULATOR_PROFILE);
-  if (setting == nullptr || *setting == '\0') return {};
-  return Board(ProfileFromJson(*setting == '{' ? setting : ReadTextFile(setting)));
+  RequireWayToReport();
+  const std::string json = WantedProfile();
+  return json.empty() ? Board() : Board(ProfileFromJson(json));
 }
 
 }  // namespace

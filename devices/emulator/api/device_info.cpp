@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/emulator_report.h"
 #include "core/features.h"
 #include "core/portable/emulator_link.h"
 #include "core/text.h"
@@ -219,6 +220,7 @@ Info DeviceInfo(cl_device_info name) {
   if (name == KC_DEVICE_FINDING_COUNT) return FindingCount();
   if (name == KC_DEVICE_LACK_COUNT) return LackCount();
   if (name == KC_DEVICE_REPORT) return ReportSoFar();
+  if (name == KC_DEVICE_CALLER) return ReportLine({.host = CallSite::Here().Describe()});
   static const auto* answers = new Answers(AllAnswers(Board::Get()));
   const auto found = answers->find(name);
   Require(found != answers->end(), CL_INVALID_VALUE);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/emulator_folder.h"
 #include "devices/emulator/api/kernel.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/queue.h"
@@ -70,12 +71,45 @@ void RequireResources(const Kernel& kernel, const std::vector<Argument>& argumen
   within(written_images, &Profile::max_write_image_args);
 }
 
+// What an argument's buffer, or its image without the gaps between rows, held before the launch.
+std::vector<std::byte> BytesBefore(const Argument& argument, std::span<const Overwritten> overwritten) {
+  if (argument.memory == nullptr) return {};
+  const std::byte* const start = argument.memory->data() + argument.offset;
+  std::vector<std::byte> bytes(start, start + argument.size);
+  for (const auto& [memory, before] : overwritten) {
+    const std::byte* const first = std::max<const std::byte*>(start, memory.data());
+    const std::byte* const last =
+        std::min<const std::byte*>(start + argument.size, memory.data() + memory.size());
+    if (first < last) std::copy_n(before + (first - memory.data()), last - first, &bytes[first - start]);
+  }
+  const ImageLayout& image = argument.image;
+  if (image.pixel_bytes == 0) return bytes;
+  std::vector<std::byte> pixels;
+  for (uint64_t slice = 0; slice < image.size[2] * image.layers; ++slice) {
+    for (uint64_t row = 0; row < image.size[1]; ++row) {
+      const std::byte* const first = &bytes[slice * image.slice_pitch + row * image.row_pitch];
+      pixels.insert(pixels.end(), first, first + image.size[0] * image.pixel_bytes);
+    }
+  }
+  return pixels;
+}
+
+void KeepForDump(const std::vector<Argument>& arguments, const LaunchResult& result, Event& event) {
+  size_t bytes = 0;
+  for (const Argument& argument : arguments) bytes += argument.size;
+  if (!result.overwritten || bytes > kMostDumpedBytes) return;
+  for (const Argument& argument : arguments)
+    event.arguments_before.push_back(BytesBefore(argument, *result.overwritten));
+}
+
 cl_int EnqueueKernel(cl_command_queue queue, cl_command_type type, cl_kernel handle, cl_uint dimensions,
                      const size_t* offset, const size_t* global, const size_t* local, cl_uint count,
                      const cl_event* needs, cl_event* event) {
   return Call([&] {
     Command command(queue, type, count, needs, event);
     const auto kernel = command.Own<Kernel>(handle);
+    // A refused launch has a number too, as it has in a capture.
+    LaunchOrigin origin = NextLaunch();
     const KernelSignature& signature = KernelsOf(*kernel->code)[kernel->index];
     std::vector<Argument> arguments;
     std::vector<std::shared_ptr<void>> held;
@@ -91,11 +125,13 @@ cl_int EnqueueKernel(cl_command_queue queue, cl_command_type type, cl_kernel han
             CL_INVALID_WORK_GROUP_SIZE);
     RequireResources(*kernel, arguments);
     if (std::ranges::count(range.global, 0) > 0) return command.Submit({});
-    command.Submit([kernel, range, arguments = std::move(arguments), held = std::move(held)] {
+    command.Submit([kernel, range, arguments = std::move(arguments), held = std::move(held),
+                    origin = std::move(origin), &ending = command.event()] {
       const LaunchResult result = kernel->code->Launch(kernel->index, arguments, range);
-      kernel->context->Print(result.printed);
-      ReportFindings(result.findings);
       if (!result.unsupported.empty()) RefuseLacking(result.unsupported);
+      kernel->context->Print(result.printed);
+      ending.new_findings = ReportLaunch(result, origin);
+      if (!ending.new_findings.empty()) KeepForDump(arguments, result, ending);
     });
   });
 }

@@ -1,6 +1,7 @@
 // The entry points for queues and events.
 #include "devices/emulator/api/queue.h"
 
+#include "core/portable/emulator_link.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/report.h"
 
@@ -50,8 +51,12 @@ Info EventInfo(const Event& event, cl_event_info name) {
       return event.status.load();
     case CL_EVENT_REFERENCE_COUNT:
       return event.references();
+    case KC_EVENT_NEW_FINDINGS:
+      return event.ended() ? event.new_findings : std::vector<uint64_t>();
     default:
-      throw Refusal{CL_INVALID_VALUE};
+      Require(event.ended() && name - KC_EVENT_ARGUMENT_BEFORE < event.arguments_before.size(),
+              CL_INVALID_VALUE);
+      return event.arguments_before[name - KC_EVENT_ARGUMENT_BEFORE];
   }
 }
 

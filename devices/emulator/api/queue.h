@@ -37,6 +37,10 @@ struct Event : Object<Event, _cl_event, CL_INVALID_EVENT> {
   std::function<void()> work;
   std::vector<Listener> listeners;
 
+  // Of a launch under kcheck, for the dump of its new findings.
+  std::vector<uint64_t> new_findings;
+  std::vector<std::vector<std::byte>> arguments_before;
+
   bool ended() const { return status <= CL_COMPLETE; }
 };
 
@@ -47,6 +51,7 @@ class Command {
           cl_event* event);
 
   const Context& context() const { return *event_->context; }
+  Event& event() const { return *event_; }
   // Refuses an object of another context.
   template <typename Kind, typename Handle>
   std::shared_ptr<Kind> Own(Handle handle) const {

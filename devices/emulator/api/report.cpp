@@ -2,12 +2,15 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <set>
 
 #include "core/descriptor.h"
+#include "core/emulator_folder.h"
 #include "core/emulator_report.h"
 #include "core/error.h"
 #include "core/portable/emulator_link.h"
@@ -19,37 +22,118 @@ namespace {
 
 struct Told {
   std::mutex mutex;
-  std::set<std::string> keys;
-  std::string lines;
-  uint32_t findings = 0;
-  uint32_t lacks = 0;
+  std::vector<Finding> findings;
+  std::vector<uint64_t> slots;  // By finding.
+  std::set<std::string> sources, lacks;
+  uint32_t finding_count = 0;
 };
 
-void Tell(const std::string& key, uint32_t Told::*count, const std::string& line, const std::string& text) {
-  Told& told = Lasting<Told>();
-  const std::lock_guard lock(told.mutex);
-  if (!told.keys.insert(key).second) return;
-  ++(told.*count);
-  told.lines += line;
+// The process that has had something to tell. A child of a fork has not, yet.
+std::atomic<pid_t> teller = 0;
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// Null for the bare driver.
+EmulatorTally* Tally() {
+  static EmulatorTally* const kTally = []() -> EmulatorTally* {
+    if (FolderOfKcheck().empty()) return nullptr;
+    const Descriptor file(open((FolderOfKcheck() + kEmulatorTallyFile).c_str(), O_RDWR | O_CLOEXEC));
+    void* memory = mmap(nullptr, sizeof(EmulatorTally), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+    return memory != MAP_FAILED ? static_cast<EmulatorTally*>(memory) : nullptr;
+  }();
+  return kTally;
+}
+
+std::string ReportPath() {
+  return FolderOfKcheck().empty() ? Variable(KC_EMULATOR_REPORT) : FolderOfKcheck() + kEmulatorReportFile;
+}
+
+void Tell(const std::string& lines, const std::string& text) {
   // One appending write, since a program's processes share the file.
-  const char* path = std::getenv(KC_EMULATOR_REPORT);
-  const Descriptor file(path == nullptr ? -1 : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-  if (file.get() < 0 || !file.WriteAll(line))
-    std::fputs(("kcheck: " + Printable(text) + "\n").c_str(), stderr);
+  const Descriptor file(open(ReportPath().c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (file.is_open() && file.WriteAll(lines)) return;
+  if (Tally() != nullptr) std::atomic_ref(Tally()->write_error) = errno;
+  std::fputs(("kcheck: " + Printable(text) + "\n").c_str(), stderr);
+}
+
+// Among the last things that a process does, so that the program's own exit handlers have run.
+[[gnu::destructor]] void ExitWithCode() {
+  if (teller != getpid() || !FolderOfKcheck().empty()) return;
+  const std::string wanted(Trim(Variable(KC_EMULATOR_EXIT_CODE)));
+  if (wanted.empty() || wanted == "0") return;
+  // Whatever else it says, it asks for a failure.
+  const int code = std::atoi(wanted.c_str());
+  std::fflush(nullptr);
+  _exit(code > 0 && code < 256 ? code : 1);
 }
 
 }  // namespace
 
-void ReportFindings(std::span<const Finding> findings) {
-  for (const Finding& finding : findings) {
-    std::string key = finding.kernel + finding.summary;
-    for (const FindingSite& site : finding.sites) key += fmt::format("\n{}:{}", site.file, site.line);
-    Tell(key, &Told::findings, ReportLine(finding), Describe(finding));
+const std::string& FolderOfKcheck() {
+  static const std::string kFolder =
+      Variable(kEmulatorFolderVariable).empty() ? "" : Variable(kEmulatorFolderVariable) + "/";
+  return kFolder;
+}
+
+void RequireWayToReport() {
+  if (!FolderOfKcheck().empty() && Tally() == nullptr)
+    throw InputError("cannot write to " + FolderOfKcheck());
+}
+
+LaunchOrigin NextLaunch() {
+  static std::atomic<int64_t> launches = 0;
+  // kcheck's worker asks for the report instead, and its stack is not the user's.
+  static const bool kIsRead = ReportPath() != "/dev/null";
+  return {++launches, kIsRead ? CallSite::Here() : CallSite()};
+}
+
+std::vector<uint64_t> ReportLaunch(const LaunchResult& result, const LaunchOrigin& origin) {
+  Told& told = Lasting<Told>();
+  EmulatorTally* const tally = Tally();
+  const std::lock_guard lock(told.mutex);
+  std::vector<uint64_t> new_slots;
+  std::vector<Finding> news;
+  std::string lines;
+  std::set<size_t> counted;
+  for (Finding finding : result.findings) {
+    // A launch that did not run has left its outputs unset.
+    if (finding.cause == Cause::kUninitializedRead && !told.lacks.empty()) continue;
+    teller = getpid();
+    ++told.finding_count;
+    finding.launch = origin.number;
+    const Addition added = AddFinding(finding, told.findings);
+    Finding& kept = told.findings[added.index];
+    if (added.is_new) {
+      kept.host = origin.call.Describe();
+      told.slots.push_back(tally != nullptr ? ++std::atomic_ref(tally->last_slot) : 0);
+      if (tally != nullptr) new_slots.push_back(told.slots.back());
+    }
+    const uint64_t slot = told.slots[added.index];
+    if (counted.insert(added.index).second && !added.is_new) {
+      ++kept.count;
+      if (tally != nullptr && slot < EmulatorTally::kSlots) ++std::atomic_ref(tally->repeats[slot]);
+    }
+    if (!added.has_new_sites) continue;
+    lines += ReportLine(news.emplace_back(kept), slot);
   }
+  if (!lines.empty()) {
+    for (const auto& [hash, text] : result.sources) {
+      if (tally != nullptr && told.sources.insert(hash).second)
+        lines.insert(0, SourceLine(hash, std::string(text)));
+    }
+    Tell(lines, Join(DescribeFindings(news), "\n"));
+  }
+  if (tally != nullptr) ++std::atomic_ref(tally->launches);
+  return new_slots;
 }
 
 void ReportLack(const std::string& feature) {
-  Tell(feature, &Told::lacks, ReportLine(feature), "the emulator lacks " + feature);
+  const std::lock_guard lock(Lasting<Told>().mutex);
+  teller = getpid();
+  if (Lasting<Told>().lacks.insert(feature).second) Tell(LackLine(feature), "the emulator lacks " + feature);
 }
 
 void RefuseLacking(const std::string& feature) {
@@ -59,17 +143,20 @@ void RefuseLacking(const std::string& feature) {
 
 std::string ReportSoFar() {
   const std::lock_guard lock(Lasting<Told>().mutex);
-  return Lasting<Told>().lines;
+  std::string lines;
+  for (const Finding& finding : Lasting<Told>().findings) lines += ReportLine(finding);
+  for (const std::string& lack : Lasting<Told>().lacks) lines += LackLine(lack);
+  return lines;
 }
 
 uint32_t FindingCount() {
   const std::lock_guard lock(Lasting<Told>().mutex);
-  return Lasting<Told>().findings;
+  return Lasting<Told>().finding_count;
 }
 
 uint32_t LackCount() {
   const std::lock_guard lock(Lasting<Told>().mutex);
-  return Lasting<Told>().lacks;
+  return Lasting<Told>().lacks.size();
 }
 
 cl_int CodeOfException() noexcept {  // NOLINT(bugprone-exception-escape): out of memory twice over.
@@ -82,7 +169,7 @@ cl_int CodeOfException() noexcept {  // NOLINT(bugprone-exception-escape): out o
     ReportLack("enough memory on this machine");
     return CL_OUT_OF_HOST_MEMORY;
   } catch (const InputError& error) {
-    ReportLack(fmt::format("a usable profile in {}: {}", KC_EMULATOR_PROFILE, error.what()));
+    ReportLack(fmt::format("a usable set-up: {}", error.what()));
     return CL_PLATFORM_NOT_FOUND_KHR;
   } catch (const std::exception& error) {
     ReportLack(fmt::format("a way past its own error: {}", error.what()));

@@ -112,6 +112,8 @@ template <bool kGlobal>
   if (!Suspect(group, Cause::kDataRace, visit.site, other.site)) return;
 
   const Site& other_site = group.sites[other.site];
+  if (!site.writes()) group.report->NoteRacingRead(visit.site, visit.region);
+  if (!other_site.writes()) group.report->NoteRacingRead(other.site, visit.region);
   const RegionInfo& info = group.region_infos[visit.region];
   const uint64_t offset = cell << region.granule_shift;
   const std::string element = NameElement(info, static_cast<int64_t>(offset));
@@ -122,7 +124,7 @@ template <bool kGlobal>
   group.report->Add(
       Cause::kDataRace,
       fmt::format("{} race on {}{}", site.writes() && other_site.writes() ? "write-write" : "read-write",
-                  NameRegion(info), other.group == group.number ? "" : " between work-groups"),
+                  NameRegion(info), other.group == group.number ? "" : kBetweenGroups),
       {part(other_site, other.group, other.item), part(site, group.number, visit.item.number)});
 }
 

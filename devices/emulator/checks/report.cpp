@@ -7,9 +7,6 @@
 namespace kcheck::emulator {
 namespace {
 
-// For each cause, so that a flood of one cannot hide another.
-constexpr int kMostFindings = 8;
-
 std::array<uint64_t, 3> Unflatten(uint64_t number, const std::array<uint64_t, 3>& sizes) {
   return {number % sizes[0], number / sizes[0] % sizes[1], number / sizes[0] / sizes[1]};
 }
@@ -25,25 +22,40 @@ bool Report::IsNew(Cause cause, uint32_t site, uint32_t detail) {
   if (site >= seen_.size()) seen_.resize(site + 1);
   if (std::ranges::count(seen_[site], std::pair(cause, detail)) > 0) return false;
   seen_[site].emplace_back(cause, detail);
-  return std::ranges::count(findings_, cause, &Finding::cause) < kMostFindings;
+  return true;
 }
 
-bool Report::Has(Cause cause) const { return std::ranges::count(findings_, cause, &Finding::cause) > 0; }
+Finding Report::Describe(Cause cause, std::string summary, const std::vector<Part>& parts) const {
+  Finding finding{.cause = cause, .kernel = kernel_, .summary = std::move(summary)};
+  for (const auto& [site, what] : parts) finding.sites.emplace_back(locate_(site)).what = what;
+  return finding;
+}
 
 void Report::Add(Cause cause, std::string summary, const std::vector<Part>& parts) {
-  Finding finding{.cause = cause, .kernel = kernel_, .summary = std::move(summary)};
-  for (const auto& [site, what] : parts) {
-    finding.sites.push_back({site.file, site.line, read_line_(site.file, site.line), what});
+  AddFinding(Describe(cause, std::move(summary), parts), findings_);
+}
+
+void Report::AddUnsetRead(uint32_t site, uint32_t region, std::string summary,
+                          const std::vector<Part>& parts) {
+  unset_reads_.push_back({site, region, Describe(Cause::kUninitializedRead, std::move(summary), parts)});
+}
+
+// Of the reads of one cell between two barriers, only the first is remembered as a side of the race.
+bool Report::FollowsFromRace(const UnsetRead& read, std::span<const Site> sites) const {
+  return std::ranges::any_of(racing_reads_, [&](const std::pair<uint32_t, uint32_t>& racing) {
+    const uint32_t a = sites[read.site].order, b = sites[racing.second].order;
+    return racing.first == read.region && std::ranges::none_of(sites, [&](const Site& site) {
+             return site.kind == Site::Kind::kBarrier && site.order > std::min(a, b) &&
+                    site.order < std::max(a, b);
+           });
+  });
+}
+
+std::vector<Finding> Report::Take(std::span<const Site> sites) {
+  for (const UnsetRead& read : unset_reads_) {
+    if (!FollowsFromRace(read, sites)) AddFinding(read.finding, findings_);
   }
-  // A macro or a built-in makes many sites of one line, and a race is met from both its ends.
-  const auto same_line = [](const FindingSite& a, const FindingSite& b) {
-    return a.file == b.file && a.line == b.line;
-  };
-  const auto same_fault = [&](const Finding& other) {
-    return other.summary == finding.summary &&
-           std::ranges::is_permutation(other.sites, finding.sites, same_line);
-  };
-  if (std::ranges::none_of(findings_, same_fault)) findings_.push_back(std::move(finding));
+  return std::move(findings_);
 }
 
 std::string NameWorkItem(const Group& launch, uint64_t group, uint32_t item) {

@@ -2,19 +2,19 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "core/finding.h"
 #include "devices/emulator/checks/state.h"
 
 namespace kcheck::emulator {
 
-// The text of a line of the program.
-using LineReader = std::function<std::string(const std::string& file, int line)>;
+// A site's place in the source, with its callers.
+using Locator = std::function<FindingSite(const Site&)>;
 
 class Report {
  public:
-  Report(std::string kernel, LineReader read_line)
-      : kernel_(std::move(kernel)), read_line_(std::move(read_line)) {}
+  Report(std::string kernel, Locator locate) : kernel_(std::move(kernel)), locate_(std::move(locate)) {}
 
   // Whether the fault is still to be added. `detail` tells faults at one site apart.
   bool IsNew(Cause cause, uint32_t site, uint32_t detail);
@@ -24,15 +24,29 @@ class Report {
     std::string what;
   };
   void Add(Cause cause, std::string summary, const std::vector<Part>& parts);
+  // The read at that site raced on that region.
+  void NoteRacingRead(uint32_t site, uint32_t region) { racing_reads_.emplace(region, site); }
+  // For an unset value that the read at `site` took from `region`. It is left out if that read may have come
+  // before the write that it races with.
+  void AddUnsetRead(uint32_t site, uint32_t region, std::string summary, const std::vector<Part>& parts);
 
-  bool Has(Cause cause) const;
-  std::vector<Finding> Take() { return std::move(findings_); }
+  std::vector<Finding> Take(std::span<const Site> sites);
 
  private:
+  struct UnsetRead {
+    uint32_t site;
+    uint32_t region;
+    Finding finding;
+  };
+  Finding Describe(Cause cause, std::string summary, const std::vector<Part>& parts) const;
+  bool FollowsFromRace(const UnsetRead& read, std::span<const Site> sites) const;
+
   std::string kernel_;
-  LineReader read_line_;
+  Locator locate_;
   std::vector<std::vector<std::pair<Cause, uint32_t>>> seen_;  // By site.
   std::vector<Finding> findings_;
+  std::set<std::pair<uint32_t, uint32_t>> racing_reads_;  // Regions and sites.
+  std::vector<UnsetRead> unset_reads_;
 };
 
 // Notes that something is amiss. True if the caller should now add a finding to the group's report.

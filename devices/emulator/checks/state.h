@@ -51,7 +51,7 @@ struct Site {
   uint32_t lane_bytes = 0;
   uint32_t order = 0;  // Its place in the kernel's text, with calls expanded.
   int line = 0;
-  std::string file;
+  const void* location = nullptr;         // The compiler's, which gives the file and the callers.
   std::string name;                       // Of the variable.
   std::vector<PrintfArgument> arguments;  // Of printf, without their data. `text` marks a pointer.
 

@@ -33,8 +33,10 @@ std::string Consequence(Use use, const RegionInfo& region) {
 
 void ReportUnset(WorkItem* item, uint32_t site, Use use, uint32_t region, uint64_t origin) {
   const Group& group = *item->group;
-  if (!Suspect(group, Cause::kUninitializedRead, site, static_cast<uint32_t>(use))) return;
-  const Site& source = group.sites[static_cast<uint32_t>(origin)];
+  const auto origin_site = static_cast<uint32_t>(origin), origin_region = static_cast<uint32_t>(origin >> 32);
+  // By origin too, or a value that a race left unset would hide one that nothing ever sets.
+  if (!Suspect(group, Cause::kUninitializedRead, site, origin_site << 8 | static_cast<uint32_t>(use))) return;
+  const Site& source = group.sites[origin_site];
   const std::string consequence = Consequence(use, group.region_infos[region]);
   std::vector<Report::Part> parts = {
       {group.sites[site], fmt::format("in {}, an unset value {}", NameWorkItem(*item), consequence)}};
@@ -43,12 +45,13 @@ void ReportUnset(WorkItem* item, uint32_t site, Use use, uint32_t region, uint64
     from = " of " + source.name;
   } else if (source.kind == Site::Kind::kMeeting) {
     parts.push_back({source, "it comes from an unset or absent work-item's part in this call"});
-  } else if (origin >> 32 != 0) {
-    const std::string name = NameRegion(group.region_infos[origin >> 32]);
+  } else if (origin_region != 0) {
+    const std::string name = NameRegion(group.region_infos[origin_region]);
     from = " from " + name;
     if (source.line != group.sites[site].line) parts.push_back({source, "it is read here from " + name});
   }
-  group.report->Add(Cause::kUninitializedRead, fmt::format("unset value{} {}", from, consequence), parts);
+  group.report->AddUnsetRead(origin_site, origin_region, fmt::format("unset value{} {}", from, consequence),
+                             parts);
 }
 
 }  // namespace kcheck::emulator

@@ -63,8 +63,8 @@ std::vector<std::string> ClangArguments(const Profile& board, std::string_view s
   std::vector<std::string> arguments = SplitWords(fmt::format(
       "-x cl -O1 -disable-llvm-passes -fdeclare-opencl-builtins -cl-kernel-arg-info -nostdsysteminc "
       "-nobuiltininc -fno-builtin -debug-info-kind=line-tables-only -dwarf-version=4 "
-      "-fdebug-compilation-dir=. -ferror-limit 20 {}",
-      kOlderCompilersLeniency));
+      "-fdebug-compilation-dir={} -ferror-limit 20 {}",
+      UnitName(source), kOlderCompilersLeniency));
   arguments.insert(arguments.end(),
                    {"-triple", board.address_bits == 32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
                     fmt::format("-cl-std=CL{}.{}", options.language / 100, options.language / 10 % 10),
@@ -94,6 +94,8 @@ std::string VendorsName(const Profile& board, const std::string& log) {
 }
 
 }  // namespace
+
+std::string UnitName(std::string_view source) { return Hash(source); }
 
 Parsed RunFrontEnd(llvm::LLVMContext& context, const Profile& board, std::string_view source,
                    const BuildOptions& options, const Headers& headers) {

@@ -19,6 +19,9 @@ inline constexpr std::string_view kHeaderFolder = "/kcheck-emulator/headers";
 // Before the value of qcom_reqd_sub_group_size, in a function's annotation.
 inline constexpr std::string_view kQualcommWidth = "qcom_reqd_sub_group_size:";
 
+// Stands as the folder in a source's debug information, which tells it from others after a link.
+std::string UnitName(std::string_view source);
+
 struct Parsed {
   std::unique_ptr<llvm::Module> module;  // Null after an error.
   std::string log;

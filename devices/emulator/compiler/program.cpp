@@ -80,11 +80,15 @@ class CompiledProgram final : public Program {
         const FloatMode mode(false, false);  // LLVM folds some constants with the host's arithmetic.
         return compiler.Compile(modes, tier, range.global[0] * range.global[1] * range.global[2], objects_);
       };
-      const auto read_line = [&](const std::string& file, int line) {
+      const auto locate = [&](const Site& site) {
         const std::lock_guard lock(mutex_);
-        return SourceLine(*code_.module, file, line);
+        return source_lines_.Locate(static_cast<const llvm::DILocation*>(site.location));
       };
-      return RunKernel({compiler.plan(), variables_.storage, compile, read_line}, arguments, range);
+      LaunchResult result =
+          RunKernel({compiler.plan(), variables_.storage, compile, locate}, arguments, range);
+      const std::lock_guard lock(mutex_);
+      if (!result.findings.empty()) result.sources = source_lines_.cited();
+      return result;
     } catch (const Unsupported& lack) {
       return {.unsupported = lack.what()};
     }
@@ -105,6 +109,7 @@ class CompiledProgram final : public Program {
   Arithmetic arithmetic_;
   mutable std::mutex mutex_;  // For the LLVM context and all that lives in it.
   Code code_;
+  SourceLines source_lines_{*code_.module};
   Objects objects_;
   Variables variables_;
   const bool varies_rounding_ = code_.module->getFunction(kRoundingSeed) != nullptr;

@@ -7,7 +7,6 @@
 #include <llvm/IR/MDBuilder.h>
 
 #include "devices/emulator/compiler/jit.h"
-#include "devices/emulator/compiler/source_lines.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -224,7 +223,7 @@ uint32_t Translator::AddSite(Site site) {
   for (const llvm::Instruction* at = current_; at != nullptr && site.line == 0; at = at->getPrevNode()) {
     if (const llvm::DILocation* location = at->getDebugLoc().get()) {
       site.line = static_cast<int>(location->getLine());
-      site.file = ShownFileName(location->getFilename());
+      site.location = location;
     }
   }
   sites_.push_back(std::move(site));

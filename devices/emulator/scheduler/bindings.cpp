@@ -132,11 +132,13 @@ void Bindings::Save(std::byte* to) const {
   for (const std::span<std::byte> part : changeable_) to = std::ranges::copy(part, to).out;
 }
 
-void Bindings::Restore(const std::byte* from) const {
+std::vector<Overwritten> Bindings::SavedAt(const std::byte* saved) const {
+  std::vector<Overwritten> parts;
   for (const std::span<std::byte> part : changeable_) {
-    std::memcpy(part.data(), from, part.size());
-    from += part.size();
+    parts.push_back({part, saved});
+    saved += part.size();
   }
+  return parts;
 }
 
 }  // namespace kcheck::emulator

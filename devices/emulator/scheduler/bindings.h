@@ -20,7 +20,7 @@ class Bindings {
   // What the kernel may change, so that it can run again from the same start.
   size_t changeable_bytes() const;
   void Save(std::byte* to) const;
-  void Restore(const std::byte* from) const;
+  std::vector<Overwritten> SavedAt(const std::byte* saved) const;
 
  private:
   // The part of one allocation that some overlapping regions cover.

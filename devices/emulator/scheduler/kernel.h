@@ -57,7 +57,7 @@ struct Kernel {
   const KernelPlan& plan;
   std::span<const ProgramVariable> variables;
   std::function<const KernelCode&(const std::vector<RegionMode>&, Tier)> compile;
-  LineReader read_line;
+  Locator locate;
 };
 
 LaunchResult RunKernel(const Kernel& kernel, std::span<const Argument> arguments, const Range& range);

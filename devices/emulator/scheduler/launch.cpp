@@ -24,10 +24,6 @@ constexpr size_t kSavedForEachItem = 4 << 10;
 // Below this, starting a thread takes longer than the launch.
 constexpr size_t kItemsForThreads = 256;
 
-// A race in a loop is met at nearly every access, and each time costs several times as much as the access. So
-// after the first, races are looked for in only so many more groups.
-constexpr uint64_t kGroupsAfterARace = 64;
-
 // Kept from launch to launch, since fresh pages cost more than the checks of a light kernel.
 struct Workspace {
   std::mutex mutex;
@@ -114,29 +110,22 @@ std::string RunQuickly(const KernelPlan& plan, const KernelCode& code, Group lau
   return text;
 }
 
-LaunchResult RunAndReport(const Kernel& kernel, std::vector<RegionMode> modes, Group launch) {
-  Report report(kernel.plan.name, kernel.read_line);
-  Ordering ordering(kernel.compile(modes, Tier::kReporting).sites);
+LaunchResult RunAndReport(const Kernel& kernel, const std::vector<RegionMode>& modes, Group launch) {
+  const KernelCode& code = kernel.compile(modes, Tier::kReporting);
+  Report report(kernel.plan.name, kernel.locate);
+  Ordering ordering(code.sites);
   launch.report = &report;
   launch.ordering = &ordering;
+  launch.launch_start = TheWorkspace().now;
   std::string printed;
-  const uint64_t count = GroupCount(launch);
-  uint64_t next = 0;
-  const auto run_while = [&](const auto& goes_on) {
-    launch.launch_start = TheWorkspace().now;
-    GroupRunner runner(kernel.plan, kernel.compile(modes, Tier::kReporting), launch, 0);
-    const FloatMode mode(kernel.plan.flushes_denormals, kernel.plan.rounds_to_zero);
-    while (next < count && goes_on()) {
-      runner.Run(next++, printed);
-      SendPulse();
-      NoteTime(runner);
-    }
-  };
-  uint64_t since_race = 0;
-  run_while([&] { return !report.Has(Cause::kDataRace) || ++since_race <= kGroupsAfterARace; });
-  for (RegionMode& mode : modes) mode.tracked = false;
-  if (next < count) run_while([] { return true; });
-  return {.findings = report.Take(), .printed = std::move(printed)};
+  GroupRunner runner(kernel.plan, code, launch, 0);
+  const FloatMode mode(kernel.plan.flushes_denormals, kernel.plan.rounds_to_zero);
+  for (uint64_t group = 0; group < GroupCount(launch); ++group) {
+    runner.Run(group, printed);
+    SendPulse();
+    NoteTime(runner);
+  }
+  return {.findings = report.Take(code.sites), .printed = std::move(printed)};
 }
 
 }  // namespace
@@ -152,18 +141,22 @@ LaunchResult RunKernel(const Kernel& kernel, std::span<const Argument> arguments
   Group launch = SharedPart(kernel.plan, bindings, range);
   launch.suspect = &suspect;
 
+  std::optional<std::vector<Overwritten>> overwritten;
   if (bindings.changeable_bytes() <= kAlwaysSaved + items * kSavedForEachItem) {
     const KernelCode& code = kernel.compile(bindings.modes(), Tier::kQuick);
     bindings.Save(AtLeast(workspace.saved, bindings.changeable_bytes()));
     bindings.PlaceCells(cells, nullptr);
     std::string printed = RunQuickly(kernel.plan, code, launch, items < kItemsForThreads ? 1 : CoreCount());
     if (!suspect.exchange(false)) return {.printed = std::move(printed)};
-    bindings.Restore(workspace.saved.data());
+    overwritten = bindings.SavedAt(workspace.saved.data());
+    for (const auto& [memory, before] : *overwritten) std::copy_n(before, memory.size(), memory.data());
   }
 
   const Pages history(bindings.cell_count() * sizeof(History));
   bindings.PlaceCells(cells, reinterpret_cast<History*>(history.data()));
-  return RunAndReport(kernel, bindings.modes(), launch);
+  LaunchResult result = RunAndReport(kernel, bindings.modes(), launch);
+  result.overwritten = std::move(overwritten);
+  return result;
 }
 
 }  // namespace kcheck::emulator

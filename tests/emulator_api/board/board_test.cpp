@@ -88,14 +88,13 @@ TEST_F(SmallBoard, ComputesWithItsWidths) {
 TEST_F(SmallBoard, NamesWhatOnlyTheEmulatorLacks) {
   clCreatePipe(context, 0, 4, 4, nullptr, &code);
   EXPECT_EQ(code, CL_INVALID_OPERATION);
-  EXPECT_THAT(ReadEmulatorReport(AskText(KC_DEVICE_REPORT)).lacks, ElementsAre("pipes"));
+  EXPECT_THAT(Report().lacks, ElementsAre("pipes"));
 
   cl_kernel vendors = Kernel("kernel void f() { qcom_not_yet_known(); }", {});
   EXPECT_EQ(code, CL_SUCCESS) << "a framework must get past kernels that it never launches";
   EXPECT_EQ(Ask<cl_uint>(KC_DEVICE_LACK_COUNT), 1);
   EXPECT_EQ(Launch(vendors, {1}), CL_INVALID_OPERATION);
-  EXPECT_THAT(ReadEmulatorReport(AskText(KC_DEVICE_REPORT)).lacks,
-              ElementsAre("pipes", "qcom_not_yet_known"));
+  EXPECT_THAT(Report().lacks, ElementsAre("pipes", "qcom_not_yet_known"));
 }
 
 }  // namespace

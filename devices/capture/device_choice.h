@@ -1,0 +1,12 @@
+// The device that the program is meant to run on.
+#pragma once
+
+#include "devices/capture/driver.h"
+
+namespace kcheck::capture {
+
+bool RunsOnEmulator();
+// For each launch: whether its queue is on that device. One that is not is counted as missed.
+bool NoteDeviceOf(cl_command_queue queue);
+
+}  // namespace kcheck::capture

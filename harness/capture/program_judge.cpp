@@ -1,0 +1,185 @@
+#include "harness/capture/program_judge.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/emulator_folder.h"
+#include "core/emulator_pulse.h"
+#include "core/source_tokens.h"
+#include "core/text.h"
+#include "devices/capture/recording.h"
+#include "devices/recording/gaps.h"
+#include "harness/capture/finding_dumps.h"
+#include "harness/capture/program_prediction.h"
+#include "harness/targets/program_verdict.h"
+
+namespace kcheck::capture {
+namespace {
+
+Verdict Gap(std::string why) {
+  return {.status = Status::kSkip, .left_out = true, .message = std::move(why)};
+}
+
+template <typename Value>
+std::string SomeKeysOf(const std::map<std::string, Value>& map) {
+  std::vector<std::string> keys;
+  keys.reserve(map.size());
+  for (const auto& entry : map) keys.push_back(entry.first);
+  return SomeOf(std::move(keys));
+}
+
+bool PrintsFromKernels(const Recording& seen) {
+  for (const std::string& program : seen.programs) {
+    for (const RecordedUnit& unit : ReadUnits(seen, program)) {
+      const auto prints = [&](const auto& header) { return CallsPrintf(seen.Blob(header.second)); };
+      if (CallsPrintf(seen.Blob(unit.source)) || std::ranges::any_of(unit.includes, prints)) return true;
+    }
+  }
+  return false;
+}
+
+class ProgramJudge {
+ public:
+  ProgramJudge(WatchedProgram watched, const Recording& seen, const Target& target)
+      : watched_(std::move(watched)),
+        seen_(seen),
+        target_(target),
+        findings_(std::move(watched_.found.findings)) {
+    for (const RecordedLaunch& launch : seen.launches) {
+      for (const uint64_t slot : launch.findings) {
+        const auto found = watched_.found.by_slot.find(slot);
+        if (found != watched_.found.by_slot.end()) launches.emplace(found->second, FaultyLaunch{&launch});
+      }
+    }
+  }
+
+  void Predict(SourceTracer& tracer) {
+    ProgramPrediction prediction = PredictLaunches(seen_, target_, tracer);
+    unpredicted_ = std::move(prediction.unpredicted);
+    for (const PredictedFinding& each : prediction.findings) {
+      const Addition added = AddFinding(each.finding, findings_);
+      if (added.is_new) launches.emplace(added.index, FaultyLaunch{each.launch, each.verdict});
+    }
+  }
+
+  Verdict Conclude(double timeout) const {
+    const std::optional<Verdict> cut = WhatCutItShort(timeout);
+    Verdict verdict = cut ? Verdict() : JudgeProgram(watched_.exit, watched_.log, &seen_, target_.machine());
+    // Whatever a program does, it does as it sees this board.
+    if (target_.abilities().predicts) verdict.evidence = Evidence::kPredicted;
+    if (!findings_.empty()) LeadWithFindings(verdict);
+    if (const std::optional<Verdict> gap = cut ? cut : WhatWasLeftOut(verdict)) {
+      if (!verdict.failed()) verdict = *gap;
+      verdict.left_out = true;
+      if (verdict.failed()) verdict.gap = gap->message;
+    }
+    if (!unpredicted_.empty()) {
+      verdict.details.push_back(fmt::format("registers and the watchdog were not estimated for {}: {}",
+                                            SomeKeysOf(unpredicted_), unpredicted_.begin()->second));
+    }
+    verdict.findings = findings_;
+    verdict.launched = {seen_.kernels.begin(), seen_.kernels.end()};
+    if (verdict.succeeded() && seen_.launch_count > 0)
+      verdict.message =
+          fmt::format("{} launch{} of {}", WithCommas(static_cast<int64_t>(seen_.launch_count)),
+                      seen_.launch_count == 1 ? "" : "es", Counted(std::ssize(seen_.kernels), "kernel"));
+    if (!watched_.log.empty() && PrintsFromKernels(seen_)) verdict.printed = watched_.log;
+    return verdict;
+  }
+
+  std::map<size_t, FaultyLaunch> launches;  // By finding.
+
+ private:
+  // Its exit then says nothing of the program.
+  std::optional<Verdict> WhatCutItShort(double timeout) const {
+    if (watched_.interrupted) return Gap("it was interrupted");
+    if (!watched_.found.lacks.empty()) return Gap(SkipForLack(Join(watched_.found.lacks, ", ")).message);
+    if (watched_.exit.timed_out && WasAdvancing((seen_.folder / kEmulatorPulseFile).c_str(), timeout))
+      return TooSlowToEmulate(timeout);
+    return std::nullopt;
+  }
+
+  std::optional<Verdict> WhatWasLeftOut(const Verdict& verdict) const {
+    if (const auto elsewhere = seen_.missed.find(kMissedDevice); elsewhere != seen_.missed.end())
+      return Gap(
+          fmt::format("launches ran on {} instead, and were not checked", SomeKeysOf(elsewhere->second)));
+    if (target_.abilities().checks_accesses && watched_.found.launches == 0 && !verdict.failed()) {
+      // Baselines hold these very words.
+      if (!target_.abilities().predicts) return Gap("it ran, but no launch was seen, so nothing was checked");
+      return Gap(fmt::format("it ran, but cannot be held against the profile: no {} was seen",
+                             seen_.build_count == 0 ? "OpenCL call" : "launch"));
+    }
+    if (!target_.abilities().launches_variants && !unpredicted_.empty())
+      return Gap("the board's compiler was not asked about " + SomeKeysOf(unpredicted_));
+    return std::nullopt;
+  }
+
+  // Whether the program only gave up at a refusal that a finding explains.
+  bool EndsAtFinding() const {
+    const std::optional<Incident>& refusal = seen_.first_refusal;
+    return refusal && !refusal->survived && !watched_.exit.timed_out &&
+           std::ranges::any_of(launches, [&](const auto& each) {
+             const RecordedLaunch& launch = *each.second.launch;
+             return findings_[each.first].fails() && !launch.failure.empty() &&
+                    launch.kernel == refusal->kernel;
+           });
+  }
+
+  void LeadWithFindings(Verdict& verdict) const {
+    const Finding& lead = LeadOf(findings_);
+    if (verdict.failed() && !lead.fails()) return;
+    if (verdict.failed() && !EndsAtFinding()) verdict.also = OwnFailureOf(verdict);
+    if (!verdict.also) verdict.details.clear();
+    verdict.status = lead.status;
+    verdict.log = watched_.log;
+    LeadWith(lead, verdict);
+    const auto launch = launches.find(&lead - findings_.data());
+    const Verdict figures =
+        launch != launches.end() ? launch->second.predicted.value_or(Verdict()) : Verdict();
+    verdict.needed = figures.needed;
+    verdict.limit = figures.limit;
+    verdict.usage = figures.usage;
+  }
+
+  WatchedProgram watched_;
+  const Recording& seen_;
+  const Target& target_;
+  std::vector<Finding> findings_;
+  std::map<std::string, std::string> unpredicted_;
+};
+
+// No baseline accepts this, since any finding may be among those that were lost.
+Attempt NotRecorded(const std::string& why, const Path& folder, std::vector<Finding> findings) {
+  Verdict verdict = ErrorVerdict(
+      fmt::format("what the program did could not be written to {}: {}; set TMPDIR to a folder with room",
+                  folder.parent_path().string(), why));
+  verdict.findings = std::move(findings);
+  return {verdict};
+}
+
+}  // namespace
+
+Attempt JudgeWatched(WatchedProgram watched, const std::shared_ptr<TemporaryFolder>& folder, const Test& test,
+                     const Target& target, SourceTracer& tracer) {
+  const int write_error = WriteErrorOf(folder->path());
+  if (write_error != 0) watched.found.lost = std::strerror(write_error);
+  if (!watched.found.lost.empty())
+    return NotRecorded(watched.found.lost, folder->path(), std::move(watched.found.findings));
+  const auto seen = std::make_shared<Recording>(ReadRecording(folder->path()));
+  const bool predicts = target.abilities().predicts && !watched.interrupted;
+  ProgramJudge judge(std::move(watched), *seen, target);
+  if (predicts) judge.Predict(tracer);
+  Attempt attempt{judge.Conclude(test.timeout)};
+  // A finding needs no second run to stand, and might not come in one.
+  attempt.settled = std::ranges::any_of(attempt.verdict.findings, &Finding::fails);
+  if (judge.launches.empty()) return attempt;
+  attempt.dump_findings = [folder, seen, launches = judge.launches, &target](Result& result,
+                                                                             const Path& out) {
+    DumpFindings(*seen, launches, target, out, result);
+  };
+  return attempt;
+}
+
+}  // namespace kcheck::capture
