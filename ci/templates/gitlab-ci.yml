@@ -1,9 +1,13 @@
-# kcheck for a project of kernels on GitLab: copy this to .gitlab-ci.yml, and add a nightly pipeline schedule.
-# It expects cases/, kcheck-baseline.yaml (which may start empty) and farm.yaml in the repository, the URL of
-# a kcheck release's tarball in the variable KCHECK_PACKAGE, and a runner tagged "farm" that has kcheck and reaches the boards.
+# kcheck on GitLab: copy this to .gitlab-ci.yml, keep the jobs that you need, and add a nightly pipeline schedule.
+# Each expects kcheck-baseline.yaml, which may start empty. `program` checks whatever command you give it.
+# `change` expects cases/. `night` also expects farm.yaml, and a runner tagged "farm" that has kcheck and reaches the boards.
 stages: [test, report]
 
-change:
+variables:
+  # Your release's .tar.xz or .tar.gz.
+  KCHECK_PACKAGE: https://example.com/kcheck-linux-x86_64.tar.xz
+
+.each-change:
   stage: test
   image: debian:12
   rules:
@@ -11,8 +15,24 @@ change:
     - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   before_script:
     - apt-get update
-    - apt-get install -y ca-certificates curl ocl-icd-libopencl1 pocl-opencl-icd
-    - curl -fsSL "$KCHECK_PACKAGE" | tar -xz --strip-components 1 -C /usr/local
+    - apt-get install -y ca-certificates curl xz-utils ocl-icd-libopencl1 pocl-opencl-icd
+    - curl -fsSL "$KCHECK_PACKAGE" -o /tmp/kcheck.tar
+    - tar -xf /tmp/kcheck.tar --strip-components 1 -C /usr/local
+
+program:
+  extends: .each-change
+  script:
+    - apt-get install -y build-essential cmake ocl-icd-opencl-dev
+    - cmake -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build build # Your own build.
+    - kcheck run --device mali-g52 --device adreno-750 --baseline kcheck-baseline.yaml --out kcheck-program -- ctest --test-dir build
+  artifacts:
+    when: always
+    paths: [kcheck-program] # With findings.sarif.
+    reports:
+      junit: kcheck-program/junit.xml
+
+change:
+  extends: .each-change
   script:
     - kcheck run cases --device cpu --device mali-t860 --device powervr-g6230 --baseline kcheck-baseline.yaml --out kcheck-out
   artifacts:
@@ -21,10 +41,12 @@ change:
     reports:
       junit: kcheck-out/junit.xml
 
-# Never for merge requests: a case file can run commands, and this runner reaches the boards.
+# A case file can run commands, and this runner reaches the boards. A merge request can edit the rule below, so
+# restrict the runner itself: mark it as protected, so that it takes jobs of protected branches alone.
 night:
   stage: test
   tags: [farm]
+  timeout: 12h # The runner's own maximum must allow it.
   resource_group: $DEVICE # Shards would share boards. Remove this where labgrid reserves them.
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"

@@ -40,7 +40,7 @@ class NightlyTest(unittest.TestCase):
         (self.project / "cases").mkdir()
         (self.project / "kcheck-baseline.yaml").touch()
         self.break_step(3)
-        self.change, night, self.report = commands_of("gitlab-ci.yml")
+        self.program, self.change, night, self.report = commands_of("gitlab-ci.yml")
         self.night = night.replace("--farm farm.yaml", "")
 
     def break_step(self, step: int) -> None:
@@ -71,6 +71,18 @@ class NightlyTest(unittest.TestCase):
         self.assertNotIn("FAIL", self.shell(self.change, 0))
         self.break_step(2)
         self.assertIn("3 new failures, 3 fixed, 3 passed", self.shell(self.change, 1))
+
+    def test_a_whole_program_has_its_findings_in_sarif(self) -> None:
+        (self.project / "build").mkdir()
+        (self.project / "kernels.cl").write_text("\nkernel void f(global int* y) { y[get_global_id(0) + 1] = 0; }\n")
+        host = KCHECK.parent / "capture_launcher"
+        (self.project / "build/CTestTestfile.cmake").write_text(f"add_test(f {host} ../kernels.cl f)")
+        self.shell(self.program, 1)
+        [found] = json.loads((self.project / "kcheck-program/findings.sarif").read_text())["runs"][0]["results"]
+        self.assertEqual(
+            found["locations"][0]["physicalLocation"],
+            {"artifactLocation": {"uri": "kernels.cl"}, "region": {"startLine": 2}},
+        )
 
     def test_a_night_is_merged_and_a_missing_shard_is_noticed(self) -> None:
         for device in ("cpu", "mali-t860"):
