@@ -31,6 +31,7 @@ enum class Cause {
   kBarrierDivergence,
   kUninitializedRead,
   kMisalignedAccess,
+  kUndefinedValue,
 };
 
 struct CauseFacts {
@@ -78,6 +79,7 @@ inline constexpr auto kCauses = [] {
       {kBarrierDivergence, "barrier-divergence", kRun, kNeedsData, "", 3},
       {kDataRace, "data-race", kRun, kNeedsData, "", 2},
       {kUninitializedRead, "uninitialized-read", kRun, kNeedsData, "", 1},
+      {kUndefinedValue, "undefined-value", kRun, kNeedsData, "", 1},
   });
 }();
 

@@ -19,9 +19,11 @@ inline constexpr const char* kEmulatorPulseFile = "emulator.pulse";
 inline constexpr uint64_t kMostDumpedBytes = uint64_t{256} << 20;
 
 // It is made before the program starts and mapped into memory, so it outlasts a full disk and a crash.
+// Each process that has the emulator holds a shared lock on it.
 struct EmulatorTally {
   static constexpr size_t kSlots = 32768;
 
+  uint64_t begun;
   uint64_t launches;         // Those that were checked.
   uint64_t write_error;      // An errno: something is missing from the report.
   uint64_t last_slot;        // Slots are numbered from 1.

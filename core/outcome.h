@@ -98,6 +98,7 @@ struct Outcome {
   std::vector<KernelFigures> kernels;
   std::vector<BufferFault> faults;
   std::vector<Finding> findings;  // From a device that checks each access.
+  std::vector<Finding> risks;     // Its findings that fail nothing. The job goes on after them.
   std::string unsupported;        // What the device lacks to check the job. The kernel is not at fault.
   // Where the emulator tried each of a board's sub-group widths. The rest is of the first wrong one.
   std::vector<int64_t> right_widths, wrong_widths;

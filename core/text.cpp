@@ -119,6 +119,12 @@ std::string Excerpt(std::string_view text, size_t most_bytes) {
   return fmt::format("{} […] {}", text.substr(0, half), text.substr(text.size() - half));
 }
 
+std::string ShellLine(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + ShellQuote(word);
+  return line;
+}
+
 std::string ShellQuote(std::string_view text) {
   const auto plain = [](char c) { return IsWordCharacter(c) || Contains("-./,:+@%", {&c, 1}); };
   if (!text.empty() && std::all_of(text.begin(), text.end(), plain)) return std::string(text);

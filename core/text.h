@@ -34,6 +34,7 @@ std::string Excerpt(std::string_view text, size_t most_bytes);
 
 // One word for a POSIX shell.
 std::string ShellQuote(std::string_view text);
+std::string ShellLine(const std::vector<std::string>& words);
 // Letters, digits, '-' and '_' only; short and never empty.
 std::string SafeFileName(std::string_view text);
 // Control characters other than tab and newline become '?', so that a log cannot steer a terminal.

@@ -133,7 +133,8 @@ class WorkerSession : public Session {
     } catch (const ToolError& error) {
       reply.outcome = {.end = Outcome::End::kLost, .log = error.what()};
     }
-    if (!reply.outcome.clean()) link_.reset();
+    // The emulator would tell of its risks again in each later job.
+    if (!reply.outcome.clean() || !reply.outcome.risks.empty()) link_.reset();
     return reply;
   }
 

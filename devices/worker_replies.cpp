@@ -120,7 +120,10 @@ void ReadReply(const ReadBytes& read, const Job& job, WorkerReply& reply) {
         EmulatorReport report;
         ReadReportLines(header.at("lines").get<std::string>(), report);
         if (report.damaged) throw BrokenStream("the emulator's report cannot be read");
-        outcome.findings = std::move(report.findings);
+        outcome.findings.clear();
+        outcome.risks.clear();
+        for (Finding& finding : report.findings)
+          (finding.fails() ? outcome.findings : outcome.risks).push_back(std::move(finding));
         outcome.unsupported = Join(report.lacks, ", ");
         continue;
       }

@@ -132,7 +132,8 @@ std::string FailureTable(const Dump& dump) {
       fmt::format(".limit = {}", verdict.limit.value_or(0)),
       ".options = " + CString(dump.job.options),
       fmt::format(".seconds = {}", std::ceil(std::min(dump.job.timeout, 1e8))),
-      fmt::format(".poison = (enum KcPoison){}", static_cast<int>(dump.job.rounds[0].poison))};
+      fmt::format(".poison = (enum KcPoison){}", static_cast<int>(dump.job.rounds[0].poison)),
+      fmt::format(".is_risk = {:d}", !dump.result.verdict.failed() && !dump.result.verdict.findings.empty())};
   return fmt::format("static const struct Failure kFailure = {{\n    {}}};\n\n",
                      fmt::join(fields, ",\n    "));
 }

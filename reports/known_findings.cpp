@@ -26,24 +26,27 @@ bool FitsPath(const std::string& pattern, const std::string& path) {
   return slash != std::string::npos && FitsPath(pattern, path.substr(slash + 1));
 }
 
-// Without blanks, comments and numbers: a generator writes the sizes into its source.
-std::string ShapeOfLine(std::string_view line) {
-  std::string shape;
+// Without blanks and comments.
+std::string WordsOfLine(std::string_view line, bool with_numbers) {
+  std::string words;
   for (const SourceToken& token : Tokenize(line))
-    shape += std::isdigit(static_cast<unsigned char>(token.text[0])) != 0 ? "0" : token.text;
-  return shape;
+    words += !with_numbers && std::isdigit(static_cast<unsigned char>(token.text[0])) != 0 ? "0" : token.text;
+  return words;
 }
 
-// Those of its lines, and its callers', that the entry does not have.
+// Those of its lines, and its callers', that the entry does not have. Each line of the entry stands for one.
 std::vector<std::string> LinesBeyond(const Entry& entry, Finding finding) {
-  std::set<std::string> shapes;
-  for (const std::string& line : entry.code) shapes.insert(ShapeOfLine(line));
-  std::vector<std::string> lines;
+  std::vector<std::string> unused = entry.code, beyond;
+  std::set<std::tuple<std::string, int, std::string>> seen;
   ForEachFrame(finding, [&](const StackFrame& frame) {
     const std::string line = ValidUtf8(Trim(frame.text));
-    if (!line.empty() && shapes.insert(ShapeOfLine(line)).second) lines.push_back(line);
+    if (line.empty() || !seen.emplace(frame.file, frame.line, line).second) return;
+    // A source that is in no file comes from a generator, which writes the sizes into it.
+    const auto words = [&](const std::string& text) { return WordsOfLine(text, !frame.file.empty()); };
+    const auto same = std::ranges::find(unused, words(line), words);
+    same == unused.end() ? beyond.push_back(line) : void(unused.erase(same));
   });
-  return lines;
+  return beyond;
 }
 
 std::string FileOf(const Finding& finding, const Baseline& baseline) {
@@ -81,7 +84,10 @@ std::vector<size_t> ClearedBy(const Result& result, const Baseline& baseline) {
   const Verdict& verdict = result.verdict;
   const std::optional<OwnFailure> own = OwnFailureOf(verdict);
   const bool ran = verdict.status == Status::kPass || verdict.needs_diagnosis();
-  const bool ran_to_end = !own || (!result.is_program && own->cause == Cause::kWrongResult);
+  const bool refused = std::ranges::any_of(verdict.findings, [](const Finding& finding) {
+    return finding.fails() && FactsOf(finding.cause).stage != CauseFacts::Stage::kRun;
+  });
+  const bool ran_to_end = !refused && (!own || (!result.is_program && own->cause == Cause::kWrongResult));
   if (baseline.findings.empty() || !ran || !ran_to_end || verdict.left_out ||
       !verdict.unchecked_because.empty())
     return {};

@@ -51,6 +51,17 @@ int WeightOf(const Result& result) {
   return verdict.succeeded() ? 2 : verdict.status == Status::kError ? 1 : 0;
 }
 
+// One program may meet other faults from run to run.
+void TakeFaults(const Result& other, Result& kept) {
+  Verdict& verdict = kept.verdict;
+  const std::optional<OwnFailure> own = OwnFailureOf(verdict), others = OwnFailureOf(other.verdict);
+  bool has_news = !own && others && other.standing != Standing::kKnown;
+  for (const Finding& finding : other.verdict.findings)
+    has_news |= AddFinding(finding, verdict.findings).is_new && finding.fails() && !finding.known;
+  if (std::ranges::any_of(verdict.findings, &Finding::fails)) verdict.also = own ? own : others;
+  if (has_news) kept.standing = Standing::kPlain;
+}
+
 // A tree of 100,000 keys misses the processor's cache at every level.
 struct VariantKeyHash {
   size_t operator()(const VariantKey& key) const {
@@ -81,8 +92,15 @@ class RunMerger {
       Note(fmt::format("shard {}/{} is doubled: it is in both {} and {}", run.shard, run.shards,
                        earlier->second.string(), folder.string()));
     }
-    folders_.push_back(folder);
-    for (Result& result : run.results) Add(std::move(result));
+    for (Result& result : run.results) {
+      // Until they are carried, dumps go by their whole paths.
+      for (std::string* dump : DumpsOf(result)) {
+        const std::optional<Path> path = DumpFolder(*dump, folder);
+        lost_dumps_ += !dump->empty() && !path ? 1 : 0;
+        *dump = path.value_or("");
+      }
+      Add(std::move(result));
+    }
   }
 
   Run Finish(const Path& out) {
@@ -132,24 +150,12 @@ class RunMerger {
     const auto [place, is_new] = places_.try_emplace(KeyOf(result), merged_.results.size());
     if (is_new) {
       merged_.results.push_back(std::move(result));
-      origins_.push_back(folders_.size() - 1);
       return;
     }
     ++doubled_;
     Result& kept = merged_.results[place->second];
-    if (WeightOf(result) > WeightOf(kept)) {
-      std::swap(kept, result);
-      origins_[place->second] = folders_.size() - 1;
-    }
-    // A program may meet other faults from run to run.
-    if (const auto own = OwnFailureOf(kept.verdict);
-        std::ranges::any_of(result.verdict.findings, &Finding::fails))
-      kept.verdict.also = own;
-    for (Finding& finding : result.verdict.findings) {
-      finding.dump.clear();
-      if (AddFinding(finding, kept.verdict.findings).is_new && finding.fails() && !finding.known)
-        kept.standing = Standing::kPlain;
-    }
+    if (WeightOf(result) > WeightOf(kept)) std::swap(kept, result);
+    TakeFaults(result, kept);
     if (kept.verdict.status == Status::kFail && result.verdict.succeeded()) {
       const bool same_job = !kept.fingerprint.empty() && kept.fingerprint == result.fingerprint;
       if (same_job) kept.verdict.status = Status::kFlaky;
@@ -159,42 +165,32 @@ class RunMerger {
   }
 
   void CarryDumps(const Path& out) {
-    std::map<Path, std::string> carried;
+    const Path own = fs::weakly_canonical(out) / "dumps";
+    std::map<std::string, std::string> carried;
     std::set<std::string> taken;
-    int64_t lost = 0;
     // Where `out` is one of the runs, its dumps stay put, and so choose their names first.
     for (const bool in_place : {true, false}) {
-      for (size_t i = 0; i < merged_.results.size(); ++i) {
-        const Path& origin = folders_[origins_[i]];
-        for (std::string* name : DumpsOf(merged_.results[i])) {
-          std::error_code absent;
-          if (name->empty() || fs::equivalent(origin, out, absent) != in_place) continue;
-          const std::optional<Path> dump = DumpFolder(*name, origin);
-          if (!dump) {
-            name->clear();
-            ++lost;
-            continue;
-          }
-          const auto [known, is_new] = carried.try_emplace(*dump, *name);
+      for (Result& result : merged_.results) {
+        for (std::string* dump : DumpsOf(result)) {
+          const Path path = *dump;
+          if (!path.is_absolute() || (path.parent_path() == own) != in_place) continue;
+          const auto [name, is_new] = carried.try_emplace(*dump, "dumps/" + path.filename().string());
           if (is_new && !in_place) {
-            known->second = WriteFolder(ReadFolder(*dump), out, "dumps/" + dump->filename().string(),
-                                        [&](const std::string& wanted) { return taken.contains(wanted); });
+            name->second = WriteFolder(ReadFolder(path), out, name->second,
+                                       [&](const std::string& wanted) { return taken.contains(wanted); });
           }
-          *name = known->second;
-          taken.insert(*name);
+          taken.insert(*dump = name->second);
         }
       }
     }
-    if (lost > 0) Note(fmt::format("no dump was found for {}", Counted(lost, "failure")));
+    if (lost_dumps_ > 0) Note(fmt::format("no dump was found for {}", Counted(lost_dumps_, "failure")));
   }
 
   Run merged_{.complete = true};
-  std::vector<Path> folders_;
-  std::vector<size_t> origins_;  // For each merged result, an index into `folders_`.
   std::unordered_map<VariantKey, size_t, VariantKeyHash> places_;
   std::map<std::pair<std::string, int>, Shards> shards_;  // By plan and number of shards.
   std::set<std::string> notes_;
-  int64_t doubled_ = 0;
+  int64_t doubled_ = 0, lost_dumps_ = 0;
   bool has_left_out_ = false;
 };
 

@@ -23,10 +23,15 @@
 #define KC_DEVICE_CALLER 0x4B430005
 /* clGetEventInfo, for a launch under kcheck. An array of cl_ulong: the slots of its new findings. */
 #define KC_EVENT_NEW_FINDINGS 0x4B430006
+/* clGetDeviceInfo, cl_uint: as KC_DEVICE_FINDING_COUNT, which leaves out these findings that are only risks.
+ */
+#define KC_DEVICE_RISK_COUNT 0x4B430007
 /* Plus an argument's index, for such a launch: what its buffer or image held before. It may be empty. */
 #define KC_EVENT_ARGUMENT_BEFORE 0x4B440000
 
 /* A flag of a buffer or an image: what the host writes there is poison, and counts as unset. */
 #define KC_MEM_POISONED 0x4000000000000000ULL
+/* Another: what the host reads from it is no output. */
+#define KC_MEM_SCRATCH 0x2000000000000000ULL
 
 #endif

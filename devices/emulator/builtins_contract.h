@@ -9,9 +9,9 @@
 //   with whatever it calls, and its result is unset where an argument is: lane by lane for vectors of one
 //   length. So is the result of an LLVM intrinsic, and of one of HostFunctions(), which work on scalars.
 // - A host function whose name begins "__kcheck_image" may call the engine's image functions below, and may
-//   take pointers to whole allocas. An unset argument is a finding, as is an unset value in the one store
-//   behind a `readonly` pointer. It fills the allocas behind its other pointers. These and its result are
-//   unset if it read unset bytes.
+//   take pointers to whole allocas. An unset argument is a finding. The one store behind a `readonly`
+//   pointer is a colour that it writes, and it fills the alloca behind another with a colour that it reads.
+//   A colour's components are unset one by one.
 // All run in the board's rounding mode, and with denormals flushed where it flushes them.
 //
 // The engine itself provides, by mangled name, the work-item functions (get_global_id ...
@@ -22,6 +22,8 @@
 //     For an image type T, the address of its ImageArgument. For a sampler, its CLK_* bits.
 //   i64 @__kcheck_meet(i32 how, i32 operation, i64 value, i32 operand)
 //     Waits for the other work-items, and gives this one's result of Combine. `how` is a constant Meeting.
+//   T @__kcheck_doubt.ANY(T value, i1 doubtful), with the reason in metadata of that name
+//     Gives `value`. Where it is doubtful, OpenCL leaves it to the compiler, and using it is a risk.
 //   event_t @__kcheck_copy(event_t), void @__kcheck_copied()
 //     Between them, accesses are those of an asynchronous copy. The first waits for the work-group, and gives
 //     its argument, or for 0 a new event.
@@ -41,8 +43,10 @@
 #include "devices/emulator/memory.h"
 
 namespace llvm {
+class IRBuilderBase;
 class Module;
-}
+class Value;
+}  // namespace llvm
 
 namespace kcheck::emulator {
 
@@ -67,9 +71,13 @@ struct Lane {
   bool active = false;
 };
 
+// For each component of a colour, the offset and the size of the pixel's bytes that it depends on.
+using ComponentBytes = std::array<std::pair<uint8_t, uint8_t>, 4>;
+
 struct ImageArgument {
   ImageLayout layout;
   uint32_t region = 0;  // The engine's.
+  ComponentBytes components = {};
 };
 
 struct PrintfArgument {
@@ -85,8 +93,16 @@ struct HostFunction {
   void* address;
 };
 
+inline constexpr const char* kDoubt = "__kcheck_doubt";
+// Metadata of an atomic that the source asks to be relaxed. OpenCL 1 has no choice.
+inline constexpr const char* kRelaxed = "kcheck.relaxed";
+inline constexpr const char* kConversionOutOfRange = "a conversion out of range";
+
 // Defined in builtins/.
 
+// Lane by lane, whether a float with its fraction cut off is NaN or no integer of so many bits.
+llvm::Value* IsOutOfRange(llvm::IRBuilderBase& builder, llvm::Value* value, unsigned bits, bool is_signed);
+ComponentBytes BytesOfComponents(const ImageLayout& layout);
 // Leaves alone the names that it does not know.
 void DefineBuiltins(llvm::Module& module);
 // Declarations that clang's -fdeclare-opencl-builtins lacks, such as vendors' functions. Every build parses

@@ -73,7 +73,8 @@ struct Overwritten {
 };
 
 struct LaunchResult {
-  std::vector<Finding> findings;  // The same in every run.
+  std::vector<Finding> findings;                          // The same in every run.
+  std::vector<std::shared_ptr<UnsetStore>> unset_stores;  // Their memories have them too.
   std::map<std::string, std::string_view>
       sources;  // Those that they cite, by hash. They live with the program.
   // With findings: all that it may have changed, until the next launch. Nothing where that was too much to

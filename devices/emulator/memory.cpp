@@ -5,11 +5,24 @@
 #include <algorithm>
 #include <cstring>
 #include <new>
+#include <span>
 #include <utility>
 
 namespace kcheck::emulator {
 
+namespace {
+
+// A process may have only about 65,000 mappings.
+constexpr size_t kSmallestMapped = 128 << 10;
+constexpr std::align_val_t kAsABoardAligns{512};
+
+}  // namespace
+
 Pages::Pages(size_t size) : size_(std::max<size_t>(size, 1)) {
+  if (size_ < kSmallestMapped) {
+    data_ = static_cast<std::byte*>(std::memset(operator new(size_, kAsABoardAligns), 0, size_));
+    return;
+  }
   void* pages =
       mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) throw std::bad_alloc();
@@ -26,24 +39,84 @@ Pages& Pages::operator=(Pages&& other) noexcept {
 }
 
 Pages::~Pages() {
-  if (data_ != nullptr) munmap(data_, size_);
+  size_ < kSmallestMapped ? operator delete(data_, kAsABoardAligns) : void(munmap(data_, size_));
+}
+
+void UnsetStore::Report() {
+  if (const auto tell = std::exchange(report, nullptr)) tell(finding);
 }
 
 Memory::Memory(size_t size) : own_(size), set_bits_(size), data_(own_.data()), size_(size) {}
 
-Memory::Memory(void* host, size_t size) : data_(static_cast<std::byte*>(host)), size_(size) {}
+Memory::Memory(void* host, size_t size) : data_(static_cast<std::byte*>(host)), size_(size), shared_(true) {}
+
+void Memory::DropSetBits() {
+  set_bits_ = {};
+  store_numbers_ = {};
+  stores_.clear();
+}
+
+void Memory::Share() {
+  DropSetBits();
+  shared_ = true;
+}
+
+void Memory::KeepSetBits() {
+  if (set_bits() != nullptr) return;
+  set_bits_ = Pages(size_);
+  std::memset(set_bits(), 0xff, size_);
+}
+
+uint16_t Memory::NumberOf(const std::shared_ptr<UnsetStore>& store) {
+  if (!store) return 0;
+  // A launch's own stores are the last ones.
+  constexpr size_t kRecent = 64;
+  for (size_t number = stores_.size(); number > 0 && number + kRecent > stores_.size(); --number) {
+    if (stores_[number - 1] == store) return number;
+  }
+  if (stores_.size() == UINT16_MAX) {  // Keeps only those that some byte still has.
+    std::vector<uint16_t> renumbered(stores_.size() + 1);
+    std::vector<std::shared_ptr<UnsetStore>> kept;
+    for (uint16_t& number : std::span(store_numbers(), size_)) {
+      if (number == 0) continue;
+      if (renumbered[number] == 0 && kept.size() < UINT16_MAX / 2) kept.push_back(stores_[number - 1]);
+      if (renumbered[number] == 0) renumbered[number] = kept.size();
+      number = renumbered[number];
+    }
+    stores_ = std::move(kept);
+  }
+  stores_.push_back(store);
+  return stores_.size();
+}
+
+void Memory::NoteUnset(size_t offset, size_t size, const std::shared_ptr<UnsetStore>& store) {
+  set_prefix_ = std::min(set_prefix_, offset);
+  if (store && store_numbers() == nullptr) store_numbers_ = Pages(size_ * sizeof(uint16_t));
+  if (store_numbers() != nullptr) std::fill_n(store_numbers() + offset, size, NumberOf(store));
+}
+
+std::vector<std::shared_ptr<UnsetStore>> Memory::UnsetStoresIn(size_t offset, size_t size) const {
+  std::vector<std::shared_ptr<UnsetStore>> found;
+  for (size_t at = offset; !stores_.empty() && at < offset + size; ++at) {
+    if (set_bits()[at] == std::byte{0xff} || store_numbers()[at] == 0) continue;
+    const std::shared_ptr<UnsetStore>& store = stores_[store_numbers()[at] - 1];
+    if (std::find(found.rbegin(), found.rend(), store) == found.rend()) found.push_back(store);
+  }
+  return found;
+}
 
 void Memory::MarkSet(size_t offset, size_t size) {
   if (set_bits() == nullptr) return;
   if (offset <= set_prefix_) set_prefix_ = std::max(set_prefix_, offset + size);
   if (set_prefix_ >= size_) {
-    set_bits_ = {};
+    DropSetBits();
   } else {
     std::memset(set_bits() + offset, 0xff, size);
   }
 }
 
 void Memory::MarkAllUnset() {
+  DropSetBits();
   set_bits_ = Pages(size_);
   set_prefix_ = 0;
 }
@@ -52,12 +125,17 @@ void Memory::CopyFrom(const Memory& source, size_t source_offset, size_t offset,
   std::memmove(data_ + offset, source.data_ + source_offset, size);
   if (source.set_bits() == nullptr || source_offset + size <= source.set_prefix_)
     return MarkSet(offset, size);
-  if (set_bits() == nullptr) {
-    set_bits_ = Pages(size_);
-    std::memset(set_bits(), 0xff, size_);
+  if (shared_) {
+    for (const auto& store : source.UnsetStoresIn(source_offset, size)) store->Report();
+    return;
   }
+  KeepSetBits();
   std::memmove(set_bits() + offset, source.set_bits() + source_offset, size);
-  set_prefix_ = std::min(set_prefix_, offset);
+  NoteUnset(offset, size, nullptr);
+  for (size_t at = 0; !source.stores_.empty() && at < size; ++at) {
+    if (const uint16_t number = source.store_numbers()[source_offset + at]; number != 0)
+      NoteUnset(offset + at, 1, std::shared_ptr(source.stores_[number - 1]));
+  }
 }
 
 bool Memory::IsSet(size_t offset, size_t size) {
@@ -71,7 +149,7 @@ bool Memory::IsSet(size_t offset, size_t size) {
     return from;
   };
   set_prefix_ = first_unset(set_prefix_, size_);
-  if (set_prefix_ == size_) set_bits_ = {};
+  if (set_prefix_ == size_) DropSetBits();
   const size_t end = offset + size;
   return end <= set_prefix_ || first_unset(std::max(offset, set_prefix_), end) == end;
 }

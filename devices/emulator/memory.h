@@ -4,10 +4,15 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "core/finding.h"
 
 namespace kcheck::emulator {
 
-// Zeroed pages that cost nothing until they are touched. Throws std::bad_alloc.
+// Zeroed memory. Much of it costs nothing until it is touched. Throws std::bad_alloc.
 class Pages {
  public:
   Pages() = default;
@@ -24,6 +29,17 @@ class Pages {
   size_t size_ = 0;
 };
 
+// A kernel's store of a value that is unset or undefined. Padding is copied so all the time, so it is a
+// finding only if the host reads those bytes before anything sets them.
+struct UnsetStore {
+  Finding finding;
+  FindingSite origin;  // The first store of the value, where it has come through other launches.
+  // Tells of it as a finding of its launch. Empty once that is done, and where a race explains it.
+  std::function<void(const Finding&)> report;
+
+  void Report();
+};
+
 // One allocation. A sub-buffer, or an image over a buffer, shares its parent's.
 class Memory {
  public:
@@ -38,19 +54,37 @@ class Memory {
   // The host has written, filled or mapped these bytes for writing.
   void MarkSet(size_t offset, size_t size);
   void MarkAllUnset();
+  // The host reads and writes it unseen, so it is always all set.
+  void Share();
+  bool shared() const { return shared_; }
   // Copies bytes together with whether they are set. The ranges may overlap.
   void CopyFrom(const Memory& source, size_t source_offset, size_t offset, size_t size);
 
   bool IsSet(size_t offset, size_t size);
   // A byte for each byte, with a 1 for each bit that is set. Null once all are.
   std::byte* set_bits() const { return set_bits_.data(); }
+  // Gives it set bits again, where it has dropped them.
+  void KeepSetBits();
+
+  // The caller clears some of those bytes' set bits. `store` may be null.
+  void NoteUnset(size_t offset, size_t size, const std::shared_ptr<UnsetStore>& store);
+  // Those whose bytes in this range are still unset.
+  std::vector<std::shared_ptr<UnsetStore>> UnsetStoresIn(size_t offset, size_t size) const;
 
  private:
+  uint16_t* store_numbers() const { return reinterpret_cast<uint16_t*>(store_numbers_.data()); }
+  uint16_t NumberOf(const std::shared_ptr<UnsetStore>& store);
+  void DropSetBits();
+
   Pages own_;
   Pages set_bits_;
   std::byte* data_;
   size_t size_;
   size_t set_prefix_ = 0;  // So many leading bytes are known to be set.
+  bool shared_ = false;
+  // For each byte, its last unset store in `stores_`, counted from 1.
+  Pages store_numbers_;
+  std::vector<std::shared_ptr<UnsetStore>> stores_;
 };
 
 // How an image's pixels lie in its memory. The codes are OpenCL's.

@@ -116,8 +116,10 @@ int KcCreateKernels(struct KcRun* run) {
 }
 
 static cl_mem_flags KcFlagsOf(const struct KcRun* run, const struct KcBuffer* buffer) {
-  const int poisoned = buffer->role == KC_OUT || buffer->role == KC_SCRATCH;
-  return CL_MEM_READ_WRITE | (run->emulated && poisoned ? KC_MEM_POISONED : 0);
+  const cl_mem_flags own = buffer->role == KC_OUT       ? KC_MEM_POISONED
+                           : buffer->role == KC_SCRATCH ? KC_MEM_POISONED | KC_MEM_SCRATCH
+                                                        : 0;
+  return CL_MEM_READ_WRITE | (run->emulated ? own : 0);
 }
 
 static int KcCreateImage(struct KcRun* run, const struct KcBuffer* buffer, struct KcMemory* memory) {

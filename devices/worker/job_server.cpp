@@ -154,7 +154,8 @@ bool JobServer::PutProgramAway() {
 void JobServer::PassOnReport() {
   const cl_uint count =
       KcEmulatorCount(&run_, KC_DEVICE_FINDING_COUNT) + KcEmulatorCount(&run_, KC_DEVICE_LACK_COUNT);
-  if (std::exchange(reported_, count) != count)
+  const cl_uint risks = KcEmulatorCount(&run_, KC_DEVICE_RISK_COUNT);
+  if (std::exchange(reported_, count) + std::exchange(risks_reported_, risks) != count + risks)
     Send({{"is", "report"}, {"lines", EmulatorReportOf(run_.device)}});
 }
 

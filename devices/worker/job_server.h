@@ -47,6 +47,7 @@ class JobServer {
   std::vector<std::vector<KcArgument>> arguments_;
   int round_ = 0;
   cl_uint reported_ = 0;  // Entries in the emulator's report.
+  cl_uint risks_reported_ = 0;
   nlohmann::json faults_;
   std::vector<std::string> outputs_;
 };

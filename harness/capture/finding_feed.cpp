@@ -1,11 +1,16 @@
 #include "harness/capture/finding_feed.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <cstring>
 #include <fstream>
 #include <set>
+#include <thread>
 
 #include "core/emulator_folder.h"
 #include "core/presumed_line.h"
+#include "core/process.h"
 
 namespace kcheck::capture {
 
@@ -53,6 +58,16 @@ std::vector<Finding> FindingFeed::News() {
   return news;
 }
 
+bool FindingFeed::AwaitWriters() const {
+  constexpr double kGraceSeconds = 5;
+  const Descriptor tally(open((recording_ / kEmulatorTallyFile).c_str(), O_RDONLY | O_CLOEXEC));
+  for (const Deadline end = After(kGraceSeconds); Clock::now() < end;) {
+    if (flock(tally.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return false;
+}
+
 ProgramFindings FindingFeed::Finish() {
   const auto tally = std::make_unique<EmulatorTally>();
   std::ifstream(recording_ / kEmulatorTallyFile).read(reinterpret_cast<char*>(tally.get()), sizeof *tally);
@@ -66,6 +81,7 @@ ProgramFindings FindingFeed::Finish() {
   const std::set<std::string> lacks(report_.lacks.begin(), report_.lacks.end());
   found_.lacks = {lacks.begin(), lacks.end()};
   found_.launches = tally->launches;
+  found_.cut_off = tally->begun > tally->launches;
   if (report_.damaged) found_.lost = "the emulator's report is damaged";
   if (tally->write_error != 0) found_.lost = std::strerror(static_cast<int>(tally->write_error));
   return std::move(found_);

@@ -13,6 +13,8 @@ struct ProgramFindings {
   std::map<uint64_t, size_t> by_slot;  // Indices into `findings`.
   std::vector<std::string> lacks;
   uint64_t launches = 0;  // Those that the emulator checked.
+  bool cut_off = false;   // A launch began and never ended.
+  bool outlived = false;  // Some process still has the emulator.
   std::string lost;       // Why some findings may be missing.
 };
 
@@ -22,6 +24,8 @@ class FindingFeed {
 
   // Those that have come since the last call, traced to their files.
   std::vector<Finding> News();
+  // Gives the program's children a few seconds to end. False where one that has the emulator goes on.
+  bool AwaitWriters() const;
   // Once the program has ended, and the last news is taken.
   ProgramFindings Finish();
 

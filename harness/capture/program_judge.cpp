@@ -65,6 +65,7 @@ class ProgramJudge {
   }
 
   Verdict Conclude(double timeout) const {
+    if (watched_.interrupted) return FindingsSoFar();
     const std::optional<Verdict> cut = WhatCutItShort(timeout);
     Verdict verdict = cut ? Verdict() : JudgeProgram(watched_.exit, watched_.log, &seen_, target_.machine());
     // Whatever a program does, it does as it sees this board.
@@ -92,10 +93,20 @@ class ProgramJudge {
   std::map<size_t, FaultyLaunch> launches;  // By finding.
 
  private:
+  // This is no gap that a baseline could accept.
+  Verdict FindingsSoFar() const {
+    Verdict verdict{.status = Status::kSkip, .message = "it was interrupted", .findings = findings_};
+    if (std::ranges::any_of(findings_, &Finding::fails)) LeadWithFindings(verdict);
+    return verdict;
+  }
+
   // Its exit then says nothing of the program.
   std::optional<Verdict> WhatCutItShort(double timeout) const {
-    if (watched_.interrupted) return Gap("it was interrupted");
-    if (!watched_.found.lacks.empty()) return Gap(SkipForLack(Join(watched_.found.lacks, ", ")).message);
+    // With its end, so that a baseline which accepts this does not accept a later crash.
+    if (!watched_.found.lacks.empty()) {
+      return Gap(SkipForLack(Join(watched_.found.lacks, ", ")).message +
+                 (watched_.exit.ok() ? "" : ", and the program " + Describe(watched_.exit)));
+    }
     if (watched_.exit.timed_out && WasAdvancing((seen_.folder / kEmulatorPulseFile).c_str(), timeout))
       return TooSlowToEmulate(timeout);
     return std::nullopt;
@@ -105,6 +116,9 @@ class ProgramJudge {
     if (const auto elsewhere = seen_.missed.find(kMissedDevice); elsewhere != seen_.missed.end())
       return Gap(
           fmt::format("launches ran on {} instead, and were not checked", SomeKeysOf(elsewhere->second)));
+    if (watched_.found.outlived) return Gap("a process that uses OpenCL outlived the program");
+    if (watched_.found.cut_off && !OwnFailureOf(verdict))
+      return Gap("a process ended during a launch, which was not checked");
     if (target_.abilities().checks_accesses && watched_.found.launches == 0 && !verdict.failed()) {
       // Baselines hold these very words.
       if (!target_.abilities().predicts) return Gap("it ran, but no launch was seen, so nothing was checked");
@@ -116,14 +130,15 @@ class ProgramJudge {
     return std::nullopt;
   }
 
-  // Whether the program only gave up at a refusal that a finding explains.
+  // Whether the program only gave up at a refusal that a finding explains. The exit of a script or a suite
+  // tells of its other children too.
   bool EndsAtFinding() const {
     const std::optional<Incident>& refusal = seen_.first_refusal;
     return refusal && !refusal->survived && !watched_.exit.timed_out &&
            std::ranges::any_of(launches, [&](const auto& each) {
              const RecordedLaunch& launch = *each.second.launch;
              return findings_[each.first].fails() && !launch.failure.empty() &&
-                    launch.kernel == refusal->kernel;
+                    launch.kernel == refusal->kernel && launch.caller.process == watched_.command_line;
            });
   }
 

@@ -9,6 +9,7 @@ namespace kcheck::capture {
 
 WatchedProgram WatchProgram(Command command, const RecorderSettings& settings, const Path& recording,
                             SourceTracer& tracer, const Foreground* foreground, double timeout) {
+  const std::string command_line = ShellLine(command.argv);
   command.argv = PrepareRecording(command.argv, recording, settings);
   FindingFeed feed(recording, tracer);
   const auto take_news = [&] {
@@ -28,8 +29,11 @@ WatchedProgram WatchProgram(Command command, const RecorderSettings& settings, c
     throw ToolError(watched.log.empty() ? "the program was not started"
                                         : ReplaceAll(Trim(watched.log), "kcheck-record: ", ""));
   }
+  const bool outlived = !watched.interrupted && !feed.AwaitWriters();
   take_news();
   watched.found = feed.Finish();
+  watched.found.outlived = outlived;
+  watched.command_line = command_line;
   return watched;
 }
 

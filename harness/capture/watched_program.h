@@ -19,6 +19,7 @@ struct WatchedProgram {
   Exit exit;
   bool interrupted = false;
   std::string log;  // What it printed, unless it was in the foreground.
+  std::string command_line;
   ProgramFindings found;
 };
 

@@ -137,10 +137,8 @@ Inputs LoadInputs(const std::vector<std::string>& paths, const Bindings& setting
 Inputs InputsOfProgram(const std::vector<std::string>& words) {
   // Three years: a program from the command line has no deadline.
   constexpr double kEndless = 1e8;
-  std::vector<std::string> quoted;
-  std::ranges::transform(words, std::back_inserter(quoted), ShellQuote);
   CaseFile file{.devices = {std::string(kEmulatorName)}};
-  file.tests.push_back({.where = {std::string(kCommandLineMark) + Join(quoted, " ")},
+  file.tests.push_back({.where = {std::string(kCommandLineMark) + ShellLine(words)},
                         .folder = ".",
                         .name = Path(words.at(0)).filename(),
                         .subject = WholeProgram{.argv = words, .from_command_line = true},

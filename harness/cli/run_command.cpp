@@ -98,6 +98,9 @@ std::vector<Assignment> AssignTargets(const std::vector<PlannedTest>& tests,
   return assignments;
 }
 
+// A reader that has gone, as `head` does, must not change the verdict.
+void Say(std::FILE* stream, const std::string& text) { std::fputs(text.c_str(), stream); }
+
 // A program for a board need not be on this machine.
 void RequireLocalProgram(const std::string& name, const std::vector<Assignment>& assignments) {
   for (const Assignment& assignment : assignments) {
@@ -108,12 +111,12 @@ void RequireLocalProgram(const std::string& name, const std::vector<Assignment>&
 
 void ShowAsTheyCome(const Test& test, const Baseline& baseline, ProgramConsole& console) {
   console.announce = [&](const Target& target) {
-    fmt::print(stderr, "kcheck: running {} on {}\n", Printable(test.name), Printable(target.name()));
+    Say(stderr, Printable(fmt::format("kcheck: running {} on {}\n", test.name, target.name())));
   };
   console.show = [&](const Target& target, std::vector<Finding> findings) {
     const Result result = BlankResult(test, {}, target.name());
     for (Finding& finding : findings) finding.known = IsKnownFinding(baseline, result, finding);
-    fmt::print(stderr, "{}", LiveFindings(findings));
+    Say(stderr, LiveFindings(findings));
   };
 }
 
@@ -211,7 +214,7 @@ int RunCases(RunArguments arguments) {
   arguments.baseline.Settle(baseline, run, [&] {
     if (!interrupted) SetOldDumpsAside(arguments.out, log.DumpsOfOnlyEarlier(), arguments.paths, run);
     WriteRun(run, arguments.out);
-    fmt::print(words, "{}", ClosingWords(run, arguments.out, SecondsSince(start)));
+    Say(words, ClosingWords(run, arguments.out, SecondsSince(start)));
   });
   catalog.cache().TrimNowAndThen();
   if (interrupted) throw Interrupted();

@@ -95,8 +95,8 @@ Verdict JudgeFaults(const Job& job, const Outcome& outcome) {
 }
 
 Verdict JudgeFindings(const Outcome& outcome) {
-  Verdict verdict{.status = Status::kFail, .findings = outcome.findings};
-  const Finding& finding = LeadOf(outcome.findings);
+  const Finding& finding = LeadOf(outcome.findings.empty() ? outcome.risks : outcome.findings);
+  Verdict verdict{.status = finding.status, .findings = outcome.findings};
   LeadWith(finding, verdict);
   // As the compiler counted them, which is how a dump's kernel.cl has them.
   for (const FindingSite& site : finding.sites) {
@@ -337,7 +337,10 @@ Verdict Judge(const Job& job, const Outcome& outcome, const Profile& device, con
     verdict.log = WholeLog(outcome);
   } else if (job.build_only()) {
     verdict = JudgeUnlaunched(needs, device);
+  } else if (!outcome.risks.empty()) {
+    verdict = JudgeFindings(outcome);
   }
+  verdict.findings.insert(verdict.findings.end(), outcome.risks.begin(), outcome.risks.end());
   verdict.usage = UsageOf(needs);
   return verdict;
 }

@@ -69,11 +69,16 @@ KnownFinding ReadKnownFinding(const Yaml& entry) {
   entry.AllowKeys({"device", "case", "test", "kernel", "cause", "file", "message", "code", "seen", "note"});
   KnownFinding known;
   for (const auto& [key, member] : kFindingKeys) {
-    if (const auto value = entry.Find(key)) known.*member = value->Text();
+    const auto value = entry.Find(key);
+    if (!value) continue;
+    known.*member = value->Text();
+    if ((known.*member).empty() && member != &KnownFinding::note)
+      value->Fail("this is empty; leave the key out, or write '*'");
   }
   if (const auto code = entry.Find("code")) known.code = code->Texts();
   for (std::string* path : {&known.file, &known.case_file}) {
     if (path->starts_with("./")) path->erase(0, 2);
+    if (path->ends_with('/')) *path += '*';
   }
   if (known.cause.find_first_of("*?[") != std::string::npos) {
     known.cause = Lowercase(known.cause);
@@ -165,6 +170,8 @@ std::string FolderOfCases(const Baseline& baseline, const Path& file) {
   return {};
 }
 
+std::string LandmarkOf(const KnownFinding& known) { return known.Identity() + known.note; }
+
 // Where each key and entry stands, under a name that an update does not change.
 Landmarks LandmarksOf(const Yaml& file) {
   Landmarks landmarks;
@@ -178,7 +185,7 @@ Landmarks LandmarksOf(const Yaml& file) {
         landmarks.emplace(entry.where().line, section.key + StartOfLine(ReadVariantKey(entry)));
     } else if (section.key == "findings") {
       for (const Yaml& entry : section.value.Items()) {
-        const std::string name = ReadKnownFinding(entry).Identity();
+        const std::string name = LandmarkOf(ReadKnownFinding(entry));
         landmarks.emplace(entry.where().line, name);
         for (const Yaml::Entry& key : entry.Entries()) {
           landmarks.emplace(key.where.line, name + key.key);
@@ -255,7 +262,7 @@ void WriteBaseline(const Path& path, const Baseline& baseline) {
   before = before.empty() ? std::string(kHeading) : ReplaceAll(before, kHeadingOfFirstRelease, kHeading);
   std::map<std::string, std::string> moved;
   for (const KnownFinding& known : baseline.findings) {
-    if (known.was) moved.emplace("failures" + StartOfLine(*known.was), known.Identity());
+    if (known.was) moved.emplace("failures" + StartOfLine(*known.was), LandmarkOf(known));
   }
   const auto landmarks_of = [&](const Yaml& document) {
     Landmarks landmarks = LandmarksOf(document);

@@ -107,7 +107,9 @@ Attempt KernelSubject::Try(Conditions conditions) {
   Check check = *check_;
   for (Outputs seen; true;) {
     attempt.job.rounds = check.rounds;
+    const std::vector<Finding> earlier_risks = std::move(attempt.outcome.risks);
     RunUnder(conditions, variant_.passes_on_outputs || check.follow_up, attempt);
+    for (const Finding& risk : earlier_risks) AddFinding(risk, attempt.outcome.risks);
     if (attempt.outcome.clean() && !check.follow_up && !seen.empty())
       attempt.outcome.outputs = std::move(seen);
     std::optional<Check> next =

@@ -209,6 +209,7 @@ int main(int argc, char** argv) {
     for (int turn = 0; turn < 3 && findings_count == 0; ++turn) {
       if (!KcRunRound(&run, contents, (enum KcPoison)((kFailure.poison + turn) % 3))) LeaveRefused(&run);
       findings_count += (int)KcEmulatorCount(&run, KC_DEVICE_FINDING_COUNT);
+      if (kFailure.is_risk) findings_count += (int)KcEmulatorCount(&run, KC_DEVICE_RISK_COUNT);
     }
   }
   if (findings_count > 0) Leave(STILL_THERE, "the checks above failed");

@@ -20,4 +20,5 @@ struct Failure {
   const char* options;
   unsigned seconds;
   enum KcPoison poison;
+  int is_risk; /* The emulator's risks then count too. */
 };

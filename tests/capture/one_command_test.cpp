@@ -19,6 +19,8 @@ kernel void racing(global int* y) { local int s[16]; s[I % 16] = I; y[I] = s[15 
 kernel void tapping(global int* y) { y[I] = tap(y, -1); }
 kernel void greeting(global int* y) { if (I == 0) printf("hello %d\n", 42); y[I] = 0; }
 kernel void roomy(global int* y) { local int s[20000]; s[I] = y[I]; barrier(CLK_LOCAL_MEM_FENCE); y[I] = s[y[I]]; }
+kernel void endless(volatile global int* y) { while (y[I] == 0) {} }
+kernel void lacking(global int* y) { __builtin_trap(); }
 )";
 
 class OneCommand : public CaptureSandbox {
@@ -103,6 +105,31 @@ TEST_F(OneCommand, ABoardsRefusalIsAFindingThatABaselineAccepts) {
   EXPECT_EQ(First().at("findings").at(0).at("cause"), "local-memory");
   EXPECT_EQ(First().at("evidence"), "predicted");
   EXPECT_EQ(Check("roomy", "-d mali-t860 --baseline known.yaml --update-baseline"), 0) << last_.errors;
+}
+
+TEST_F(OneCommand, AnAcceptedRefusalOrLackOfOneChildHidesNothingOfTheOthers) {
+  for (const std::string kernel : {"roomy", "lacking"}) {
+    const std::string run = "$kcheck run -d mali-t860 --baseline " + kernel + ".yaml ";
+    const std::string suite =
+        " -- sh -c \"$launcher src/all.cl " + kernel + "; $launcher src/all.cl right; exit \\$STATUS\"";
+    Shell("STATUS=0 " + run + "--update-baseline" + suite);
+    const int accepted = Shell("STATUS=0 " + run + suite).exit.code;
+    EXPECT_EQ(First().value("standing", ""), "known") << kernel << " exits " << accepted;
+    EXPECT_NE(Shell("STATUS=1 " + run + suite).exit.code, 0) << kernel;
+    EXPECT_FALSE(First().contains("standing")) << kernel;
+  }
+}
+
+TEST_F(OneCommand, ALaunchThatIsKilledIsNoPassAndALateChildIsHeard) {
+  EXPECT_EQ(
+      Shell(
+          "$kcheck run -- sh -c \"$launcher src/all.cl right; timeout 2 $launcher src/all.cl endless; true\"")
+          .exit.code,
+      3);
+  const Finished late = Shell(
+      "mkfifo p; $kcheck run -- sh -c \"(sleep 1 | $launcher src/all.cl greeting echo eight > p) & head -c1 "
+      "p\"");
+  EXPECT_EQ(late.exit.code, 1) << late.errors;
 }
 
 TEST_F(OneCommand, ALauncherCannotTakeTheProgramOffTheEmulator) {

@@ -136,7 +136,8 @@ TEST(Board, RoundsEachHalfOperation) {
 }
 
 TEST(Board, SurvivesDivisionByZero) {
-  EXPECT_EQ(After<int>(PlainBoard(), "kernel void k(global int* y) { y[0] /= y[1]; y[2] %= y[3]; y[1] = 7; }",
+  EXPECT_EQ(After<int>(PlainBoard(),
+                       "kernel void k(global int* y) { y[0] /= y[1]; y[2] %= y[3]; y[0] = y[1] = 7; }",
                        {1, 0, INT32_MIN, -1})[1],
             7);
 }

@@ -71,12 +71,26 @@ Launcher::Launcher(std::shared_ptr<Program> program, std::string_view kernel)
   }
 }
 
+LaunchResult Launcher::Run() {
+  LaunchResult result = program_->Launch(kernel_, arguments, range);
+  for (const auto& store : result.unset_stores)
+    store->report = [&](const Finding& finding) { AddFinding(finding, result.findings); };
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Memory* memory = arguments[i].memory;
+    if (memory == nullptr || program_->kernels()[kernel_].parameters[i].name.ends_with("scratch")) continue;
+    for (const auto& store : memory->UnsetStoresIn(0, memory->size())) store->Report();
+  }
+  for (const auto& store : result.unset_stores) store->report = nullptr;
+  return result;
+}
+
 std::vector<std::string> Summaries(const LaunchResult& result) {
   std::vector<std::string> lines;
   for (const Finding& finding : result.findings) {
     const FindingSite& site =
         finding.cause == Cause::kDataRace ? finding.sites.back() : finding.sites.front();
-    lines.push_back(fmt::format("{}: {}: {}", site.line, Name(finding.cause), finding.summary));
+    lines.push_back(fmt::format("{}: {}{}: {}", site.line, finding.fails() ? "" : "risk of ",
+                                Name(finding.cause), finding.summary));
   }
   if (!result.unsupported.empty()) lines.push_back("unsupported: " + result.unsupported);
   return lines;

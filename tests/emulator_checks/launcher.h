@@ -26,7 +26,8 @@ class Launcher {
   Range range;
   std::vector<Argument> arguments;
 
-  LaunchResult Run() { return program_->Launch(kernel_, arguments, range); }
+  // The host then reads each argument whose name does not end in "scratch".
+  LaunchResult Run();
 
   template <typename T>
   std::vector<T> Read(size_t argument, size_t count) const {

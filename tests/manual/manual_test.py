@@ -43,7 +43,7 @@ class Manual(unittest.TestCase):
                 done = shell(command, folder)
                 self.assertEqual(done.returncode, exit_status(command, expected), done)
                 for line in expected:
-                    self.assertIn(line, done.stdout)
+                    self.assertIn(line, done.stdout + done.stderr)
 
     def test_examples_give_what_they_show(self):
         sessions = 0

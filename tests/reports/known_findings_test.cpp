@@ -6,6 +6,8 @@
 #include "reports/baseline.h"
 #include "reports/closing.h"
 #include "reports/formats.h"
+#include "reports/merge.h"
+#include "reports/output_folder.h"
 #include "reports/record.h"
 #include "tests/reports/sample.h"
 
@@ -64,7 +66,7 @@ TEST_F(KnownFindings, PatternsAcceptOnlyWhatTheyName) {
     WriteFile(file_, "findings: [{" + entry + "}]");
     EXPECT_EQ(ExitOf(RunWith({FaultIn("norm")})), status) << entry;
   }
-  for (const char* entry : {"note: all", "cause: 'races*'", "cause: race"}) {
+  for (const char* entry : {"note: all", "kernel: '', device: cpu", "cause: 'races*'", "cause: race"}) {
     WriteFile(file_, std::string("findings:\n - {") + entry + "}");
     EXPECT_THAT([&] { ReadBaseline(file_); }, ThrowsInputError("known.yaml:2: ")) << entry;
   }
@@ -83,6 +85,33 @@ TEST_F(KnownFindings, AReleasedEntryForAProgramCoversOneAndIsPinnedByAnUpdate) {
               testing::AllOf(HasSubstr("format: 3"), HasSubstr("harmless"), HasSubstr("# ours")));
   EXPECT_EQ(ExitOf(RunWith({FaultIn("norm")})), 0);
   EXPECT_EQ(ExitOf(RunWith({FaultIn("sum")})), 1);
+}
+
+TEST_F(KnownFindings, NumbersTellLinesApartUnlessTheSourceIsGenerated) {
+  for (const bool generated : {false, true}) {
+    std::filesystem::remove(file_);
+    Finding finding = FaultIn("norm");
+    if (generated) finding.sites[0].file.clear();
+    Update(RunWith({finding}));
+    finding.sites[0].text = "y[i] = x[i + 4000];  // Wider.";
+    EXPECT_EQ(ExitOf(RunWith({finding})), generated ? 0 : 1);
+    finding.sites.push_back(FaultIn("norm").sites[0]);
+    finding.sites[1].line = 8;
+    EXPECT_EQ(ExitOf(RunWith({finding})), 1);
+  }
+}
+
+TEST_F(KnownFindings, AMergeKeepsEachRunsFaultsInEitherOrder) {
+  Update(RunWith({FaultIn("norm")}));
+  kcheck::Run crashed = RunWith({FaultIn("norm")});
+  crashed.results[0].verdict.also = OwnFailure{Cause::kCrash, "it exited with 1"};
+  const Path known = folder_.path() / "known", other = folder_.path() / "other";
+  WriteRun(RunWith({FaultIn("norm")}), known);
+  for (const kcheck::Run& run : {crashed, RunWith({FaultIn("sum")})}) {
+    WriteRun(run, other);
+    EXPECT_EQ(ExitOf(MergeRuns({known, other}, folder_.path() / "out")), 1);
+    EXPECT_EQ(ExitOf(MergeRuns({other, known}, folder_.path() / "out")), 1);
+  }
 }
 
 TEST_F(KnownFindings, AKnownFindingHidesNeitherAnotherFailureNorAGap) {

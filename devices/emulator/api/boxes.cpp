@@ -103,6 +103,7 @@ void CopyBox(const Box& from, const Box& to) {
     }
   }
   if (!tracked) MarkBoxSet(to);
+  if (!to.object) ReportUnsetIn(from);
 }
 
 void FillBox(const Box& box, std::string_view pattern) {
@@ -117,6 +118,14 @@ void MarkBoxSet(const Box& box) {
   if (box.object && (box.object->flags & KC_MEM_POISONED) != 0) return box.object->memory->MarkAllUnset();
   for (size_t row = 0; box.object && row < Rows(box); ++row)
     box.object->memory->MarkSet(InMemory(box, Row(box, row)), box.extent[0]);
+}
+
+void ReportUnsetIn(const Box& box) {
+  if (!box.object || (box.object->flags & KC_MEM_SCRATCH) != 0) return;
+  for (size_t row = 0; row < Rows(box); ++row) {
+    for (const auto& store : box.object->memory->UnsetStoresIn(InMemory(box, Row(box, row)), box.extent[0]))
+      store->Report();
+  }
 }
 
 bool IsPattern(const void* pattern, size_t size) {

@@ -35,6 +35,8 @@ bool Overlap(const Box& a, const Box& b);
 void CopyBox(const Box& from, const Box& to);
 void FillBox(const Box& box, std::string_view pattern);
 void MarkBoxSet(const Box& box);
+// The host reads it, so what kernels have left unset there has reached an output.
+void ReportUnsetIn(const Box& box);
 
 inline constexpr std::array<size_t, 3> kOrigin = {0, 0, 0};
 

@@ -217,7 +217,8 @@ Answers AllAnswers(const Board& board) {
 }
 
 Info DeviceInfo(cl_device_info name) {
-  if (name == KC_DEVICE_FINDING_COUNT) return FindingCount();
+  if (name == KC_DEVICE_FINDING_COUNT) return FindingCount(Status::kFail);
+  if (name == KC_DEVICE_RISK_COUNT) return FindingCount(Status::kRisk);
   if (name == KC_DEVICE_LACK_COUNT) return LackCount();
   if (name == KC_DEVICE_REPORT) return ReportSoFar();
   if (name == KC_DEVICE_CALLER) return ReportLine({.host = CallSite::Here().Describe()});

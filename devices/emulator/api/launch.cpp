@@ -127,8 +127,15 @@ cl_int EnqueueKernel(cl_command_queue queue, cl_command_type type, cl_kernel han
     if (std::ranges::count(range.global, 0) > 0) return command.Submit({});
     command.Submit([kernel, range, arguments = std::move(arguments), held = std::move(held),
                     origin = std::move(origin), &ending = command.event()] {
+      BeginLaunch();
       const LaunchResult result = kernel->code->Launch(kernel->index, arguments, range);
-      if (!result.unsupported.empty()) RefuseLacking(result.unsupported);
+      if (!result.unsupported.empty()) {
+        // What it would have written must not be taken for unset.
+        for (const Argument& argument : arguments) {
+          if (argument.memory != nullptr) argument.memory->MarkSet(argument.offset, argument.size);
+        }
+        RefuseLacking(result.unsupported);
+      }
       kernel->context->Print(result.printed);
       ending.new_findings = ReportLaunch(result, origin);
       if (!ending.new_findings.empty()) KeepForDump(arguments, result, ending);

@@ -59,7 +59,7 @@ void MemoryObject::RequireHostAccess(bool reads, bool writes) const {
 void RequireMemoryFlags(cl_mem_flags flags, const void* host) {
   if ((flags & CL_MEM_EXT_HOST_PTR_QCOM) != 0 && Board::Get().Has("cl_qcom_ext_host_ptr"))
     RefuseLacking("cl_qcom_ext_host_ptr");
-  Require((flags & ~(kKernelAccess | kHostAccess | kHostPointer | KC_MEM_POISONED)) == 0 &&
+  Require((flags & ~(kKernelAccess | kHostAccess | kHostPointer | KC_MEM_POISONED | KC_MEM_SCRATCH)) == 0 &&
               std::popcount(flags & kKernelAccess) <= 1 && std::popcount(flags & kHostAccess) <= 1 &&
               ((flags & CL_MEM_USE_HOST_PTR) == 0 || (flags & kHostPointer) == CL_MEM_USE_HOST_PTR),
           CL_INVALID_VALUE);

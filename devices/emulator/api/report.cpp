@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 
 #include <atomic>
@@ -25,7 +26,7 @@ struct Told {
   std::vector<Finding> findings;
   std::vector<uint64_t> slots;  // By finding.
   std::set<std::string> sources, lacks;
-  uint32_t finding_count = 0;
+  uint32_t finding_count = 0, risk_count = 0;
 };
 
 // The process that has had something to tell. A child of a fork has not, yet.
@@ -41,6 +42,7 @@ EmulatorTally* Tally() {
   static EmulatorTally* const kTally = []() -> EmulatorTally* {
     if (FolderOfKcheck().empty()) return nullptr;
     const Descriptor file(open((FolderOfKcheck() + kEmulatorTallyFile).c_str(), O_RDWR | O_CLOEXEC));
+    flock(file.get(), LOCK_SH);  // The mapping keeps it until the process ends.
     void* memory = mmap(nullptr, sizeof(EmulatorTally), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
     return memory != MAP_FAILED ? static_cast<EmulatorTally*>(memory) : nullptr;
   }();
@@ -70,6 +72,44 @@ void Tell(const std::string& lines, const std::string& text) {
   _exit(code > 0 && code < 256 ? code : 1);
 }
 
+void TellSources(const std::map<std::string, std::string_view>& sources) {
+  const std::lock_guard lock(Lasting<Told>().mutex);
+  for (const auto& [hash, text] : sources) {
+    if (Tally() != nullptr && Lasting<Told>().sources.insert(hash).second)
+      Tell(SourceLine(hash, std::string(text)), "a source could not be written down");
+  }
+}
+
+std::vector<uint64_t> TellFindings(const std::vector<Finding>& findings, const LaunchOrigin& origin) {
+  Told& told = Lasting<Told>();
+  EmulatorTally* const tally = Tally();
+  const std::lock_guard lock(told.mutex);
+  std::vector<uint64_t> new_slots;
+  std::vector<Finding> news;
+  std::string lines;
+  std::set<size_t> counted;
+  for (Finding finding : findings) {
+    if (finding.fails()) teller = getpid();
+    ++(finding.fails() ? told.finding_count : told.risk_count);
+    finding.launch = origin.number;
+    const Addition added = AddFinding(finding, told.findings);
+    Finding& kept = told.findings[added.index];
+    if (added.is_new) {
+      kept.host = origin.call.Describe();
+      told.slots.push_back(tally != nullptr ? ++std::atomic_ref(tally->last_slot) : 0);
+      if (tally != nullptr) new_slots.push_back(told.slots.back());
+    }
+    const uint64_t slot = told.slots[added.index];
+    if (counted.insert(added.index).second && !added.is_new) {
+      ++kept.count;
+      if (tally != nullptr && slot < EmulatorTally::kSlots) ++std::atomic_ref(tally->repeats[slot]);
+    }
+    if (added.has_new_sites) lines += ReportLine(news.emplace_back(kept), slot);
+  }
+  if (!lines.empty()) Tell(lines, Join(DescribeFindings(news), "\n"));
+  return new_slots;
+}
+
 }  // namespace
 
 const std::string& FolderOfKcheck() {
@@ -90,43 +130,16 @@ LaunchOrigin NextLaunch() {
   return {++launches, kIsRead ? CallSite::Here() : CallSite()};
 }
 
+void BeginLaunch() {
+  if (Tally() != nullptr) ++std::atomic_ref(Tally()->begun);
+}
+
 std::vector<uint64_t> ReportLaunch(const LaunchResult& result, const LaunchOrigin& origin) {
-  Told& told = Lasting<Told>();
-  EmulatorTally* const tally = Tally();
-  const std::lock_guard lock(told.mutex);
-  std::vector<uint64_t> new_slots;
-  std::vector<Finding> news;
-  std::string lines;
-  std::set<size_t> counted;
-  for (Finding finding : result.findings) {
-    // A launch that did not run has left its outputs unset.
-    if (finding.cause == Cause::kUninitializedRead && !told.lacks.empty()) continue;
-    teller = getpid();
-    ++told.finding_count;
-    finding.launch = origin.number;
-    const Addition added = AddFinding(finding, told.findings);
-    Finding& kept = told.findings[added.index];
-    if (added.is_new) {
-      kept.host = origin.call.Describe();
-      told.slots.push_back(tally != nullptr ? ++std::atomic_ref(tally->last_slot) : 0);
-      if (tally != nullptr) new_slots.push_back(told.slots.back());
-    }
-    const uint64_t slot = told.slots[added.index];
-    if (counted.insert(added.index).second && !added.is_new) {
-      ++kept.count;
-      if (tally != nullptr && slot < EmulatorTally::kSlots) ++std::atomic_ref(tally->repeats[slot]);
-    }
-    if (!added.has_new_sites) continue;
-    lines += ReportLine(news.emplace_back(kept), slot);
-  }
-  if (!lines.empty()) {
-    for (const auto& [hash, text] : result.sources) {
-      if (tally != nullptr && told.sources.insert(hash).second)
-        lines.insert(0, SourceLine(hash, std::string(text)));
-    }
-    Tell(lines, Join(DescribeFindings(news), "\n"));
-  }
-  if (tally != nullptr) ++std::atomic_ref(tally->launches);
+  TellSources(result.sources);
+  for (const std::shared_ptr<UnsetStore>& store : result.unset_stores)
+    store->report = [origin](const Finding& finding) { TellFindings({finding}, origin); };
+  std::vector<uint64_t> new_slots = TellFindings(result.findings, origin);
+  if (Tally() != nullptr) ++std::atomic_ref(Tally()->launches);
   return new_slots;
 }
 
@@ -149,9 +162,9 @@ std::string ReportSoFar() {
   return lines;
 }
 
-uint32_t FindingCount() {
+uint32_t FindingCount(Status status) {
   const std::lock_guard lock(Lasting<Told>().mutex);
-  return Lasting<Told>().finding_count;
+  return status == Status::kFail ? Lasting<Told>().finding_count : Lasting<Told>().risk_count;
 }
 
 uint32_t LackCount() {

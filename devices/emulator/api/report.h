@@ -22,6 +22,8 @@ struct LaunchOrigin {
 // Numbers a launch that the calling thread enqueues.
 LaunchOrigin NextLaunch();
 
+// So that one which never ends is missed.
+void BeginLaunch();
 // For each launch that has run. A fault is told once, and again where it shows new lines: in kcheck's folder,
 // in the file that the environment names, or on the standard error. Under kcheck, gives the slots of the new
 // ones.
@@ -33,7 +35,7 @@ void ReportLack(const std::string& feature);
 // All that was told so far, as core/emulator_report.h reads it.
 std::string ReportSoFar();
 // Of each launch's findings, repeats included.
-uint32_t FindingCount();
+uint32_t FindingCount(Status status);
 uint32_t LackCount();
 
 }  // namespace kcheck::emulator::api

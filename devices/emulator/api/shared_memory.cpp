@@ -42,7 +42,7 @@ void* clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
     Require(size > 0 && size <= Board::Get().Limit(&Profile::max_mem_alloc_size), CL_INVALID_BUFFER_SIZE);
     Require((alignment & (alignment - 1)) == 0 && alignment <= 4096, CL_INVALID_VALUE);
     const std::shared_ptr<Memory> memory = Allocate(size);
-    memory->MarkSet(0, size);  // The host's writes cannot be seen.
+    memory->Share();
     const std::lock_guard lock(Lasting<SharedAllocations>().mutex);
     Lasting<SharedAllocations>().by_start[memory->data()] = memory;
     return memory->data();

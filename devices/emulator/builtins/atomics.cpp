@@ -1,6 +1,7 @@
 // Atomic functions: OpenCL 1's atomic_* and atom_*, and those after C11. Each becomes one LLVM atomic
 // instruction.
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/InstIterator.h>
 
 #include "devices/emulator/builtins/body.h"
 
@@ -102,6 +103,16 @@ Value* PerformExplicit(Body& b, llvm::StringRef name) {
       [&] { return in_scope(llvm::SyncScope::SingleThread); });
 }
 
+void MarkRelaxed(llvm::Function& body) {
+  for (llvm::Instruction& atomic : llvm::instructions(body)) {
+    const auto* load = llvm::dyn_cast<llvm::LoadInst>(&atomic);
+    const auto* update = llvm::dyn_cast<AtomicRMWInst>(&atomic);
+    if ((load != nullptr && load->getOrdering() == AtomicOrdering::Monotonic) ||
+        (update != nullptr && update->getOrdering() == AtomicOrdering::Monotonic))
+      atomic.setMetadata(kRelaxed, llvm::MDNode::get(body.getContext(), {}));
+  }
+}
+
 }  // namespace
 
 Value* LowerAtomic(Body& b) {
@@ -117,7 +128,11 @@ Value* LowerAtomic(Body& b) {
                           name)) {
     return nullptr;
   }
-  if (is_explicit) return PerformExplicit(b, name);
+  if (is_explicit) {
+    Value* result = PerformExplicit(b, name);
+    MarkRelaxed(*b.GetInsertBlock()->getParent());
+    return result;
+  }
   const bool is_c11 = b.parameter(0).spelling.find("_Atomic") != std::string::npos;
   return Perform(b, name, {is_c11 ? AtomicOrdering::SequentiallyConsistent : AtomicOrdering::Monotonic});
 }

@@ -68,6 +68,7 @@ unsigned LaneCount(const Type* type);
 // function). Otherwise it writes nothing and gives null.
 Value* LowerMaths(Body& body);
 Value* LowerInteger(Body& body);
+Value* LowerDoubtful(Body& body);
 Value* LowerTransfer(Body& body);
 Value* LowerAtomic(Body& body);
 Value* LowerImage(Body& body);

@@ -17,8 +17,8 @@ namespace builtins {
 namespace {
 
 // LowerHalf is last, because it hands any function of half on to the one of float.
-constexpr std::array kFamilies = {LowerTransfer, LowerAtomic,  LowerImage, LowerCollective,
-                                  LowerMaths,    LowerInteger, LowerHalf};
+constexpr std::array kFamilies = {LowerTransfer, LowerAtomic,  LowerImage,    LowerCollective,
+                                  LowerMaths,    LowerInteger, LowerDoubtful, LowerHalf};
 
 void Define(llvm::Function& function) {
   const std::optional<Signature> signature = Demangle(function.getName());

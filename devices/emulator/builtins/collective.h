@@ -35,8 +35,16 @@ struct Collective {
   Extent extent = Extent::kAll;
   Kind kind = Kind::kUnsigned;
   uint8_t bits = 32;
-};
 
-static_assert(sizeof(Collective) == sizeof(uint32_t));
+  // In the lower half of a meeting's operation. The upper half is the engine's.
+  uint32_t Pack() const {
+    return static_cast<uint32_t>(operation) | static_cast<uint32_t>(extent) << 4 |
+           static_cast<uint32_t>(kind) << 6 | bits << 8;
+  }
+  static Collective Unpack(uint32_t packed) {
+    return {static_cast<Operation>(packed & 15), static_cast<Extent>(packed >> 4 & 3),
+            static_cast<Kind>(packed >> 6 & 3), static_cast<uint8_t>(packed >> 8)};
+  }
+};
 
 }  // namespace kcheck::emulator::builtins

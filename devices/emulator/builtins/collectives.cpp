@@ -2,8 +2,6 @@
 // Combine does the rest.
 #include <llvm/ADT/StringSwitch.h>
 
-#include <bit>
-
 #include "devices/emulator/builtins/body.h"
 
 namespace kcheck::emulator::builtins {
@@ -184,11 +182,10 @@ Value* LinearLocalId(Body& b, llvm::ArrayRef<Value*> ids) {
 
 Value* Meet(Body& b, Meeting meeting, Collective collective, Value* value, Value* operand) {
   Type* bits = b.getIntNTy(value->getType()->getPrimitiveSizeInBits());
-  llvm::CallInst* result =
-      b.Call("__kcheck_meet", b.getInt64Ty(),
-             {b.getInt32(static_cast<uint32_t>(meeting)), b.getInt32(std::bit_cast<uint32_t>(collective)),
-              b.CreateZExt(b.CreateBitCast(value, bits), b.getInt64Ty()),
-              b.CreateZExtOrTrunc(operand, b.getInt32Ty())});
+  llvm::CallInst* result = b.Call("__kcheck_meet", b.getInt64Ty(),
+                                  {b.getInt32(static_cast<uint32_t>(meeting)), b.getInt32(collective.Pack()),
+                                   b.CreateZExt(b.CreateBitCast(value, bits), b.getInt64Ty()),
+                                   b.CreateZExtOrTrunc(operand, b.getInt32Ty())});
   result->setConvergent();
   return b.CreateBitCast(b.CreateTrunc(result, bits), value->getType());
 }

@@ -133,7 +133,7 @@ std::string_view CombineLanes(Collective how, std::span<Lane> lanes) {
       lanes, [&](const Lane& lane) { return !lane.active || lane.operand == first.operand; });
   switch (how.operation) {
     case Operation::kAgree:
-      return agree ? "" : "the work-items of one asynchronous copy give different lengths";
+      return agree ? "" : "the work-items of one copy or block access give different arguments";
     case Operation::kBroadcast:
       Shuffle(lanes);
       return agree ? "" : "the work-items of one broadcast name different sources";
@@ -168,7 +168,7 @@ std::string_view CombineLanes(Collective how, std::span<Lane> lanes) {
 }  // namespace builtins
 
 std::string_view Combine(uint32_t operation, std::span<Lane> lanes) {
-  return builtins::CombineLanes(std::bit_cast<builtins::Collective>(operation), lanes);
+  return builtins::CombineLanes(builtins::Collective::Unpack(operation), lanes);
 }
 
 }  // namespace kcheck::emulator

@@ -7,6 +7,8 @@
 #include <bit>
 #include <cmath>
 
+#include "devices/emulator/builtins_contract.h"
+
 namespace kcheck::emulator::builtins {
 namespace {
 
@@ -201,3 +203,20 @@ uint32_t StoredComponents(const ImageLayout& layout) {
 }
 
 }  // namespace kcheck::emulator::builtins
+
+namespace kcheck::emulator {
+
+ComponentBytes BytesOfComponents(const ImageLayout& layout) {
+  const builtins::Order order = builtins::OrderOf(layout);
+  ComponentBytes bytes = {};
+  const bool packed = order.channels == 3 || layout.channel_type == CL_UNORM_INT_101010_2;
+  if (packed || layout.channel_order == CL_INTENSITY || layout.channel_order == CL_LUMINANCE) {
+    bytes.fill({0, layout.pixel_bytes});
+    return bytes;
+  }
+  const uint32_t size = layout.pixel_bytes / order.channels;
+  for (int index = 0; index < order.channels; ++index) bytes[order.component[index]] = {index * size, size};
+  return bytes;
+}
+
+}  // namespace kcheck::emulator

@@ -34,10 +34,21 @@ Value* ShuffleLanes(Body& b) {
   });
 }
 
+// All must come, with the same pointers and numbers.
+void RequireAgreement(Body& b, Meeting meeting, llvm::ArrayRef<Value*> arguments) {
+  constexpr uint32_t kMixer = 0x9E3779B1;
+  Value* hash = b.getInt32(0);
+  for (Value* argument : arguments) {
+    if (argument->getType()->isPointerTy()) argument = b.CreatePtrToInt(argument, b.getInt32Ty());
+    hash = b.CreateAdd(b.CreateMul(hash, b.getInt32(kMixer)), b.CreateZExtOrTrunc(argument, b.getInt32Ty()));
+  }
+  Meet(b, meeting, {Operation::kAgree}, b.getInt32(0), hash);
+}
+
 // The sub-group's work-items take consecutive elements, once for each lane of the vector.
 Value* BlockReadOrWrite(Body& b, bool write) {
   Type* type = write ? b.arg(1)->getType() : b.result();
-  Meet(b, Meeting::kSubGroup, {Operation::kAgree}, b.getInt32(0), b.getInt32(0));
+  RequireAgreement(b, Meeting::kSubGroup, b.arg(0));
   Value* id = b.WorkItem("get_sub_group_local_id");
   Value* width = b.WorkItem("get_max_sub_group_size");
   const auto address = [&](unsigned lane) {
@@ -58,7 +69,7 @@ Value* AsyncCopy(Body& b, bool strided) {
   if (element.lanes == 3) element.lanes = 4;
   Type* type = b.TypeOf(element);
   Value* count = b.arg(2);
-  Meet(b, Meeting::kWorkGroup, {Operation::kAgree}, b.getInt32(0), count);
+  RequireAgreement(b, Meeting::kWorkGroup, llvm::ArrayRef(b.args()).drop_back());
   Value* event = b.Call("__kcheck_copy", b.result(), b.arg(b.size() - 1));
   Values ids;
   Value* items = llvm::ConstantInt::get(b.SizeType(), 1);

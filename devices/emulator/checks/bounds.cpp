@@ -108,6 +108,14 @@ void ReportIndex(WorkItem* item, uint32_t site_index, uint32_t region, uint64_t 
                           extent, NameElement(info, static_cast<int64_t>(offset)))}});
 }
 
+void ReportLane(WorkItem* item, uint32_t site, int64_t index, uint64_t lanes) {
+  const Group& group = *item->group;
+  if (!Suspect(group, Cause::kOutOfBounds, site, 0)) return;
+  group.report->Add(
+      Cause::kOutOfBounds, "subscript outside a vector",
+      {{group.sites[site], fmt::format("{} takes lane {} of {}", NameWorkItem(*item), index, lanes)}});
+}
+
 uint32_t RegionAt(WorkItem* item, uint64_t address) {
   const Group& group = *item->group;
   uint32_t near = 0;

@@ -15,6 +15,8 @@ std::byte* Access(WorkItem* item, uint32_t site, uint32_t region, uint64_t offse
 // An index leaves its row, or an array within a structure, though the access may stay within the variable.
 void ReportIndex(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, int64_t index,
                  uint64_t extent);
+// A subscript of a vector is past its last lane.
+void ReportLane(WorkItem* item, uint32_t site, int64_t index, uint64_t lanes);
 // The region of a pointer that was read from memory or made from a number.
 uint32_t RegionAt(WorkItem* item, uint64_t address);
 // The unused addresses on either side of a region.
@@ -41,6 +43,25 @@ enum class Use : uint32_t { kBranch, kAddress, kOutput, kImage, kPrint, kLane, k
 // Where an unset value came from: the site of a variable, or of a read together with its region.
 constexpr uint64_t Origin(uint32_t site, uint32_t region) { return uint64_t{region} << 32 | site; }
 void ReportUnset(WorkItem* item, uint32_t site, Use use, uint32_t region, uint64_t origin);
+// "decides a branch"
+std::string Consequence(Use use, const RegionInfo& region);
+// These get the address of the set bits of what is read or written, which is null where there are none.
+void LoadUnset(WorkItem* item, uint32_t site, uint32_t region, const std::byte* set_bits);
+// Nonzero where the memory is to keep the bits unset.
+uint32_t StoreUnset(WorkItem* item, uint32_t site, uint32_t region, std::byte* set_bits, uint32_t size,
+                    uint64_t origin);
+// Copies the set bits of a structure that may go to global memory.
+void CopyUnset(WorkItem* item, uint32_t site, uint32_t region, std::byte* to, const std::byte* from,
+               uint64_t origin);
+
+// doubts.cpp
+
+// The result of the operation at `origin`, which compilers are free to choose, has that use.
+void ReportDoubt(WorkItem* item, uint32_t site, Use use, uint32_t region, uint32_t origin);
+void NoteReached(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset);
+// Once a thread's groups have run: arrays that are taken for better aligned than they are, and `restrict`
+// pointers that have met.
+void ReportPromises(const Group& group, size_t site_count, Report& report);
 
 // divergence.cpp
 

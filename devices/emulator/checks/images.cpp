@@ -23,6 +23,34 @@ void CopyPixel(void* to, const void* from, uint32_t size) {
   }
 }
 
+void NoteReadPixel(const ImageArgument& image, uint64_t offset) {
+  Group& group = *ThreadsGroup();
+  const Region& region = group.regions[image.region];
+  if (region.set_bits == nullptr) return;
+  const std::span set_bits(region.set_bits + offset, image.layout.pixel_bytes);
+  if (std::ranges::count(set_bits, std::byte{0xff}) == std::ssize(set_bits)) return;
+  group.unset_image = image.region;
+  for (size_t component = 0; component < image.components.size(); ++component) {
+    const auto [at, size] = image.components[component];
+    if (std::ranges::count(set_bits.subspan(at, size), std::byte{0xff}) != size)
+      group.unset_components |= 1U << component;
+  }
+  if (group.report != nullptr) LoadUnset(group.running, group.image_site, image.region, set_bits.data());
+}
+
+void NoteWrittenPixel(const ImageArgument& image, uint64_t offset) {
+  const Group& group = *ThreadsGroup();
+  std::byte* set_bits = group.regions[image.region].set_bits;
+  if (set_bits != nullptr) std::fill_n(set_bits + offset, image.layout.pixel_bytes, std::byte{0xff});
+  for (size_t component = 0; group.unset_components >> component != 0; ++component) {
+    const auto [at, size] = image.components[component];
+    std::byte* own = set_bits != nullptr ? set_bits + offset + at : nullptr;
+    if ((group.unset_components >> component & 1) != 0 &&
+        StoreUnset(group.running, group.image_site + 1, image.region, own, size, group.colour_origin) != 0)
+      std::fill_n(own, size, std::byte{0});
+  }
+}
+
 }  // namespace
 
 void AccessImage(const ImageArgument& image, uint64_t offset, void* pixel, bool write) {
@@ -39,13 +67,7 @@ void AccessImage(const ImageArgument& image, uint64_t offset, void* pixel, bool 
   }
   std::byte* data = region.data + offset;
   write ? CopyPixel(data, pixel, size) : CopyPixel(pixel, data, size);
-  if (region.set_bits == nullptr) return;
-  const std::span set_bits(region.set_bits + offset, size);
-  if (write) {
-    std::ranges::fill(set_bits, std::byte{0xff});
-  } else if (std::ranges::count(set_bits, std::byte{0xff}) != size) {
-    group.unset_image = image.region;
-  }
+  write ? NoteWrittenPixel(image, offset) : NoteReadPixel(image, offset);
 }
 
 void ReportImageFault(const ImageArgument& image, std::span<const int64_t> coordinates, bool write) {

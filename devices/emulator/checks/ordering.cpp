@@ -8,10 +8,11 @@
 namespace kcheck::emulator {
 namespace {
 
+// Who releases: a work-item, the whole group, or after that each sub-group.
 constexpr uint32_t kWholeGroup = kMaxWorkGroupSize;
 constexpr size_t kInLocal = 0, kInGroup = 1, kForAll = 2;
 
-uint64_t KeyOf(uint64_t group, uint32_t item) { return group * (kWholeGroup + 1) + item; }
+uint64_t KeyOf(uint64_t group, uint32_t item) { return group * (2 * kWholeGroup + 1) + item; }
 
 }  // namespace
 
@@ -19,11 +20,13 @@ void NoteFence(WorkItem* item, uint32_t flags, uint32_t order, uint32_t scope) {
   if (order >= kReleaseOrder) item->group->ordering->Fence(*item, flags, !ReachesOtherGroups(scope));
 }
 
-Ordering::Ordering(std::span<const Site> sites) : any_acquire_(std::ranges::any_of(sites, &Site::acquires)) {}
+Ordering::Ordering(std::span<const Site> sites, bool relaxed)
+    : any_acquire_(std::ranges::any_of(sites, &Site::acquires)), relaxed_(relaxed) {}
 
 void Ordering::StartGroup(size_t items) {
   items_.assign(items, {});
   acquired_by_any_ = acquired_by_all_ = 0;
+  any_passed_ = false;
 }
 
 void Ordering::Fence(WorkItem& item, uint32_t flags, bool within_group) {
@@ -35,7 +38,24 @@ void Ordering::Fence(WorkItem& item, uint32_t flags, bool within_group) {
   if (!within_group) fences[kForAll] = now;
 }
 
-void Ordering::Barrier() { acquired_by_all_ = acquired_by_any_; }
+void Ordering::Barrier() {
+  acquired_by_all_ = acquired_by_any_;
+  for (Item& item : items_) {
+    if (item.passed == item.fences) continue;
+    item.passed = item.fences;
+    any_passed_ = true;
+    passed_to_ = nullptr;
+  }
+}
+
+void Ordering::SubGroupBarrier(std::span<const WorkItem> items) {
+  StepIndex joined = 0;
+  for (const WorkItem& item : items) {
+    const StepIndex own = items_[item.number].acquired;
+    if (own != 0 && own != joined) joined = joined == 0 ? own : Add({{joined, own}});
+  }
+  for (const WorkItem& item : items) items_[item.number].acquired = joined;
+}
 
 Ordering::StepIndex Ordering::Add(const Step& step) {
   steps_.push_back(step);
@@ -59,13 +79,25 @@ void Ordering::Atomic(WorkItem& item, const Site& site, const std::byte* address
   if (site.releases) Fence(item, kLocalFence | kGlobalFence, site.within_group);
   const uint64_t barrier = group.fence[1] > group.start ? group.fence[1] : 0;
   const bool fenced = own.fences != Fences();
-  if (!fenced && barrier == 0) return;
+  const uint64_t sub_group_barrier = item.sub_group_fence[1] > group.start ? item.sub_group_fence[1] : 0;
+  if (!fenced && barrier == 0 && sub_group_barrier == 0 && !any_passed_) return;
 
   const StepIndex step = Add({{last, own.acquired, acquired_by_all_}});
   steps_[step].sequence = last != 0 ? steps_[last].sequence : step;
   last_release_[address] = step;
   if (fenced) releases_[KeyOf(group.number, item.number)].push_back({own.fences, step});
   if (barrier != 0) releases_[KeyOf(group.number, kWholeGroup)].push_back({{0, barrier, barrier}, step});
+  if (sub_group_barrier != 0) {
+    releases_[KeyOf(group.number, kWholeGroup + 1 + item.sub_group)].push_back(
+        {{0, sub_group_barrier, sub_group_barrier}, step});
+  }
+  // CUDA's __threadfence(); __syncthreads(); and then one work-item's atomic.
+  if (!any_passed_ || std::exchange(passed_to_, address) == address) return;
+  for (uint32_t number = 0; number < items_.size(); ++number) {
+    std::vector<Release>& releases = releases_[KeyOf(group.number, number)];
+    if (releases.empty() || releases.back().fences <= items_[number].passed)
+      releases.push_back({items_[number].passed, step});
+  }
 }
 
 // Steps only point back, so none before the first of `releases` is worth following.
@@ -89,6 +121,8 @@ bool Ordering::Orders(Actor earlier, uint64_t stamp, AddressSpace space, const W
   const size_t reach = space == AddressSpace::kLocal         ? kInLocal
                        : earlier.group == item.group->number ? kInGroup
                                                              : kForAll;
+  // Its own fence has committed it, and a barrier has followed.
+  if (reach == kInGroup && stamp < items_[earlier.item].passed[kInGroup]) return true;
   const auto released_by = [&](uint32_t who) {
     const auto found = releases_.find(KeyOf(earlier.group, who));
     if (found == releases_.end()) return false;
@@ -97,7 +131,8 @@ bool Ordering::Orders(Actor earlier, uint64_t stamp, AddressSpace space, const W
     return first != found->second.end() &&
            Reaches({items_[item.number].acquired, acquired_by_all_}, {first, found->second.end()});
   };
-  return released_by(earlier.item) || released_by(kWholeGroup);
+  return released_by(earlier.item) || released_by(kWholeGroup) ||
+         released_by(kWholeGroup + 1 + earlier.item / item.group->sub_group_size);
 }
 
 }  // namespace kcheck::emulator

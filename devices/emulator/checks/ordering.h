@@ -10,11 +10,15 @@ namespace kcheck::emulator {
 
 class Ordering {
  public:
-  explicit Ordering(std::span<const Site> sites);
+  Ordering(std::span<const Site> sites, bool relaxed);
+
+  // The kernel could have asked for acquire order, and never does.
+  bool relaxed() const { return relaxed_; }
 
   void StartGroup(size_t items);
   void Fence(WorkItem& item, uint32_t flags, bool within_group);
   void Barrier();
+  void SubGroupBarrier(std::span<const WorkItem> items);
   void Atomic(WorkItem& item, const Site& site, const std::byte* address);
   // Whether `earlier` released its access of that stamp, and `item` has acquired that since.
   bool Orders(Actor earlier, uint64_t stamp, AddressSpace space, const WorkItem& item);
@@ -35,6 +39,7 @@ class Ordering {
   };
   struct Item {
     Fences fences = {};
+    Fences passed = {};  // Those from before the last barrier, which any work-item of the group may release.
     StepIndex acquired = 0;
     StepIndex last_seen = 0;  // A loop that waits sees one release many times.
   };
@@ -43,13 +48,15 @@ class Ordering {
   void Acquire(Item& item, StepIndex release);
   bool Reaches(std::array<StepIndex, 2> from, std::span<const Release> releases);
 
-  const bool any_acquire_;
+  const bool any_acquire_, relaxed_;
   std::vector<Step> steps_ = {Step()};
   std::unordered_map<uint64_t, std::vector<Release>> releases_;   // By group and work-item.
   std::unordered_map<const std::byte*, StepIndex> last_release_;  // By the atomic's address.
   std::vector<Item> items_;
   StepIndex acquired_by_any_ = 0;
   StepIndex acquired_by_all_ = 0;
+  bool any_passed_ = false;
+  const std::byte* passed_to_ = nullptr;  // The atomic that has released those since.
   uint32_t searches_ = 0;
 };
 

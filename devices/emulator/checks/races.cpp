@@ -67,7 +67,8 @@ template <bool kGlobal>
 [[gnu::always_inline]] inline uint64_t Merge(Relation relation, const WorkItem& item) {
   const Group& group = *item.group;
   if (relation == Relation::kOtherGroup) return group.launch_start | stamps::kManyGroups;
-  if (relation == Relation::kSameGroup) return group.fence[kGlobal] | stamps::kOneGroup;
+  if (relation == Relation::kSameGroup)
+    return std::max(group.fence[kGlobal], kGlobal ? group.barrier : 0) | stamps::kOneGroup;
   if (item.copy != 0) return item.copy | stamps::kOnlyCopies;
   // The present tick matters only to sub-group barriers and to releases. Compiled code uses the fence's too.
   const uint64_t tick =
@@ -91,6 +92,20 @@ template <bool kGlobal>
   actors[1] = actor;
 }
 
+// What to change, where the accesses break the letter of the memory model but GPUs keep them in order.
+std::string_view MendOfRisk(const Visit& visit, uint64_t earlier, const Site& earlier_site) {
+  const Group& group = *visit.item.group;
+  if (earlier < group.start || (earlier & stamps::kSpreadMask) == stamps::kManyGroups) return {};
+  // TrackPixel has swapped the two fences.
+  if (group.region_infos[visit.region].kind == RegionInfo::Kind::kImage)
+    return earlier < group.fence[2] ? "a barrier that lacks CLK_IMAGE_MEM_FENCE" : "";
+  const bool was_read =
+      !earlier_site.writes() && group.sites[visit.site].writes() && (earlier & stamps::kAtomicWrite) == 0;
+  return was_read && earlier < group.barrier && group.regions[visit.region].space != AddressSpace::kLocal
+             ? "a barrier that lacks CLK_GLOBAL_MEM_FENCE"
+             : "";
+}
+
 // `earlier` holds the stamp of an access that conflicts with the present one.
 [[gnu::noinline, gnu::cold]] void Conflict(Visit visit, uint64_t cell, uint64_t earlier, bool with_writer) {
   const Group& group = *visit.item.group;
@@ -106,14 +121,18 @@ template <bool kGlobal>
            2 * (group.sites[actor.site].kind != site.kind) + elsewhere;
   };
   const Actor other = merit(actors[1]) > merit(actors[0]) ? actors[1] : actors[0];
-  if (!IsOfCopyUnderWay(earlier, visit.item) &&
-      group.ordering->Orders(other, earlier, region.space, visit.item))
-    return;
-  if (!Suspect(group, Cause::kDataRace, visit.site, other.site)) return;
-
   const Site& other_site = group.sites[other.site];
-  if (!site.writes()) group.report->NoteRacingRead(visit.site, visit.region);
-  if (!other_site.writes()) group.report->NoteRacingRead(other.site, visit.region);
+  std::string_view mend;
+  if (!IsOfCopyUnderWay(earlier, visit.item)) {
+    const bool ordered = group.ordering->Orders(other, earlier, region.space, visit.item);
+    if (ordered && !group.ordering->relaxed()) return;
+    mend = ordered ? "relaxed atomics, which need release and acquire order"
+                   : MendOfRisk(visit, earlier, other_site);
+  }
+  if (!Suspect(group, Cause::kDataRace, visit.site, 2 * other.site + (mend.empty() ? 0 : 1))) return;
+
+  if (mend.empty() && !site.writes()) group.report->NoteRacingRead(visit.site, visit.region);
+  if (mend.empty() && !other_site.writes()) group.report->NoteRacingRead(other.site, visit.region);
   const RegionInfo& info = group.region_infos[visit.region];
   const uint64_t offset = cell << region.granule_shift;
   const std::string element = NameElement(info, static_cast<int64_t>(offset));
@@ -123,9 +142,11 @@ template <bool kGlobal>
   };
   group.report->Add(
       Cause::kDataRace,
-      fmt::format("{} race on {}{}", site.writes() && other_site.writes() ? "write-write" : "read-write",
-                  NameRegion(info), other.group == group.number ? "" : kBetweenGroups),
-      {part(other_site, other.group, other.item), part(site, group.number, visit.item.number)});
+      fmt::format("{} race on {}{}{}{}", site.writes() && other_site.writes() ? "write-write" : "read-write",
+                  NameRegion(info), other.group == group.number ? "" : kBetweenGroups,
+                  mend.empty() ? "" : ", ordered only by ", mend),
+      {part(other_site, other.group, other.item), part(site, group.number, visit.item.number)},
+      mend.empty() ? Status::kFail : Status::kRisk);
 }
 
 // Threads publish their own stamp before they look at the other, so one of two accesses sees both.
@@ -292,8 +313,15 @@ void TrackAtomic(WorkItem* item, uint32_t site_index, uint32_t region_index, uin
 
 void TrackPixel(WorkItem& item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value) {
   const uint32_t size = item.group->regions[region].image.layout.pixel_bytes;
-  if (value == nullptr) return Track<false>({item, site, region}, offset, size, stamps::kPlainRead, nullptr);
-  Track<true>({item, site, region}, offset, size, 0, value);
+  // Images are tracked as global memory is, but under fences of their own.
+  const auto swap_fences = [&] {
+    std::swap(item.group->fence[1], item.group->fence[2]);
+    std::swap(item.sub_group_fence[1], item.sub_group_fence[2]);
+  };
+  swap_fences();
+  value == nullptr ? Track<false>({item, site, region}, offset, size, stamps::kPlainRead, nullptr)
+                   : Track<true>({item, site, region}, offset, size, 0, value);
+  swap_fences();
 }
 
 void ReportUnawaited(const WorkItem& item, const Copy& copy) {

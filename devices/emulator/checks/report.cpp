@@ -31,13 +31,14 @@ Finding Report::Describe(Cause cause, std::string summary, const std::vector<Par
   return finding;
 }
 
-void Report::Add(Cause cause, std::string summary, const std::vector<Part>& parts) {
-  AddFinding(Describe(cause, std::move(summary), parts), findings_);
+void Report::Add(Cause cause, std::string summary, const std::vector<Part>& parts, Status status) {
+  Finding finding = Describe(cause, std::move(summary), parts);
+  finding.status = status;
+  AddFinding(finding, findings_);
 }
 
-void Report::AddUnsetRead(uint32_t site, uint32_t region, std::string summary,
-                          const std::vector<Part>& parts) {
-  unset_reads_.push_back({site, region, Describe(Cause::kUninitializedRead, std::move(summary), parts)});
+void Report::AddUnsetUse(uint32_t site, uint32_t region, std::shared_ptr<UnsetStore> use, bool stored) {
+  unset_reads_.push_back({site, region, std::move(use), stored});
 }
 
 // Of the reads of one cell between two barriers, only the first is remembered as a side of the race.
@@ -51,11 +52,14 @@ bool Report::FollowsFromRace(const UnsetRead& read, std::span<const Site> sites)
   });
 }
 
-std::vector<Finding> Report::Take(std::span<const Site> sites) {
+LaunchResult Report::Take(std::span<const Site> sites) {
+  LaunchResult result;
   for (const UnsetRead& read : unset_reads_) {
-    if (!FollowsFromRace(read, sites)) AddFinding(read.finding, findings_);
+    if (FollowsFromRace(read, sites)) continue;
+    read.stored ? result.unset_stores.push_back(read.use) : void(AddFinding(read.use->finding, findings_));
   }
-  return std::move(findings_);
+  result.findings = std::move(findings_);
+  return result;
 }
 
 std::string NameWorkItem(const Group& launch, uint64_t group, uint32_t item) {

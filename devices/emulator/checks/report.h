@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 
 #include "core/finding.h"
@@ -23,22 +24,35 @@ class Report {
     const Site& site;
     std::string what;
   };
-  void Add(Cause cause, std::string summary, const std::vector<Part>& parts);
+  void Add(Cause cause, std::string summary, const std::vector<Part>& parts, Status status = Status::kFail);
   // The read at that site raced on that region.
   void NoteRacingRead(uint32_t site, uint32_t region) { racing_reads_.emplace(region, site); }
+  Finding Describe(Cause cause, std::string summary, const std::vector<Part>& parts) const;
   // For an unset value that the read at `site` took from `region`. It is left out if that read may have come
-  // before the write that it races with.
-  void AddUnsetRead(uint32_t site, uint32_t region, std::string summary, const std::vector<Part>& parts);
+  // before the write that it races with. One that is `stored` waits for the host to read it.
+  void AddUnsetUse(uint32_t site, uint32_t region, std::shared_ptr<UnsetStore> use, bool stored);
 
-  std::vector<Finding> Take(std::span<const Site> sites);
+  // The findings and the unset stores.
+  LaunchResult Take(std::span<const Site> sites);
+
+  // What unset.cpp keeps for one run of a launch.
+  struct UnsetTrail {
+    bool follows_stores = true;  // Not in a run that will be undone.
+    bool may_ask_again = false;  // The launch can run again with set bits for all that it writes.
+    bool asks_again = false;
+    std::map<std::array<uint64_t, 3>, std::shared_ptr<UnsetStore>> stores;  // By site, region and origin.
+    std::map<uint64_t, std::shared_ptr<UnsetStore>>
+        loaded;                                 // By origin: the earlier launch's store that it read.
+    std::map<uint32_t, uint64_t> undefined_in;  // By local or private region: an undefined value's origin.
+  } trail;
 
  private:
   struct UnsetRead {
     uint32_t site;
     uint32_t region;
-    Finding finding;
+    std::shared_ptr<UnsetStore> use;
+    bool stored;
   };
-  Finding Describe(Cause cause, std::string summary, const std::vector<Part>& parts) const;
   bool FollowsFromRace(const UnsetRead& read, std::span<const Site> sites) const;
 
   std::string kernel_;

@@ -2,6 +2,7 @@
 // too.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -18,8 +19,9 @@ inline constexpr uint32_t kLocalFence = 1;   // CLK_LOCAL_MEM_FENCE
 inline constexpr uint32_t kGlobalFence = 2;  // CLK_GLOBAL_MEM_FENCE
 inline constexpr uint32_t kImageFence = 4;   // CLK_IMAGE_MEM_FENCE
 
-// Above its fence flags, a barrier's operation tells the rounds of the loops that it is in.
-inline constexpr int kLoopRoundsShift = 8;
+// Above a barrier's fence flags or a meeting's own bits, the operation tells the rounds of the loops that it
+// is in.
+inline constexpr int kLoopRoundsShift = 16;
 
 // A place in the kernel where something is checked. Site 0 stands for the kernel's end.
 struct Site {
@@ -37,7 +39,8 @@ struct Site {
     kYield,          // In a loop that may be waiting for another work-item's atomic.
     kBranch,
     kPrint,
-    kVariable,  // Where an unset variable is declared.
+    kVariable,   // Where an unset variable is declared.
+    kUndefined,  // An operation to which OpenCL gives no value.
   };
   Kind kind = Kind::kEnd;
   Meeting meeting = Meeting::kWorkGroup;
@@ -51,8 +54,10 @@ struct Site {
   uint32_t lane_bytes = 0;
   uint32_t order = 0;  // Its place in the kernel's text, with calls expanded.
   int line = 0;
-  const void* location = nullptr;         // The compiler's, which gives the file and the callers.
-  std::string name;                       // Of the variable.
+  const void* location = nullptr;  // The compiler's, which gives the file and the callers.
+  std::string name;                // Of the variable; or why the value is undefined.
+  uint32_t overaligned = 0;  // An array of which this access needs more alignment than is promised, or 0.
+  std::vector<std::pair<uint32_t, uint32_t>> fields;  // Of a copied structure: their offsets and sizes.
   std::vector<PrintfArgument> arguments;  // Of printf, without their data. `text` marks a pointer.
 
   bool writes() const { return kind == Kind::kWrite || kind == Kind::kAtomicWrite; }
@@ -67,6 +72,8 @@ struct RegionInfo {
   size_t index = 0;   // Of the parameter or the program's variable.
   uint64_t size = 0;  // Where the source fixes it.
   uint64_t element_bytes = 0;
+  uint64_t alignment = 0;  // What its declaration promises; 0 for an argument.
+  bool is_restrict = false;
   std::vector<uint64_t> extents;  // Of an array.
   bool written = false;           // The kernel may write it.
   bool has_atomics = false;
@@ -94,6 +101,17 @@ struct History {
   std::array<Actor, 2> readers;
 };
 
+// The bytes of a region that a launch has reached, from the first to the last.
+struct Reached {
+  uint64_t begin = UINT64_MAX;
+  uint64_t end = 0;
+  uint32_t site = 0;
+
+  void Add(const Reached& more) {
+    *this = {std::min(begin, more.begin), std::max(end, more.end), std::max(site, more.site)};
+  }
+};
+
 struct Region {
   std::byte* data = nullptr;
   std::byte* set_bits = nullptr;  // Null where all are set.
@@ -105,6 +123,8 @@ struct Region {
   AddressSpace space = AddressSpace::kPrivate;
   bool read_only = false;
   ImageArgument image;
+  Memory* memory = nullptr;        // Null in local and private memory.
+  std::array<Reached, 2> reached;  // Read, then written. Only where `restrict` pointers share a buffer.
 };
 
 // An asynchronous copy that has not been waited for.
@@ -136,11 +156,14 @@ struct Group {
   uint32_t region_count = 0;
   const Site* sites = nullptr;
 
-  // Stamps. Those in pairs are for local, then global memory.
+  uint8_t* sites_run = nullptr;  // Marks only those that are overaligned.
+
+  // Stamps. Fences are for local memory, global memory and images.
   uint64_t now = 0;
   uint64_t launch_start = 0;
   uint64_t start = 0;
-  std::array<uint64_t, 2> fence = {};
+  std::array<uint64_t, 3> fence = {};
+  uint64_t barrier = 0;       // The last one, whatever its flags. Only while findings are reported.
   uint32_t fenced_width = 0;  // The sub-groups' width in a kernel with sub-group barriers, else 0.
   bool concurrent = false;    // Other threads run groups too.
 
@@ -158,7 +181,9 @@ struct Group {
   alignas(16) std::array<std::byte, 128> staged = {};  // The value that is about to be written.
   uint32_t image_site = 0;   // Of the image call that runs, as a read. The next site is the same as a write.
   uint32_t unset_image = 0;  // The region of an image whose unset bytes were read, or 0.
-  WorkItem* running = nullptr;  // In an image call.
+  uint32_t unset_components = 0;  // A bit for each of the colour that is read or written.
+  uint64_t colour_origin = 0;     // Of those that are written.
+  WorkItem* running = nullptr;    // In an image call.
   std::string* printed = nullptr;
 };
 
@@ -170,7 +195,7 @@ struct WorkItem {
   uint32_t operation = 0;  // A barrier's fence flags, a meeting's operation, or an event.
   void* frame = nullptr;   // Its coroutine.
   std::byte* block = nullptr;
-  std::array<uint64_t, 2> sub_group_fence = {};
+  std::array<uint64_t, 3> sub_group_fence = {};
   uint64_t copy = 0;  // While it does its share of an asynchronous copy, that copy's tick.
   uint32_t sub_group = 0;
   uint32_t lane_number = 0;

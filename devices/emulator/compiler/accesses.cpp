@@ -17,6 +17,28 @@ std::optional<uint32_t> Known(llvm::Value* region) {
   return constant != nullptr ? std::optional<uint32_t>(constant->getZExtValue()) : std::nullopt;
 }
 
+// Whether the subscript is of a structure's last array.
+bool MayRunOn(const llvm::GetElementPtrInst& subscript) {
+  if (subscript.getSourceElementType()->getArrayNumElements() <= 1) return true;
+  const auto* field = llvm::dyn_cast<llvm::GetElementPtrInst>(subscript.getPointerOperand());
+  const llvm::Type* structure = field != nullptr ? field->getSourceElementType() : nullptr;
+  return structure != nullptr && structure->isStructTy() && field->getNumIndices() == 2 &&
+         llvm::cast<llvm::ConstantInt>(field->getOperand(2))
+             ->equalsInt(structure->getStructNumElements() - 1);
+}
+
+std::vector<std::pair<uint32_t, uint32_t>> FieldsOf(const llvm::MemIntrinsic& copy) {
+  std::vector<std::pair<uint32_t, uint32_t>> fields;
+  const llvm::MDNode* list = copy.getMetadata(llvm::LLVMContext::MD_tbaa_struct);
+  const auto number = [&](unsigned at) {
+    return llvm::mdconst::extract<llvm::ConstantInt>(list->getOperand(at))->getZExtValue();
+  };
+  for (unsigned at = 0; list != nullptr && at + 2 < list->getNumOperands(); at += 3) {
+    if (number(at + 1) > 0) fields.emplace_back(number(at), number(at + 1));
+  }
+  return fields;
+}
+
 }  // namespace
 
 Site Translator::AccessSite(Site::Kind kind, uint64_t size, llvm::Align alignment) {
@@ -87,6 +109,16 @@ uint32_t Translator::LikeRegion(const Value* pointer) {
   return first;
 }
 
+// These are risks, which the quick tier can tell of by itself.
+void Translator::CheckPromises(const Tracked& pointer, Value* offset, uint32_t site) {
+  if (modes_[pointer.like].aliased)
+    CallEngine("NoteReached", b_.getVoidTy(), {b_.getInt32(site), pointer.region, offset});
+  const uint64_t promised = kernel_.plan.regions[pointer.like].alignment;
+  if (promised == 0 || sites_[site].alignment <= promised || !Known(pointer.region)) return;
+  sites_[site].overaligned = pointer.like;
+  b_.CreateStore(b_.getInt8(1), At(GroupField(b_.getPtrTy(), offsetof(Group, sites_run)), site));
+}
+
 Translator::Place Translator::Locate(const Tracked& pointer, uint32_t site_index, Value* written) {
   RequireSet(pointer, Use::kAddress, pointer.region, [&] { return site_index; });
   const Site site = sites_[site_index];
@@ -103,6 +135,7 @@ Translator::Place Translator::Locate(const Tracked& pointer, uint32_t site_index
     return place;
   }
 
+  CheckPromises(pointer, offset, site_index);
   const RegionInfo& info = kernel_.plan.regions[region];
   Value* limit = b_.getInt64(info.size >= site.size ? info.size - site.size + 1 : 0);
   if (!Known(pointer.region)) {
@@ -153,14 +186,15 @@ Translator::Place Translator::Locate(const Tracked& pointer, uint32_t site_index
 // Only the subscripts of the very element that is accessed count: `(&tile[0][0])[i]` may cross rows. In a
 // buffer, a structure's last array is often longer than it is declared.
 void Translator::CheckInnerIndices(const Value* address, const Tracked& pointer, uint32_t site) {
-  if (kernel_.plan.regions[pointer.like].kind == RegionInfo::Kind::kArgument || pointer.like == 0) return;
+  const RegionInfo& info = kernel_.plan.regions[pointer.like];
+  const bool is_declared = pointer.like != 0 && info.kind != RegionInfo::Kind::kArgument;
   const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(address);
   for (; step != nullptr && step->getNumIndices() == 2 &&
          llvm::PatternMatch::match(step->getOperand(1), llvm::PatternMatch::m_Zero());
        step = llvm::dyn_cast<llvm::GetElementPtrInst>(step->getPointerOperand())) {
     const llvm::Type* array = step->getSourceElementType();
     if (!array->isArrayTy() ||
-        layout_.getTypeAllocSize(step->getSourceElementType()) >= kernel_.plan.regions[pointer.like].size)
+        (is_declared ? layout_.getTypeAllocSize(step->getSourceElementType()) >= info.size : MayRunOn(*step)))
       continue;
     Value* index = b_.CreateSExt(Get(step->getOperand(2)).value, b_.getInt64Ty());
     Value* extent = b_.getInt64(array->getArrayNumElements());
@@ -194,17 +228,37 @@ Translator::Tracked Translator::ReadMask(Value* value, const Place& place, const
                                          uint32_t site) {
   if (place.set_bits == nullptr) return {value};
   Tracked result{.value = value, .unset = b_.CreateNot(Field(MaskType(value->getType()), place.set_bits, 0))};
-  if (reporting_) result.origin = OriginAt(site, pointer.region);
+  if (!reporting_) return result;
+  result.origin = OriginAt(site, pointer.region);
+  if (IsIn(AddressSpace::kPrivate, pointer) != b_.getTrue() &&
+      IsIn(AddressSpace::kLocal, pointer) != b_.getTrue()) {
+    Unless(b_.CreateNot(AnyBit(result.unset)), [&] {
+      CallEngine("LoadUnset", b_.getVoidTy(), {b_.getInt32(site), pointer.region, place.set_bits});
+    });
+  }
   return result;
 }
 
-Translator::Value* Translator::MaskToStore(const Tracked& value, const Tracked& pointer, uint32_t site) {
-  Value* global = IsIn(AddressSpace::kGlobal, pointer);
-  if (value.unset == nullptr || global == b_.getFalse()) return MaskOf(value);
+void Translator::StoreMask(const Tracked& value, const Tracked& pointer, Value* set_bits, uint32_t site) {
+  const auto put = [&](Value* mask) {
+    if (set_bits != nullptr) b_.CreateAlignedStore(b_.CreateNot(mask), set_bits, kAnywhere);
+  };
+  if (value.unset == nullptr) return put(MaskOf(value));
+  if (!reporting_) {
+    Value* global = IsIn(AddressSpace::kGlobal, pointer);
+    if (global != b_.getFalse()) GiveUpUnless(b_.CreateNot(b_.CreateAnd(global, AnyBit(value.unset))));
+    return put(global == b_.getTrue() ? llvm::Constant::getNullValue(value.unset->getType()) : value.unset);
+  }
   Value* none = llvm::Constant::getNullValue(value.unset->getType());
-  RequireSet({.unset = b_.CreateSelect(global, value.unset, none), .origin = value.origin}, Use::kOutput,
-             pointer.region, [&] { return site; });
-  return b_.CreateSelect(global, none, value.unset);
+  put(none);
+  Unless(b_.CreateNot(AnyBit(value.unset)), [&] {
+    const bool is_private = IsIn(AddressSpace::kPrivate, pointer) == b_.getTrue();
+    Value* kept = CallEngine(
+        "StoreUnset", b_.getInt32Ty(),
+        {b_.getInt32(site), pointer.region, set_bits != nullptr && !is_private ? set_bits : Staged(nullptr),
+         b_.getInt32(layout_.getTypeStoreSize(none->getType())), OriginOf(value)});
+    put(b_.CreateSelect(b_.CreateIsNotNull(kept), value.unset, none));
+  });
 }
 
 Translator::Tracked Translator::Load(const llvm::LoadInst& load) {
@@ -242,9 +296,7 @@ void Translator::Store(const llvm::StoreInst& store) {
   CheckInnerIndices(store.getPointerOperand(), pointer, index);
   const Place place = Locate(pointer, index, MayRace(pointer) ? value.value : nullptr);
   const auto put = [&](const Tracked& part, size_t at) {
-    Value* mask = MaskToStore(part, pointer, index);
-    if (place.set_bits != nullptr)
-      b_.CreateAlignedStore(b_.CreateNot(mask), At(place.set_bits, at), kAnywhere);
+    StoreMask(part, pointer, place.set_bits != nullptr ? At(place.set_bits, at) : nullptr, index);
     return b_.CreateAlignedStore(part.value, At(place.data, at), kAnywhere, store.isVolatile());
   };
   if (site.lane_bytes == 0) {
@@ -276,40 +328,25 @@ Translator::Tracked Translator::Update(const llvm::Instruction& atomic) {
   site.releases = llvm::isReleaseOrStronger(
       update != nullptr ? update->getOrdering()
                         : llvm::cast<llvm::AtomicCmpXchgInst>(atomic).getSuccessOrdering());
-  const uint32_t index = AddSite(site);
+  const uint32_t as_write = AddSite(site);
+  // A compare-and-swap is a read until it has succeeded.
+  site.kind = Site::Kind::kAtomicRead;
+  const uint32_t index = update != nullptr ? as_write : AddSite(site);
   const Place place = Locate(pointer, index, nullptr);
   const Tracked old = ReadMask(operand.value, place, pointer, index);
   const bool replaces = update != nullptr && update->getOperation() == llvm::AtomicRMWInst::Xchg;
   const Tracked stored = replaces ? operand : Depending(operand.value, {old, operand, last});
-  Value* mask = MaskToStore(stored, pointer, index);
-  if (place.set_bits != nullptr) b_.CreateAlignedStore(b_.CreateNot(mask), place.set_bits, kAnywhere);
+  StoreMask(stored, pointer, place.set_bits, index);
   constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
   if (update != nullptr) {
     return Depending(b_.CreateAtomicRMW(update->getOperation(), place.data, operand.value, size, kOrder),
                      old);
   }
-  return Depending(b_.CreateAtomicCmpXchg(place.data, operand.value, last.value, size, kOrder, kOrder), old);
-}
-
-// Whether a copied structure has a field with nothing set. Padding is no field; and a field that is set in
-// part may be a union, or an array of padded structures.
-Translator::Value* Translator::UnsetField(const llvm::MemIntrinsic& copy, Value* set_bits) {
-  constexpr uint64_t kBytesLookedAt = 32;
-  const auto number = [](const llvm::MDOperand& operand) {
-    return llvm::mdconst::extract<llvm::ConstantInt>(operand)->getZExtValue();
-  };
-  Value* any = b_.getFalse();
-  const auto look = [&](uint64_t offset, uint64_t size) {
-    if (size == 0) return;
-    any = b_.CreateOr(
-        any, b_.CreateIsNull(Field(b_.getIntNTy(8 * std::min(size, kBytesLookedAt)), set_bits, offset)));
-  };
-  if (const llvm::MDNode* fields = copy.getMetadata(llvm::LLVMContext::MD_tbaa_struct)) {
-    for (unsigned i = 0; i + 2 < fields->getNumOperands(); i += 3) {
-      look(number(fields->getOperand(i)), number(fields->getOperand(i + 1)));
-    }
-  }
-  return any;
+  Value* found = b_.CreateAtomicCmpXchg(place.data, operand.value, last.value, size, kOrder, kOrder);
+  Unless(
+      b_.CreateNot(b_.CreateExtractValue(found, 1)), [&] { Locate(pointer, as_write, nullptr); },
+      /*is_rare=*/false);
+  return Depending(found, old);
 }
 
 void Translator::CopyOrFill(const llvm::MemIntrinsic& call) {
@@ -332,20 +369,20 @@ void Translator::CopyOrFill(const llvm::MemIntrinsic& call) {
     }
   }
   const uint32_t site = AddSite(AccessSite(Site::Kind::kWrite, size, call.getDestAlign().valueOrOne()));
+  sites_[site].fields = FieldsOf(call);
   const Place to = Locate(target, site, MayRace(target) ? from.data : nullptr);
   byte != nullptr ? b_.CreateMemSet(to.data, byte, size, {})
                   : b_.CreateMemMove(to.data, {}, from.data, {}, size);
 
-  Value* global = IsIn(AddressSpace::kGlobal, target);
-  if (from.set_bits != nullptr && global != b_.getFalse()) {
-    RequireSet({.unset = b_.CreateAnd(global, UnsetField(call, from.set_bits)), .origin = read.origin},
-               Use::kOutput, target.region, [&] { return site; });
+  if (from.set_bits == nullptr) {
+    if (to.set_bits != nullptr) b_.CreateMemSet(to.set_bits, b_.getInt8(0xff), size, {});
+  } else if (IsIn(AddressSpace::kGlobal, target) != b_.getFalse()) {
+    CallEngine("CopyUnset", b_.getVoidTy(),
+               {b_.getInt32(site), target.region, to.set_bits != nullptr ? to.set_bits : Staged(nullptr),
+                from.set_bits, OriginOf(read)});
+  } else if (to.set_bits != nullptr) {
+    b_.CreateMemMove(to.set_bits, {}, from.set_bits, {}, size);
   }
-  if (to.set_bits == nullptr) return;
-  const auto mark_set = [&] { b_.CreateMemSet(to.set_bits, b_.getInt8(0xff), size, {}); };
-  if (from.set_bits == nullptr || global == b_.getTrue()) return mark_set();
-  b_.CreateMemMove(to.set_bits, {}, from.set_bits, {}, size);
-  if (global != b_.getFalse()) Unless(b_.CreateNot(global), mark_set);
 }
 
 }  // namespace kcheck::emulator

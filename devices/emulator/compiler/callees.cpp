@@ -50,6 +50,7 @@ Callee Classify(const llvm::Function& function) {
       .Case("get_fence", Callee::kGetFence)
       .Case("printf", Callee::kPrint)
       .StartsWith(kUnsetValue, Callee::kUnsetValue)
+      .StartsWith("__kcheck_doubt", Callee::kDoubt)
       .Default(Callee::kUndefined);
 }
 

@@ -34,6 +34,7 @@ enum class Callee {
   kGetFence,
   kPrint,
   kUnsetValue,
+  kDoubt,
   kUndefined,
 };
 

@@ -124,7 +124,8 @@ Translator::Tracked Translator::CallImage(const llvm::CallInst& call) {
     RequireSet(value, Use::kImage, b_.getInt32(0), [&] { return site; });
   };
   llvm::SmallVector<Value*> arguments;
-  llvm::SmallVector<std::pair<const Value*, llvm::Type*>> results;
+  const Value* colour_read = nullptr;
+  Value* unset_components = b_.getInt32(0);
   for (unsigned i = 0; i < call.arg_size(); ++i) {
     const Tracked argument = Get(call.getArgOperand(i));
     if (argument.region == nullptr) {
@@ -134,33 +135,39 @@ Translator::Tracked Translator::CallImage(const llvm::CallInst& call) {
     }
     const uint32_t region = kernel_.regions.RegionOf(call.getArgOperand(i));
     const Place place = PlaceIn(region, b_.getInt64(0));
-    llvm::Type* bits = b_.getIntNTy(8 * kernel_.plan.regions[region].size);
     arguments.push_back(place.data);
     if (call.onlyReadsMemory(i)) {
       const auto* store = llvm::cast<llvm::StoreInst>(
           *llvm::find_if(call.getArgOperand(i)->users(), llvm::IsaPred<llvm::StoreInst>));
-      require_set(Get(store->getValueOperand()));
+      const Tracked colour = Get(store->getValueOperand());
+      if (!reporting_) require_set(colour);
+      if (!reporting_ || colour.unset == nullptr) continue;
+      unset_components =
+          b_.CreateZExt(b_.CreateBitCast(b_.CreateIsNotNull(colour.unset), b_.getIntNTy(4)), b_.getInt32Ty());
+      b_.CreateStore(OriginOf(colour), At(group_, offsetof(Group, colour_origin)));
     } else {
-      results.emplace_back(call.getArgOperand(i), bits);
+      colour_read = call.getArgOperand(i);
     }
   }
   b_.CreateStore(item_, At(group_, offsetof(Group, running)));
   b_.CreateStore(b_.getInt32(site), At(group_, offsetof(Group, image_site)));
   b_.CreateStore(b_.getInt32(0), At(group_, offsetof(Group, unset_image)));
+  b_.CreateStore(unset_components, At(group_, offsetof(Group, unset_components)));
   const auto types = llvm::map_to_vector(arguments, [](Value* argument) { return argument->getType(); });
-  llvm::CallInst* result =
-      b_.CreateCall(module_->getOrInsertFunction(call.getCalledFunction()->getName(),
-                                                 llvm::FunctionType::get(call.getType(), types, false)),
-                    arguments);
-  Value* image = Field(b_.getInt32Ty(), group_, offsetof(Group, unset_image));
-  Value* unset = b_.CreateIsNotNull(image);
-  for (const auto& [variable, bits] : results) {
-    if (reporting_) colour_origins_[variable] = OriginAt(site, image);
-    Value* set_bits = PlaceIn(kernel_.regions.RegionOf(variable), b_.getInt64(0)).set_bits;
-    b_.CreateAlignedStore(b_.CreateSExt(b_.CreateNot(unset), bits), set_bits, llvm::Align(1));
-  }
-  return call.getType()->isVoidTy() ? Tracked{}
-                                    : Tracked{.value = result, .unset = Spread(unset, call.getType())};
+  b_.CreateCall(module_->getOrInsertFunction(call.getCalledFunction()->getName(),
+                                             llvm::FunctionType::get(call.getType(), types, false)),
+                arguments);
+  if (colour_read == nullptr) return {};
+  if (reporting_)
+    colour_origins_[colour_read] =
+        OriginAt(site, Field(b_.getInt32Ty(), group_, offsetof(Group, unset_image)));
+  Value* unset = b_.CreateVectorSplat(4, Field(b_.getInt32Ty(), group_, offsetof(Group, unset_components)));
+  Value* is_set = b_.CreateIsNull(
+      b_.CreateAnd(unset, llvm::ConstantDataVector::get(context_, llvm::ArrayRef<uint32_t>{1, 2, 4, 8})));
+  b_.CreateAlignedStore(b_.CreateSExt(is_set, unset->getType()),
+                        PlaceIn(kernel_.regions.RegionOf(colour_read), b_.getInt64(0)).set_bits,
+                        llvm::Align(1));
+  return {};
 }
 
 Translator::Tracked Translator::CallPrint(const llvm::CallInst& call) {
@@ -278,6 +285,8 @@ Translator::Tracked Translator::Call(const llvm::CallInst& call) {
                               b_.getInt32(kGlobalFence))};
     case Callee::kPrint:
       return CallPrint(call);
+    case Callee::kDoubt:
+      return argument();
     case Callee::kUnsetValue: {
       llvm::Type* type = HostType(call.getType());
       Tracked unset{.value = llvm::Constant::getNullValue(type),

@@ -16,7 +16,9 @@
 #include "devices/emulator/builtins_contract.h"
 #include "devices/emulator/checks/state.h"
 #include "devices/emulator/compiler/callees.h"
+#include "devices/emulator/compiler/if_conversion.h"
 #include "devices/emulator/compiler/jit.h"
+#include "devices/emulator/compiler/overflow_proofs.h"
 #include "devices/emulator/engine.h"
 
 namespace kcheck::emulator {
@@ -203,13 +205,16 @@ llvm::SmallVector<llvm::BasicBlock*> LatchesThatSkip(const llvm::CallInst& call,
   return latches;
 }
 
+bool MeetsOnlyActive(const llvm::CallInst& meeting) {
+  return llvm::cast<llvm::ConstantInt>(meeting.getArgOperand(0))
+      ->equalsInt(static_cast<uint32_t>(Meeting::kActiveWorkItems));
+}
+
 // Otherwise a work-item that skips such a call in one round would meet the others from the next.
 void ReconvergeInLoops(llvm::Function& kernel) {
   std::vector<llvm::CallInst*> calls = All<llvm::CallInst>(kernel);
   std::erase_if(calls, [](llvm::CallInst* call) {
-    return Classify(*call->getCalledFunction()) != Callee::kMeeting ||
-           !llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))
-                ->equalsInt(static_cast<uint32_t>(Meeting::kActiveWorkItems));
+    return Classify(*call->getCalledFunction()) != Callee::kMeeting || !MeetsOnlyActive(*call);
   });
   if (calls.empty()) return;
   const llvm::DominatorTree dominators(kernel);
@@ -239,12 +244,14 @@ llvm::Value* RoundCounter(const llvm::Loop& loop) {
   return round;
 }
 
-// Otherwise a work-item that skips a barrier in one round would meet the others there in the next.
+// Otherwise a work-item that skips a barrier or a group function in one round would meet the others there in
+// the next.
 void TellRoundsToBarriers(llvm::Function& kernel) {
   std::vector<llvm::CallInst*> barriers = All<llvm::CallInst>(kernel);
   std::erase_if(barriers, [](llvm::CallInst* call) {
-    return !llvm::is_contained({Callee::kBarrier, Callee::kSubGroupBarrier},
-                               Classify(*call->getCalledFunction()));
+    const Callee callee = Classify(*call->getCalledFunction());
+    return callee == Callee::kMeeting ? MeetsOnlyActive(*call)
+                                      : callee != Callee::kBarrier && callee != Callee::kSubGroupBarrier;
   });
   if (barriers.empty()) return;
   const llvm::DominatorTree dominators(kernel);
@@ -262,9 +269,10 @@ void TellRoundsToBarriers(llvm::Function& kernel) {
                    ? counters[loop]
                    : builder.CreateAdd(builder.CreateMul(rounds, builder.getInt32(kMixer)), counters[loop]);
     }
-    if (rounds != nullptr)
-      barrier->setArgOperand(
-          0, builder.CreateXor(barrier->getArgOperand(0), builder.CreateShl(rounds, kLoopRoundsShift)));
+    if (rounds == nullptr) continue;
+    const unsigned operation = Classify(*barrier->getCalledFunction()) == Callee::kMeeting ? 1 : 0;
+    barrier->setArgOperand(operation, builder.CreateXor(barrier->getArgOperand(operation),
+                                                        builder.CreateShl(rounds, kLoopRoundsShift)));
   }
 }
 
@@ -290,6 +298,10 @@ void YieldInLoops(llvm::Function& kernel) {
 
 void StateAlignmentOfCasts(llvm::Module& module) {
   const auto in_plain_array = [](const llvm::Value* pointer) {
+    for (const auto* step = llvm::dyn_cast<llvm::GEPOperator>(pointer); step != nullptr;
+         step = llvm::dyn_cast<llvm::GEPOperator>(step->getPointerOperand())) {
+      if (step->getSourceElementType()->isStructTy()) return false;  // It may be a packed view.
+    }
     const llvm::Value* root = llvm::getUnderlyingObject(pointer);
     llvm::Type* type = nullptr;
     if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(root)) type = global->getValueType();
@@ -324,6 +336,8 @@ void Flatten(llvm::Function& kernel) {
   if (SplitStructuresWithPointers(kernel)) PromoteVariables(kernel);
   ExpandCopiesOfUnknownSize(kernel);
   ExpandConstantExpressions(kernel);
+  UnmarkSafeArithmetic(kernel);
+  TurnBranchesIntoSelects(kernel);
   TellRoundsToBarriers(kernel);
   YieldInLoops(kernel);
   ReconvergeInLoops(kernel);

@@ -88,6 +88,12 @@ llvm::orc::LLJIT& Loader() {
     define(kEnginePrefix + "TrackAtomic", &TrackAtomic);
     define(kEnginePrefix + "NoteFence", &NoteFence);
     define(kEnginePrefix + "ReportUnset", &ReportUnset);
+    define(kEnginePrefix + "LoadUnset", &LoadUnset);
+    define(kEnginePrefix + "StoreUnset", &StoreUnset);
+    define(kEnginePrefix + "CopyUnset", &CopyUnset);
+    define(kEnginePrefix + "ReportLane", &ReportLane);
+    define(kEnginePrefix + "ReportDoubt", &ReportDoubt);
+    define(kEnginePrefix + "NoteReached", &NoteReached);
     define(kEnginePrefix + "AllocateFrames", &AllocateFrames);
     define(kEnginePrefix + "Print", &Print);
     define(std::string(kRoundingSeed), &RoundingSeed);

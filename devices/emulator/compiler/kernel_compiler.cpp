@@ -23,6 +23,24 @@ std::unique_ptr<llvm::Module> CopyKernel(const llvm::Module& program, const llvm
   return CopyOnly(program, ReachedFrom(roots));
 }
 
+void NoteAtomics(const llvm::Function& kernel, KernelPlan& plan) {
+  bool acquires = false;
+  for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    if (instruction.isAtomic() && !instruction.use_empty()) {
+      plan.uses_atomic_results = true;
+      acquires |= !instruction.hasMetadata(kRelaxed);
+    }
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (call == nullptr) continue;
+    const Callee callee = Classify(*call->getCalledFunction());
+    const bool has_scope =
+        (callee == Callee::kBarrier || callee == Callee::kSubGroupBarrier) && call->arg_size() == 2;
+    const auto* scope = has_scope ? llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(1)) : nullptr;
+    acquires |= callee == Callee::kFence || (scope != nullptr && ReachesOtherGroups(scope->getZExtValue()));
+  }
+  plan.relaxed = !acquires;
+}
+
 }  // namespace
 
 KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignature& signature,
@@ -38,6 +56,7 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
     plan_.argument_offsets.push_back(plan_.argument_bytes);
     plan_.argument_bytes += llvm::alignTo(std::max<size_t>(parameter.size, 1), 16);
   }
+  NoteAtomics(*function_, plan_);
   bool has_doubles = false;
   for (const llvm::Instruction& instruction : llvm::instructions(*function_)) {
     size_ += instruction.mayReadOrWriteMemory() ? 8 : 1;
@@ -50,6 +69,7 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
     if (call == nullptr) continue;
     const Callee callee = Classify(*call->getCalledFunction());
     plan_.has_sub_group_barriers |= callee == Callee::kSubGroupBarrier;
+    plan_.yields |= callee == Callee::kYield;
     plan_.has_copies |= callee == Callee::kCopy;
     plan_.waits |= Waits(callee);
     if (Waits(callee)) size_ += 100;  // All that is live is saved and loaded there.
@@ -82,8 +102,8 @@ const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, 
   }
   std::string key = fmt::format("{} {} {}", plan_.name, static_cast<int>(tier), optimised);
   for (const RegionMode& mode : modes) {
-    key +=
-        fmt::format(" {:d}{:d}{:d}{}", mode.tracked, mode.has_set_bits, mode.read_only, mode.granule_shift);
+    key += fmt::format(" {:d}{:d}{:d}{:d}{}", mode.tracked, mode.has_set_bits, mode.read_only, mode.aliased,
+                       mode.granule_shift);
   }
   Variant variant{.modes = modes, .tier = tier, .optimised = optimised};
   const FlatKernel kernel{*function_, *regions_, plan_, optimised, flushes_in_code_};

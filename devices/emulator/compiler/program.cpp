@@ -87,7 +87,7 @@ class CompiledProgram final : public Program {
       LaunchResult result =
           RunKernel({compiler.plan(), variables_.storage, compile, locate}, arguments, range);
       const std::lock_guard lock(mutex_);
-      if (!result.findings.empty()) result.sources = source_lines_.cited();
+      if (!result.findings.empty() || !result.unset_stores.empty()) result.sources = source_lines_.cited();
       return result;
     } catch (const Unsupported& lack) {
       return {.unsupported = lack.what()};

@@ -71,7 +71,7 @@ void Translator::Track(const Tracked& pointer, Value* offset, uint32_t site_inde
   const bool steps = !global && !reporting_ && !kernel_.plan.has_sub_group_barriers && !info.has_atomics &&
                      local_steps_ < kMostLocalSteps;
   if (atomic || !kernel_.optimised || kernel_.plan.has_copies || site.size >> shift > kMostCellsInLine ||
-      (writes && !steps))
+      (writes && !steps) || (global && reporting_))
     return in_full();
 
   Value* first = b_.CreatePtrAdd(RegionField(b_.getPtrTy(), pointer.region, offsetof(Region, cells)),

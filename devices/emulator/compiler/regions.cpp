@@ -43,6 +43,10 @@ bool AreEqual(const llvm::Value* a, const llvm::Value* b, int depth = 8) {
   });
 }
 
+bool IsLookedAt(const llvm::Instruction& swap) {
+  return llvm::any_of(swap.users(), [](const llvm::User* part) { return !part->use_empty(); });
+}
+
 // The lanes that a store replaces, if it puts back the others of the vector that was just read.
 std::optional<uint32_t> ReplacedLanes(const llvm::LoadInst& load, const llvm::Instruction& change) {
   const auto* store = llvm::dyn_cast_or_null<llvm::StoreInst>(change.getNextNode());
@@ -111,6 +115,7 @@ RegionInfo& RegionMap::Add(const llvm::Value* root, RegionInfo::Kind kind, unsig
   region.name = SourceName(*root);
   if (type == nullptr) return region;
   region.size = layout_.getTypeAllocSize(type);
+  region.alignment = std::max(root->getPointerAlignment(layout_), layout_.getABITypeAlign(type)).value();
   for (; type->isArrayTy(); type = type->getArrayElementType())
     region.extents.push_back(type->getArrayNumElements());
   region.element_bytes = layout_.getTypeAllocSize(type);
@@ -132,6 +137,7 @@ void RegionMap::AddRegions(llvm::Function& kernel, const KernelSignature& signat
                                static_cast<unsigned>(parameter.space), nullptr);
       region.name = parameter.name;
       region.index = argument.getArgNo();
+      region.is_restrict = llvm::StringRef(parameter.type_qualifiers).contains("restrict");
       region.written = image && parameter.access != "read_only";
       region.element_bytes =
           ElementBytes(llvm::cast<llvm::MDString>(types->getOperand(argument.getArgNo()))->getString());
@@ -244,10 +250,12 @@ void RegionMap::FindReadsBeforeAtomics(llvm::Function& kernel) {
     // A stale value does no harm before these, but it does before a sum.
     using Update = llvm::AtomicRMWInst;
     const auto* update = llvm::dyn_cast<Update>(&instruction);
+    // A compare-and-swap whose result goes unused cannot try again.
     if (AtomicAddress(instruction) != nullptr &&
-        (update == nullptr ||
-         llvm::is_contained({Update::Min, Update::Max, Update::UMin, Update::UMax, Update::Or},
-                            update->getOperation()))) {
+        (update == nullptr
+             ? IsLookedAt(instruction)
+             : llvm::is_contained({Update::Min, Update::Max, Update::UMin, Update::UMax, Update::Or},
+                                  update->getOperation()))) {
       atomics.push_back(&instruction);
     }
   }

@@ -53,6 +53,7 @@ Translator::Translator(const FlatKernel& kernel, const std::vector<RegionMode>& 
 std::unique_ptr<llvm::Module> Translator::Run(std::vector<Site>& sites) {
   const llvm::Function& source = kernel_.function;
   FindValuesThatMayBeUnset();
+  FindValuesInDoubt();
   for (const llvm::Instruction& instruction : llvm::instructions(source)) {
     order_.try_emplace(&instruction, order_.size());
   }
@@ -123,6 +124,9 @@ void Translator::Begin() {
   }
   b_.CreateRetVoid();
   b_.SetInsertPoint(resumptions_.back());
+  if (reporting_) return;
+  undefined_ = NewVariable(b_.getInt1Ty());
+  b_.CreateStore(b_.getFalse(), undefined_);
 }
 
 void Translator::TakeArguments() {
@@ -142,6 +146,7 @@ void Translator::TakeArguments() {
 void Translator::Translate(const llvm::Instruction& instruction) {
   current_ = &instruction;
   if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction)) return StartPhi(*phi);
+  CheckDoubts(instruction);
   if (instruction.isTerminator()) return TranslateTerminator(instruction);
   if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) return Store(*store);
   if (llvm::isa<llvm::FenceInst>(instruction)) return Fence(nullptr);
@@ -161,10 +166,14 @@ void Translator::Translate(const llvm::Instruction& instruction) {
     result.like = LikeRegion(&instruction);
   }
   values_[&instruction] = result;
+  FollowDoubts(instruction, result);
 }
 
 void Translator::TranslateTerminator(const llvm::Instruction& terminator) {
-  if (llvm::isa<llvm::ReturnInst, llvm::UnreachableInst>(terminator)) return void(b_.CreateBr(end_));
+  if (llvm::isa<llvm::ReturnInst, llvm::UnreachableInst>(terminator)) {
+    if (!reporting_) GiveUpUnless(b_.CreateNot(b_.CreateLoad(b_.getInt1Ty(), undefined_)));
+    return void(b_.CreateBr(end_));
+  }
   const auto next = [&](unsigned index) { return first_blocks_[terminator.getSuccessor(index)]; };
   if (llvm::isa<llvm::BranchInst>(terminator) && terminator.getNumSuccessors() == 1)
     return void(b_.CreateBr(next(0)));
@@ -192,6 +201,7 @@ void Translator::StartPhi(const llvm::PHINode& phi) {
     result.unset = make(MaskType(result.value->getType()));
     if (reporting_) result.origin = make(b_.getInt64Ty());
   }
+  if (doubts_.contains(&phi)) doubts_[&phi] = make(b_.getInt32Ty());
   values_[&phi] = result;
 }
 
@@ -212,6 +222,7 @@ void Translator::FinishPhi(const llvm::PHINode& phi) {
     add(result.region, incoming.region);
     add(result.unset, MaskOf(incoming));
     add(result.origin, OriginOf(incoming));
+    add(doubts_.lookup(&phi), DoubtOf(phi.getIncomingValue(i)));
   }
 }
 

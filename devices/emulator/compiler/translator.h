@@ -1,7 +1,8 @@
 // Writes a flat SPIR kernel anew as a function for the host, with the checks. Nothing has optimised it yet,
 // so no access is missing. A pointer becomes a region and an offset, and a value that may be unset gets a
 // mask beside it. translator.cpp has the control flow, values.cpp the arithmetic, unset_bits.cpp the masks,
-// accesses.cpp the memory, and calls.cpp the functions that the engine provides.
+// undefined_values.cpp the results that OpenCL leaves open, accesses.cpp the memory, and calls.cpp the
+// functions that the engine provides.
 #pragma once
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -85,6 +86,7 @@ class Translator {
   Tracked Cast(const llvm::CastInst& cast);
   Tracked Step(const llvm::GetElementPtrInst& step);
   Tracked Select(const Tracked& condition, const Tracked& yes, const Tracked& no);
+  void CheckLane(Value* index, unsigned lanes);
   Tracked Rearrange(const llvm::Instruction& instruction);
   Value* Flushed(Value* value);
 
@@ -106,6 +108,16 @@ class Translator {
   void RequireSet(const Tracked& value, Use use, Value* region, llvm::function_ref<uint32_t()> site);
   void RequireSet(const Tracked& value, Use use);
 
+  // undefined_values.cpp
+  void FindValuesInDoubt();
+  Value* DoubtOf(const Value* value);
+  void NoteUndefined(Value* lanes);
+  // `result`, which has no value in those lanes.
+  Tracked Undefined(Tracked result, Value* lanes, std::string reason);
+  std::pair<Value*, std::string> OwnDoubt(const llvm::Instruction& instruction);
+  void FollowDoubts(const llvm::Instruction& instruction, const Tracked& result);
+  void CheckDoubts(const llvm::Instruction& instruction);
+
   // accesses.cpp
   Site AccessSite(Site::Kind kind, uint64_t size, llvm::Align alignment);
   // `actual` is the region at run time, if it is only like `region`.
@@ -117,14 +129,14 @@ class Translator {
   void CheckInnerIndices(const Value* address, const Tracked& pointer, uint32_t site);
   bool MayRace(const Tracked& pointer);
   Tracked ReadMask(Value* value, const Place& place, const Tracked& pointer, uint32_t site);
-  // The mask to store: a finding and then nothing, where the memory is global.
-  Value* MaskToStore(const Tracked& value, const Tracked& pointer, uint32_t site);
+  // Stores a value's mask, where there are `set_bits`. The quick tier stores none to global memory.
+  void StoreMask(const Tracked& value, const Tracked& pointer, Value* set_bits, uint32_t site);
+  void CheckPromises(const Tracked& pointer, Value* offset, uint32_t site);
   void StartLife(uint32_t region);
   Tracked Load(const llvm::LoadInst& load);
   void Store(const llvm::StoreInst& store);
   Tracked Update(const llvm::Instruction& atomic);
   void CopyOrFill(const llvm::MemIntrinsic& call);
-  Value* UnsetField(const llvm::MemIntrinsic& copy, Value* set_bits);
 
   // race_shortcuts.cpp
   void Track(const Tracked& pointer, Value* offset, uint32_t site, Value* written);
@@ -167,6 +179,9 @@ class Translator {
   uint32_t local_steps_ = 0;
   llvm::DenseMap<const Value*, Tracked> values_;
   llvm::DenseSet<const Value*> may_be_unset_;
+  llvm::DenseMap<const Value*, Value*> doubts_;  // For all that may have one.
+  llvm::AllocaInst* undefined_ =
+      nullptr;  // In the quick tier: whether some result was undefined or doubtful.
   llvm::DenseMap<const llvm::Instruction*, uint32_t> order_;
   llvm::DenseMap<const llvm::BasicBlock*, llvm::BasicBlock*> first_blocks_;
   llvm::DenseMap<const llvm::BasicBlock*, llvm::BasicBlock*> last_blocks_;

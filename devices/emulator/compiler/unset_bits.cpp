@@ -19,6 +19,8 @@ void Translator::FindValuesThatMayBeUnset() {
     } else if (call != nullptr && llvm::is_contained({Callee::kUnsetValue, Callee::kMeeting, Callee::kImage},
                                                      Classify(*call->getCalledFunction()))) {
       found.push_back(call);
+    } else if (reporting_ && instruction.isIntDivRem()) {
+      found.push_back(&instruction);
     }
   }
   while (!found.empty()) {

@@ -61,11 +61,12 @@ Translator::Tracked Translator::Binary(const llvm::BinaryOperator& operation) {
   const Tracked b = Get(operation.getOperand(1));
   const llvm::Instruction::BinaryOps opcode = operation.getOpcode();
   Value* right = b.value;
+  Value* by_zero = nullptr;
   if (operation.isIntDivRem()) {  // In OpenCL these give any value, where the host would trap.
     llvm::Type* type = right->getType();
     right = b_.CreateFreeze(right);
     if (llvm::isa<llvm::Constant>(b.value)) right = b.value;
-    Value* traps = b_.CreateIsNull(right);
+    Value* traps = by_zero = b_.CreateIsNull(right);
     if (opcode == llvm::Instruction::SDiv || opcode == llvm::Instruction::SRem) {
       Value* least =
           llvm::ConstantInt::get(type, llvm::APInt::getSignedMinValue(type->getScalarSizeInBits()));
@@ -74,9 +75,10 @@ Translator::Tracked Translator::Binary(const llvm::BinaryOperator& operation) {
     }
     right = b_.CreateSelect(traps, llvm::ConstantInt::get(type, 1), right);
   }
-  return {.value = Flushed(b_.CreateBinOp(opcode, Flushed(a.value), Flushed(right))),
-          .unset = BinaryMask(opcode, a, b),
-          .origin = FirstOrigin({a, b})};
+  const Tracked result{.value = Flushed(b_.CreateBinOp(opcode, Flushed(a.value), Flushed(right))),
+                       .unset = BinaryMask(opcode, a, b),
+                       .origin = FirstOrigin({a, b})};
+  return by_zero != nullptr ? Undefined(result, by_zero, "a division by zero") : result;
 }
 
 Translator::Tracked Translator::Cast(const llvm::CastInst& cast) {
@@ -97,9 +99,15 @@ Translator::Tracked Translator::Cast(const llvm::CastInst& cast) {
     if (from.unset != nullptr) from.unset = b_.CreateCast(opcode, from.unset, MaskType(type));
     return from;
   }
-  Value* value = Flushed(b_.CreateCast(opcode, Flushed(from.value), type));
-  // Out of range, OpenCL gives some value, and LLVM one that spoils whatever depends on it.
-  return Depending(type->isIntOrIntVectorTy() ? b_.CreateFreeze(value) : value, from);
+  if (!type->isIntOrIntVectorTy())
+    return Depending(Flushed(b_.CreateCast(opcode, Flushed(from.value), type)), from);
+  // Out of range, GPUs saturate at 32 or 64 bits, whatever the host would do.
+  const bool narrow = type->getScalarSizeInBits() < 32;
+  Value* wide = b_.CreateIntrinsic(
+      narrow ? type->getWithNewBitWidth(32) : type,
+      narrow || opcode == Op::FPToSI ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat,
+      {from.value});
+  return Depending(b_.CreateTrunc(wide, type), from);
 }
 
 Translator::Tracked Translator::Step(const llvm::GetElementPtrInst& step) {
@@ -132,7 +140,21 @@ Translator::Tracked Translator::Select(const Tracked& condition, const Tracked& 
   }
   result.unset = Union(result.unset, Spread(condition.unset, result.value->getType()));
   result.origin = FirstOrigin({condition, yes, no});
+  if (result.origin != nullptr && !condition.value->getType()->isVectorTy()) {
+    Value* chosen = b_.CreateSelect(condition.value, OriginOf(yes), OriginOf(no));
+    result.origin = FirstOrigin({condition, {.unset = result.unset, .origin = chosen}});
+  }
   return result;
+}
+
+void Translator::CheckLane(Value* index, unsigned lanes) {
+  index = b_.CreateSExt(index, b_.getInt64Ty());
+  Value* fine = b_.CreateICmpULT(index, b_.getInt64(lanes));
+  if (!reporting_ || fine == b_.getTrue()) return GiveUpUnless(fine);
+  Unless(fine, [&] {
+    CallEngine("ReportLane", b_.getVoidTy(),
+               {b_.getInt32(AddSite({.kind = Site::Kind::kBranch})), index, b_.getInt64(lanes)});
+  });
 }
 
 // Whatever happens to the lanes happens to their masks.
@@ -148,6 +170,7 @@ Translator::Tracked Translator::Rearrange(const llvm::Instruction& instruction) 
   } else {
     index = Get(instruction.getOperand(extracts ? 1 : 2));
     const unsigned lanes = llvm::cast<llvm::FixedVectorType>(first.value->getType())->getNumElements();
+    CheckLane(index.value, lanes);
     index.value = b_.CreateURem(index.value, llvm::ConstantInt::get(index.value->getType(), lanes));
   }
   const auto apply = [&](Value* a, Value* b) {

@@ -49,8 +49,8 @@ std::string CommandLine() {
                                   [](const char* /*why*/) { return std::string("?"); });
   std::vector<std::string> words;
   for (size_t at = 0; at < all.size(); at = std::min(all.find('\0', at), all.size()) + 1)
-    words.push_back(ShellQuote(all.c_str() + at));
-  return Excerpt(Join(words, " "), 4096);
+    words.emplace_back(all.c_str() + at);
+  return Excerpt(ShellLine(words), 4096);
 }
 
 }  // namespace

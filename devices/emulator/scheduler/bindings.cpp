@@ -16,7 +16,7 @@ uint64_t TakeAddresses(uint64_t& next, uint64_t size) {
   return address;
 }
 
-Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments)
+Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments, bool keep_set_bits)
     : regions_(kernel.plan.regions.size()),
       modes_(regions_.size()),
       argument_block_(kernel.plan.argument_bytes) {
@@ -56,12 +56,17 @@ Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments)
       region.size = argument.size;
       region.read_only |= argument.read_only;
       region.image = {.layout = argument.image, .region = static_cast<uint32_t>(index)};
+      if (info.kind == RegionInfo::Kind::kImage) region.image.components = BytesOfComponents(argument.image);
       extents.push_back({argument.memory, argument.offset, argument.offset + argument.size, {index}});
     }
   }
 
   for (const Extent& extent : extents) {
-    extent.memory->IsSet(0, 0);  // It may drop its set bits, which it must not do once a region has them.
+    const bool written = plan.regions[extent.regions[0]].written;
+    if (keep_set_bits && written && !extent.memory->shared()) extent.memory->KeepSetBits();
+    // It may drop its set bits, which it must not do once a region has them.
+    if (!keep_set_bits) extent.memory->IsSet(0, 0);
+    regions_[extent.regions[0]].memory = extent.memory;
     regions_[extent.regions[0]].data = extent.memory->data() + extent.begin;
   }
   // By address and not by allocation, so that cells lie alike in every run.
@@ -73,13 +78,17 @@ Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments)
       extent.end = std::max(extent.end, extents[i].end);
       extent.regions.push_back(extents[i].regions[0]);
     }
-    Bind(extent, plan);
+    Bind(extent, plan, keep_set_bits);
   }
 }
 
-void Bindings::Bind(Extent& extent, const KernelPlan& plan) {
+void Bindings::Bind(Extent& extent, const KernelPlan& plan, bool keep_set_bits) {
   const size_t size = extent.end - extent.begin;
-  const bool all_set = extent.memory->IsSet(extent.begin, size);
+  const bool all_set =
+      keep_set_bits ? extent.memory->set_bits() == nullptr : extent.memory->IsSet(extent.begin, size);
+  const bool aliased = extent.regions.size() > 1 && std::ranges::any_of(extent.regions, [&](size_t index) {
+                         return plan.regions[index].is_restrict;
+                       });
   const auto offset_of = [&](size_t index) { return regions_[index].data - extent.memory->data(); };
   bool written = false;
   uint64_t granule = 16;
@@ -100,6 +109,7 @@ void Bindings::Bind(Extent& extent, const KernelPlan& plan) {
     modes_[index] = {.tracked = written,
                      .has_set_bits = !all_set,
                      .read_only = region.read_only && plan.regions[index].written,
+                     .aliased = aliased && written,
                      .granule_shift = static_cast<uint8_t>(region.granule_shift)};
   }
   if (!written) return;

@@ -7,7 +7,8 @@ namespace kcheck::emulator {
 
 class Bindings {
  public:
-  Bindings(const Kernel& kernel, std::span<const Argument> arguments);
+  // With `keep_set_bits`, all memory that the kernel may write has them, unless the host shares it.
+  Bindings(const Kernel& kernel, std::span<const Argument> arguments, bool keep_set_bits = false);
 
   std::vector<Region>& regions() { return regions_; }
   const std::vector<RegionMode>& modes() const { return modes_; }
@@ -31,7 +32,7 @@ class Bindings {
     std::vector<size_t> regions;
     size_t first_cell = 0;
   };
-  void Bind(Extent& extent, const KernelPlan& plan);
+  void Bind(Extent& extent, const KernelPlan& plan, bool keep_set_bits);
 
   std::vector<Region> regions_;
   std::vector<RegionMode> modes_;

@@ -21,7 +21,10 @@ bool AreTogether(std::span<const WorkItem> items) {
 }
 
 std::string_view HowOperationsDiffer(const Site& site, std::span<const WorkItem> items) {
-  if (site.kind != Site::Kind::kBarrier) return "work-items pass different events";
+  if (site.kind != Site::Kind::kBarrier && site.kind != Site::Kind::kMeeting)
+    return "work-items pass different events";
+  if (site.kind == Site::Kind::kMeeting)
+    return "work-items reach a group function in different rounds of a loop";
   const auto in_another_round = [&](const WorkItem& item) {
     return (item.operation ^ items[0].operation) >> kLoopRoundsShift != 0;
   };
@@ -42,14 +45,18 @@ void AllocateFrames(WorkItem* item, uint64_t size) {
   group.frames = frames.data() + -reinterpret_cast<uintptr_t>(frames.data()) % kFrameAlignment;
 }
 
-GroupRunner::GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch, unsigned thread)
+GroupRunner::GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch, unsigned thread,
+                         Order order)
     : plan_(plan),
       code_(code),
+      order_(order),
       group_(launch),
+      sites_run_(code.sites.size()),
       regions_(launch.regions, launch.regions + launch.region_count),
       has_sub_group_waits_(std::ranges::any_of(code.sites, IsForSubGroup)) {
   group_.regions = regions_.data();
   group_.sites = code.sites.data();
+  group_.sites_run = sites_run_.data();
   group_.now = launch.launch_start | uint64_t{thread} << stamps::kThreadShift;
 
   size_t bytes = 0;
@@ -82,6 +89,19 @@ GroupRunner::GroupRunner(const KernelPlan& plan, const KernelCode& code, const G
   }
 }
 
+void GroupRunner::Join(const GroupRunner& other) {
+  group_.now = std::max(group_.now, other.group_.now);
+  for (size_t site = 0; site < sites_run_.size(); ++site) sites_run_[site] |= other.sites_run_[site];
+  for (size_t region = 0; region < regions_.size(); ++region) {
+    for (const size_t way : {0, 1}) regions_[region].reached[way].Add(other.regions_[region].reached[way]);
+  }
+}
+
+void GroupRunner::InOrder(KernelCode::Step step, std::span<WorkItem> items) const {
+  if (order_ == Order::kForwards) return step(items.data(), items.data() + items.size());
+  for (size_t i = items.size(); i-- > 0;) step(&items[i], &items[i] + 1);
+}
+
 void GroupRunner::Enter(uint64_t number) {
   const std::array<uint64_t, 3> last_size = group_.local_size;
   group_.number = number;
@@ -92,7 +112,7 @@ void GroupRunner::Enter(uint64_t number) {
     group_.first_global_id[d] = group_.global_offset[d] + first;
     group_.local_size[d] = std::min(group_.enqueued_local_size[d], group_.global_size[d] - first);
   }
-  group_.start = group_.fence[0] = group_.fence[1] = group_.now += stamps::kTick;
+  group_.start = group_.fence[0] = group_.fence[1] = group_.fence[2] = group_.now += stamps::kTick;
   copies_.clear();
   group_.copies = {};
   std::ranges::fill(local_set_bits_, std::byte{0});
@@ -121,7 +141,7 @@ void GroupRunner::ResumeIf(std::span<WorkItem> items, Predicate chosen) {
   for (WorkItem *first = items.data(), *end = first + items.size(); first != end;) {
     first = std::find_if(first, end, chosen);
     WorkItem* last = std::find_if_not(first, end, chosen);
-    if (first != last) code_.resume(first, last);
+    if (first != last) InOrder(code_.resume, {first, last});
     first = last;
   }
 }
@@ -131,16 +151,17 @@ void GroupRunner::Run(uint64_t number, std::string& printed) {
   group_.printed = &printed;
   Enter(number);
   const std::span<WorkItem> all(items_);
+  if (!plan_.waits) return InOrder(code_.start, all);
   code_.start(all.data(), all.data() + all.size());
-  if (!plan_.waits) return;
 
   const size_t width = has_sub_group_waits_ ? group_.sub_group_size : all.size();
   const auto yields = [&](const WorkItem& item) { return Yields(item); };
   for (bool together = true, yielded = false; !GivenUp();) {
-    for (size_t at = 0; at < all.size(); at += width) {
+    for (size_t turn = 0; turn < all.size(); turn += width) {
+      const size_t at = order_ == Order::kForwards ? turn : RoundUp(all.size(), width) - width - turn;
       const std::span<WorkItem> sub_group = all.subspan(at, std::min(width, all.size() - at));
       if (together) {
-        code_.resume(sub_group.data(), sub_group.data() + sub_group.size());
+        InOrder(code_.resume, sub_group);
       } else {
         ResumeIf(sub_group,
                  [&](const WorkItem& item) { return yielded ? Yields(item) : item.waits_at != 0; });
@@ -174,7 +195,7 @@ void GroupRunner::Advance(std::span<WorkItem> sub_group) {
     if (AreTogether(sub_group)) {
       if (!IsForSubGroup(group_.sites[sub_group[0].waits_at])) return;
       Pass(sub_group[0], sub_group);
-      code_.resume(sub_group.data(), sub_group.data() + sub_group.size());
+      InOrder(code_.resume, sub_group);
       continue;
     }
     if (std::ranges::any_of(sub_group, [&](const WorkItem& item) { return Yields(item); })) return;
@@ -237,16 +258,20 @@ void GroupRunner::EndCopies(uint32_t event) {
 
 void GroupRunner::Fence(const WorkItem& first, std::span<WorkItem> items) {
   const uint64_t now = group_.now += stamps::kTick;
-  const auto advance = [&](std::array<uint64_t, 2>& fence) {
+  const auto advance = [&](std::array<uint64_t, 3>& fence) {
     if ((first.operation & kLocalFence) != 0) fence[0] = now;
-    if ((first.operation & (kGlobalFence | kImageFence)) != 0) fence[1] = now;
+    if ((first.operation & kGlobalFence) != 0) fence[1] = now;
+    if ((first.operation & kImageFence) != 0) fence[2] = now;
   };
   if (IsForSubGroup(group_.sites[first.waits_at])) {
     for (WorkItem& item : items) advance(item.sub_group_fence);
-  } else {
-    advance(group_.fence);
-    if (group_.ordering != nullptr) group_.ordering->Barrier();
+    if (group_.ordering != nullptr) group_.ordering->SubGroupBarrier(items);
+    return;
   }
+  advance(group_.fence);
+  if (group_.ordering == nullptr) return;
+  group_.barrier = now;
+  group_.ordering->Barrier();
 }
 
 void GroupRunner::Meet(const WorkItem& first, std::span<WorkItem> items) {

@@ -5,19 +5,25 @@
 
 namespace kcheck::emulator {
 
+enum class Order { kForwards, kBackwards };  // Of the work-items in a group.
+
 class GroupRunner {
  public:
   // `launch` has all that groups share. Its local regions get their memory here.
-  GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch, unsigned thread);
+  GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch, unsigned thread,
+              Order order);
   GroupRunner(const GroupRunner&) = delete;
   GroupRunner& operator=(const GroupRunner&) = delete;
 
   // Adds what the group prints to `printed`.
   void Run(uint64_t number, std::string& printed);
-  uint64_t now() const { return group_.now; }
+  const Group& group() const { return group_; }
+  // Takes in what another thread's groups have reached.
+  void Join(const GroupRunner& other);
 
  private:
   void Enter(uint64_t number);
+  void InOrder(KernelCode::Step step, std::span<WorkItem> items) const;
   template <typename Predicate>
   void ResumeIf(std::span<WorkItem> items, Predicate chosen);
   // Runs a sub-group until each of its work-items has ended or waits for the whole group, or one yields.
@@ -34,7 +40,9 @@ class GroupRunner {
 
   const KernelPlan& plan_;
   const KernelCode& code_;
+  const Order order_;
   Group group_;
+  std::vector<uint8_t> sites_run_;
   std::vector<Region> regions_;
   std::vector<WorkItem> items_;
   std::vector<Lane> lanes_;

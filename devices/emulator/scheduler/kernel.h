@@ -25,7 +25,10 @@ struct KernelPlan {
   uint64_t first_free_address = 0;
   bool waits = false;  // It has barriers or group functions, and so is a coroutine.
   bool has_sub_group_barriers = false;
-  bool has_copies = false;  // Asynchronous ones.
+  bool has_copies = false;           // Asynchronous ones.
+  bool uses_atomic_results = false;  // So what it does may depend on the order of its work-items.
+  bool relaxed = false;  // All those atomics are relaxed, and it has no fence to make up for that.
+  bool yields = false;   // It may wait for another work-item's atomic.
   bool flushes_denormals = false;
   bool rounds_to_zero = false;
 };
@@ -35,6 +38,7 @@ struct RegionMode {
   bool tracked = false;  // It can take part in a race.
   bool has_set_bits = false;
   bool read_only = false;
+  bool aliased = false;  // It overlaps another, and one of the two is `restrict`.
   uint8_t granule_shift = 0;
 
   auto operator<=>(const RegionMode&) const = default;

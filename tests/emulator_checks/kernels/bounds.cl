@@ -159,3 +159,35 @@ kernel void vload_needs_only_its_elements_aligned(global int* x, global int4* y)
 
 typedef struct __attribute__((packed)) { char tag; int value; } Packed;
 kernel void a_packed_structure(global Packed* x, global int* y) { y[I] = x[I].value; }
+
+typedef struct {
+  int sizes[3];
+  int count;
+  int rest[2];
+} Header;
+
+kernel void past_an_array_within_a_buffer(global Header* x, global int* y) {
+  y[I] = x[1].sizes[I & 3];  // finds out-of-bounds: read outside an inner array of argument x
+}
+
+kernel void a_last_array_that_runs_on(global Header* x, global int* y) { y[I] = x->rest[I]; }
+
+kernel void past_a_vectors_lanes(global int* y) {
+  const int4 v = (int4)(I, 1, 2, 3);
+  y[I] = v[I % 5];  // finds out-of-bounds: subscript outside a vector
+}
+
+kernel void an_array_taken_for_vectors(global int4* y) {
+  int parts[8] = {0}, safe[8] __attribute__((aligned(16))) = {0};
+  y[I] = ((int4*)safe)[I & 1];
+  y[I] += ((int4*)parts)[I & 1];  // finds risk of misaligned-access: private array parts is not declared with the alignment that is used
+}
+
+typedef struct __attribute__((packed)) {
+  int2 pair;
+} Loose;
+
+kernel void a_packed_view_of_an_array(global int2* y) {
+  int parts[8] = {0};
+  y[I] = ((Loose*)&parts[I & 3])->pair;
+}

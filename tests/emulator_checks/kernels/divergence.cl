@@ -46,3 +46,9 @@ kernel void a_branch_that_whole_groups_take(global int* y) {
   barrier(CLK_LOCAL_MEM_FENCE);
   y[I] = 1;
 }
+
+kernel void each_copies_from_its_own_place(global int* x, global int* y) {
+  local int tile[8];
+  event_t copied = async_work_group_copy(tile, x + (get_local_id(0) & 1), 1, 0);  // finds barrier-divergence: the work-items of one copy or block access give different arguments
+  wait_group_events(1, &copied);
+}

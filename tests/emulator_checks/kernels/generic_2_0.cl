@@ -78,3 +78,24 @@ kernel void a_block(global int* x, global int* y) {
   };
   y[I] = at(193);
 }
+
+kernel void handed_over_by_relaxed_atomics(global atomic_int* done, global int* part, global int* y) {
+  if (get_local_id(0) == 0) part[get_group_id(0)] = 5;
+  work_group_barrier(CLK_GLOBAL_MEM_FENCE);
+  if (get_local_id(0) == 0 && atomic_fetch_add_explicit(done, 1, memory_order_relaxed) == 1)
+    *y = part[1 - get_group_id(0)];  // finds risk of data-race: read-write race on argument part between work-groups, ordered only by relaxed atomics, which need release and acquire order
+}
+
+kernel void an_image_under_its_own_fence(read_write image2d_t tile, global float4* y) {
+  const int at = get_global_id(0);
+  write_imagef(tile, (int2)(at % 8, at / 8), (float4)(1));
+  work_group_barrier(CLK_IMAGE_MEM_FENCE);
+  y[at] = read_imagef(tile, (int2)(7 - at % 8, at / 8));
+}
+
+kernel void an_image_under_the_global_fence(read_write image2d_t tile, global float4* y) {
+  const int at = get_global_id(0);
+  write_imagef(tile, (int2)(at % 8, at / 8), (float4)(1));
+  work_group_barrier(CLK_GLOBAL_MEM_FENCE);
+  y[at] = read_imagef(tile, (int2)(7 - at % 8, at / 8));  // finds risk of data-race: read-write race on image tile, ordered only by a barrier that lacks CLK_IMAGE_MEM_FENCE
+}

@@ -293,3 +293,36 @@ kernel void a_copy_with_no_wait(global int* y) {
 kernel void a_pixel_from_two_work_items(write_only image2d_t y) {
   write_imagef(y, (int2)(I % 8 / 2, I / 8), (float)I);  // finds data-race: write-write race on image y
 }
+
+kernel void a_swap_that_never_tries_again(global int* y) {
+  const int seen = *y;  // finds data-race: read-write race on argument y
+  atomic_cmpxchg(y, seen, seen + 1);
+}
+
+kernel void a_swap_that_fails_is_a_read(global int* x, global int* y) {
+  y[I] = I < 32 ? x[5] : atomic_cmpxchg(&x[5], 0, 1);
+}
+
+kernel void a_race_that_only_another_order_has(global int* least, global int* y) {
+  if (atomic_min(&least[100], I) > I) *y = I;  // finds data-race: write-write race on argument y
+}
+
+kernel void overwritten_after_a_local_barrier(global int* y) {
+  const int theirs = y[I ^ 1];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[I] = theirs;  // finds risk of data-race: read-write race on argument y, ordered only by a barrier that lacks CLK_GLOBAL_MEM_FENCE
+}
+
+kernel void also_read_after_that_barrier(global int* x, global int* y) {
+  y[I] = x[I / 32];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[I] += x[I / 32];
+  if (I % 32 == 31) x[I / 32] = 9;  // finds data-race: read-write race on argument x
+}
+
+kernel void each_fences_and_one_counts(global int* done, global int* part, global int* y) {
+  part[I] = 1;
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (I % 32 == 0 && atomic_inc(done) == 1) *y = part[7] + part[40];
+}

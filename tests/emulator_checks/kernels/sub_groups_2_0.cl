@@ -79,3 +79,16 @@ kernel void waiting_for_a_later_sub_group(global int* y) {
   sub_group_barrier(CLK_LOCAL_MEM_FENCE);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
+
+kernel void a_sum_in_alternate_rounds(global int* y) {
+  for (int round = 0; round < 2; ++round) {
+    if (round == (get_local_id(0) & 1))
+      y[get_global_id(0)] = sub_group_reduce_add(1);  // finds barrier-divergence: work-items reach a group function in different rounds of a loop
+  }
+}
+
+kernel void a_sub_group_releases_together(global atomic_int* done, global int* part, global int* y) {
+  part[get_global_id(0)] = 1;
+  sub_group_barrier(CLK_GLOBAL_MEM_FENCE, memory_scope_device);
+  if (get_sub_group_local_id() == 0 && atomic_fetch_add(done, 1) == 7) *y = part[3] + part[61];
+}

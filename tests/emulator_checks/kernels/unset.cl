@@ -83,7 +83,7 @@ kernel void a_fresh_image(read_only image2d_t fresh, global float4* y) {
 kernel void a_colour(write_only image2d_t y) {
   float4 colour;
   colour.xyz = 1.0f;
-  write_imagef(y, (int2)(I % 8, I / 8), colour);  // finds uninitialized-read: unset value of colour is passed to an image function
+  write_imagef(y, (int2)(I % 8, I / 8), colour);  // finds uninitialized-read: unset value of colour is written to image y
 }
 
 kernel void lanes_that_are_set(global float* y) {
@@ -170,4 +170,38 @@ kernel void integers_into_an_image_of_floats(write_only image2d_t y) {
 kernel void a_filter_at_integer_coordinates(read_only image2d_t x, global float* y) {
   const sampler_t linear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;
   y[I] = read_imagef(x, linear, (int2)(1, 1)).x;  // finds uninitialized-read: undefined values are read from image x: integer coordinates need a sampler that does not normalise, filter or repeat
+}
+
+kernel void a_choice_that_reaches_nothing(global int* y) {
+  int value;
+  if (L < 20) value = L;
+  if (value < 0 && value > -9) value = -value;
+  value = value > 5 ? abs(value - 5) : value / 2;
+  if (L < 20) y[I] = value;
+}
+
+kernel void a_choice_that_reaches_the_output(global int* y) {
+  int value, sign = 1;
+  if (L < 20) value = L;
+  if (value < 0) sign = -1;
+  y[I] = sign;  // finds uninitialized-read: unset value of value is written to argument y
+}
+
+kernel void padding_that_the_host_never_reads(global int4* scratch, global int* y) {
+  int4 padded;
+  padded.xyz = I;
+  scratch[I] = padded;
+  y[I] = scratch[I].z;
+}
+
+kernel void padding_that_comes_back(global int4* scratch, global int* y) {
+  int4 padded;
+  padded.xyz = I;
+  scratch[I] = padded;
+  y[I] = scratch[I].w;  // finds uninitialized-read: unset value from argument scratch is written to argument y
+}
+
+kernel void a_byte_that_is_set_in_two_steps(global uchar* fresh) {
+  fresh[I] |= 0x0F;
+  fresh[I] &= 0x0F;
 }

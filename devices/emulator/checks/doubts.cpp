@@ -1,0 +1,77 @@
+// Risks: what OpenCL does not promise, though most compilers let it work.
+#include <fmt/format.h>
+
+#include "devices/emulator/checks/checks.h"
+#include "devices/emulator/checks/report.h"
+
+namespace kcheck::emulator {
+namespace {
+
+void ReportOveraligned(const Group& group, const Site& site, Report& report) {
+  const RegionInfo& info = group.region_infos[site.overaligned];
+  report.Add(
+      Cause::kMisalignedAccess,
+      fmt::format("{} is not declared with the alignment that is used", NameRegion(info)),
+      {{site,
+        fmt::format("this needs {0} bytes, and it is promised {1}; declare it __attribute__((aligned({0})))",
+                    site.alignment, info.alignment)}},
+      Status::kRisk);
+}
+
+void ReportAliases(const Group& group, uint32_t written, uint32_t other, Report& report) {
+  const Region &a = group.regions[written], &b = group.regions[other];
+  const RegionInfo &first = group.region_infos[written], &second = group.region_infos[other];
+  const Reached& writes = a.reached[1];
+  if (writes.end == 0 || a.memory != b.memory || !(first.is_restrict || second.is_restrict)) return;
+  for (const Reached& reached : b.reached) {
+    if (reached.end == 0 || a.data + writes.end <= b.data + reached.begin ||
+        b.data + reached.end <= a.data + writes.begin)
+      continue;
+    const Site& site = group.sites[reached.site];
+    report.Add(
+        Cause::kUndefinedValue,
+        fmt::format("{} shares memory with {}, against `restrict`", NameRegion(first), NameRegion(second)),
+        {{group.sites[writes.site], "this writes it through " + first.name},
+         {site, fmt::format("this {} it through {}; leave out `restrict`, or pass two buffers", Verb(site),
+                            second.name)}},
+        Status::kRisk);
+  }
+}
+
+}  // namespace
+
+void ReportDoubt(WorkItem* item, uint32_t site, Use use, uint32_t region, uint32_t origin) {
+  const Group& group = *item->group;
+  if (use == Use::kOutput && group.regions[region].memory == nullptr) return;
+  // Once for each operation, however many uses it has.
+  if (!Suspect(group, Cause::kUndefinedValue, origin, 0)) return;
+  const Site& source = group.sites[origin];
+  std::vector<Report::Part> parts = {
+      {source, fmt::format("in {}, OpenCL leaves this result to the compiler", NameWorkItem(*item))}};
+  const std::string consequence = Consequence(use, group.region_infos[region]);
+  if (group.sites[site].line != source.line) parts.push_back({group.sites[site], "here it " + consequence});
+  group.report->Add(Cause::kUndefinedValue, fmt::format("the result of {} {}", source.name, consequence),
+                    parts, Status::kRisk);
+}
+
+void NoteReached(WorkItem* item, uint32_t site_index, uint32_t region, uint64_t offset) {
+  const Site& site = item->group->sites[site_index];
+  item->group->regions[region].reached[site.writes() ? 1 : 0].Add({offset, offset + site.size, site_index});
+}
+
+void ReportPromises(const Group& group, size_t site_count, Report& report) {
+  for (size_t site = 0; site < site_count; ++site) {
+    // An access that is misaligned in fact has been reported as that.
+    if (group.sites_run[site] != 0 &&
+        report.IsNew(Cause::kMisalignedAccess, site, group.sites[site].overaligned))
+      ReportOveraligned(group, group.sites[site], report);
+  }
+  for (uint32_t written = 1; written < group.region_count; ++written) {
+    for (uint32_t other = 1; group.regions[written].reached[1].end != 0 && other < group.region_count;
+         ++other) {
+      if (other != written) ReportAliases(group, written, other, report);
+    }
+  }
+}
+
+}  // namespace kcheck::emulator

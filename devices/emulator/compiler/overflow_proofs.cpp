@@ -1,0 +1,59 @@
+#include "devices/emulator/compiler/overflow_proofs.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "devices/emulator/compiler/callees.h"
+#include "devices/emulator/engine.h"
+
+namespace kcheck::emulator {
+namespace {
+
+void StateRangesWithinGroup(llvm::Function& kernel) {
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (call == nullptr) continue;
+    const Callee callee = Classify(*call->getCalledFunction());
+    if (callee == Callee::kSubGroupQuery ||
+        (callee == Callee::kWorkItem && PlainName(*call->getCalledFunction()).contains("local"))) {
+      const unsigned bits = call->getType()->getIntegerBitWidth();
+      call->addRangeRetAttr({llvm::APInt(bits, 0), llvm::APInt(bits, kMaxWorkGroupSize + 1)});
+    }
+  }
+}
+
+}  // namespace
+
+// The operands' ranges may rest on earlier marks. That is sound, since the first overflow is then still seen.
+void UnmarkSafeArithmetic(llvm::Function& kernel) {
+  StateRangesWithinGroup(kernel);
+  const llvm::TargetLibraryInfoImpl no_library(kernel.getParent()->getTargetTriple());
+  llvm::TargetLibraryInfo library(no_library);
+  llvm::AssumptionCache assumptions(kernel);
+  llvm::DominatorTree dominators(kernel);
+  llvm::LoopInfo loops(dominators);
+  llvm::ScalarEvolution evolution(kernel, library, assumptions, dominators, loops);
+  std::vector<llvm::Instruction*> safe;
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    const unsigned opcode = instruction.getOpcode();
+    if ((opcode != llvm::Instruction::Add && opcode != llvm::Instruction::Sub &&
+         opcode != llvm::Instruction::Mul) ||
+        !instruction.hasNoSignedWrap() || !instruction.getType()->isIntegerTy())
+      continue;
+    const auto range = [&](unsigned operand) {
+      return evolution.getSignedRange(evolution.getSCEV(instruction.getOperand(operand)));
+    };
+    if (llvm::ConstantRange::makeGuaranteedNoWrapRegion(static_cast<llvm::Instruction::BinaryOps>(opcode),
+                                                        range(1),
+                                                        llvm::OverflowingBinaryOperator::NoSignedWrap)
+            .contains(range(0)))
+      safe.push_back(&instruction);
+  }
+  for (llvm::Instruction* instruction : safe) instruction->setHasNoSignedWrap(false);
+}
+
+}  // namespace kcheck::emulator

@@ -1,0 +1,82 @@
+// What one launch leaves for the next, and what its arguments share.
+#include <gmock/gmock.h>
+
+#include "tests/emulator_checks/launcher.h"
+
+namespace kcheck::emulator {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+// The second kernel's first argument is the first kernel's.
+LaunchResult AfterEachOther(const std::shared_ptr<Program>& program, const char* first, const char* second) {
+  Launcher writer(program, first), reader(program, second);
+  EXPECT_THAT(Summaries(writer.Run()), IsEmpty());
+  reader.arguments[0] = writer.arguments[0];
+  return reader.Run();
+}
+
+TEST(Launches, UnsetLanesTravelThroughImagesAndKeepTheirOrigin) {
+  const auto program = Built(PlainBoard(), R"(#define AT (int2)(get_global_id(0) % 8, get_global_id(0) / 8)
+kernel void pack(write_only image2d_t scratch) { float4 v; v.xyz = 1; write_imagef(scratch, AT, v); }
+kernel void three(read_only image2d_t scratch, global float* y) { y[get_global_id(0)] = read_imagef(scratch, AT).z; }
+kernel void four(read_only image2d_t scratch, global float* y) { y[get_global_id(0)] = read_imagef(scratch, AT).w; })");
+  EXPECT_THAT(Summaries(AfterEachOther(program, "pack", "three")), IsEmpty());
+  const LaunchResult used = AfterEachOther(program, "pack", "four");
+  ASSERT_THAT(Summaries(used),
+              ElementsAre("4: uninitialized-read: unset value from image scratch is written to argument y"));
+  EXPECT_EQ(used.findings[0].sites.back().line, 2);
+}
+
+TEST(Launches, AnUndefinedValueKeepsItsCauseAndAStructureItsUnsetLanes) {
+  const auto program = Built(PlainBoard(), R"(#define I get_global_id(0)
+typedef struct { char tag; int2 pair; } Item;
+kernel void divide(global int* scratch) { scratch[I] = 5 / (int)I; }
+kernel void fill(global Item* scratch) { Item item; item.tag = 1; item.pair.x = 2; scratch[I] = item; }
+kernel void copy(global int* scratch, global int* y) { y[I] = scratch[I]; }
+kernel void first_lane(global Item* scratch, global int* y) { y[I] = scratch[I].tag + scratch[I].pair.x; }
+kernel void second_lane(global Item* scratch, global int* y) { y[I] = scratch[I].pair.y; })");
+  EXPECT_THAT(
+      Summaries(AfterEachOther(program, "divide", "copy")),
+      ElementsAre("5: undefined-value: undefined value from argument scratch is written to argument y"));
+  EXPECT_THAT(Summaries(AfterEachOther(program, "fill", "first_lane")), IsEmpty());
+  EXPECT_THAT(
+      Summaries(AfterEachOther(program, "fill", "second_lane")),
+      ElementsAre("7: uninitialized-read: unset value from argument scratch is written to argument y"));
+}
+
+TEST(Launches, RestrictPointersMayShareABufferButNotItsBytes) {
+  const auto program = Built(PlainBoard(), R"(
+kernel void shift(global const int* restrict x, global int* restrict y, int by) { y[get_global_id(0) + by] = x[get_global_id(0)]; })");
+  Launcher launcher(program, "shift");
+  launcher.arguments[1] = launcher.arguments[0];
+  EXPECT_THAT(Summaries(launcher.Run()), IsEmpty());
+  launcher.arguments[2].value[0] = std::byte{0};
+  EXPECT_THAT(
+      Summaries(launcher.Run()),
+      ElementsAre(
+          "2: risk of undefined-value: argument y shares memory with argument x, against `restrict`"));
+}
+
+TEST(Launches, MayFollowMoreBuffersThanAProcessHasMappings) {
+  std::list<Memory> buffers;
+  for (int i = 0; i < 70'000; ++i) buffers.emplace_back(64);
+  for (Memory& buffer : buffers) buffer.MarkSet(0, 64);
+  const auto program = Built(PlainBoard(), "kernel void k(global int* y) { y[get_global_id(0)] = 7; }");
+  Launcher launcher(program, "k");
+  EXPECT_THAT(Summaries(launcher.Run()), IsEmpty());
+  EXPECT_THAT(launcher.Read<int>(0, 1), ElementsAre(7));
+}
+
+TEST(Launches, TheRunInAnotherOrderLeavesNoTrace) {
+  const auto program = Built(PlainBoard(), R"(
+kernel void claim(global int* count, global int* y) { y[atomic_inc(count)] = get_global_id(0); if (get_global_id(0) == 0) printf("once"); })");
+  Launcher launcher(program, "claim");
+  EXPECT_EQ(launcher.Run().printed, "once");
+  EXPECT_THAT(launcher.Read<int>(0, 1), ElementsAre(64));
+  EXPECT_THAT(launcher.Read<int>(1, 3), ElementsAre(0, 1, 2));
+}
+
+}  // namespace
+}  // namespace kcheck::emulator
