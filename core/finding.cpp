@@ -63,6 +63,7 @@ void AddSiteLines(const std::vector<const Finding*>& fault, std::vector<std::str
       // Both sides of a race may be on one line.
       if (!site->what.empty() && HaveSameCallers(*site, first)) lines.push_back("  " + site->what);
       std::vector<std::string> callers;
+      callers.reserve(site->callers.size());
       for (const StackFrame& caller : site->callers) callers.push_back(PlaceOf(caller));
       const std::string chain = Join(callers, " < ");
       if (!chain.empty() && std::ranges::count(chains, chain) == 0) chains.push_back(chain);

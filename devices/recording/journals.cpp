@@ -153,7 +153,8 @@ class JournalReader {
       by_number_[line.at("number")] = &launches.emplace(line.at("time"), LaunchFromJournal(line))->second;
     if (event == "before" || event == "after") TakeContents(line, event == "after");
     if (event == "build") open_builds_[line.at("number")] = {line.at("call"), line.at("program")};
-    if (event == "build" && line.at("program") != "") programs_.insert(line.at("program"));
+    if (event == "build" && !line.at("program").get_ref<const std::string&>().empty())
+      programs_.insert(line.at("program"));
     build_count_ += event == "build" ? 1 : 0;
     if (event == "missed") missed_[line.at("index")] = {line.at("why"), line.at("name")};
     if (event == "binary") {

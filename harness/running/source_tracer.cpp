@@ -85,7 +85,7 @@ struct Fit {
 
 // Follows `lines` through `text`, from its start or backwards from its end.
 template <typename Lines>
-void Follow(Lines first, Lines last, std::string_view text, bool backwards, Fit& fit) {
+void Follow(Lines first, const Lines& last, std::string_view text, bool backwards, Fit& fit) {
   for (int misses = 0; first != last && misses < kMostMissesInARow; ++first) {
     const std::string& line = *first;
     const size_t reach = std::min(

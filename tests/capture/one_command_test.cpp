@@ -108,14 +108,16 @@ TEST_F(OneCommand, ABoardsRefusalIsAFindingThatABaselineAccepts) {
 }
 
 TEST_F(OneCommand, AnAcceptedRefusalOrLackOfOneChildHidesNothingOfTheOthers) {
-  for (const std::string kernel : {"roomy", "lacking"}) {
-    const std::string run = "$kcheck run -d mali-t860 --baseline " + kernel + ".yaml ";
-    const std::string suite =
-        " -- sh -c \"$launcher src/all.cl " + kernel + "; $launcher src/all.cl right; exit \\$STATUS\"";
-    Shell("STATUS=0 " + run + "--update-baseline" + suite);
-    const int accepted = Shell("STATUS=0 " + run + suite).exit.code;
-    EXPECT_EQ(First().value("standing", ""), "known") << kernel << " exits " << accepted;
-    EXPECT_NE(Shell("STATUS=1 " + run + suite).exit.code, 0) << kernel;
+  const auto suite = [&](const std::string& options) {
+    return Shell("$kcheck run -d mali-t860 --baseline $KERNEL.yaml " + options +
+                 " -- sh -c \"$launcher src/all.cl $KERNEL; $launcher src/all.cl right; exit \\$STATUS\"");
+  };
+  for (const char* kernel : {"roomy", "lacking"}) {
+    environment_ = {{"KERNEL", kernel}, {"STATUS", "0"}};
+    suite("--update-baseline");
+    EXPECT_EQ(First().value("standing", ""), "known") << kernel;
+    environment_["STATUS"] = "1";
+    EXPECT_NE(suite("").exit.code, 0) << kernel;
     EXPECT_FALSE(First().contains("standing")) << kernel;
   }
 }

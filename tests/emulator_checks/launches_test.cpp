@@ -46,6 +46,19 @@ kernel void second_lane(global Item* scratch, global int* y) { y[I] = scratch[I]
       ElementsAre("7: uninitialized-read: unset value from argument scratch is written to argument y"));
 }
 
+TEST(Launches, AnUnsetStoreOutlastsACopyOfItsStructureAndAnyBuffersSize) {
+  const auto program = Built(PlainBoard(), R"(#define I get_global_id(0)
+typedef struct { int parts[4]; } Four;
+kernel void pad(global int4* scratch) { int4 v; v.xyz = 1; scratch[I] = v; }
+kernel void copy(global Four* scratch, global Four* y) { y[I] = scratch[I]; })");
+  EXPECT_THAT(
+      Summaries(AfterEachOther(program, "pad", "copy")),
+      ElementsAre("4: uninitialized-read: unset value from argument scratch is written to argument y"));
+  Launcher large(program, "pad");
+  large.Write(0, std::vector<int>(20 << 20));
+  EXPECT_THAT(Summaries(large.Run()), IsEmpty());
+}
+
 TEST(Launches, RestrictPointersMayShareABufferButNotItsBytes) {
   const auto program = Built(PlainBoard(), R"(
 kernel void shift(global const int* restrict x, global int* restrict y, int by) { y[get_global_id(0) + by] = x[get_global_id(0)]; })");

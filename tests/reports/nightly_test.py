@@ -74,11 +74,15 @@ class NightlyTest(unittest.TestCase):
 
     def test_a_whole_program_has_its_findings_in_sarif(self) -> None:
         (self.project / "build").mkdir()
-        (self.project / "kernels.cl").write_text("\nkernel void f(global int* y) { y[get_global_id(0) + 1] = 0; }\n")
+        (self.project / "kernels.cl").write_text(
+            "\nkernel void f(global int* y) { y[get_global_id(0) + 1] = 0; }\n"
+        )
         host = KCHECK.parent / "capture_launcher"
         (self.project / "build/CTestTestfile.cmake").write_text(f"add_test(f {host} ../kernels.cl f)")
         self.shell(self.program, 1)
-        [found] = json.loads((self.project / "kcheck-program/findings.sarif").read_text())["runs"][0]["results"]
+        [found] = json.loads((self.project / "kcheck-program/findings.sarif").read_text())["runs"][0][
+            "results"
+        ]
         self.assertEqual(
             found["locations"][0]["physicalLocation"],
             {"artifactLocation": {"uri": "kernels.cl"}, "region": {"startLine": 2}},

@@ -43,7 +43,7 @@ class Transfer : public Command {
     box.object->RequireHostAccess((flags & CL_MAP_READ) != 0, flags > CL_MAP_READ);
     Submit(
         [=] {
-          if ((flags & CL_MAP_READ) != 0) ReportUnsetIn(box);
+          if (flags != CL_MAP_WRITE_INVALIDATE_REGION) ReportUnsetIn(box);
           if (flags != CL_MAP_READ) MarkBoxSet(box);
         },
         blocking);

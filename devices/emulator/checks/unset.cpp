@@ -147,7 +147,8 @@ void CopyUnset(WorkItem* item, uint32_t site_index, uint32_t index, std::byte* t
     if (group.report == nullptr) return void(Suspect(group, Cause::kUninitializedRead, site_index, 0));
     std::byte* target = to != nullptr ? to + at : nullptr;
     bool kept = false;
-    if (std::ranges::count(bits, std::byte{0}) == size) {
+    LoadUnset(item, SiteOf(origin), RegionOf(origin), from);
+    if (std::ranges::count(bits, std::byte{0}) == size || group.report->trail.loaded.contains(origin)) {
       kept = StoreUnset(item, site_index, index, target, size, origin) != 0;
     } else if (const std::optional<size_t> offset = OffsetOf(target, region);
                FollowsStores(region, group.report->trail) && offset) {

@@ -17,16 +17,6 @@ std::optional<uint32_t> Known(llvm::Value* region) {
   return constant != nullptr ? std::optional<uint32_t>(constant->getZExtValue()) : std::nullopt;
 }
 
-// Whether the subscript is of a structure's last array.
-bool MayRunOn(const llvm::GetElementPtrInst& subscript) {
-  if (subscript.getSourceElementType()->getArrayNumElements() <= 1) return true;
-  const auto* field = llvm::dyn_cast<llvm::GetElementPtrInst>(subscript.getPointerOperand());
-  const llvm::Type* structure = field != nullptr ? field->getSourceElementType() : nullptr;
-  return structure != nullptr && structure->isStructTy() && field->getNumIndices() == 2 &&
-         llvm::cast<llvm::ConstantInt>(field->getOperand(2))
-             ->equalsInt(structure->getStructNumElements() - 1);
-}
-
 std::vector<std::pair<uint32_t, uint32_t>> FieldsOf(const llvm::MemIntrinsic& copy) {
   std::vector<std::pair<uint32_t, uint32_t>> fields;
   const llvm::MDNode* list = copy.getMetadata(llvm::LLVMContext::MD_tbaa_struct);
@@ -194,7 +184,8 @@ void Translator::CheckInnerIndices(const Value* address, const Tracked& pointer,
        step = llvm::dyn_cast<llvm::GetElementPtrInst>(step->getPointerOperand())) {
     const llvm::Type* array = step->getSourceElementType();
     if (!array->isArrayTy() ||
-        (is_declared ? layout_.getTypeAllocSize(step->getSourceElementType()) >= info.size : MayRunOn(*step)))
+        (is_declared ? layout_.getTypeAllocSize(step->getSourceElementType()) >= info.size
+                     : step->hasMetadata(kMayRunOn)))
       continue;
     Value* index = b_.CreateSExt(Get(step->getOperand(2)).value, b_.getInt64Ty());
     Value* extent = b_.getInt64(array->getArrayNumElements());

@@ -43,6 +43,9 @@ inline constexpr llvm::StringLiteral kUnsetValue = "__kcheck_unset";
 inline constexpr llvm::StringLiteral kReconverge = "__kcheck_reconverge";
 inline constexpr llvm::StringLiteral kYieldName = "__kcheck_yield";
 
+// Its metadata on a subscript of a structure's last array.
+inline constexpr llvm::StringLiteral kMayRunOn = "kcheck.may_run_on";
+
 // "barrier" for "_Z7barrierj".
 llvm::StringRef PlainName(const llvm::Function& function);
 Callee Classify(const llvm::Function& function);

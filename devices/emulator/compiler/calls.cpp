@@ -253,7 +253,7 @@ Translator::Tracked Translator::Call(const llvm::CallInst& call) {
       Yield();
       return {};
     case Callee::kFence:
-      Fence(&call);
+      if (name != "read_mem_fence") Fence(&call);
       return {};
     case Callee::kCopy:
       WaitWithEvent(call, Site::Kind::kCopy);

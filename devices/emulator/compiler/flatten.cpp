@@ -33,6 +33,21 @@ std::vector<Kind*> All(llvm::Function& function) {
   return found;
 }
 
+// Inlining drops the step to a first field, and the structure's type with it.
+void MarkLastArrays(llvm::Function& function) {
+  for (llvm::GetElementPtrInst* subscript : All<llvm::GetElementPtrInst>(function)) {
+    const auto* field = llvm::dyn_cast<llvm::GetElementPtrInst>(subscript->getPointerOperand());
+    if (field == nullptr || !field->getSourceElementType()->isStructTy() || field->getNumIndices() != 2)
+      continue;
+    const llvm::ArrayRef<llvm::Type*> later = field->getSourceElementType()->subtypes().drop_front(
+        llvm::cast<llvm::ConstantInt>(field->getOperand(2))->getZExtValue() + 1);
+    // clang pads a structure's end with an array of bytes.
+    if (later.empty() ||
+        (later.size() == 1 && later[0]->isArrayTy() && later[0]->getArrayElementType()->isIntegerTy(8)))
+      subscript->setMetadata(kMayRunOn, llvm::MDNode::get(function.getContext(), {}));
+  }
+}
+
 void InlineCalls(llvm::Function& kernel) {
   for (std::vector<llvm::CallBase*> calls = All<llvm::CallBase>(kernel); !calls.empty();) {
     llvm::CallBase* call = calls.back();
@@ -328,7 +343,9 @@ void Flatten(llvm::Function& kernel) {
   }
   // Once for each function is far quicker than once for each call.
   for (llvm::Function& function : *kernel.getParent()) {
-    if (Classify(function) == Callee::kInlined) PromoteVariables(function);
+    if (Classify(function) != Callee::kInlined) continue;
+    MarkLastArrays(function);
+    PromoteVariables(function);
   }
   InlineCalls(kernel);
   llvm::EliminateUnreachableBlocks(kernel);

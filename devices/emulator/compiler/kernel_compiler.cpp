@@ -24,12 +24,14 @@ std::unique_ptr<llvm::Module> CopyKernel(const llvm::Module& program, const llvm
 }
 
 void NoteAtomics(const llvm::Function& kernel, KernelPlan& plan) {
-  bool acquires = false;
+  bool acquires = false, polls = false;
   for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
     if (instruction.isAtomic() && !instruction.use_empty()) {
-      plan.uses_atomic_results = true;
+      plan.runs_backwards = true;
       acquires |= !instruction.hasMetadata(kRelaxed);
     }
+    polls |= instruction.isVolatile() && !instruction.use_empty() &&
+             llvm::isPotentiallyReachable(instruction.getNextNode(), &instruction);
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call == nullptr) continue;
     const Callee callee = Classify(*call->getCalledFunction());
@@ -39,6 +41,8 @@ void NoteAtomics(const llvm::Function& kernel, KernelPlan& plan) {
     acquires |= callee == Callee::kFence || (scope != nullptr && ReachesOtherGroups(scope->getZExtValue()));
   }
   plan.relaxed = !acquires;
+  // A wait for an earlier work-item would never end.
+  plan.runs_backwards &= !polls;
 }
 
 }  // namespace

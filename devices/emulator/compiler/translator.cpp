@@ -201,7 +201,7 @@ void Translator::StartPhi(const llvm::PHINode& phi) {
     result.unset = make(MaskType(result.value->getType()));
     if (reporting_) result.origin = make(b_.getInt64Ty());
   }
-  if (doubts_.contains(&phi)) doubts_[&phi] = make(b_.getInt32Ty());
+  if (doubts_.contains(&phi)) doubts_[&phi] = make(phi.getType()->getWithNewType(b_.getInt32Ty()));
   values_[&phi] = result;
 }
 

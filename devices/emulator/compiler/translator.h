@@ -111,6 +111,8 @@ class Translator {
   // undefined_values.cpp
   void FindValuesInDoubt();
   Value* DoubtOf(const Value* value);
+  Value* DoubtAs(Value* doubt, llvm::Type* type);
+  Value* InheritedDoubt(const llvm::Instruction& instruction, llvm::Type* type);
   void NoteUndefined(Value* lanes);
   // `result`, which has no value in those lanes.
   Tracked Undefined(Tracked result, Value* lanes, std::string reason);

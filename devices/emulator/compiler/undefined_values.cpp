@@ -1,6 +1,6 @@
 // Results that OpenCL does not define. A division by zero gives any value, so its bits count as unset. A
 // signed overflow, a conversion out of range and the like give a *doubtful* value: most compilers agree on
-// it, so using it is only a risk. A doubt is the site that it came from. It follows whole values, and ends in
+// it, so using it is only a risk. A doubt is the site that it came from. It follows each lane, and ends in
 // memory. The quick tier only notes that some such result came up.
 #include <llvm/IR/InstIterator.h>
 
@@ -57,7 +57,49 @@ void Translator::FindValuesInDoubt() {
 
 Translator::Value* Translator::DoubtOf(const Value* value) {
   Value* doubt = doubts_.lookup(value);
-  return doubt != nullptr ? doubt : b_.getInt32(0);
+  return doubt != nullptr ? doubt
+                          : llvm::Constant::getNullValue(value->getType()->getWithNewType(b_.getInt32Ty()));
+}
+
+// Where the lanes do not pair off, one doubt stands for all.
+Translator::Value* Translator::DoubtAs(Value* doubt, llvm::Type* type) {
+  if (doubt->getType() == type) return doubt;
+  if (doubt->getType()->isVectorTy()) doubt = b_.CreateIntMaxReduce(doubt);
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
+  return vector != nullptr ? b_.CreateVectorSplat(vector->getNumElements(), doubt) : doubt;
+}
+
+// What an instruction makes of its operands' doubts.
+Translator::Value* Translator::InheritedDoubt(const llvm::Instruction& instruction, llvm::Type* type) {
+  const auto doubt = [&](unsigned operand) { return DoubtOf(instruction.getOperand(operand)); };
+  const auto value = [&](unsigned operand) { return Get(instruction.getOperand(operand)).value; };
+  const auto either = [&](Value* a, Value* b) {
+    return b_.CreateBinaryIntrinsic(llvm::Intrinsic::umax, a, b);
+  };
+  Value* const none = llvm::Constant::getNullValue(type);
+  const bool fixed_lane =
+      llvm::isa<llvm::ConstantInt>(instruction.getOperand(instruction.getNumOperands() - 1));
+  if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&instruction)) {
+    return b_.CreateShuffleVector(
+        doubt(0), doubt(1),
+        llvm::map_to_vector(shuffle->getShuffleMask(), [](int lane) { return std::max(lane, 0); }));
+  }
+  if (llvm::isa<llvm::ExtractElementInst>(instruction) && fixed_lane)
+    return b_.CreateExtractElement(doubt(0), value(1));
+  if (llvm::isa<llvm::InsertElementInst>(instruction) && fixed_lane)
+    return b_.CreateInsertElement(doubt(0), doubt(1), value(2));
+  if (llvm::isa<llvm::SelectInst>(instruction))
+    return either(DoubtAs(doubt(0), type), b_.CreateSelect(value(0), doubt(1), doubt(2)));
+  Value* result = none;
+  for (unsigned i = 0; i < instruction.getNumOperands(); ++i) {
+    if (doubts_.lookup(instruction.getOperand(i)) == nullptr) continue;
+    Value* own = DoubtAs(doubt(i), type);
+    // clang chooses between vectors with masks.
+    if (instruction.getOpcode() == llvm::Instruction::And)
+      own = b_.CreateSelect(b_.CreateIsNull(value(1 - i)), none, own);
+    result = result == none ? own : either(result, own);
+  }
+  return result;
 }
 
 void Translator::NoteUndefined(Value* lanes) {
@@ -93,39 +135,29 @@ std::pair<Translator::Value*, std::string> Translator::OwnDoubt(const llvm::Inst
 }
 
 void Translator::FollowDoubts(const llvm::Instruction& instruction, const Tracked& result) {
-  Value* doubt = b_.getInt32(0);
+  Value* doubt = nullptr;
+  if (doubts_.contains(&instruction)) doubt = InheritedDoubt(instruction, DoubtOf(&instruction)->getType());
   if (MayRaiseDoubt(instruction)) {
     auto [lanes, reason] = OwnDoubt(instruction);
     // What an unset lane holds is no one's choice.
     if (result.unset != nullptr) lanes = b_.CreateAnd(lanes, b_.CreateIsNull(result.unset));
-    if (!reporting_) return NoteUndefined(lanes);
-    doubt = b_.CreateSelect(AnyBit(lanes),
-                            b_.getInt32(AddSite({.kind = Site::Kind::kUndefined, .name = reason})), doubt);
+    if (doubt == nullptr) return NoteUndefined(lanes);
+    Value* own =
+        llvm::ConstantInt::get(doubt->getType(), AddSite({.kind = Site::Kind::kUndefined, .name = reason}));
+    doubt = b_.CreateSelect(b_.CreateAnd(lanes, b_.CreateIsNull(doubt)), own, doubt);
   }
-  if (!doubts_.contains(&instruction)) return;
-  const auto take = [&](Value* earlier) {
-    if (earlier != b_.getInt32(0))
-      doubt =
-          doubt == b_.getInt32(0) ? earlier : b_.CreateSelect(b_.CreateIsNotNull(earlier), earlier, doubt);
-  };
-  if (llvm::isa<llvm::SelectInst>(instruction) && !instruction.getOperand(0)->getType()->isVectorTy()) {
-    take(b_.CreateSelect(Get(instruction.getOperand(0)).value, DoubtOf(instruction.getOperand(1)),
-                         DoubtOf(instruction.getOperand(2))));
-    take(DoubtOf(instruction.getOperand(0)));
-  } else {
-    for (const Value* operand : instruction.operands()) take(DoubtOf(operand));
-  }
-  doubts_[&instruction] = doubt;
+  if (doubt != nullptr) doubts_[&instruction] = doubt;
 }
 
 void Translator::CheckDoubts(const llvm::Instruction& instruction) {
   const auto check = [&](const Value* value, Use use, const Value* pointer) {
     if (doubts_.lookup(value) == nullptr) return;
     Value* region = pointer != nullptr ? Get(pointer).region : b_.getInt32(0);
-    Unless(b_.CreateIsNull(DoubtOf(value)), [&] {
+    Value* doubt = DoubtAs(DoubtOf(value), b_.getInt32Ty());
+    Unless(b_.CreateIsNull(doubt), [&] {
       CallEngine("ReportDoubt", b_.getVoidTy(),
                  {b_.getInt32(AddSite({.kind = Site::Kind::kBranch})),
-                  b_.getInt32(static_cast<uint32_t>(use)), region, DoubtOf(value)});
+                  b_.getInt32(static_cast<uint32_t>(use)), region, doubt});
     });
   };
   if (!reporting_) return;

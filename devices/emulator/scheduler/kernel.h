@@ -25,10 +25,10 @@ struct KernelPlan {
   uint64_t first_free_address = 0;
   bool waits = false;  // It has barriers or group functions, and so is a coroutine.
   bool has_sub_group_barriers = false;
-  bool has_copies = false;           // Asynchronous ones.
-  bool uses_atomic_results = false;  // So what it does may depend on the order of its work-items.
-  bool relaxed = false;  // All those atomics are relaxed, and it has no fence to make up for that.
-  bool yields = false;   // It may wait for another work-item's atomic.
+  bool has_copies = false;      // Asynchronous ones.
+  bool runs_backwards = false;  // Too, since it uses the results of atomics.
+  bool relaxed = false;         // All those atomics are relaxed, and it has no fence to make up for that.
+  bool yields = false;          // It may wait for another work-item's atomic.
   bool flushes_denormals = false;
   bool rounds_to_zero = false;
 };

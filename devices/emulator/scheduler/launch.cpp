@@ -78,7 +78,7 @@ class Launch {
 
   LaunchResult Run() {
     if (bindings_.changeable_bytes() > kAlwaysSaved + Items() * kSavedForEachItem)
-      return RunAndReport(bindings_, Order::kForwards, /*may_ask_again=*/false).value();
+      return RunWithSetBits(Order::kForwards);
     std::byte* saved = AtLeast(TheWorkspace().saved, bindings_.changeable_bytes());
     bindings_.Save(saved);
     before_ = bindings_.SavedAt(saved);
@@ -87,7 +87,7 @@ class Launch {
     const auto is_shared = [](const Argument& each) {
       return each.memory != nullptr && each.memory->shared();
     };
-    if (kernel_.plan.uses_atomic_results && Items() > 1 && std::ranges::none_of(arguments_, is_shared)) {
+    if (kernel_.plan.runs_backwards && Items() > 1 && std::ranges::none_of(arguments_, is_shared)) {
       backwards = RunIn(Order::kBackwards).findings;
       Undo();
     }
@@ -110,6 +110,10 @@ class Launch {
     if (std::optional<LaunchResult> result = RunAndReport(bindings_, order, /*may_ask_again=*/true))
       return std::move(*result);
     Undo();
+    return RunWithSetBits(order);
+  }
+
+  LaunchResult RunWithSetBits(Order order) {
     Bindings with_set_bits(kernel_, arguments_, /*keep_set_bits=*/true);
     return RunAndReport(with_set_bits, order, /*may_ask_again=*/false).value();
   }

@@ -191,3 +191,14 @@ kernel void a_packed_view_of_an_array(global int2* y) {
   int parts[8] = {0};
   y[I] = ((Loose*)&parts[I & 3])->pair;
 }
+
+typedef struct {
+  int all[2];
+} Only;
+typedef struct __attribute__((aligned(16))) {
+  int count, rest[2];
+} Padded;
+
+kernel void last_arrays_of_other_shapes(global Only* a, global Padded* b, global int* y) {
+  y[I] = a->all[I] + b->rest[I];
+}

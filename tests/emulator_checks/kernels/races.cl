@@ -326,3 +326,16 @@ kernel void each_fences_and_one_counts(global int* done, global int* part, globa
   barrier(CLK_LOCAL_MEM_FENCE);
   if (I % 32 == 0 && atomic_inc(done) == 1) *y = part[7] + part[40];
 }
+
+kernel void a_read_fence_publishes_nothing(global int* x, global int* y) {
+  x[I] = 1;
+  read_mem_fence(CLK_GLOBAL_MEM_FENCE);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[I] = x[I ^ 1];  // finds data-race: read-write race on argument x
+}
+
+kernel void a_poll_of_the_group_before(volatile global int* ready, global int* count, global int* y) {
+  if (I == 0) ready[9] = 0;
+  while (I == 32 && ready[9] != 0) continue;  // finds data-race: read-write race on argument ready between work-groups
+  y[I] = atomic_inc(count);
+}

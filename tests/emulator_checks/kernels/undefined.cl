@@ -60,3 +60,9 @@ kernel void a_counter_that_runs_over(global int* y, int n) {
     offset += 0x4000000;  // finds risk of undefined-value: the result of a signed overflow is written to argument y
   y[I] = offset;
 }
+
+kernel void lanes_that_are_thrown_away(global int4* y, global int* z, int n) {
+  const float4 wide = (float4)(1, 2, 3, 1e30f) * n;
+  y[I] = select(convert_int4(wide), (int4)(0), wide > 1e9f) + (wide > 1e9f ? 0 : convert_int4(wide));
+  z[I] = convert_int4(wide).zyx.x;
+}
