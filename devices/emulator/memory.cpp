@@ -14,13 +14,14 @@ namespace {
 
 // A process may have only about 65,000 mappings.
 constexpr size_t kSmallestMapped = 128 << 10;
-constexpr std::align_val_t kAsABoardAligns{512};
+// clSVMAlloc may ask for as much.
+constexpr std::align_val_t kPageAlignment{4096};
 
 }  // namespace
 
 Pages::Pages(size_t size) : size_(std::max<size_t>(size, 1)) {
   if (size_ < kSmallestMapped) {
-    data_ = static_cast<std::byte*>(std::memset(operator new(size_, kAsABoardAligns), 0, size_));
+    data_ = static_cast<std::byte*>(std::memset(operator new(size_, kPageAlignment), 0, size_));
     return;
   }
   void* pages =
@@ -39,7 +40,7 @@ Pages& Pages::operator=(Pages&& other) noexcept {
 }
 
 Pages::~Pages() {
-  size_ < kSmallestMapped ? operator delete(data_, kAsABoardAligns) : void(munmap(data_, size_));
+  size_ < kSmallestMapped ? operator delete(data_, kPageAlignment) : void(munmap(data_, size_));
 }
 
 void UnsetStore::Report() {

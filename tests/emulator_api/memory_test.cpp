@@ -84,6 +84,16 @@ TEST_F(Memory, TheSecondAxisOfA1dArrayCountsLayers) {
   EXPECT_THAT(Read(buffer), ElementsAre(4, 6));
 }
 
+TEST_F(Memory, SmallSharedMemoryIsAlignedAsAsked) {
+  std::array<void*, 16> starts{};
+  for (void*& start : starts) {
+    start = clSVMAlloc(context, 0, 16, 4096);
+    ASSERT_NE(start, nullptr);
+    EXPECT_EQ(reinterpret_cast<uintptr_t>(start) % 4096, 0);
+  }
+  for (void* start : starts) clSVMFree(context, start);
+}
+
 TEST_F(Memory, AKernelTakesSharedMemoryFromItsMiddle) {
   auto* shared = static_cast<int*>(clSVMAlloc(context, 0, 16, 0));
   ASSERT_NE(shared, nullptr);
