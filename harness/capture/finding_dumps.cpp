@@ -12,9 +12,11 @@ namespace {
 // Of the findings that one launch was the first to have.
 Verdict VerdictOfLaunch(const std::vector<Finding*>& findings, const FaultyLaunch& faulty) {
   if (faulty.predicted) return *faulty.predicted;
-  Verdict verdict{.status = Status::kFail};
+  Verdict verdict;
   for (const Finding* finding : findings) verdict.findings.push_back(*finding);
-  LeadWith(LeadOf(verdict.findings), verdict);
+  const Finding& lead = LeadOf(verdict.findings);
+  verdict.status = lead.status;
+  LeadWith(lead, verdict);
   const RecordedLaunch& launch = *faulty.launch;
   if (!launch.regions.empty() && !launch.before->blobs)
     verdict.details.emplace_back("its buffers were too large to keep, so zeros stand for them");

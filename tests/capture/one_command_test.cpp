@@ -85,6 +85,16 @@ TEST_F(OneCommand, EachFaultIsOneRecordWithItsPlaces) {
   EXPECT_THAT(replay.output, HasSubstr("race on local array s"));
 }
 
+TEST_F(OneCommand, TheDumpOfARiskIsOneOfARisk) {
+  WriteFile(working_folder_ / "src/all.cl",
+            "kernel void right(global int* y, int step) { y[get_global_id(0)] = INT_MAX + (step | 1); }\n");
+  ASSERT_EQ(Check("right"), 0) << last_.errors;
+  const nlohmann::json finding = First().at("findings").at(0);
+  EXPECT_EQ(finding.at("cause"), "undefined-value");
+  EXPECT_THAT(ReadTextFile(working_folder_ / "kcheck-out" / finding.value("dump", "") / "repro.c"),
+              HasSubstr(".is_risk = 1"));
+}
+
 TEST_F(OneCommand, ABaselineOutlastsEditsAndSizesButAcceptsNothingElse) {
   const std::string known = "--baseline known.yaml";
   ASSERT_EQ(Check("eight", known + " --update-baseline"), 0) << last_.errors;
