@@ -38,9 +38,7 @@ Exit ExitOfShellStatus(int status) {
 }
 
 std::string QuoteWords(const std::vector<std::string>& words) {
-  std::string text;
-  for (const std::string& word : words) text += " " + ShellQuote(word);
-  return text;
+  return words.empty() ? "" : " " + ShellLine(words);
 }
 
 std::string Exports(const std::map<std::string, std::string>& environment) {

@@ -7,7 +7,6 @@
 #include "core/kept_files.h"
 #include "core/npy.h"
 #include "core/text.h"
-#include "harness/running/memory_budget.h"
 #include "harness/running/thread_pool.h"
 
 namespace kcheck::capture {

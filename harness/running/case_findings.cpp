@@ -27,13 +27,14 @@ void TraceFindings(const Variant& variant, SourceTracer& tracer, Verdict& verdic
   const bool is_users =
       std::holds_alternative<SourceText>(subject) || std::holds_alternative<SourceGenerator>(subject);
   const std::string untraced = MessageOf(LeadOf(verdict.findings));
+  const std::vector<Path> places = is_users ? PlacesOfSource(variant) : std::vector<Path>();
   for (Finding& finding : verdict.findings) {
     ForEachFrame(finding, [&](StackFrame& frame) {
       frame.source.clear();
       if (!is_users) return;
       // The macros before the first #line are in no file.
       tracer.Trace(PresumedLines(variant.job.source, "", frame.file.empty() ? "kernel.cl" : frame.file),
-                   PlacesOfSource(variant), variant.test->where.line, frame);
+                   places, variant.test->where.line, frame);
     });
   }
   verdict.message = ReplaceAll(verdict.message, untraced, MessageOf(LeadOf(verdict.findings)));

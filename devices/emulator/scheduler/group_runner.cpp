@@ -21,10 +21,9 @@ bool AreTogether(std::span<const WorkItem> items) {
 }
 
 std::string_view HowOperationsDiffer(const Site& site, std::span<const WorkItem> items) {
-  if (site.kind != Site::Kind::kBarrier && site.kind != Site::Kind::kMeeting)
-    return "work-items pass different events";
   if (site.kind == Site::Kind::kMeeting)
     return "work-items reach a group function in different rounds of a loop";
+  if (site.kind != Site::Kind::kBarrier) return "work-items pass different events";
   const auto in_another_round = [&](const WorkItem& item) {
     return (item.operation ^ items[0].operation) >> kLoopRoundsShift != 0;
   };
