@@ -8,10 +8,6 @@
 // - A function with the attribute "kcheck-pure" takes and gives only numbers and vectors. It runs unchecked,
 //   with whatever it calls, and its result is unset where an argument is: lane by lane for vectors of one
 //   length. So is the result of an LLVM intrinsic, and of one of HostFunctions(), which work on scalars.
-// - A host function whose name begins "__kcheck_image" may call the engine's image functions below, and may
-//   take pointers to whole allocas. An unset argument is a finding. The one store behind a `readonly`
-//   pointer is a colour that it writes, and it fills the alloca behind another with a colour that it reads.
-//   A colour's components are unset one by one.
 // All run in the board's rounding mode, and with denormals flushed where it flushes them.
 //
 // The engine itself provides, by mangled name, the work-item functions (get_global_id ...
@@ -20,8 +16,13 @@
 // Bodies may call these, and these primitives:
 //   i64 @__kcheck_handle.ANY(T)
 //     For an image type T, the address of its ImageArgument. For a sampler, its CLK_* bits.
-//   i64 @__kcheck_meet(i32 how, i32 operation, i64 value, i32 operand)
-//     Waits for the other work-items, and gives this one's result of Combine. `how` is a constant Meeting.
+//   <4 x i32> @__kcheck_image_read(image, i32 components, i32 sampler, <3 x i32> at), and _sample with floats
+//   void @__kcheck_image_write(image, i32 components, <3 x i32> at, <4 x i32> colour)
+//     Each has a suffix for the image's type, and becomes the function of host_images.h. An unset argument is
+//     a finding, but a colour's components are unset one by one.
+//   T @__kcheck_collective.ANY(i32 scope, i1 uniform, i32 operation, T value, i32 operand), for i32 and i64
+//     Waits for the other work-items, and gives this one's result of Combine. `scope` is a constant Scope.
+//     `uniform` is a constant too, and says that all get the same result.
 //   T @__kcheck_doubt.ANY(T value, i1 doubtful), with the reason in metadata of that name
 //     Gives `value`. Where it is doubtful, OpenCL leaves it to the compiler, and using it is a risk.
 //   event_t @__kcheck_copy(event_t), void @__kcheck_copied()
@@ -40,6 +41,7 @@
 #include <vector>
 
 #include "core/cause.h"
+#include "devices/emulator/lanes.h"
 #include "devices/emulator/memory.h"
 
 namespace llvm {
@@ -63,7 +65,7 @@ constexpr bool ReachesOtherGroups(uint32_t scope) {
   return scope == kDeviceScope || scope == kAllDevicesScope;
 }
 
-// One work-item at a meeting.
+// One work-item in a collective: a function of a work-group or sub-group.
 struct Lane {
   uint64_t value = 0;  // Its argument on entry to Combine, and its result afterwards.
   uint64_t unset = 0;  // The bits of `value` that are unset, likewise.
@@ -78,6 +80,15 @@ struct ImageArgument {
   ImageLayout layout;
   uint32_t region = 0;  // The engine's.
   ComponentBytes components = {};
+};
+
+struct Gang;
+
+// One call of an image function, for the work-items of a gang.
+struct ImageCall {
+  Gang* gang;
+  uint32_t site;
+  const ImageArgument& image;
 };
 
 struct PrintfArgument {
@@ -109,19 +120,20 @@ void DefineBuiltins(llvm::Module& module);
 // them.
 std::string_view BuiltinDeclarations();
 std::span<const HostFunction> HostFunctions();
-// Called once for a meeting, with the group's or sub-group's work-items in order. Returns the summary of a
+// Called once for a collective, with the group's or sub-group's work-items in order. Returns the summary of a
 // barrier-divergence finding, such as a broadcast whose lane differs between work-items, or else nothing.
 std::string_view Combine(uint32_t operation, std::span<Lane> lanes);
 // Nothing where the format does not fit the arguments.
 std::optional<std::string> FormatPrintf(std::string_view format, std::span<const PrintfArgument> arguments);
 
-// Defined by the engine, for the work-item that runs on this thread.
+// Defined by the engine.
 
-// Copies one pixel, `offset` bytes into the image, to or from `pixel`, and checks for races and unset bytes.
-void AccessImage(const ImageArgument& image, uint64_t offset, void* pixel, bool write);
-// An out-of-bounds finding: the work-item reads or writes at these coordinates, outside the image.
-void ReportImageFault(const ImageArgument& image, std::span<const int64_t> coordinates, bool write);
+// These move each lane's pixel, so many bytes into the image, and check for races and unset bytes.
+void ReadPixels(const ImageCall& call, LaneMask mask, const uint64_t* offsets, Words* pixels);
+void WritePixels(const ImageCall& call, LaneMask mask, const uint64_t* offsets, const Words* pixels);
+// An out-of-bounds finding: a work-item reads or writes at these coordinates, outside the image.
+void ReportImageFault(const ImageCall& call, std::span<const int32_t> coordinates);
 // A finding: OpenCL leaves what the call reads or writes undefined, for the reason given.
-void ReportImageMisuse(const ImageArgument& image, std::string_view reason, bool write);
+void ReportImageMisuse(const ImageCall& call, std::string_view reason);
 
 }  // namespace kcheck::emulator

@@ -64,6 +64,7 @@ struct Range {
   std::array<size_t, 3> global = {1, 1, 1};
   std::array<size_t, 3> local = {1, 1, 1};
   size_t sub_group_size = 1;  // The required width, or else the one to try.
+  size_t lockstep_width = 1;  // The least width that the board may give this kernel. 1 for no board.
 };
 
 // Part of device memory, and what it held before a launch.
@@ -77,9 +78,8 @@ struct LaunchResult {
   std::vector<std::shared_ptr<UnsetStore>> unset_stores;  // Their memories have them too.
   std::map<std::string, std::string_view>
       sources;  // Those that they cite, by hash. They live with the program.
-  // With findings: all that it may have changed, until the next launch. Nothing where that was too much to
-  // keep.
-  std::optional<std::vector<Overwritten>> overwritten;
+  // With findings: all that it may have changed, until the next launch.
+  std::vector<Overwritten> overwritten;
   std::string printed;      // By printf, in the order of the groups.
   std::string unsupported;  // What the emulator lacks to run this kernel. If not empty, nothing ran.
 };

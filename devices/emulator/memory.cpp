@@ -19,7 +19,7 @@ constexpr std::align_val_t kPageAlignment{4096};
 
 }  // namespace
 
-Pages::Pages(size_t size) : size_(std::max<size_t>(size, 1)) {
+Pages::Pages(size_t size, Use use) : size_(std::max<size_t>(size, 1)) {
   if (size_ < kSmallestMapped) {
     data_ = static_cast<std::byte*>(std::memset(operator new(size_, kPageAlignment), 0, size_));
     return;
@@ -27,7 +27,8 @@ Pages::Pages(size_t size) : size_(std::max<size_t>(size, 1)) {
   void* pages =
       mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) throw std::bad_alloc();
-  madvise(pages, size_, MADV_HUGEPAGE);  // Page faults would take longer than a light kernel.
+  // Page faults would take longer than a light kernel.
+  madvise(pages, size_, use == Use::kDense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   data_ = static_cast<std::byte*>(pages);
 }
 

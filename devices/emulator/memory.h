@@ -15,8 +15,10 @@ namespace kcheck::emulator {
 // Zeroed memory. Much of it costs nothing until it is touched. Throws std::bad_alloc.
 class Pages {
  public:
+  enum class Use { kDense, kSparse };  // Only memory that is used densely gains from huge pages.
+
   Pages() = default;
-  explicit Pages(size_t size);
+  explicit Pages(size_t size, Use use = Use::kDense);
   Pages(Pages&& other) noexcept;
   Pages& operator=(Pages&& other) noexcept;
   ~Pages();

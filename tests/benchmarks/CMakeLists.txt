@@ -2,7 +2,3 @@
 find_package(OpenCL REQUIRED)
 add_executable(build_floor sweeps/build_floor.c)
 target_link_libraries(build_floor PRIVATE OpenCL::OpenCL)
-
-add_executable(checking_launch checking/launch.cpp)
-target_link_libraries(checking_launch PRIVATE OpenCL::OpenCL fmt::fmt)
-add_dependencies(checking_launch kcheck-emulator)

@@ -124,6 +124,8 @@ void Board::FillExtensions() {
     board.sub_group_sizes.clear();
   } else if (board.sub_group_sizes.empty()) {
     board.sub_group_sizes = {32};
+  } else {
+    has_lockstep_ = !generous_;
   }
   for (const int64_t size : board.sub_group_sizes) {
     if (!IsSubGroupSize(size)) throw InputError(fmt::format("{} is no width of a sub-group", size));

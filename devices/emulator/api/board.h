@@ -31,6 +31,8 @@ class Board {
   bool HasFeature(std::string_view feature) const;  // Without "__opencl_c_".
   bool has_images() const { return profile().image_support != 0; }
   bool has_sub_groups() const { return !profile_.sub_group_sizes.empty(); }
+  // Its sub-groups are real ones, whose widths are known.
+  bool has_lockstep() const { return has_lockstep_; }
   size_t Limit(std::optional<int64_t> Profile::*field) const { return (profile().*field).value_or(0); }
 
  private:
@@ -42,6 +44,7 @@ class Board {
 
   Profile profile_;
   bool generous_ = false;
+  bool has_lockstep_ = false;
   int version_ = 0;
   std::vector<std::string> extensions_;
   std::vector<std::string> features_;

@@ -97,9 +97,9 @@ std::vector<std::byte> BytesBefore(const Argument& argument, std::span<const Ove
 void KeepForDump(const std::vector<Argument>& arguments, const LaunchResult& result, Event& event) {
   size_t bytes = 0;
   for (const Argument& argument : arguments) bytes += argument.size;
-  if (!result.overwritten || bytes > kMostDumpedBytes) return;
+  if (bytes > kMostDumpedBytes) return;
   for (const Argument& argument : arguments)
-    event.arguments_before.push_back(BytesBefore(argument, *result.overwritten));
+    event.arguments_before.push_back(BytesBefore(argument, result.overwritten));
 }
 
 cl_int EnqueueKernel(cl_command_queue queue, cl_command_type type, cl_kernel handle, cl_uint dimensions,
@@ -161,6 +161,10 @@ Range RangeOf(const Kernel& kernel, cl_uint dimensions, const size_t* offset, co
     Require(range.offset[axis] <= largest - range.global[axis], CL_INVALID_GLOBAL_OFFSET);
   }
   const KernelSignature& signature = kernel.signature();
+  if (board.has_lockstep()) {
+    range.lockstep_width = signature.required_sub_group_size != 0 ? signature.required_sub_group_size
+                                                                  : std::ranges::min(board.profile().sub_group_sizes);
+  }
   if (local == nullptr)
     range.local = signature.required_local[0] != 0 ? signature.required_local : ChooseLocal(range.global);
   RequireGroup(signature, range);

@@ -206,7 +206,7 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void* colo
     const ImageLayout& layout = box.object->image;
     builtins::Colour given{};
     std::memcpy(given.data(), colour, layout.channel_order == CL_DEPTH ? sizeof(float) : sizeof given);
-    const builtins::Pixel pixel = builtins::EncodePixel(layout, given);
+    const builtins::Colour pixel = builtins::EncodePixel(layout, given);
     transfer.Fill(box, {reinterpret_cast<const char*>(pixel.data()), layout.pixel_bytes});
   });
 }

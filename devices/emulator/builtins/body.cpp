@@ -27,11 +27,6 @@ Type* Body::TypeOf(const Parameter& parameter) {
 
 Type* Body::SizeType() { return getIntPtrTy(module().getDataLayout()); }
 
-Value* Body::Temporary(Type* type) {
-  llvm::BasicBlock& entry = function_.getEntryBlock();
-  return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
-}
-
 Value* Body::CallBuiltin(const Signature& signature, Type* result, llvm::ArrayRef<Value*> args) {
   return Call(Mangle(signature), result, args);
 }

@@ -32,7 +32,6 @@ class Body : public llvm::IRBuilder<> {
   // The type of a parameter, or of what it points to.
   Type* TypeOf(const Parameter& parameter);
   Type* SizeType();
-  Value* Temporary(Type* type);
 
   // Calls another built-in, which gets its own body in turn.
   Value* CallBuiltin(const Signature& signature, Type* result, llvm::ArrayRef<Value*> args);

@@ -63,9 +63,6 @@ std::span<const HostFunction> HostFunctions() {
   static const std::vector<HostFunction> kFunctions = [] {
     std::vector<HostFunction> functions = {
         {"__kcheck_query_image", reinterpret_cast<void*>(builtins::QueryImage)},
-        {"__kcheck_image_read", reinterpret_cast<void*>(builtins::ReadImage)},
-        {"__kcheck_image_sample", reinterpret_cast<void*>(builtins::SampleImage)},
-        {"__kcheck_image_write", reinterpret_cast<void*>(builtins::WriteImage)},
     };
     llvm::append_range(functions, builtins::HostMaths());
     return functions;

@@ -59,7 +59,7 @@ Value* LowBits(Body& b, Value* count) {
 }
 
 // `name` is such as "eq_mask".
-Value* LaneMask(Body& b, llvm::StringRef name) {
+Value* RelativeMask(Body& b, llvm::StringRef name) {
   Value* id = b.WorkItem("get_sub_group_local_id");
   Value* below = LowBits(b, id);
   Value* through = LowBits(b, b.CreateAdd(id, b.getInt32(1)));
@@ -182,10 +182,12 @@ Value* LinearLocalId(Body& b, llvm::ArrayRef<Value*> ids) {
 
 Value* Meet(Body& b, Meeting meeting, Collective collective, Value* value, Value* operand) {
   Type* bits = b.getIntNTy(value->getType()->getPrimitiveSizeInBits());
-  llvm::CallInst* result = b.Call("__kcheck_meet", b.getInt64Ty(),
-                                  {b.getInt32(static_cast<uint32_t>(meeting)), b.getInt32(collective.Pack()),
-                                   b.CreateZExt(b.CreateBitCast(value, bits), b.getInt64Ty()),
-                                   b.CreateZExtOrTrunc(operand, b.getInt32Ty())});
+  Type* word = bits->getIntegerBitWidth() > 32 ? b.getInt64Ty() : b.getInt32Ty();
+  const bool uniform = collective.extent == Extent::kAll && collective.operation != Operation::kShuffle;
+  llvm::CallInst* result =
+      b.Call("__kcheck_collective." + llvm::Twine(word->getIntegerBitWidth()), word,
+             {b.getInt32(static_cast<uint32_t>(meeting)), b.getInt1(uniform), b.getInt32(collective.Pack()),
+              b.CreateZExt(b.CreateBitCast(value, bits), word), b.CreateZExtOrTrunc(operand, b.getInt32Ty())});
   result->setConvergent();
   return b.CreateBitCast(b.CreateTrunc(result, bits), value->getType());
 }
@@ -193,7 +195,7 @@ Value* Meet(Body& b, Meeting meeting, Collective collective, Value* value, Value
 Value* LowerCollective(Body& b) {
   llvm::StringRef name = b.name();
   if (name == "qcom_sub_group_shuffle_xor") return QualcommShuffleXor(b);
-  if (name.consume_front("get_sub_group_")) return name.ends_with("_mask") ? LaneMask(b, name) : nullptr;
+  if (name.consume_front("get_sub_group_")) return name.ends_with("_mask") ? RelativeMask(b, name) : nullptr;
   if (name.consume_front("work_group_")) return Common(b, Meeting::kWorkGroup, name);
   name.consume_front("intel_");
   if (!name.consume_front("sub_group_")) return nullptr;

@@ -14,71 +14,114 @@ namespace {
 constexpr uint32_t kNormalized = 0x1, kLinear = 0x20, kAddressingBits = 0xe;
 enum class Addressing { kNone = 0, kClampToEdge = 2, kClamp = 4, kRepeat = 6, kMirroredRepeat = 8 };
 
-using Point = std::array<int64_t, 3>;
-
 // An array's layer is the coordinate that follows those within a layer.
 struct Shape {
   int dimensions;
   bool is_array;
-  Point size;
-  Point pitch;
+  std::array<int32_t, 3> size;
+  std::array<uint64_t, 3> pitch;
 
   int Coordinates() const { return dimensions + (is_array ? 1 : 0); }
-  bool Holds(const Point& at) const {
-    return at[0] >= 0 && at[0] < size[0] && at[1] >= 0 && at[1] < size[1] && at[2] >= 0 && at[2] < size[2];
+
+  LaneMask Outside(const Points<int32_t>& at) const {
+    static constexpr Words kBits = [] {
+      Words bits;
+      for (unsigned lane = 0; lane < kGangWidth; ++lane) bits[lane] = 1U << lane;
+      return bits;
+    }();
+    LaneMask outside = 0;
+    for (int axis = 0; axis < Coordinates(); ++axis) {
+      for (unsigned lane = 0; lane < kGangWidth; ++lane)
+        outside |= kBits[lane] & (static_cast<uint32_t>(at[axis][lane]) >= static_cast<uint32_t>(size[axis]) ? ~0U : 0);
+    }
+    return outside;
   }
-  uint64_t Offset(const Point& at) const { return at[0] * pitch[0] + at[1] * pitch[1] + at[2] * pitch[2]; }
+
+  // Of the lanes that are inside.
+  std::array<uint64_t, kGangWidth> Offsets(const Points<int32_t>& at) const {
+    std::array<uint64_t, kGangWidth> offsets;
+    for (unsigned lane = 0; lane < kGangWidth; ++lane)
+      offsets[lane] = static_cast<uint32_t>(at[0][lane]) * pitch[0];
+    for (int axis = 1; axis < Coordinates(); ++axis) {
+      for (unsigned lane = 0; lane < kGangWidth; ++lane)
+        offsets[lane] += static_cast<uint32_t>(at[axis][lane]) * pitch[axis];
+    }
+    return offsets;
+  }
 };
 
 Shape ShapeOf(const ImageLayout& layout) {
-  const auto point = [](uint64_t x, uint64_t y, uint64_t z) {
-    return std::bit_cast<Point>(std::array{x, y, z});
-  };
-  const auto [width, height, depth] = layout.size;
-  const Point pitch = point(layout.pixel_bytes, layout.row_pitch, layout.slice_pitch);
+  const auto extent = [&](size_t axis) { return static_cast<int32_t>(layout.size[axis]); };
+  const auto layers = static_cast<int32_t>(layout.layers);
+  const std::array<uint64_t, 3> pitch = {layout.pixel_bytes, layout.row_pitch, layout.slice_pitch};
   switch (layout.type) {
     case CL_MEM_OBJECT_IMAGE2D:
-      return {2, false, point(width, height, 1), pitch};
+      return {2, false, {extent(0), extent(1), 1}, pitch};
     case CL_MEM_OBJECT_IMAGE3D:
-      return {3, false, point(width, height, depth), pitch};
+      return {3, false, {extent(0), extent(1), extent(2)}, pitch};
     case CL_MEM_OBJECT_IMAGE2D_ARRAY:
-      return {2, true, point(width, height, layout.layers), pitch};
+      return {2, true, {extent(0), extent(1), layers}, pitch};
     case CL_MEM_OBJECT_IMAGE1D_ARRAY:
-      return {1, true, point(width, layout.layers, 1), {pitch[0], pitch[2], 0}};
+      return {1, true, {extent(0), layers, 1}, {pitch[0], pitch[2], 0}};
     default:
-      return {1, false, point(width, 1, 1), pitch};
+      return {1, false, {extent(0), 1, 1}, pitch};
   }
 }
 
 Addressing AddressingOf(uint32_t sampler) { return static_cast<Addressing>(sampler & kAddressingBits); }
 
 // Any float, NaN too, as an index that is safe to add to.
-int64_t Floor(float x) {
-  constexpr float kFar = 0x1p40f;
-  return static_cast<int64_t>(std::floor(x > -kFar ? std::min(x, kFar) : -kFar));
+int32_t Floor(float x) {
+  constexpr float kFar = 0x1p30f;
+  return static_cast<int32_t>(std::floor(x > -kFar ? std::min(x, kFar) : -kFar));
 }
 
-Colour Fetch(const ImageArgument& image, const Shape& shape, Addressing addressing, Point at) {
-  if (shape.is_array)
-    at[shape.dimensions] = std::clamp<int64_t>(at[shape.dimensions], 0, shape.size[shape.dimensions] - 1);
-  if (!shape.Holds(at)) {
-    if (addressing == Addressing::kClamp) return BorderColour(image.layout);
-    if (addressing == Addressing::kNone) {
-      ReportImageFault(image, std::span(at).first(shape.Coordinates()), false);
-      return {};
+void ReportOutside(const ImageCall& call, const Shape& shape, const Points<int32_t>& at, unsigned lane) {
+  const std::array coordinates = {at[0][lane], at[1][lane], at[2][lane]};
+  ReportImageFault(call, std::span(coordinates).first(shape.Coordinates()));
+}
+
+void Clamp(std::array<int32_t, kGangWidth>& indices, int32_t size) {
+  for (int32_t& index : indices) index = std::min(std::max(index, 0), size - 1);
+}
+
+// Brings coordinates inside, where the image's kind or the sampler does.
+void Address(const Shape& shape, Addressing addressing, Points<int32_t>& at) {
+  if (shape.is_array) Clamp(at[shape.dimensions], shape.size[shape.dimensions]);
+  if (addressing == Addressing::kNone || addressing == Addressing::kClamp) return;
+  for (int axis = 0; axis < shape.dimensions; ++axis) {
+    const int32_t size = shape.size[axis];
+    if (addressing == Addressing::kRepeat) {
+      for (int32_t& index : at[axis]) index = (index % size + size) % size;
     }
-    for (int axis = 0; axis < shape.dimensions; ++axis) {
-      const int64_t size = shape.size[axis];
-      at[axis] = addressing == Addressing::kRepeat ? (at[axis] % size + size) % size
-                                                   : std::clamp<int64_t>(at[axis], 0, size - 1);
-    }
+    Clamp(at[axis], size);
   }
-  Pixel pixel = {};
-  AccessImage(image, shape.Offset(at), pixel.data(), false);
-  return DecodePixel(image.layout, pixel);
 }
 
-float InPixels(float coordinate, int64_t size, uint32_t sampler) {
+void Fetch(const ImageCall& call, const Shape& shape, Addressing addressing, LaneMask mask,
+           const Points<int32_t>& at, Colours& colours) {
+  const Points<int32_t>* place = &at;
+  Points<int32_t> moved;
+  LaneMask outside = shape.Outside(at) & mask;
+  if (outside != 0) {
+    moved = at;
+    Address(shape, addressing, moved);
+    place = &moved;
+    outside = shape.Outside(moved) & mask;
+  }
+  if (outside != mask) {
+    ReadPixels(call, mask & ~outside, shape.Offsets(*place).data(), colours.data());
+    DecodePixels(call.image.layout, colours);
+  }
+  if (outside == 0) return;
+  if (addressing == Addressing::kNone) ReportOutside(call, shape, *place, FirstLane(outside));
+  const Colour border = addressing == Addressing::kClamp ? BorderColour(call.image.layout) : Colour{};
+  ForEachLane(outside, [&](unsigned lane) {
+    for (size_t component = 0; component < border.size(); ++component) colours[component][lane] = border[component];
+  });
+}
+
+float InPixels(float coordinate, int32_t size, uint32_t sampler) {
   if ((sampler & kNormalized) == 0) return coordinate;
   if (AddressingOf(sampler) == Addressing::kRepeat) coordinate -= std::floor(coordinate);
   if (AddressingOf(sampler) == Addressing::kMirroredRepeat) {
@@ -88,41 +131,50 @@ float InPixels(float coordinate, int64_t size, uint32_t sampler) {
 }
 
 // Weighs the 2, 4 or 8 pixels around `position`. One with no weight is not read.
-Colour Blend(const ImageArgument& image, const Shape& shape, Addressing addressing, Point first,
-             const std::array<float, 3>& position) {
-  std::array<float, 3> fraction = {};
-  bool inside = true;
+Colours Blend(const ImageCall& call, const Shape& shape, Addressing addressing, LaneMask mask,
+              Points<int32_t> first, const Points<float>& position) {
+  Points<float> fraction = {};
+  LaneMask strays = 0;
   for (int axis = 0; axis < shape.dimensions; ++axis) {
-    const float shifted = position[axis] - 0.5f;
-    first[axis] = Floor(shifted);
-    fraction[axis] = std::isfinite(shifted) ? shifted - std::floor(shifted) : 0;
-    inside &= position[axis] >= 0 && position[axis] <= static_cast<float>(shape.size[axis]);
+    ForEachLane(mask, [&](unsigned lane) {
+      const float centre = position[axis][lane], shifted = centre - 0.5f;
+      first[axis][lane] = Floor(shifted);
+      fraction[axis][lane] = std::isfinite(shifted) ? shifted - std::floor(shifted) : 0;
+      if (!(centre >= 0 && centre <= static_cast<float>(shape.size[axis]))) strays |= 1U << lane;
+    });
   }
   // The kernel has kept its promise to stay inside, though the filter reaches over the edge.
-  if (addressing == Addressing::kNone && inside) addressing = Addressing::kClampToEdge;
-  std::array<float, 4> sum = {};
+  if (addressing == Addressing::kNone && strays == 0) addressing = Addressing::kClampToEdge;
+  std::array<std::array<float, kGangWidth>, 4> sums = {};
   for (int corner = 0; corner < 1 << shape.dimensions; ++corner) {
-    Point at = first;
-    float weight = 1;
-    for (int axis = 0; axis < shape.dimensions; ++axis) {
-      const int far = corner >> axis & 1;
-      at[axis] += far;
-      weight *= far != 0 ? fraction[axis] : 1 - fraction[axis];
-    }
-    if (weight == 0) continue;
-    const auto colour = std::bit_cast<std::array<float, 4>>(Fetch(image, shape, addressing, at));
-    for (size_t component = 0; component < sum.size(); ++component)
-      sum[component] += weight * colour[component];
+    Points<int32_t> at = first;
+    std::array<float, kGangWidth> weights;
+    LaneMask weighed = 0;
+    ForEachLane(mask, [&](unsigned lane) {
+      weights[lane] = 1;
+      for (int axis = 0; axis < shape.dimensions; ++axis) {
+        const int far = corner >> axis & 1;
+        at[axis][lane] += far;
+        weights[lane] *= far != 0 ? fraction[axis][lane] : 1 - fraction[axis][lane];
+      }
+      if (weights[lane] != 0) weighed |= 1U << lane;
+    });
+    Colours colours;
+    Fetch(call, shape, addressing, weighed, at, colours);
+    ForEachLane(weighed, [&](unsigned lane) {
+      for (size_t component = 0; component < sums.size(); ++component)
+        sums[component][lane] += weights[lane] * std::bit_cast<float>(colours[component][lane]);
+    });
   }
-  return std::bit_cast<Colour>(sum);
+  return std::bit_cast<Colours>(sums);
 }
 
-void RequireComponents(const ImageArgument& image, Components components, bool write) {
+void RequireComponents(const ImageCall& call, Components components) {
   static constexpr std::string_view kReasons[] = {"its format is for read_imagef and write_imagef",
                                                   "its format is for read_imagei and write_imagei",
                                                   "its format is for read_imageui and write_imageui"};
-  const Components own = ComponentsOf(image.layout);
-  if (own != components) ReportImageMisuse(image, kReasons[static_cast<size_t>(own)], write);
+  const Components own = ComponentsOf(call.image.layout);
+  if (own != components) ReportImageMisuse(call, kReasons[static_cast<size_t>(own)]);
 }
 
 }  // namespace
@@ -143,41 +195,50 @@ uint32_t QueryImage(const ImageArgument* image, ImageQuery query) {
   }
 }
 
-void ReadImage(const ImageArgument* image, Components components, uint32_t sampler, int32_t x, int32_t y,
-               int32_t z, Colour* colour) {
-  RequireComponents(*image, components, false);
-  if ((sampler & (kNormalized | kLinear)) != 0 || AddressingOf(sampler) >= Addressing::kRepeat) {
-    ReportImageMisuse(*image, "integer coordinates need a sampler that does not normalise, filter or repeat",
-                      false);
-  }
-  *colour = Fetch(*image, ShapeOf(image->layout), AddressingOf(sampler), {x, y, z});
+KCHECK_FOR_WIDE_VECTORS void ReadImage(Gang* gang, LaneMask mask, uint32_t site, const ImageArgument* image,
+                                       Components components, uint32_t sampler, const Points<int32_t>* at,
+                                       Colours* colours) {
+  const ImageCall call{gang, site, *image};
+  RequireComponents(call, components);
+  if ((sampler & (kNormalized | kLinear)) != 0 || AddressingOf(sampler) >= Addressing::kRepeat)
+    ReportImageMisuse(call, "integer coordinates need a sampler that does not normalise, filter or repeat");
+  Fetch(call, ShapeOf(image->layout), AddressingOf(sampler), mask, *at, *colours);
 }
 
-void SampleImage(const ImageArgument* image, Components components, uint32_t sampler, float x, float y,
-                 float z, Colour* colour) {
-  RequireComponents(*image, components, false);
+KCHECK_FOR_WIDE_VECTORS void SampleImage(Gang* gang, LaneMask mask, uint32_t site, const ImageArgument* image,
+                                         Components components, uint32_t sampler, const Points<float>* at,
+                                         Colours* colours) {
+  const ImageCall call{gang, site, *image};
+  RequireComponents(call, components);
   if (components != Components::kFloats && (sampler & kLinear) != 0)
-    ReportImageMisuse(*image, "integers cannot be filtered", false);
+    ReportImageMisuse(call, "integers cannot be filtered");
+  if ((sampler & kNormalized) == 0 && AddressingOf(sampler) >= Addressing::kRepeat)
+    ReportImageMisuse(call, "a sampler that repeats needs normalised coordinates");
   const Shape shape = ShapeOf(image->layout);
-  std::array<float, 3> position = {x, y, z};
-  Point at = {};
-  for (int axis = 0; axis < shape.dimensions; ++axis) {
-    position[axis] = InPixels(position[axis], shape.size[axis], sampler);
-    at[axis] = Floor(position[axis]);
-  }
-  if (shape.is_array) at[shape.dimensions] = Floor(roundevenf(position[shape.dimensions]));
-  *colour = (sampler & kLinear) != 0 ? Blend(*image, shape, AddressingOf(sampler), at, position)
-                                     : Fetch(*image, shape, AddressingOf(sampler), at);
+  Points<float> position = {};
+  Points<int32_t> nearest = {};
+  ForEachLane(mask, [&](unsigned lane) {
+    for (int axis = 0; axis < shape.Coordinates(); ++axis) {
+      const float given = (*at)[axis][lane];
+      if (!std::isfinite(given)) ReportImageMisuse(call, "a coordinate is NaN or infinite");
+      position[axis][lane] = axis < shape.dimensions ? InPixels(given, shape.size[axis], sampler) : roundevenf(given);
+      nearest[axis][lane] = Floor(position[axis][lane]);
+    }
+  });
+  if ((sampler & kLinear) == 0) return Fetch(call, shape, AddressingOf(sampler), mask, nearest, *colours);
+  *colours = Blend(call, shape, AddressingOf(sampler), mask, nearest, position);
 }
 
-void WriteImage(const ImageArgument* image, Components components, int32_t x, int32_t y, int32_t z,
-                const Colour* colour) {
-  RequireComponents(*image, components, true);
+KCHECK_FOR_WIDE_VECTORS void WriteImage(Gang* gang, LaneMask mask, uint32_t site, const ImageArgument* image,
+                                        Components components, const Points<int32_t>* at,
+                                        const Colours* colours) {
+  const ImageCall call{gang, site, *image};
+  RequireComponents(call, components);
   const Shape shape = ShapeOf(image->layout);
-  const Point at = {x, y, z};
-  if (!shape.Holds(at)) return ReportImageFault(*image, std::span(at).first(shape.Coordinates()), true);
-  Pixel pixel = EncodePixel(image->layout, *colour);
-  AccessImage(*image, shape.Offset(at), pixel.data(), true);
+  if (const LaneMask outside = shape.Outside(*at) & mask) return ReportOutside(call, shape, *at, FirstLane(outside));
+  Colours pixels = *colours;
+  EncodePixels(image->layout, mask, pixels);
+  WritePixels(call, mask, shape.Offsets(*at).data(), pixels.data());
 }
 
 }  // namespace kcheck::emulator::builtins

@@ -19,12 +19,17 @@ enum class ImageQuery : uint32_t {
 };
 
 uint32_t QueryImage(const ImageArgument* image, ImageQuery query);
+
+// Three coordinates for each lane.
+template <typename Number>
+using Points = std::array<std::array<Number, kGangWidth>, 3>;
+
 // `components` are those of the function that the kernel called.
-void ReadImage(const ImageArgument* image, Components components, uint32_t sampler, int32_t x, int32_t y,
-               int32_t z, Colour* colour);
-void SampleImage(const ImageArgument* image, Components components, uint32_t sampler, float x, float y,
-                 float z, Colour* colour);
-void WriteImage(const ImageArgument* image, Components components, int32_t x, int32_t y, int32_t z,
-                const Colour* colour);
+void ReadImage(Gang* gang, LaneMask mask, uint32_t site, const ImageArgument* image, Components components,
+               uint32_t sampler, const Points<int32_t>* at, Colours* colours);
+void SampleImage(Gang* gang, LaneMask mask, uint32_t site, const ImageArgument* image, Components components,
+                 uint32_t sampler, const Points<float>* at, Colours* colours);
+void WriteImage(Gang* gang, LaneMask mask, uint32_t site, const ImageArgument* image, Components components,
+                const Points<int32_t>* at, const Colours* colours);
 
 }  // namespace kcheck::emulator::builtins

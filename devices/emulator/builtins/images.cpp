@@ -17,12 +17,11 @@ Value* Query(Body& b, ImageQuery query) {
 }
 
 // Three coordinates. A vector's fourth lane is not one, and need not be set.
-void AppendCoordinates(Body& b, Value* coordinates, Values& args) {
-  Type* type = coordinates->getType();
-  for (unsigned lane = 0; lane < 3; ++lane) {
-    args.push_back(lane < LaneCount(type) ? b.Lane(coordinates, lane)
-                                          : llvm::Constant::getNullValue(type->getScalarType()));
-  }
+Value* Coordinates(Body& b, Value* given) {
+  Type* scalar = given->getType()->getScalarType();
+  return b.PerLane(llvm::FixedVectorType::get(scalar, 3), [&](unsigned lane) {
+    return lane < LaneCount(given->getType()) ? b.Lane(given, lane) : llvm::Constant::getNullValue(scalar);
+  });
 }
 
 // The type in which the host takes or gives a colour of this type.
@@ -37,15 +36,13 @@ Value* ComponentsOfCall(Body& b) {
 }
 
 Value* Read(Body& b) {
-  Value* coordinates = b.arg(b.size() - 1);
-  Values args = {Handle(b, 0), ComponentsOfCall(b),
-                 b.size() == 3 ? b.CreateTrunc(Handle(b, 1), b.getInt32Ty()) : b.getInt32(0)};
-  AppendCoordinates(b, coordinates, args);
+  Value* at = Coordinates(b, b.arg(b.size() - 1));
+  Value* sampler = b.size() == 3 ? b.CreateTrunc(Handle(b, 1), b.getInt32Ty()) : b.getInt32(0);
+  const char* name = at->getType()->isFPOrFPVectorTy() ? "__kcheck_image_sample." : "__kcheck_image_read.";
   Type* type = HostColour(b, b.result());
-  args.push_back(b.Temporary(type));
-  b.Call(coordinates->getType()->isFPOrFPVectorTy() ? "__kcheck_image_sample" : "__kcheck_image_read",
-         b.getVoidTy(), args);
-  Value* colour = b.CreateLoad(type, args.back());
+  Value* colour = b.CreateBitCast(b.Call(name + b.parameter(0).spelling, type->getWithNewType(b.getInt32Ty()),
+                                         {b.arg(0), ComponentsOfCall(b), sampler, at}),
+                                  type);
   if (!b.result()->isVectorTy()) return b.Lane(colour, 0);  // A depth.
   return type == b.result() ? colour : b.CreateFPTrunc(colour, b.result());
 }
@@ -61,13 +58,9 @@ Value* Write(Body& b) {
     return b.CreateSelect(b.CreateIsNotNull(b.CreateAnd(stored, 1U << lane)), component,
                           llvm::Constant::getNullValue(component->getType()));
   });
-  Values args = {Handle(b, 0), ComponentsOfCall(b)};
-  AppendCoordinates(b, b.arg(1), args);
-  args.push_back(b.Temporary(type));
-  b.CreateStore(colour, args.back());
-  llvm::CallInst* call = b.Call("__kcheck_image_write", b.getVoidTy(), args);
-  call->getCalledFunction()->addParamAttr(args.size() - 1, llvm::Attribute::ReadOnly);
-  return call;
+  return b.Call("__kcheck_image_write." + b.parameter(0).spelling, b.getVoidTy(),
+                {b.arg(0), ComponentsOfCall(b), Coordinates(b, b.arg(1)),
+                 b.CreateBitCast(colour, type->getWithNewType(b.getInt32Ty()))});
 }
 
 }  // namespace

@@ -113,17 +113,36 @@ float FromSrgb(double c) {
 }
 double ToSrgb(double c) { return c < 0.0031308 ? 12.92 * c : 1.055 * std::pow(c, 1 / 2.4) - 0.055; }
 
-uint32_t DecodeChannel(const Channel& channel, uint32_t word, bool srgb) {
-  const int spare = 32 - channel.bits;
-  word = (word >> (channel.first_bit % 32)) << spare;
-  const uint32_t raw = channel.IsSigned() ? static_cast<int32_t>(word) >> spare : word >> spare;
-  if (channel.encoding == Encoding::kSigned || channel.encoding == Encoding::kUnsigned) return raw;
-  if (channel.encoding == Encoding::kFloat) {
-    return channel.bits == 32 ? raw : std::bit_cast<uint32_t>(cl_half_to_float(raw));
+// With no branch, so that lanes go together, and with no denormal float, which the board's mode may flush.
+uint32_t WidenHalf(uint32_t half) {
+  constexpr uint32_t kExponent = 0x1fU << 23, kBias = (127U - 15) << 23, kLeastNormal = kBias + (1U << 23);
+  const uint32_t magnitude = (half & 0x7fff) << 13, exponent = magnitude & kExponent;
+  const auto tiny =
+      std::bit_cast<uint32_t>(std::bit_cast<float>(magnitude + kLeastNormal) - std::bit_cast<float>(kLeastNormal));
+  const uint32_t usual = magnitude + (exponent == kExponent ? 2 * kBias : kBias);
+  const uint32_t is_tiny = exponent == 0 ? ~0U : 0;
+  return (tiny & is_tiny) | (usual & ~is_tiny) | (half & 0x8000) << 16;
+}
+
+Words DecodeChannel(const Channel& channel, Words words, bool srgb) {
+  const int spare = 32 - channel.bits, above = spare - channel.first_bit % 32;
+  if (channel.IsSigned()) {
+    for (uint32_t& word : words) word = static_cast<int32_t>(word << above) >> spare;
+  } else {
+    for (uint32_t& word : words) word = word << above >> spare;
   }
-  const float value =
-      std::max(-1.0f, static_cast<float>(static_cast<int32_t>(raw)) / static_cast<float>(channel.Highest()));
-  return std::bit_cast<uint32_t>(srgb ? FromSrgb(value) : value);
+  if (channel.encoding == Encoding::kFloat && channel.bits == 16) {
+    for (uint32_t& word : words) word = WidenHalf(word);
+  }
+  if (channel.encoding != Encoding::kSignedNormal && channel.encoding != Encoding::kUnsignedNormal) return words;
+  const auto highest = static_cast<int32_t>(channel.Highest());
+  for (uint32_t& word : words) {
+    word = std::bit_cast<uint32_t>(static_cast<float>(std::max(static_cast<int32_t>(word), -highest)) /
+                                   static_cast<float>(highest));
+  }
+  if (!srgb) return words;
+  for (uint32_t& word : words) word = std::bit_cast<uint32_t>(FromSrgb(std::bit_cast<float>(word)));
+  return words;
 }
 
 uint32_t EncodeChannel(const Channel& channel, uint32_t component, bool srgb) {
@@ -152,34 +171,43 @@ Components ComponentsOf(const ImageLayout& layout) {
                                            : Components::kFloats;
 }
 
-Colour DecodePixel(const ImageLayout& layout, const Pixel& pixel) {
-  const auto words = std::bit_cast<Colour>(pixel);
-  if (layout.channel_order == CL_RGBA && layout.pixel_bytes == sizeof(Colour)) return words;
+KCHECK_FOR_WIDE_VECTORS void DecodePixels(const ImageLayout& layout, Colours& pixels) {
+  if (layout.channel_order == CL_RGBA && layout.pixel_bytes == sizeof(Colour)) return;
   const Order order = OrderOf(layout);
-  Colour colour = {0, 0, 0, Opaque(layout)};
+  Colours decoded;
   for (int index = 0; index < order.channels; ++index) {
     const Channel channel = ChannelOf(layout, index);
-    const int component = order.component[index];
-    colour[component] =
-        DecodeChannel(channel, words[channel.first_bit / 32], order.srgb && component != kAlpha);
+    decoded[index] =
+        DecodeChannel(channel, pixels[channel.first_bit / 32], order.srgb && order.component[index] != kAlpha);
   }
-  if (layout.channel_order == CL_INTENSITY) colour.fill(colour[0]);
-  if (layout.channel_order == CL_LUMINANCE) colour[1] = colour[2] = colour[0];
-  return colour;
+  const bool is_grey = layout.channel_order == CL_INTENSITY || layout.channel_order == CL_LUMINANCE;
+  if (order.channels < 4) {
+    pixels[0] = pixels[1] = pixels[2] = is_grey ? decoded[0] : Words{};
+    pixels[kAlpha].fill(Opaque(layout));
+  }
+  for (int index = 0; index < order.channels; ++index) pixels[order.component[index]] = decoded[index];
+  if (layout.channel_order == CL_INTENSITY) pixels[kAlpha] = decoded[0];
 }
 
-Pixel EncodePixel(const ImageLayout& layout, const Colour& colour) {
-  if (layout.channel_order == CL_RGBA && layout.pixel_bytes == sizeof(Colour))
-    return std::bit_cast<Pixel>(colour);
+void EncodePixels(const ImageLayout& layout, LaneMask mask, Colours& colours) {
+  if (layout.channel_order == CL_RGBA && layout.pixel_bytes == sizeof(Colour)) return;
   const Order order = OrderOf(layout);
-  Colour words = {};
+  Colours pixels = {};
   for (int index = 0; index < order.channels; ++index) {
     const Channel channel = ChannelOf(layout, index);
     const int component = order.component[index];
-    words[channel.first_bit / 32] |=
-        EncodeChannel(channel, colour[component], order.srgb && component != kAlpha);
+    ForEachLane(mask, [&](unsigned lane) {
+      pixels[channel.first_bit / 32][lane] |=
+          EncodeChannel(channel, colours[component][lane], order.srgb && component != kAlpha);
+    });
   }
-  return std::bit_cast<Pixel>(words);
+  colours = pixels;
+}
+
+Colour EncodePixel(const ImageLayout& layout, const Colour& colour) {
+  Colours colours = {Words{colour[0]}, Words{colour[1]}, Words{colour[2]}, Words{colour[3]}};
+  EncodePixels(layout, 1, colours);
+  return {colours[0][0], colours[1][0], colours[2][0], colours[3][0]};
 }
 
 Colour BorderColour(const ImageLayout& layout) {

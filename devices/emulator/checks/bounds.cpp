@@ -48,57 +48,24 @@ void ReportMisaligned(const WorkItem& item, const Site& site, uint32_t index, ui
                                               Describe(item, site, info, offset), offset, site.alignment)}});
 }
 
-// Reads and writes have their own, since a copy holds one of each.
-std::byte* SpareData(const Group& group, const Site& site) {
-  std::byte* data = group.spare + (site.writes() ? group.spare_size : 0);
-  std::memset(data, 0, site.size);
-  return data;
-}
-
-std::byte* SpareSetBits(const Group& group, const Site& site) {
-  return group.spare + (site.kind == Site::Kind::kWrite ? 3 : 2) * group.spare_size;
-}
-
 }  // namespace
 
-std::byte* Access(WorkItem* item, uint32_t site_index, uint32_t index, uint64_t offset,
-                  const std::byte* value) {
-  Group& group = *item->group;
+void ReportAccess(WorkItem* item, uint32_t site_index, uint32_t index, uint64_t offset) {
+  const Group& group = *item->group;
   const Site& site = group.sites[site_index];
   const Region& region = group.regions[index];
-  group.accessed_set_bits = SpareSetBits(group, site);
   if (offset >= region.size || site.size > region.size - offset || (region.read_only && site.writes())) {
     if (Suspect(group, Cause::kOutOfBounds, site_index, index)) ReportOutside(*item, site, index, offset);
-    return SpareData(group, site);
+  } else if (Suspect(group, Cause::kMisalignedAccess, site_index, index)) {
+    ReportMisaligned(*item, site, index, offset);
   }
-  if ((offset & (site.alignment - 1)) != 0) {
-    if (Suspect(group, Cause::kMisalignedAccess, site_index, index))
-      ReportMisaligned(*item, site, index, offset);
-    // The host could trap on an atomic, and a private array may live in registers.
-    if (site.kind != Site::Kind::kRead && site.kind != Site::Kind::kWrite) return SpareData(group, site);
-  } else if (region.cells != nullptr) {
-    if (site.kind == Site::Kind::kRead) {
-      TrackRead(item, site_index, index, offset);
-    } else if (site.kind == Site::Kind::kWrite) {
-      TrackWrite(item, site_index, index, offset, value);
-    } else {
-      TrackAtomic(item, site_index, index, offset);
-    }
-  }
-  if (region.space == AddressSpace::kPrivate) {
-    const RegionInfo& info = group.region_infos[index];
-    if (!info.in_block) return SpareData(group, site);
-    group.accessed_set_bits = item->block + info.block_offset + region.size + offset;
-    return item->block + info.block_offset + offset;
-  }
-  if (region.set_bits != nullptr) group.accessed_set_bits = region.set_bits + offset;
-  return region.data + offset;
+  if (site.is_atomic()) std::memset(group.sink, 0, site.size);
 }
 
 void ReportIndex(WorkItem* item, uint32_t site_index, uint32_t region, uint64_t offset, int64_t index,
                  uint64_t extent) {
   const Group& group = *item->group;
-  if (offset >= group.regions[region].size) return;  // Access reports that.
+  if (offset >= group.regions[region].size) return;  // ReportAccess tells of that.
   if (!Suspect(group, Cause::kOutOfBounds, site_index, region)) return;
   const Site& site = group.sites[site_index];
   const RegionInfo& info = group.region_infos[region];
@@ -116,15 +83,15 @@ void ReportLane(WorkItem* item, uint32_t site, int64_t index, uint64_t lanes) {
       {{group.sites[site], fmt::format("{} takes lane {} of {}", NameWorkItem(*item), index, lanes)}});
 }
 
-uint32_t RegionAt(WorkItem* item, uint64_t address) {
+uint32_t RegionAt(WorkItem* item, uint64_t address, AddressSpace space) {
   const Group& group = *item->group;
   uint32_t near = 0;
   for (uint32_t index = 1; index < group.region_count; ++index) {
     const Region& region = group.regions[index];
-    if (region.address == 0 || group.region_infos[index].kind == RegionInfo::Kind::kImage) continue;
+    if (region.address == 0 || !group.region_infos[index].escapes || (space != AddressSpace::kGeneric && space != region.space)) continue;
     const uint64_t offset = address - region.address;
     if (offset < region.size) return index;
-    if (offset + kRegionGap / 2 < region.size + kRegionGap) near = index;
+    if (offset + RegionGap(region.address) / 2 < region.size + RegionGap(region.address)) near = index;
   }
   return near;
 }

@@ -9,28 +9,40 @@ namespace kcheck::emulator {
 
 // bounds.cpp
 
-// Checks an access in full, and gives the bytes to use: spare ones where it is out of bounds. Their set bits
-// are left in Group::accessed_set_bits. `value` is what a write will store.
-std::byte* Access(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value);
+// The access is out of bounds or misaligned, or writes what is read-only.
+void ReportAccess(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset);
 // An index leaves its row, or an array within a structure, though the access may stay within the variable.
 void ReportIndex(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, int64_t index,
                  uint64_t extent);
 // A subscript of a vector is past its last lane.
 void ReportLane(WorkItem* item, uint32_t site, int64_t index, uint64_t lanes);
 // The region of a pointer that was read from memory or made from a number.
-uint32_t RegionAt(WorkItem* item, uint64_t address);
-// The unused addresses on either side of a region.
-inline constexpr uint64_t kRegionGap = 1 << 16;
+uint32_t RegionAt(WorkItem* item, uint64_t address, AddressSpace space);
+// The unused addresses on either side of a region. With 64 bits, no index of 32 reaches the next one.
+inline constexpr uint64_t kFirstLongAddress = uint64_t{1} << 40, kLeastRegionGap = 1 << 16;
+constexpr uint64_t RegionGap(uint64_t address) { return kLeastRegionGap + (address >= kFirstLongAddress ? kFirstLongAddress : 0); }
 
-// races.cpp. The access lies within a region that has cells.
+// tracking.cpp. The access lies within its region, and has not been made yet.
 
-void TrackRead(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset);
-void TrackWrite(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value);
-void TrackAtomic(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset);
-// A read, or with a value a write, of an image.
-void TrackPixel(WorkItem& item, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value);
+// Takes the parts of LaneNumbers, as offsets. `value` is what a plain write will store, where that is known.
+void Track(Gang* gang, LaneMask mask, uint32_t site, uint32_t region, uint64_t first, uint64_t stride,
+           const uint64_t* each, const Words* value);
+// One work-item's write of a whole structure.
+void TrackCopy(Gang* gang, uint32_t site, uint32_t region, uint64_t offset, const std::byte* value);
+
+// races.cpp
+
+void StampCells(WorkItem& item, uint32_t site, uint32_t region, uint64_t offset, uint32_t size,
+                const std::byte* value);
 // The kernel has ended with that copy under way.
 void ReportUnawaited(const WorkItem& item, const Copy& copy);
+
+// images.cpp
+
+// For each lane, a bit for each component of the colour just read that is unset.
+void TakeUnsetComponents(Gang* gang, LaneMask mask, Words* components);
+// The same of the colour that is about to be written.
+void NoteUnsetComponents(WorkItem* item, uint32_t components, uint64_t origin);
 
 // ordering.cpp
 
@@ -58,7 +70,6 @@ void CopyUnset(WorkItem* item, uint32_t site, uint32_t region, std::byte* to, co
 
 // The result of the operation at `origin`, which compilers are free to choose, has that use.
 void ReportDoubt(WorkItem* item, uint32_t site, Use use, uint32_t region, uint32_t origin);
-void NoteReached(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset);
 // Once a thread's groups have run: arrays that are taken for better aligned than they are, and `restrict`
 // pointers that have met.
 void ReportPromises(const Group& group, size_t site_count, Report& report);
@@ -66,8 +77,8 @@ void ReportPromises(const Group& group, size_t site_count, Report& report);
 // divergence.cpp
 
 // Not all of `items`, a work-group or a sub-group, have come to where `waiting` is.
-void ReportDivergence(const WorkItem& waiting, std::span<const WorkItem> items);
+void ReportDivergence(const Gang& waiting, std::span<const Gang> items);
 // They have all come, but with arguments that do not agree.
-void ReportDisagreement(const WorkItem& waiting, std::string_view summary);
+void ReportDisagreement(const Gang& waiting, std::string_view summary);
 
 }  // namespace kcheck::emulator

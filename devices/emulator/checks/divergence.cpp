@@ -8,21 +8,21 @@
 
 namespace kcheck::emulator {
 
-void ReportDivergence(const WorkItem& waiting, std::span<const WorkItem> items) {
-  const Group& group = *waiting.group;
+void ReportDivergence(const Gang& waiting, std::span<const Gang> items) {
+  const Group& group = *waiting.first.group;
   if (!Suspect(group, Cause::kBarrierDivergence, waiting.waits_at, 0)) return;
   const Site& site = group.sites[waiting.waits_at];
   const std::string_view scope = site.meeting == Meeting::kWorkGroup ? "work-group" : "sub-group";
-  const WorkItem& absent =
-      *std::ranges::find_if(items, [&](const WorkItem& item) { return item.waits_at != waiting.waits_at; });
+  const Gang& absent =
+      *std::ranges::find_if(items, [&](const Gang& item) { return item.waits_at != waiting.waits_at; });
   std::vector<Report::Part> parts = {
       {site, fmt::format("{} of the {}'s {} work-items wait here, {} among them",
-                         std::ranges::count(items, waiting.waits_at, &WorkItem::waits_at), scope,
-                         items.size(), NameWorkItem(waiting))}};
+                         std::ranges::count(items, waiting.waits_at, &Gang::waits_at), scope,
+                         items.size(), NameWorkItem(waiting.first))}};
   if (absent.waits_at == 0) {
-    parts[0].what += fmt::format("; {} has ended", NameWorkItem(absent));
+    parts[0].what += fmt::format("; {} has ended", NameWorkItem(absent.first));
   } else {
-    parts.push_back({group.sites[absent.waits_at], NameWorkItem(absent) + " waits here"});
+    parts.push_back({group.sites[absent.waits_at], NameWorkItem(absent.first) + " waits here"});
   }
   const std::string what = site.kind != Site::Kind::kBarrier     ? fmt::format("{} function", scope)
                            : site.meeting == Meeting::kWorkGroup ? "barrier"
@@ -31,12 +31,12 @@ void ReportDivergence(const WorkItem& waiting, std::span<const WorkItem> items) 
                     parts);
 }
 
-void ReportDisagreement(const WorkItem& waiting, std::string_view summary) {
-  const Group& group = *waiting.group;
+void ReportDisagreement(const Gang& waiting, std::string_view summary) {
+  const Group& group = *waiting.first.group;
   if (!Suspect(group, Cause::kBarrierDivergence, waiting.waits_at, 1)) return;
   group.report->Add(
       Cause::kBarrierDivergence, std::string(summary),
-      {{group.sites[waiting.waits_at], NameWorkItem(waiting) + " is among those that wait here"}});
+      {{group.sites[waiting.waits_at], NameWorkItem(waiting.first) + " is among those that wait here"}});
 }
 
 }  // namespace kcheck::emulator

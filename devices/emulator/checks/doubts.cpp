@@ -22,7 +22,7 @@ void ReportAliases(const Group& group, uint32_t written, uint32_t other, Report&
   const Region &a = group.regions[written], &b = group.regions[other];
   const RegionInfo &first = group.region_infos[written], &second = group.region_infos[other];
   const Reached& writes = a.reached[1];
-  if (writes.end == 0 || a.memory != b.memory || !(first.is_restrict || second.is_restrict)) return;
+  if (a.memory != b.memory || !(first.is_restrict || second.is_restrict)) return;
   for (const Reached& reached : b.reached) {
     if (reached.end == 0 || a.data + writes.end <= b.data + reached.begin ||
         b.data + reached.end <= a.data + writes.begin)
@@ -52,11 +52,6 @@ void ReportDoubt(WorkItem* item, uint32_t site, Use use, uint32_t region, uint32
   if (group.sites[site].line != source.line) parts.push_back({group.sites[site], "here it " + consequence});
   group.report->Add(Cause::kUndefinedValue, fmt::format("the result of {} {}", source.name, consequence),
                     parts, Status::kRisk);
-}
-
-void NoteReached(WorkItem* item, uint32_t site_index, uint32_t region, uint64_t offset) {
-  const Site& site = item->group->sites[site_index];
-  item->group->regions[region].reached[site.writes() ? 1 : 0].Add({offset, offset + site.size, site_index});
 }
 
 void ReportPromises(const Group& group, size_t site_count, Report& report) {

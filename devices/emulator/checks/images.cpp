@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "devices/emulator/checks/checks.h"
 #include "devices/emulator/checks/report.h"
@@ -10,89 +11,101 @@
 namespace kcheck::emulator {
 namespace {
 
-// Without a call for the usual sizes.
-void CopyPixel(void* to, const void* from, uint32_t size) {
-  if (size == 16) {
-    std::memcpy(to, from, 16);
-  } else if (size == 8) {
-    std::memcpy(to, from, 8);
-  } else if (size == 4) {
-    std::memcpy(to, from, 4);
-  } else {
-    std::memcpy(to, from, size);
-  }
+using Addresses = std::array<uint64_t, kGangWidth>;
+
+Addresses AddressesIn(const std::byte* bytes, const uint64_t* offsets) {
+  Addresses addresses;
+  for (unsigned lane = 0; lane < kGangWidth; ++lane) addresses[lane] = reinterpret_cast<uint64_t>(bytes) + offsets[lane];
+  return addresses;
 }
 
-void NoteReadPixel(const ImageArgument& image, uint64_t offset) {
-  Group& group = *ThreadsGroup();
-  const Region& region = group.regions[image.region];
-  if (region.set_bits == nullptr) return;
-  const std::span set_bits(region.set_bits + offset, image.layout.pixel_bytes);
+void NoteReadPixel(const ImageCall& call, unsigned lane, uint64_t offset) {
+  Group& group = *call.gang->first.group;
+  const ImageArgument& image = call.image;
+  const std::span set_bits(group.regions[image.region].set_bits + offset, image.layout.pixel_bytes);
   if (std::ranges::count(set_bits, std::byte{0xff}) == std::ssize(set_bits)) return;
-  group.unset_image = image.region;
   for (size_t component = 0; component < image.components.size(); ++component) {
     const auto [at, size] = image.components[component];
     if (std::ranges::count(set_bits.subspan(at, size), std::byte{0xff}) != size)
-      group.unset_components |= 1U << component;
+      group.unset_components[lane] |= 1U << component;
   }
-  if (group.report != nullptr) LoadUnset(group.running, group.image_site, image.region, set_bits.data());
+  if (group.report != nullptr) LoadUnset(&call.gang->first, call.site, image.region, set_bits.data());
 }
 
-void NoteWrittenPixel(const ImageArgument& image, uint64_t offset) {
-  const Group& group = *ThreadsGroup();
-  std::byte* set_bits = group.regions[image.region].set_bits;
-  if (set_bits != nullptr) std::fill_n(set_bits + offset, image.layout.pixel_bytes, std::byte{0xff});
-  for (size_t component = 0; group.unset_components >> component != 0; ++component) {
-    const auto [at, size] = image.components[component];
+void NoteWrittenPixel(const ImageCall& call, uint64_t offset) {
+  Group& group = *call.gang->first.group;
+  std::byte* set_bits = group.regions[call.image.region].set_bits;
+  ForEachLane(std::exchange(group.unset_components[0], 0), [&](unsigned component) {
+    const auto [at, size] = call.image.components[component];
     std::byte* own = set_bits != nullptr ? set_bits + offset + at : nullptr;
-    if ((group.unset_components >> component & 1) != 0 &&
-        StoreUnset(group.running, group.image_site + 1, image.region, own, size, group.colour_origin) != 0)
+    if (StoreUnset(&call.gang->first, call.site, call.image.region, own, size, group.colour_origin) != 0)
       std::fill_n(own, size, std::byte{0});
-  }
+  });
 }
 
 }  // namespace
 
-void AccessImage(const ImageArgument& image, uint64_t offset, void* pixel, bool write) {
-  Group& group = *ThreadsGroup();
-  const Region& region = group.regions[image.region];
-  const uint32_t size = image.layout.pixel_bytes;
-  if (offset >= region.size || size > region.size - offset) {
-    if (!write) std::memset(pixel, 0, size);
-    return ReportImageFault(image, {}, write);
+KCHECK_FOR_WIDE_VECTORS void ReadPixels(const ImageCall& call, LaneMask mask, const uint64_t* offsets, Words* pixels) {
+  const Region& region = call.gang->first.group->regions[call.image.region];
+  const uint32_t size = call.image.layout.pixel_bytes;
+  if (region.fences != 0) Track(call.gang, mask, call.site, call.image.region, 0, 0, offsets, nullptr);
+  Gather(size, mask, 0, 0, AddressesIn(region.data, offsets).data(), pixels);
+  if (region.set_bits == nullptr) return;
+  std::array<Words, 4> set_bits;
+  Gather(size, mask, 0, 0, AddressesIn(region.set_bits, offsets).data(), set_bits.data());
+  uint32_t unset = 0;
+  for (uint32_t at = 0; at < size; at += 4) {
+    const uint32_t all = size - at >= 4 ? ~0U : (1U << 8 * (size - at)) - 1;
+    for (const uint32_t word : set_bits[at / 4]) unset |= word ^ all;
   }
-  if (region.cells != nullptr) {
-    TrackPixel(*group.running, group.image_site + (write ? 1 : 0), image.region, offset,
-               write ? static_cast<const std::byte*>(pixel) : nullptr);
-  }
-  std::byte* data = region.data + offset;
-  write ? CopyPixel(data, pixel, size) : CopyPixel(pixel, data, size);
-  write ? NoteWrittenPixel(image, offset) : NoteReadPixel(image, offset);
+  if (unset != 0) ForEachLane(mask, [&](unsigned lane) { NoteReadPixel(call, lane, offsets[lane]); });
 }
 
-void ReportImageFault(const ImageArgument& image, std::span<const int64_t> coordinates, bool write) {
-  const Group& group = *ThreadsGroup();
-  const uint32_t site = group.image_site + (write ? 1 : 0);
-  if (!Suspect(group, Cause::kOutOfBounds, site, image.region)) return;
-  const RegionInfo& info = group.region_infos[image.region];
-  std::vector<uint64_t> extents(image.layout.size.begin(), image.layout.size.end());
-  extents.resize(std::clamp<size_t>(coordinates.size(), 1, 3));
-  if (image.layout.layers > 1) extents.back() = image.layout.layers;
+KCHECK_FOR_WIDE_VECTORS void WritePixels(const ImageCall& call, LaneMask mask, const uint64_t* offsets,
+                                         const Words* pixels) {
+  const Region& region = call.gang->first.group->regions[call.image.region];
+  const uint32_t size = call.image.layout.pixel_bytes;
+  Track(call.gang, mask, call.site, call.image.region, 0, 0, offsets, pixels);
+  Scatter(size, mask, 0, 0, AddressesIn(region.data, offsets).data(), pixels);
+  if (region.set_bits != nullptr) {
+    std::array<Words, 4> set;
+    std::memset(set.data(), 0xff, sizeof set);
+    Scatter(size, mask, 0, 0, AddressesIn(region.set_bits, offsets).data(), set.data());
+  }
+  if (call.gang->first.group->report != nullptr) NoteWrittenPixel(call, offsets[0]);
+}
+
+void TakeUnsetComponents(Gang* gang, LaneMask /*mask*/, Words* components) {
+  *components = std::exchange(gang->first.group->unset_components, {});
+}
+
+void NoteUnsetComponents(WorkItem* item, uint32_t components, uint64_t origin) {
+  item->group->unset_components[0] = components;
+  item->group->colour_origin = origin;
+}
+
+void ReportImageFault(const ImageCall& call, std::span<const int32_t> coordinates) {
+  const Group& group = *call.gang->first.group;
+  if (!Suspect(group, Cause::kOutOfBounds, call.site, call.image.region)) return;
+  const Site& site = group.sites[call.site];
+  const ImageLayout& layout = call.image.layout;
+  const RegionInfo& info = group.region_infos[call.image.region];
+  std::vector<uint64_t> extents(layout.size.begin(), layout.size.begin() + std::ssize(coordinates));
+  if (layout.layers > 1) extents.back() = layout.layers;
   group.report->Add(
-      Cause::kOutOfBounds, fmt::format("{} outside {}", write ? "write" : "read", NameRegion(info)),
-      {{group.sites[site],
-        fmt::format("{} {} pixel ({}), but {} is {}", NameWorkItem(*group.running), Verb(group.sites[site]),
-                    fmt::join(coordinates, ", "), info.name, fmt::join(extents, " x "))}});
+      Cause::kOutOfBounds, fmt::format("{} outside {}", site.writes() ? "write" : "read", NameRegion(info)),
+      {{site, fmt::format("{} {} pixel ({}), but {} is {}", NameWorkItem(call.gang->first), Verb(site),
+                          fmt::join(coordinates, ", "), info.name, fmt::join(extents, " x "))}});
 }
 
-void ReportImageMisuse(const ImageArgument& image, std::string_view reason, bool write) {
-  const Group& group = *ThreadsGroup();
-  const uint32_t site = group.image_site + (write ? 1 : 0);
-  if (!Suspect(group, Cause::kUninitializedRead, site, static_cast<uint32_t>(Use::kImage))) return;
+void ReportImageMisuse(const ImageCall& call, std::string_view reason) {
+  const Group& group = *call.gang->first.group;
+  if (!Suspect(group, Cause::kUninitializedRead, call.site, static_cast<uint32_t>(Use::kImage))) return;
+  const Site& site = group.sites[call.site];
   group.report->Add(Cause::kUninitializedRead,
-                    fmt::format("undefined values are {} {}: {}", write ? "written to" : "read from",
-                                NameRegion(group.region_infos[image.region]), reason),
-                    {{group.sites[site], NameWorkItem(*group.running) + " makes this call"}});
+                    fmt::format("undefined values are {} {}: {}", site.writes() ? "written to" : "read from",
+                                NameRegion(group.region_infos[call.image.region]), reason),
+                    {{site, NameWorkItem(call.gang->first) + " makes this call"}});
 }
 
 }  // namespace kcheck::emulator

@@ -17,7 +17,7 @@ uint64_t KeyOf(uint64_t group, uint32_t item) { return group * (2 * kWholeGroup 
 }  // namespace
 
 void NoteFence(WorkItem* item, uint32_t flags, uint32_t order, uint32_t scope) {
-  if (order >= kReleaseOrder) item->group->ordering->Fence(*item, flags, !ReachesOtherGroups(scope));
+  if (order >= kReleaseOrder && item->group->ordering != nullptr) item->group->ordering->Fence(*item, flags, !ReachesOtherGroups(scope));
 }
 
 Ordering::Ordering(std::span<const Site> sites, bool relaxed)
@@ -48,13 +48,13 @@ void Ordering::Barrier() {
   }
 }
 
-void Ordering::SubGroupBarrier(std::span<const WorkItem> items) {
+void Ordering::SubGroupBarrier(std::span<const Gang> gangs) {
   StepIndex joined = 0;
-  for (const WorkItem& item : items) {
-    const StepIndex own = items_[item.number].acquired;
+  for (const Gang& gang : gangs) {
+    const StepIndex own = items_[gang.first.number].acquired;
     if (own != 0 && own != joined) joined = joined == 0 ? own : Add({{joined, own}});
   }
-  for (const WorkItem& item : items) items_[item.number].acquired = joined;
+  for (const Gang& gang : gangs) items_[gang.first.number].acquired = joined;
 }
 
 Ordering::StepIndex Ordering::Add(const Step& step) {

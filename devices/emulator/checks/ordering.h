@@ -18,7 +18,7 @@ class Ordering {
   void StartGroup(size_t items);
   void Fence(WorkItem& item, uint32_t flags, bool within_group);
   void Barrier();
-  void SubGroupBarrier(std::span<const WorkItem> items);
+  void SubGroupBarrier(std::span<const Gang> gangs);
   void Atomic(WorkItem& item, const Site& site, const std::byte* address);
   // Whether `earlier` released its access of that stamp, and `item` has acquired that since.
   bool Orders(Actor earlier, uint64_t stamp, AddressSpace space, const WorkItem& item);

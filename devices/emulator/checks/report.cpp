@@ -13,11 +13,6 @@ std::array<uint64_t, 3> Unflatten(uint64_t number, const std::array<uint64_t, 3>
 
 }  // namespace
 
-Group*& ThreadsGroup() {
-  thread_local Group* group = nullptr;
-  return group;
-}
-
 bool Report::IsNew(Cause cause, uint32_t site, uint32_t detail) {
   if (site >= seen_.size()) seen_.resize(site + 1);
   if (std::ranges::count(seen_[site], std::pair(cause, detail)) > 0) return false;
@@ -44,11 +39,9 @@ void Report::AddUnsetUse(uint32_t site, uint32_t region, std::shared_ptr<UnsetSt
 // Of the reads of one cell between two barriers, only the first is remembered as a side of the race.
 bool Report::FollowsFromRace(const UnsetRead& read, std::span<const Site> sites) const {
   return std::ranges::any_of(racing_reads_, [&](const std::pair<uint32_t, uint32_t>& racing) {
-    const uint32_t a = sites[read.site].order, b = sites[racing.second].order;
-    return racing.first == read.region && std::ranges::none_of(sites, [&](const Site& site) {
-             return site.kind == Site::Kind::kBarrier && site.order > std::min(a, b) &&
-                    site.order < std::max(a, b);
-           });
+    const auto [first, last] = std::minmax(read.site, racing.second);
+    return racing.first == read.region &&
+           std::ranges::count(sites.subspan(first, last - first), Site::Kind::kBarrier, &Site::kind) == 0;
   });
 }
 

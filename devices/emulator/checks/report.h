@@ -66,7 +66,7 @@ class Report {
 // Notes that something is amiss. True if the caller should now add a finding to the group's report.
 inline bool Suspect(const Group& group, Cause cause, uint32_t site, uint32_t detail) {
   if (group.report != nullptr) return group.report->IsNew(cause, site, detail);
-  group.suspect->store(true, std::memory_order_relaxed);
+  group.Raise(Suspicion::kFault);
   return false;
 }
 

@@ -23,7 +23,8 @@ inline constexpr uint32_t kImageFence = 4;   // CLK_IMAGE_MEM_FENCE
 // is in.
 inline constexpr int kLoopRoundsShift = 16;
 
-// A place in the kernel where something is checked. Site 0 stands for the kernel's end.
+// A place in the kernel where something is checked. Site 0 stands for the kernel's end. Accesses and waits
+// are numbered in the order of the code.
 struct Site {
   enum class Kind : uint8_t {
     kEnd,
@@ -52,7 +53,8 @@ struct Site {
   // Where only some lanes of a vector are meant, their mask and size; else a size of 0.
   uint32_t lanes = 0;
   uint32_t lane_bytes = 0;
-  uint32_t order = 0;  // Its place in the kernel's text, with calls expanded.
+  bool uniform = false;        // A collective that gives all the same result.
+  bool follows_unset = false;  // A collective after which compiled code looks at the result's unset bits.
   int line = 0;
   const void* location = nullptr;  // The compiler's, which gives the file and the callers.
   std::string name;                // Of the variable; or why the value is undefined.
@@ -61,6 +63,9 @@ struct Site {
   std::vector<PrintfArgument> arguments;  // Of printf, without their data. `text` marks a pointer.
 
   bool writes() const { return kind == Kind::kWrite || kind == Kind::kAtomicWrite; }
+  bool is_atomic() const { return kind == Kind::kAtomicRead || kind == Kind::kAtomicWrite; }
+  bool waits() const { return kind >= Kind::kBarrier && kind <= Kind::kYield; }
+  bool Covers(uint32_t byte) const { return lane_bytes == 0 || (lanes >> (byte / lane_bytes) & 1) != 0; }
 };
 
 // Something that a pointer can point into. Region 0 is what a null or wild pointer has.
@@ -76,9 +81,9 @@ struct RegionInfo {
   bool is_restrict = false;
   std::vector<uint64_t> extents;  // Of an array.
   bool written = false;           // The kernel may write it.
-  bool has_atomics = false;
+  bool escapes = false;  // Its address is stored or made a number.
   uint32_t granule = 16;  // Every access is made of whole, aligned pieces of so many bytes.
-  // A private array that is reached through a pointer of several targets lies in the work-item's block.
+  // A private array that is large, or is reached through a pointer of several targets, lies in the work-item's block.
   bool in_block = false;
   uint64_t block_offset = 0;
 };
@@ -115,16 +120,22 @@ struct Reached {
 struct Region {
   std::byte* data = nullptr;
   std::byte* set_bits = nullptr;  // Null where all are set.
-  Cell* cells = nullptr;          // Null where no race is possible.
-  History* history = nullptr;     // Only while findings are reported.
+  uint64_t item_stride = 0;       // From one work-item's private array to the next one's.
+  // Where it can race: the fences that must all have passed to order it, and its place among all such bytes.
+  uint32_t fences = 0;
+  uint64_t position = 0;
+  uint64_t extent_end = 0;  // The position after the last byte of those regions that overlap it.
+  Cell* cells = nullptr;    // Only while races are described, like `history`.
+  History* history = nullptr;
   uint64_t size = 0;
   uint64_t address = 0;  // As the kernel sees it.
   uint32_t granule_shift = 0;
   AddressSpace space = AddressSpace::kPrivate;
   bool read_only = false;
+  bool aliased = false;  // It overlaps another, and one of the two is `restrict`.
   ImageArgument image;
   Memory* memory = nullptr;        // Null in local and private memory.
-  std::array<Reached, 2> reached;  // Read, then written. Only where `restrict` pointers share a buffer.
+  std::array<Reached, 2> reached;  // Read, then written. Only where it is aliased.
 };
 
 // An asynchronous copy that has not been waited for.
@@ -134,9 +145,17 @@ struct Copy {
   uint32_t site;
 };
 
+// Why a run must be made again, more closely. These are bits.
+enum class Suspicion : uint8_t {
+  kFault = 1,
+  kRace = 2,
+  kContention = 4,  // Groups on two threads wrote the same bytes at once, perhaps with equal values.
+};
+
+class Footprint;
 class Ordering;
+class RaceScreen;
 class Report;
-struct WorkItem;
 
 // One thread's work-group.
 struct Group {
@@ -160,50 +179,61 @@ struct Group {
 
   // Stamps. Fences are for local memory, global memory and images.
   uint64_t now = 0;
-  uint64_t launch_start = 0;
   uint64_t start = 0;
   std::array<uint64_t, 3> fence = {};
-  uint64_t barrier = 0;       // The last one, whatever its flags. Only while findings are reported.
-  uint32_t fenced_width = 0;  // The sub-groups' width in a kernel with sub-group barriers, else 0.
-  bool concurrent = false;    // Other threads run groups too.
+  uint64_t barrier = 0;         // The last one, whatever its flags.
+  uint32_t lockstep_width = 1;  // So many work-items make each access together.
 
   std::span<const Copy> copies;  // The oldest first.
 
-  // Without a report, a launch only learns whether anything is amiss.
-  Report* report = nullptr;
+  Footprint* footprint = nullptr;
+  // A run either screens for races, or describes them with cells and an ordering.
+  RaceScreen* screen = nullptr;
   Ordering* ordering = nullptr;
-  std::atomic<bool>* suspect = nullptr;
+  // Without a report, a run only learns whether anything is amiss.
+  Report* report = nullptr;
+  std::atomic<uint8_t>* suspicions = nullptr;
 
-  std::byte* accessed_set_bits = nullptr;  // Access's second result.
-  std::byte* spare = nullptr;              // Four times `spare_size`, for accesses that lead nowhere.
-  size_t spare_size = 0;
-  std::byte* frames = nullptr;
-  alignas(16) std::array<std::byte, 128> staged = {};  // The value that is about to be written.
-  uint32_t image_site = 0;   // Of the image call that runs, as a read. The next site is the same as a write.
-  uint32_t unset_image = 0;  // The region of an image whose unset bytes were read, or 0.
-  uint32_t unset_components = 0;  // A bit for each of the colour that is read or written.
-  uint64_t colour_origin = 0;     // Of those that are written.
-  WorkItem* running = nullptr;    // In an image call.
+  // For accesses that lead nowhere: zeros to read, set bits to read, and room to write.
+  const std::byte* zeros = nullptr;
+  const std::byte* ones = nullptr;
+  std::byte* sink = nullptr;
+  Words unset_components = {};  // A bit for each of the colour that was read, or is about to be written.
+  uint64_t colour_origin = 0;   // Of those that are written.
   std::string* printed = nullptr;
+
+  void Raise(Suspicion why) const { suspicions->fetch_or(static_cast<uint8_t>(why), std::memory_order_relaxed); }
 };
 
 struct WorkItem {
   Group* group = nullptr;
   std::array<uint32_t, 3> id = {};
   uint32_t number = 0;
-  uint32_t waits_at = 0;   // A site.
-  uint32_t operation = 0;  // A barrier's fence flags, a meeting's operation, or an event.
-  void* frame = nullptr;   // Its coroutine.
-  std::byte* block = nullptr;
-  std::array<uint64_t, 3> sub_group_fence = {};
-  uint64_t copy = 0;  // While it does its share of an asynchronous copy, that copy's tick.
   uint32_t sub_group = 0;
-  uint32_t lane_number = 0;
-  Lane lane;
+  uint32_t lane_number = 0;  // In its sub-group.
+  std::array<uint64_t, 3> sub_group_fence = {};
+  uint64_t copy = 0;   // While it does its share of an asynchronous copy, that copy's tick.
   uint8_t rounds = 0;  // Of loops that may yield.
 };
 
-// The group of the calling thread, for calls that come through the built-ins.
-Group*& ThreadsGroup();
+// Work-items with consecutive numbers, of one sub-group, that run together. Where findings are reported, a
+// gang has only one.
+struct Gang {
+  WorkItem first;
+  LaneMask lanes = 0;
+  // Where it waits.
+  uint32_t waits_at = 0;   // A site.
+  uint32_t operation = 0;  // A barrier's fence flags, a collective's operation, or an event.
+  uint32_t position = 0;   // It grows along the code.
+  LaneMask waiting = 0;
+  // Its part in a collective. The result is the value and then its unset bits.
+  const Words* value = nullptr;
+  const Words* unset = nullptr;  // Null where all are set.
+  LaneNumbers operands;
+  Words* result = nullptr;
+
+  void* context = nullptr;  // Its fiber's or, while it runs, the scheduler's.
+  std::array<std::array<uint16_t, kGangWidth>, 3> ids = {};
+};
 
 }  // namespace kcheck::emulator

@@ -1,5 +1,5 @@
 // Unset and undefined values that decide something, or go to memory that outlasts the launch. Compiled code
-// follows them (compiler/unset_bits.cpp).
+// follows them (compiler/checks/unset_bits.cpp).
 #include <fmt/format.h>
 
 #include <algorithm>

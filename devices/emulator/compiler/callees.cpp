@@ -25,7 +25,7 @@ Callee Classify(const llvm::Function& function) {
   const llvm::StringRef name = PlainName(function);
   if (llvm::any_of(HostFunctions(),
                    [&](const HostFunction& host) { return name == llvm::StringRef(host.name); })) {
-    return name.starts_with("__kcheck_image") ? Callee::kImage : Callee::kPure;
+    return Callee::kPure;
   }
   return llvm::StringSwitch<Callee>(name)
       .Cases({"get_work_dim", "get_global_size", "get_global_id", "get_local_size", "get_enqueued_local_size",
@@ -38,7 +38,8 @@ Callee Classify(const llvm::Function& function) {
       .Cases({"barrier", "work_group_barrier"}, Callee::kBarrier)
       .Case("sub_group_barrier", Callee::kSubGroupBarrier)
       .Cases({"mem_fence", "read_mem_fence", "write_mem_fence", "atomic_work_item_fence"}, Callee::kFence)
-      .Case("__kcheck_meet", Callee::kMeeting)
+      .StartsWith("__kcheck_collective", Callee::kMeeting)
+      .StartsWith("__kcheck_image", Callee::kImage)
       .Case("__kcheck_copy", Callee::kCopy)
       .Case("__kcheck_copied", Callee::kCopied)
       .Case("__kcheck_await", Callee::kAwait)
@@ -52,12 +53,6 @@ Callee Classify(const llvm::Function& function) {
       .StartsWith(kUnsetValue, Callee::kUnsetValue)
       .StartsWith("__kcheck_doubt", Callee::kDoubt)
       .Default(Callee::kUndefined);
-}
-
-bool Waits(Callee callee) {
-  return llvm::is_contained({Callee::kBarrier, Callee::kSubGroupBarrier, Callee::kMeeting, Callee::kCopy,
-                             Callee::kAwait, Callee::kYield},
-                            callee);
 }
 
 Reach ReachedFrom(llvm::ArrayRef<const llvm::GlobalValue*> roots) {

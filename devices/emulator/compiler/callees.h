@@ -49,8 +49,6 @@ inline constexpr llvm::StringLiteral kMayRunOn = "kcheck.may_run_on";
 // "barrier" for "_Z7barrierj".
 llvm::StringRef PlainName(const llvm::Function& function);
 Callee Classify(const llvm::Function& function);
-// Whether other work-items may run during such a call.
-bool Waits(Callee callee);
 
 // `roots`, and every function and variable that their code or initial values name, at any depth.
 using Reach = llvm::SetVector<const llvm::GlobalValue*>;

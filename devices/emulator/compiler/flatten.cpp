@@ -1,6 +1,5 @@
 #include "devices/emulator/compiler/flatten.h"
 
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
@@ -14,24 +13,16 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "devices/emulator/builtins_contract.h"
-#include "devices/emulator/checks/state.h"
 #include "devices/emulator/compiler/callees.h"
 #include "devices/emulator/compiler/if_conversion.h"
 #include "devices/emulator/compiler/jit.h"
 #include "devices/emulator/compiler/overflow_proofs.h"
+#include "devices/emulator/compiler/primitives.h"
+#include "devices/emulator/compiler/waits.h"
 #include "devices/emulator/engine.h"
 
 namespace kcheck::emulator {
 namespace {
-
-template <typename Kind>
-std::vector<Kind*> All(llvm::Function& function) {
-  std::vector<Kind*> found;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    if (auto* match = llvm::dyn_cast<Kind>(&instruction)) found.push_back(match);
-  }
-  return found;
-}
 
 // Inlining drops the step to a first field, and the structure's type with it.
 void MarkLastArrays(llvm::Function& function) {
@@ -208,105 +199,6 @@ void ExpandConstantExpressions(llvm::Function& kernel) {
   llvm::convertUsersOfConstantsToInstructions(expressions.getArrayRef(), &kernel,
                                               /*RemoveDeadConstants=*/false,
                                               /*IncludeSelf=*/true);
-}
-
-// The ends of the loop's round that can be reached without the call.
-llvm::SmallVector<llvm::BasicBlock*> LatchesThatSkip(const llvm::CallInst& call, const llvm::Loop& loop,
-                                                     const llvm::DominatorTree& dominators) {
-  llvm::SmallVector<llvm::BasicBlock*> latches;
-  loop.getLoopLatches(latches);
-  llvm::erase_if(latches,
-                 [&](llvm::BasicBlock* latch) { return dominators.dominates(call.getParent(), latch); });
-  return latches;
-}
-
-bool MeetsOnlyActive(const llvm::CallInst& meeting) {
-  return llvm::cast<llvm::ConstantInt>(meeting.getArgOperand(0))
-      ->equalsInt(static_cast<uint32_t>(Meeting::kActiveWorkItems));
-}
-
-// Otherwise a work-item that skips such a call in one round would meet the others from the next.
-void ReconvergeInLoops(llvm::Function& kernel) {
-  std::vector<llvm::CallInst*> calls = All<llvm::CallInst>(kernel);
-  std::erase_if(calls, [](llvm::CallInst* call) {
-    return Classify(*call->getCalledFunction()) != Callee::kMeeting || !MeetsOnlyActive(*call);
-  });
-  if (calls.empty()) return;
-  const llvm::DominatorTree dominators(kernel);
-  const llvm::LoopInfo loops(dominators);
-  llvm::SetVector<llvm::BasicBlock*> latches;
-  for (llvm::CallInst* call : calls) {
-    for (llvm::Loop* loop = loops.getLoopFor(call->getParent()); loop != nullptr;
-         loop = loop->getParentLoop()) {
-      latches.insert_range(LatchesThatSkip(*call, *loop, dominators));
-    }
-  }
-  for (llvm::BasicBlock* latch : latches) {
-    llvm::IRBuilder<> builder(latch->getTerminator());
-    builder.CreateCall(kernel.getParent()->getOrInsertFunction(kReconverge, builder.getVoidTy()));
-  }
-}
-
-// Counts the rounds of a loop from 0.
-llvm::Value* RoundCounter(const llvm::Loop& loop) {
-  llvm::BasicBlock* header = loop.getHeader();
-  llvm::IRBuilder<> builder(header, header->begin());
-  llvm::PHINode* round = builder.CreatePHI(builder.getInt32Ty(), 2);
-  builder.SetInsertPoint(header->getFirstInsertionPt());
-  llvm::Value* next = builder.CreateAdd(round, builder.getInt32(1));
-  for (llvm::BasicBlock* from : llvm::predecessors(header))
-    round->addIncoming(loop.contains(from) ? next : builder.getInt32(0), from);
-  return round;
-}
-
-// Otherwise a work-item that skips a barrier or a group function in one round would meet the others there in
-// the next.
-void TellRoundsToBarriers(llvm::Function& kernel) {
-  std::vector<llvm::CallInst*> barriers = All<llvm::CallInst>(kernel);
-  std::erase_if(barriers, [](llvm::CallInst* call) {
-    const Callee callee = Classify(*call->getCalledFunction());
-    return callee == Callee::kMeeting ? MeetsOnlyActive(*call)
-                                      : callee != Callee::kBarrier && callee != Callee::kSubGroupBarrier;
-  });
-  if (barriers.empty()) return;
-  const llvm::DominatorTree dominators(kernel);
-  const llvm::LoopInfo loops(dominators);
-  llvm::DenseMap<const llvm::Loop*, llvm::Value*> counters;
-  for (llvm::CallInst* barrier : barriers) {
-    llvm::IRBuilder<> builder(barrier);
-    llvm::Value* rounds = nullptr;
-    for (const llvm::Loop* loop = loops.getLoopFor(barrier->getParent()); loop != nullptr;
-         loop = loop->getParentLoop()) {
-      if (LatchesThatSkip(*barrier, *loop, dominators).empty()) continue;
-      if (!counters.contains(loop)) counters[loop] = RoundCounter(*loop);
-      constexpr uint32_t kMixer = 40'503;
-      rounds = rounds == nullptr
-                   ? counters[loop]
-                   : builder.CreateAdd(builder.CreateMul(rounds, builder.getInt32(kMixer)), counters[loop]);
-    }
-    if (rounds == nullptr) continue;
-    const unsigned operation = Classify(*barrier->getCalledFunction()) == Callee::kMeeting ? 1 : 0;
-    barrier->setArgOperand(operation, builder.CreateXor(barrier->getArgOperand(operation),
-                                                        builder.CreateShl(rounds, kLoopRoundsShift)));
-  }
-}
-
-// Such a loop may wait for a work-item that has not had its turn.
-void YieldInLoops(llvm::Function& kernel) {
-  std::vector<llvm::Instruction*> atomics = All<llvm::Instruction>(kernel);
-  std::erase_if(atomics, [](llvm::Instruction* at) { return !at->isAtomic() || at->use_empty(); });
-  if (atomics.empty()) return;
-  const llvm::DominatorTree dominators(kernel);
-  const llvm::LoopInfo loops(dominators);
-  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
-    if (llvm::none_of(atomics, [&](llvm::Instruction* atomic) { return loop->contains(atomic); })) continue;
-    llvm::SmallVector<llvm::BasicBlock*> latches;
-    loop->getLoopLatches(latches);
-    for (llvm::BasicBlock* latch : latches) {
-      llvm::IRBuilder<> builder(latch->getTerminator());
-      builder.CreateCall(kernel.getParent()->getOrInsertFunction(kYieldName, builder.getVoidTy()));
-    }
-  }
 }
 
 }  // namespace

@@ -10,8 +10,7 @@ namespace kcheck::emulator {
 void StateAlignmentOfCasts(llvm::Module& module);
 
 // Where a variable is declared, it gets the result of a kUnsetValue call, whose metadata of that kind names
-// it. Each round of a loop with a function for the active work-items ends in a kReconverge call.
-// One of a loop that uses an atomic's result ends in a kYieldName call.
+// it.
 void Flatten(llvm::Function& kernel);
 
 }  // namespace kcheck::emulator

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kLongestSide = 48, kCostOfCall = 16;
 
 // It has no effect and no check of its own, so it may run where the source would not have run it. Nothing
-// here traps: the translation guards each division.
+// here traps: LowerArithmetic guards each division.
 bool OnlyComputes(const llvm::Instruction& instruction) {
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
     const Callee callee = Classify(*call->getCalledFunction());

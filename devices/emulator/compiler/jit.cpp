@@ -5,27 +5,21 @@
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/ExecutionUtils.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 
+#include "devices/emulator/builtins/host_images.h"
 #include "devices/emulator/checks/checks.h"
 #include "devices/emulator/compiler/callees.h"
-#include "devices/emulator/compiler/item_loops.h"
 #include "devices/emulator/compiler/varied_rounding.h"
 #include "devices/emulator/scheduler/kernel.h"
 
 namespace kcheck::emulator {
 namespace {
 
-// Compiling takes as long as most launches, so these are the few passes that pay. Short loops are unrolled so
-// that private arrays, and their checks, become registers.
-constexpr llvm::StringLiteral kOptimisation =
-    "always-inline,globaldce,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse,"
-    "instcombine<no-verify-fixpoint>,simplifycfg)";
-constexpr llvm::StringLiteral kCoroutines = "coro-early,cgscc(coro-split),coro-cleanup";
-constexpr llvm::StringLiteral kLastPasses = "function(early-cse,jump-threading,loop-mssa(licm),simplifycfg)";
+constexpr llvm::StringLiteral kStackName = "kcheck_stack_bytes";
 
 template <typename Result>
 Result Checked(llvm::Expected<Result> result) {
@@ -80,22 +74,28 @@ llvm::orc::LLJIT& Loader() {
       symbols[jit->mangleAndIntern(name.str())] = {llvm::orc::ExecutorAddr::fromPtr(address),
                                                    llvm::JITSymbolFlags::Exported};
     };
-    define(kEnginePrefix + "Access", &Access);
-    define(kEnginePrefix + "ReportIndex", &ReportIndex);
+    define(kEnginePrefix + "Gather", &Gather);
+    define(kEnginePrefix + "Scatter", &Scatter);
+    define(kEnginePrefix + "Wait", &Wait);
+    define(kEnginePrefix + "Meet", &Meet);
+    define(kEnginePrefix + "Print", &Print);
     define(kEnginePrefix + "RegionAt", &RegionAt);
-    define(kEnginePrefix + "TrackRead", &TrackRead);
-    define(kEnginePrefix + "TrackWrite", &TrackWrite);
-    define(kEnginePrefix + "TrackAtomic", &TrackAtomic);
+    define(kEnginePrefix + "Track", &Track);
+    define(kEnginePrefix + "TrackCopy", &TrackCopy);
     define(kEnginePrefix + "NoteFence", &NoteFence);
+    define(kEnginePrefix + "ReportAccess", &ReportAccess);
+    define(kEnginePrefix + "ReportIndex", &ReportIndex);
+    define(kEnginePrefix + "ReportLane", &ReportLane);
     define(kEnginePrefix + "ReportUnset", &ReportUnset);
+    define(kEnginePrefix + "ReportDoubt", &ReportDoubt);
     define(kEnginePrefix + "LoadUnset", &LoadUnset);
     define(kEnginePrefix + "StoreUnset", &StoreUnset);
     define(kEnginePrefix + "CopyUnset", &CopyUnset);
-    define(kEnginePrefix + "ReportLane", &ReportLane);
-    define(kEnginePrefix + "ReportDoubt", &ReportDoubt);
-    define(kEnginePrefix + "NoteReached", &NoteReached);
-    define(kEnginePrefix + "AllocateFrames", &AllocateFrames);
-    define(kEnginePrefix + "Print", &Print);
+    define(kEnginePrefix + "TakeUnsetComponents", &TakeUnsetComponents);
+    define(kEnginePrefix + "NoteUnsetComponents", &NoteUnsetComponents);
+    define(kEnginePrefix + "ReadImage", &builtins::ReadImage);
+    define(kEnginePrefix + "SampleImage", &builtins::SampleImage);
+    define(kEnginePrefix + "WriteImage", &builtins::WriteImage);
     define(std::string(kRoundingSeed), &RoundingSeed);
     for (const HostFunction& function : HostFunctions()) define(function.name, function.address);
     llvm::orc::JITDylib& library = jit->getMainJITDylib();
@@ -140,6 +140,26 @@ class Passes {
   llvm::PassBuilder builder_;
 };
 
+// A frame holds the variables, and at worst each value, perhaps in a wider form.
+void AddSizeOfStack(llvm::Module& module) {
+  uint64_t bytes = 0;
+  for (const llvm::Function& function : module) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+      llvm::Type* type = variable != nullptr ? variable->getAllocatedType() : instruction.getType();
+      if (type->isSized()) bytes += (module.getDataLayout().getTypeAllocSize(type) + 16) * (variable != nullptr ? 1 : 4);
+    }
+  }
+  auto* size = llvm::ConstantInt::get(llvm::Type::getInt64Ty(module.getContext()), bytes);
+  llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal(kStackName, size->getType()))->setInitializer(size);
+}
+
+void Verify(const llvm::Module& module) {
+  std::string faults;
+  llvm::raw_string_ostream stream(faults);
+  if (llvm::verifyModule(module, &stream)) throw Unsupported("code that LLVM refuses: " + faults.substr(0, 300));
+}
+
 }  // namespace
 
 void SetHostTarget(llvm::Module& module) {
@@ -151,19 +171,18 @@ std::string HostIdentity() { return Host().getCPU() + Host().getFeatures().getSt
 
 void RunPasses(llvm::Function& function, llvm::StringRef passes) { Passes(nullptr).Run(function, passes); }
 
+void Optimise(llvm::Module& module, llvm::StringRef passes) {
+  Verify(module);
+  const std::lock_guard lock(TheMachine().mutex);
+  Passes(TheMachine().optimising.get()).Run(module, passes);
+}
+
 std::string EmitObject(llvm::Module& module, bool optimised) {
-  std::string faults;
-  llvm::raw_string_ostream stream(faults);
-  if (llvm::verifyModule(module, &stream))
-    throw Unsupported("code that LLVM refuses: " + faults.substr(0, 300));
+  Verify(module);
+  AddSizeOfStack(module);
   Machine& machine = TheMachine();
   const std::lock_guard lock(machine.mutex);
   llvm::TargetMachine& target = optimised ? *machine.optimising : *machine.hasty;
-  Passes passes(&target);
-  passes.Run(module, optimised ? kOptimisation : "globaldce");
-  if (module.getFunction("llvm.coro.begin") != nullptr) passes.Run(module, kCoroutines);
-  AddItemLoops(module, optimised);
-  if (optimised) passes.Run(module, kLastPasses);
   return Checked(llvm::orc::SimpleCompiler(target)(module))->getBuffer().str();
 }
 
@@ -176,8 +195,8 @@ std::shared_ptr<void> LoadObject(llvm::StringRef object, KernelCode& code) {
   });
   library.addToLinkOrder(jit.getMainJITDylib());
   Checked(jit.addObjectFile(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
-  code.start = Checked(jit.lookup(library, kStartName)).toPtr<KernelCode::Step>();
-  code.resume = Checked(jit.lookup(library, kResumeName)).toPtr<KernelCode::Step>();
+  code.run = Checked(jit.lookup(library, kRunName)).toPtr<decltype(code.run)>();
+  code.stack_bytes = *Checked(jit.lookup(library, kStackName)).toPtr<const uint64_t*>();
   return owner;
 }
 

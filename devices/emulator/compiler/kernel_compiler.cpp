@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "core/text.h"
+#include "devices/emulator/compiler/callees.h"
 #include "devices/emulator/compiler/flatten.h"
 #include "devices/emulator/compiler/jit.h"
+#include "devices/emulator/compiler/passes.h"
 #include "devices/emulator/compiler/signatures.h"
-#include "devices/emulator/compiler/translator.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -41,21 +44,35 @@ void NoteAtomics(const llvm::Function& kernel, KernelPlan& plan) {
     acquires |= callee == Callee::kFence || (scope != nullptr && ReachesOtherGroups(scope->getZExtValue()));
   }
   plan.relaxed = !acquires;
+  plan.communicates = plan.runs_backwards || polls;
   // A wait for an earlier work-item would never end.
   plan.runs_backwards &= !polls;
+}
+
+std::string HashOfCode(const llvm::Module& module, const Variant& variant) {
+  std::string bytes = fmt::format("{:d} {}", variant.optimised, static_cast<int>(variant.ganging));
+  llvm::raw_string_ostream stream(bytes);
+  llvm::WriteBitcodeToFile(module, stream);
+  return Hash(bytes);
 }
 
 }  // namespace
 
 KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignature& signature,
                                const Variables& variables, Arithmetic arithmetic)
-    : module_(CopyKernel(program, *program.getFunction(signature.name), variables)),
+    : signature_(signature),
+      variables_(variables),
+      module_(CopyKernel(program, *program.getFunction(signature.name), variables)),
       function_(module_->getFunction(signature.name)),
       plan_{.name = signature.name,
             .first_free_address = variables.first_free_address,
+            .uses_sub_groups = signature.uses_sub_groups,
+            .flushes_halves = arithmetic.flushes_halves,
             .rounds_to_zero = arithmetic.rounds_to_zero} {
   Flatten(*function_);
-  regions_.emplace(*function_, signature, variables.names, plan_);
+  const RegionMap regions(*function_, signature, variables.names);
+  plan_.regions = regions.infos();
+  plan_.block_bytes = regions.block_bytes();
   for (const Parameter& parameter : signature.parameters) {
     plan_.argument_offsets.push_back(plan_.argument_bytes);
     plan_.argument_bytes += llvm::alignTo(std::max<size_t>(parameter.size, 1), 16);
@@ -72,18 +89,20 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call == nullptr) continue;
     const Callee callee = Classify(*call->getCalledFunction());
-    plan_.has_sub_group_barriers |= callee == Callee::kSubGroupBarrier;
+    if (callee == Callee::kSubGroupBarrier)
+      plan_.sub_group_fences |= Known(call->getArgOperand(0)).value_or(kLocalFence | kGlobalFence | kImageFence);
     plan_.yields |= callee == Callee::kYield;
     plan_.has_copies |= callee == Callee::kCopy;
-    plan_.waits |= Waits(callee);
-    if (Waits(callee)) size_ += 100;  // All that is live is saved and loaded there.
+    runs_singly_ |= callee == Callee::kPrint;
   }
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
   llvm::FindFunctionBackedges(*function_, back_edges);
   has_loops_ = !back_edges.empty();
   const bool flushes = arithmetic.flushes_denormals || function_->hasFnAttribute(kFlushesDenormals);
   plan_.flushes_denormals = flushes && !has_doubles;
-  flushes_in_code_ = flushes && has_doubles;
+  plan_.flushes_floats_in_code = flushes && has_doubles;
+  // In a gang, work-items would meet in another order than they do one by one.
+  runs_singly_ |= plan_.communicates;
 }
 
 // By sizes and not by the clock, so that a launch runs the same code every time.
@@ -97,24 +116,34 @@ bool KernelCompiler::IsWorthOptimising(size_t work_items) const {
   return size_ <= kLarge || work_items >= 2048;
 }
 
-const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, Tier tier, size_t work_items,
-                                          Objects& objects) {
-  const bool optimised = IsWorthOptimising(work_items);
-  for (const Variant& variant : variants_) {
-    if (variant.tier == tier && variant.modes == modes && (variant.optimised || !optimised))
-      return variant.code;
-  }
-  std::string key = fmt::format("{} {} {}", plan_.name, static_cast<int>(tier), optimised);
-  for (const RegionMode& mode : modes) {
-    key += fmt::format(" {:d}{:d}{:d}{:d}{}", mode.tracked, mode.has_set_bits, mode.read_only, mode.aliased,
-                       mode.granule_shift);
-  }
-  Variant variant{.modes = modes, .tier = tier, .optimised = optimised};
-  const FlatKernel kernel{*function_, *regions_, plan_, optimised, flushes_in_code_};
-  const std::unique_ptr<llvm::Module> module = Translator(kernel, modes, tier).Run(variant.code.sites);
-  if (!objects.contains(key)) objects.emplace(key, EmitObject(*module, optimised));
-  variant.loaded = LoadObject(objects[key], variant.code);
-  return variants_.emplace_back(std::move(variant)).code;
+Ganging KernelCompiler::GangingFor(const Range& range) const {
+  constexpr size_t kFewestLanes = 4;
+  const size_t items = range.local[0] * range.local[1] * range.local[2];
+  if (runs_singly_ || (plan_.uses_sub_groups ? std::min(items, range.sub_group_size) : items) < kFewestLanes) return Ganging::kSingly;
+  return range.local[0] >= kGangWidth || range.local[0] == items ? Ganging::kWithinRows : Ganging::kAcrossRows;
+}
+
+const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, Tier tier, const Range& range, Objects& objects) {
+  Variant variant{modes, tier};
+  variant.optimised = IsWorthOptimising(work_items_[tier] += range.global[0] * range.global[1] * range.global[2]);
+  if (variant.optimised && tier == Tier::kQuick) variant.ganging = GangingFor(range);
+  if (const KernelCode* code = CompileVariant(variant, objects)) return *code;
+  variant.ganging = Ganging::kSingly;
+  return *CompileVariant(variant, objects);
+}
+
+const KernelCode* KernelCompiler::CompileVariant(const Variant& variant, Objects& objects) {
+  auto found = std::ranges::find(compiled_, variant, &Compiled::variant);
+  if (found != compiled_.end()) return found->loaded ? &found->code : nullptr;
+  const PassOptions options{.print = function_->hasFnAttribute(kPrintsPasses) ? &llvm::errs() : nullptr};
+  Instrumenter checked(flat(), variant);
+  AddChecks(checked, options);
+  const std::string key = HashOfCode(*checked.module, variant);
+  if (!objects.contains(key)) objects.emplace(key, MakeMachineCode(*checked.module, variant, options).value_or(""));
+  Compiled made{variant, {.ganging = variant.ganging, .sites = std::move(checked.sites)}};
+  if (!objects[key].empty()) made.loaded = LoadObject(objects[key], made.code);
+  compiled_.push_back(std::move(made));
+  return CompileVariant(variant, objects);
 }
 
 }  // namespace kcheck::emulator

@@ -5,16 +5,17 @@
 #include <list>
 #include <map>
 
-#include "devices/emulator/compiler/regions.h"
+#include "devices/emulator/compiler/instrumenter.h"
 #include "devices/emulator/compiler/variables.h"
 
 namespace kcheck::emulator {
 
-// Object files, by kernel and what they were compiled for.
+// Object files, by a hash of the code that they were made from. An empty one says that gangs cannot run it.
 using Objects = std::map<std::string, std::string>;
 
 struct Arithmetic {
   bool flushes_denormals = false;
+  bool flushes_halves = false;
   bool rounds_to_zero = false;
 };
 
@@ -24,29 +25,34 @@ class KernelCompiler {
                  Arithmetic arithmetic);
 
   const KernelPlan& plan() const { return plan_; }
+  FlatKernel flat() const { return {*function_, signature_, variables_.names, plan_}; }
   // Takes the object from `objects`, or adds it.
-  const KernelCode& Compile(const std::vector<RegionMode>& modes, Tier tier, size_t work_items,
-                            Objects& objects);
+  const KernelCode& Compile(const std::vector<RegionMode>& modes, Tier tier, const Range& range, Objects& objects);
+
+  std::optional<double> seconds_per_item;  // The scheduler's.
 
  private:
-  struct Variant {
-    std::vector<RegionMode> modes;
-    Tier tier;
-    bool optimised;
+  struct Compiled {
+    Variant variant;
     KernelCode code;
     std::shared_ptr<void> loaded;
   };
 
   bool IsWorthOptimising(size_t work_items) const;
+  Ganging GangingFor(const Range& range) const;
+  // Null where gangs cannot run the kernel.
+  const KernelCode* CompileVariant(const Variant& variant, Objects& objects);
 
+  const KernelSignature& signature_;
+  const Variables& variables_;
   std::unique_ptr<llvm::Module> module_;
   llvm::Function* function_;
   KernelPlan plan_;
-  std::optional<RegionMap> regions_;
-  bool flushes_in_code_ = false;
   bool has_loops_ = false;
-  size_t size_ = 0;  // In instructions, of which each access or wait counts as several.
-  std::list<Variant> variants_;
+  bool runs_singly_ = false;
+  size_t size_ = 0;  // In instructions, of which each access counts as several.
+  std::map<Tier, size_t> work_items_;  // Of all its launches so far.
+  std::list<Compiled> compiled_;
 };
 
 }  // namespace kcheck::emulator

@@ -84,6 +84,8 @@ BuildOptions ReadOptions(const Profile& board, std::string_view options) {
       read.flush_denormals = true;
     } else if (option == "-kcheck-optimise") {
       read.always_optimise = true;
+    } else if (option == "-kcheck-print-passes") {
+      read.print_passes = true;
     } else if (const std::optional<VariedRounding> varied = VariedRoundingOf(option)) {
       read.varied_rounding = varied;
     } else if (option == "-create-library") {

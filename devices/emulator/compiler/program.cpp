@@ -42,6 +42,7 @@ class CompiledProgram final : public Program {
       : kind_(kind), identity_(BinaryIdentity(board)), code_(std::move(code)), objects_(std::move(objects)) {
     const int64_t config = board.single_fp_config.value_or(CL_FP_DENORM | CL_FP_ROUND_TO_NEAREST);
     arithmetic_ = {.flushes_denormals = (config & CL_FP_DENORM) == 0,
+                   .flushes_halves = (board.half_fp_config.value_or(CL_FP_DENORM) & CL_FP_DENORM) == 0,
                    .rounds_to_zero = (config & CL_FP_ROUND_TO_NEAREST) == 0};
     if (kind != Kind::kExecutable) return;
     variables_ = AllocateVariables(*code_.module);
@@ -59,7 +60,7 @@ class CompiledProgram final : public Program {
     const std::lock_guard lock(mutex_);
     std::string bitcode;
     llvm::raw_string_ostream stream(bitcode);
-    // The order of uses decides the numbers of sites, which saved machine code relies on.
+    // The order of uses decides the code that the passes make, by which saved machine code is found.
     llvm::WriteBitcodeToFile(*code_.module, stream, /*ShouldPreserveUseListOrder=*/true);
     return bitcode;
   }
@@ -78,14 +79,14 @@ class CompiledProgram final : public Program {
       const auto compile = [&](const std::vector<RegionMode>& modes, Tier tier) -> const KernelCode& {
         const std::lock_guard lock(mutex_);
         const FloatMode mode(false, false);  // LLVM folds some constants with the host's arithmetic.
-        return compiler.Compile(modes, tier, range.global[0] * range.global[1] * range.global[2], objects_);
+        return compiler.Compile(modes, tier, range, objects_);
       };
       const auto locate = [&](const Site& site) {
         const std::lock_guard lock(mutex_);
         return source_lines_.Locate(static_cast<const llvm::DILocation*>(site.location));
       };
       LaunchResult result =
-          RunKernel({compiler.plan(), variables_.storage, compile, locate}, arguments, range);
+          RunKernel({compiler.plan(), variables_.storage, compile, locate, compiler.seconds_per_item}, arguments, range);
       const std::lock_guard lock(mutex_);
       if (!result.findings.empty() || !result.unset_stores.empty()) result.sources = source_lines_.cited();
       return result;

@@ -11,7 +11,7 @@
 namespace kcheck::emulator {
 namespace {
 
-// A larger private array would not be safe on a thread's stack.
+// A larger private array would make a gang's stack too large.
 constexpr uint64_t kLargestOnStack = 16 << 10;
 
 // 16 for "float4*", and 0 for a type that is not built in.
@@ -83,31 +83,27 @@ const llvm::Value* AtomicAddress(const llvm::Instruction& instruction) {
 }
 
 RegionMap::RegionMap(llvm::Function& kernel, const KernelSignature& signature,
-                     const std::vector<std::string>& variables, KernelPlan& plan)
-    : layout_(kernel.getDataLayout()), plan_(plan) {
+                     const std::vector<std::string>& variables)
+    : layout_(kernel.getDataLayout()) {
   AddRegions(kernel, signature, variables);
   FollowPointers(kernel);
   FindReadsBeforeAtomics(kernel);
   for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
     if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) FindLanes(*load);
     NoteAccesses(instruction);
-    if (!instruction.isAtomic() || llvm::isa<llvm::FenceInst>(instruction)) continue;
-    const llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
-    const llvm::SmallBitVector targets = Targets(address != nullptr ? address : AtomicAddress(instruction));
-    for (const unsigned region : targets.set_bits()) plan.regions[region].has_atomics = true;
   }
-  for (RegionInfo& region : plan.regions) {
-    if (region.space != AddressSpace::kPrivate) continue;
-    region.in_block = region.size > kLargestOnStack || (region.in_block && region.size != 0);
+  for (const unsigned region : escaped_.set_bits()) infos_[region].escapes = true;
+  for (RegionInfo& region : infos_) {
+    region.in_block = region.space == AddressSpace::kPrivate && region.size > (region.in_block ? 0 : kLargestOnStack);
     if (!region.in_block) continue;
-    region.block_offset = plan.block_bytes;
-    plan.block_bytes += llvm::alignTo(2 * region.size, 16);  // The set bits follow the data.
+    region.block_offset = block_bytes_;
+    block_bytes_ += llvm::alignTo(2 * region.size, 16);  // The set bits follow the data.
   }
 }
 
 RegionInfo& RegionMap::Add(const llvm::Value* root, RegionInfo::Kind kind, unsigned space, llvm::Type* type) {
-  roots_[root] = plan_.regions.size();
-  RegionInfo& region = plan_.regions.emplace_back();
+  roots_[root] = infos_.size();
+  RegionInfo& region = infos_.emplace_back();
   region.kind = kind;
   // libclc's tables are in the space that SPIR calls generic.
   region.space = space > static_cast<unsigned>(AddressSpace::kLocal) ? AddressSpace::kConstant
@@ -125,7 +121,7 @@ RegionInfo& RegionMap::Add(const llvm::Value* root, RegionInfo::Kind kind, unsig
 void RegionMap::AddRegions(llvm::Function& kernel, const KernelSignature& signature,
                            const std::vector<std::string>& variables) {
   using Kind = RegionInfo::Kind;
-  plan_.regions.emplace_back();
+  infos_.emplace_back();
   const llvm::MDNode* types = kernel.getMetadata("kernel_arg_base_type");
   for (const llvm::Argument& argument : kernel.args()) {
     const Parameter& parameter = signature.parameters[argument.getArgNo()];
@@ -159,7 +155,7 @@ void RegionMap::AddRegions(llvm::Function& kernel, const KernelSignature& signat
 
 llvm::SmallBitVector RegionMap::Targets(const llvm::Value* pointer) const {
   if (const auto known = targets_.find(pointer); known != targets_.end()) return known->second;
-  llvm::SmallBitVector targets(plan_.regions.size());
+  llvm::SmallBitVector targets(infos_.size());
   if (roots_.contains(pointer) || llvm::isa<llvm::ConstantPointerNull>(pointer))
     targets.set(RegionOf(pointer));
   return targets;
@@ -172,11 +168,11 @@ std::optional<uint32_t> RegionMap::OnlyTarget(const llvm::Value* pointer) const 
 }
 
 llvm::SmallBitVector RegionMap::Derive(const llvm::Instruction& pointer) const {
-  llvm::SmallBitVector targets(plan_.regions.size());
+  llvm::SmallBitVector targets(infos_.size());
   if (llvm::isa<llvm::LoadInst, llvm::IntToPtrInst>(pointer)) {
     const auto space = static_cast<AddressSpace>(pointer.getType()->getPointerAddressSpace());
     for (const unsigned region : escaped_.set_bits()) {
-      if (space == AddressSpace::kGeneric || plan_.regions[region].space == space) targets.set(region);
+      if (space == AddressSpace::kGeneric || infos_[region].space == space) targets.set(region);
     }
     return targets.set(0);
   }
@@ -189,9 +185,9 @@ llvm::SmallBitVector RegionMap::Derive(const llvm::Instruction& pointer) const {
 }
 
 void RegionMap::FollowPointers(llvm::Function& kernel) {
-  escaped_.resize(plan_.regions.size());
-  for (size_t region = 0; region < plan_.regions.size(); ++region) {
-    escaped_[region] = plan_.regions[region].kind == RegionInfo::Kind::kProgramVariable;
+  escaped_.resize(infos_.size());
+  for (size_t region = 0; region < infos_.size(); ++region) {
+    escaped_[region] = infos_[region].kind == RegionInfo::Kind::kProgramVariable;
   }
   for (bool changed = true; changed;) {
     changed = false;
@@ -275,7 +271,7 @@ void RegionMap::FindReadsBeforeAtomics(llvm::Function& kernel) {
 void RegionMap::NoteAccess(const llvm::Value* pointer, uint64_t unit, bool writes) {
   const llvm::SmallBitVector targets = Targets(pointer);
   for (const unsigned index : targets.set_bits()) {
-    RegionInfo& region = plan_.regions[index];
+    RegionInfo& region = infos_[index];
     region.granule = std::gcd<uint64_t>(region.granule, unit);
     region.written |= writes;
     region.in_block |= targets.count() > 1;

@@ -11,9 +11,13 @@ namespace kcheck::emulator {
 
 class RegionMap {
  public:
-  // `variables` names the program's variables, in order. The plan gets its regions and its block's size.
+  // `variables` names the program's variables, in order.
   RegionMap(llvm::Function& kernel, const KernelSignature& signature,
-            const std::vector<std::string>& variables, KernelPlan& plan);
+            const std::vector<std::string>& variables);
+
+  const std::vector<RegionInfo>& infos() const { return infos_; }
+  // Of the private arrays that are in each work-item's block.
+  size_t block_bytes() const { return block_bytes_; }
 
   // The region of an argument, an alloca or a global variable.
   uint32_t RegionOf(const llvm::Value* root) const { return roots_.lookup(root); }
@@ -38,7 +42,8 @@ class RegionMap {
   void NoteAccesses(const llvm::Instruction& instruction);
 
   const llvm::DataLayout& layout_;
-  KernelPlan& plan_;
+  std::vector<RegionInfo> infos_;
+  size_t block_bytes_ = 0;
   llvm::DenseMap<const llvm::Value*, uint32_t> roots_;
   llvm::DenseMap<const llvm::Value*, llvm::SmallBitVector> targets_;
   llvm::SmallBitVector escaped_;  // Their addresses are stored or made numbers.

@@ -57,7 +57,7 @@ Variables AllocateVariables(llvm::Module& module) {
   const llvm::DataLayout& layout = module.getDataLayout();
   // With 64 bits, an address that was cut to 32 leads nowhere.
   Variables variables{.first_free_address =
-                          layout.getPointerSize() == 8 ? uint64_t{1} << 40 : 16 * kRegionGap};
+                          layout.getPointerSize() == 8 ? kFirstLongAddress : 16 * kLeastRegionGap};
   Addresses addresses;
   std::vector<const llvm::GlobalVariable*> globals;
   for (llvm::GlobalVariable& global : module.globals()) {

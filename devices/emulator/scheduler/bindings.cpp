@@ -7,19 +7,21 @@
 #include <numeric>
 
 #include "devices/emulator/checks/checks.h"
+#include "devices/emulator/checks/footprint.h"
 
 namespace kcheck::emulator {
 
 uint64_t TakeAddresses(uint64_t& next, uint64_t size) {
   const uint64_t address = next;
-  next += (size / kRegionGap + 2) * kRegionGap;
+  next += (size / kLeastRegionGap + 1) * kLeastRegionGap + RegionGap(address);
   return address;
 }
 
 Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments, bool keep_set_bits)
     : regions_(kernel.plan.regions.size()),
       modes_(regions_.size()),
-      argument_block_(kernel.plan.argument_bytes) {
+      argument_block_(kernel.plan.argument_bytes),
+      first_cells_(regions_.size()) {
   const KernelPlan& plan = kernel.plan;
   for (size_t i = 0; i < arguments.size(); ++i) {
     std::byte* slot = argument_block_.data() + plan.argument_offsets[i];
@@ -45,10 +47,7 @@ Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments, bo
     } else if (info.space == AddressSpace::kPrivate || info.space == AddressSpace::kLocal) {
       if (info.kind == RegionInfo::Kind::kArgument) region.size = arguments[info.index].size;
       region.address = TakeAddresses(next_address, region.size);
-      region.granule_shift = std::countr_zero(info.granule);
-      modes_[index] = {.tracked = info.space == AddressSpace::kLocal,
-                       .has_set_bits = true,
-                       .granule_shift = static_cast<uint8_t>(region.granule_shift)};
+      modes_[index] = {.tracked = info.space == AddressSpace::kLocal, .has_set_bits = true};
     } else if (const Argument& argument = arguments[info.index]; argument.memory != nullptr) {
       const auto [base, is_new] = addresses.try_emplace(argument.memory);
       if (is_new) base->second = TakeAddresses(next_address, argument.memory->size());
@@ -80,6 +79,11 @@ Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments, bo
     }
     Bind(extent, plan, keep_set_bits);
   }
+  global_end_ = next_position_;
+  for (size_t index = 1; index < regions_.size(); ++index) {
+    if (regions_[index].space == AddressSpace::kLocal)
+      Place({nullptr, 0, regions_[index].size, {index}}, kLocalFence, plan.regions[index].granule);
+  }
 }
 
 void Bindings::Bind(Extent& extent, const KernelPlan& plan, bool keep_set_bits) {
@@ -92,8 +96,10 @@ void Bindings::Bind(Extent& extent, const KernelPlan& plan, bool keep_set_bits) 
   const auto offset_of = [&](size_t index) { return regions_[index].data - extent.memory->data(); };
   bool written = false;
   uint64_t granule = 16;
+  uint32_t fences = 0;
   for (const size_t index : extent.regions) {
     const ImageLayout& image = regions_[index].image.layout;
+    fences |= image.pixel_bytes != 0 ? kImageFence : kGlobalFence;
     written |= plan.regions[index].written && !regions_[index].read_only;
     for (const uint64_t unit : {uint64_t{plan.regions[index].granule}, offset_of(index) - extent.begin,
                                 uint64_t{image.pixel_bytes}, image.row_pitch, image.slice_pitch}) {
@@ -103,52 +109,34 @@ void Bindings::Bind(Extent& extent, const KernelPlan& plan, bool keep_set_bits) 
   for (const size_t index : extent.regions) {
     Region& region = regions_[index];
     if (!all_set) region.set_bits = extent.memory->set_bits() + offset_of(index);
-    if (written) region.granule_shift = std::countr_zero(granule);
-    // Images are reached only through calls, so their modes need no code of their own.
-    if (plan.regions[index].kind == RegionInfo::Kind::kImage) continue;
+    region.aliased = aliased && written;
     modes_[index] = {.tracked = written,
                      .has_set_bits = !all_set,
-                     .read_only = region.read_only && plan.regions[index].written,
-                     .aliased = aliased && written,
-                     .granule_shift = static_cast<uint8_t>(region.granule_shift)};
+                     .read_only = region.read_only && plan.regions[index].written};
   }
-  if (!written) return;
-  changeable_.emplace_back(extent.memory->data() + extent.begin, size);
-  if (!all_set) changeable_.emplace_back(extent.memory->set_bits() + extent.begin, size);
-  extent.first_cell = cell_count_;
+  if (written) Place(extent, fences, granule);
+}
+
+void Bindings::Place(const Extent& extent, uint32_t fences, uint64_t granule) {
+  const size_t size = extent.end - extent.begin;
+  for (const size_t index : extent.regions) {
+    Region& region = regions_[index];
+    const size_t offset = extent.memory != nullptr ? region.data - extent.memory->data() - extent.begin : 0;
+    region.fences = fences;
+    region.granule_shift = std::countr_zero(granule);
+    region.position = next_position_ + offset;
+    region.extent_end = next_position_ + size;
+    first_cells_[index] = cell_count_ + offset / granule;
+  }
+  next_position_ += (size / Footprint::kPageBytes + 1) * Footprint::kPageBytes;
   cell_count_ += size / granule + 1;
-  tracked_.push_back(extent);
 }
 
 void Bindings::PlaceCells(Cell* cells, History* history) {
-  for (const Extent& extent : tracked_) {
-    for (const size_t index : extent.regions) {
-      Region& region = regions_[index];
-      const size_t first =
-          extent.first_cell + ((region.data - extent.memory->data() - extent.begin) >> region.granule_shift);
-      region.cells = cells + first;
-      region.history = history != nullptr ? history + first : nullptr;
-    }
+  for (size_t index = 0; index < regions_.size(); ++index) {
+    regions_[index].cells = cells + first_cells_[index];
+    regions_[index].history = history + first_cells_[index];
   }
-}
-
-size_t Bindings::changeable_bytes() const {
-  size_t bytes = 0;
-  for (const std::span<std::byte> part : changeable_) bytes += part.size();
-  return bytes;
-}
-
-void Bindings::Save(std::byte* to) const {
-  for (const std::span<std::byte> part : changeable_) to = std::ranges::copy(part, to).out;
-}
-
-std::vector<Overwritten> Bindings::SavedAt(const std::byte* saved) const {
-  std::vector<Overwritten> parts;
-  for (const std::span<std::byte> part : changeable_) {
-    parts.push_back({part, saved});
-    saved += part.size();
-  }
-  return parts;
 }
 
 }  // namespace kcheck::emulator

@@ -1,4 +1,4 @@
-// A launch's regions: which memory each has, which of them can race, and where their cells lie.
+// A launch's regions: which memory each has, which of them can race, and where their shadows lie.
 #pragma once
 
 #include "devices/emulator/scheduler/kernel.h"
@@ -14,14 +14,10 @@ class Bindings {
   const std::vector<RegionMode>& modes() const { return modes_; }
   const std::byte* argument_block() const { return argument_block_.data(); }
 
+  // The position after the last byte of global memory that can race.
+  uint64_t global_end() const { return global_end_; }
   size_t cell_count() const { return cell_count_; }
-  // `history` may be null.
   void PlaceCells(Cell* cells, History* history);
-
-  // What the kernel may change, so that it can run again from the same start.
-  size_t changeable_bytes() const;
-  void Save(std::byte* to) const;
-  std::vector<Overwritten> SavedAt(const std::byte* saved) const;
 
  private:
   // The part of one allocation that some overlapping regions cover.
@@ -30,15 +26,17 @@ class Bindings {
     size_t begin;
     size_t end;
     std::vector<size_t> regions;
-    size_t first_cell = 0;
   };
   void Bind(Extent& extent, const KernelPlan& plan, bool keep_set_bits);
+  // Gives overlapping regions their positions and cells.
+  void Place(const Extent& extent, uint32_t fences, uint64_t granule);
 
   std::vector<Region> regions_;
   std::vector<RegionMode> modes_;
   std::vector<std::byte> argument_block_;
-  std::vector<Extent> tracked_;
-  std::vector<std::span<std::byte>> changeable_;
+  std::vector<size_t> first_cells_;  // By region.
+  uint64_t next_position_ = 0;
+  uint64_t global_end_ = 0;
   size_t cell_count_ = 0;
 };
 

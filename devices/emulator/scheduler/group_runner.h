@@ -1,60 +1,71 @@
-// Runs work-groups on one thread. A work-item runs until it waits or ends; then the next takes its turn.
+// Runs work-groups on one thread. A gang runs until it waits or ends; then the next takes its turn.
 #pragma once
 
+#include "devices/emulator/checks/race_screen.h"
 #include "devices/emulator/scheduler/kernel.h"
 
 namespace kcheck::emulator {
 
-enum class Order { kForwards, kBackwards };  // Of the work-items in a group.
+enum class Order { kForwards, kBackwards };  // Of the gangs in a group.
+
+// What a thread keeps from launch to launch, since fresh pages cost more than a light kernel.
+struct ThreadMemory {
+  RaceScreen screen;
+  Pages stacks;
+};
 
 class GroupRunner {
  public:
-  // `launch` has all that groups share. Its local regions get their memory here.
-  GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch, unsigned thread,
-              Order order);
+  // `launch` has all that groups share. Its local and private regions get their memory here.
+  GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch, ThreadMemory& memory, Order order);
   GroupRunner(const GroupRunner&) = delete;
   GroupRunner& operator=(const GroupRunner&) = delete;
 
-  // Adds what the group prints to `printed`.
-  void Run(uint64_t number, std::string& printed);
+  // Runs the groups whose numbers `next` gives, until it gives none. They print to `printed`.
+  void Run(const std::function<std::optional<uint64_t>()>& next, std::string& printed);
   const Group& group() const { return group_; }
   // Takes in what another thread's groups have reached.
   void Join(const GroupRunner& other);
 
  private:
+  void GiveMemory();
   void Enter(uint64_t number);
-  void InOrder(KernelCode::Step step, std::span<WorkItem> items) const;
-  template <typename Predicate>
-  void ResumeIf(std::span<WorkItem> items, Predicate chosen);
-  // Runs a sub-group until each of its work-items has ended or waits for the whole group, or one yields.
-  void Advance(std::span<WorkItem> sub_group);
-  // Ends the wait of those among `items` that are where `first` is. Release first looks for a divergence.
-  void Release(const WorkItem& first, std::span<WorkItem> items);
-  void Pass(const WorkItem& first, std::span<WorkItem> items);
-  void Fence(const WorkItem& first, std::span<WorkItem> items);
-  void Meet(const WorkItem& first, std::span<WorkItem> items);
-  void StartCopy(const WorkItem& first, std::span<WorkItem> items);
+  void FormGangs();
+  std::span<std::byte> Stack(size_t index) const;
+  void RunGang(Gang& gang) { code_.run(&gang, &group_, group_.regions, group_.arguments); }
+  template <typename Visit>
+  void InOrder(std::span<Gang> gangs, Visit visit) const;
+  // For a kernel that waits.
+  void RunInTurns();
+  // Runs a sub-group until each of its gangs has ended or waits for the whole group, or one yields.
+  void Advance(std::span<Gang> sub_group);
+  // Ends the wait of those among `gangs` that are where `first` is. Release first looks for a divergence.
+  void Release(const Gang& first, std::span<Gang> gangs);
+  void Pass(const Gang& first, std::span<Gang> gangs);
+  void Fence(const Gang& first, std::span<Gang> gangs);
+  void StartCopy(const Gang& first, std::span<Gang> gangs);
   void EndCopies(uint32_t event);
-  bool Yields(const WorkItem& item) const { return group_.sites[item.waits_at].kind == Site::Kind::kYield; }
-  bool GivenUp() const { return group_.suspect->load(std::memory_order_relaxed); }
+  bool Yields(const Gang& gang) const { return group_.sites[gang.waits_at].kind == Site::Kind::kYield; }
+  bool GivenUp() const { return group_.suspicions->load(std::memory_order_relaxed) != 0; }
 
   const KernelPlan& plan_;
   const KernelCode& code_;
   const Order order_;
+  const bool waits_, has_sub_group_waits_;
   Group group_;
   std::vector<uint8_t> sites_run_;
   std::vector<Region> regions_;
-  std::vector<WorkItem> items_;
+  std::vector<Gang> gangs_;
+  std::vector<std::span<Gang>> turns_;  // Its sub-groups where they wait by themselves, else the whole group.
   std::vector<Lane> lanes_;
   std::vector<Copy> copies_;
   uint32_t events_ = 0;
   std::vector<std::byte> local_data_;
   std::vector<std::byte> local_set_bits_;
-  std::vector<Cell> local_cells_;
-  std::vector<History> local_history_;
   std::vector<std::byte> spare_;
   Pages blocks_;
-  bool has_sub_group_waits_ = false;
+  Pages& stacks_;
+  size_t stack_bytes_;
 };
 
 }  // namespace kcheck::emulator

@@ -21,15 +21,18 @@ struct KernelPlan {
   std::vector<RegionInfo> regions;
   std::vector<size_t> argument_offsets;  // In Group::arguments, by parameter.
   size_t argument_bytes = 0;
-  size_t block_bytes = 0;  // Of WorkItem::block.
+  size_t block_bytes = 0;  // Of each work-item's block of private arrays.
   uint64_t first_free_address = 0;
-  bool waits = false;  // It has barriers or group functions, and so is a coroutine.
-  bool has_sub_group_barriers = false;
+  uint32_t sub_group_fences = 0;  // The flags that its sub-group barriers may have.
+  bool uses_sub_groups = false;
   bool has_copies = false;      // Asynchronous ones.
+  bool communicates = false;    // It uses what an atomic gives, or polls, and so may wait for another work-item.
   bool runs_backwards = false;  // Too, since it uses the results of atomics.
   bool relaxed = false;         // All those atomics are relaxed, and it has no fence to make up for that.
   bool yields = false;          // It may wait for another work-item's atomic.
-  bool flushes_denormals = false;
+  bool flushes_denormals = false;       // By the processor's mode.
+  bool flushes_floats_in_code = false;  // That mode would flush its doubles too.
+  bool flushes_halves = false;
   bool rounds_to_zero = false;
 };
 
@@ -38,8 +41,6 @@ struct RegionMode {
   bool tracked = false;  // It can take part in a race.
   bool has_set_bits = false;
   bool read_only = false;
-  bool aliased = false;  // It overlaps another, and one of the two is `restrict`.
-  uint8_t granule_shift = 0;
 
   auto operator<=>(const RegionMode&) const = default;
 };
@@ -47,13 +48,31 @@ struct RegionMode {
 enum class Tier {
   kQuick,      // Gives up at the first sign of a fault.
   kReporting,  // Describes each fault and goes on.
+  kLockstep,   // Also lets a sub-group make each access together.
+};
+
+// How work-items are put into gangs.
+enum class Ganging {
+  kSingly,
+  kAcrossRows,
+  kWithinRows,  // Only their first id differs, and it counts up.
+};
+
+// All that a kernel's machine code is made for.
+struct Variant {
+  std::vector<RegionMode> modes;
+  Tier tier = Tier::kQuick;
+  Ganging ganging = Ganging::kSingly;
+  bool optimised = false;
+
+  bool operator==(const Variant&) const = default;
 };
 
 struct KernelCode {
-  // Takes the work-items from `first` up to `end`, of which there is at least one, in turn.
-  using Step = void (*)(WorkItem* first, WorkItem* end);
-  Step start = nullptr;   // Runs them. In a kernel that waits, it only sets up their frames.
-  Step resume = nullptr;  // Runs them until they wait again or end. None may have ended.
+  // Runs a gang to its end. The last three are those of its group.
+  void (*run)(Gang* gang, Group* group, const Region* regions, const std::byte* arguments) = nullptr;
+  size_t stack_bytes = 0;  // At most.
+  Ganging ganging = Ganging::kSingly;
   std::vector<Site> sites;
 };
 
@@ -62,6 +81,7 @@ struct Kernel {
   std::span<const ProgramVariable> variables;
   std::function<const KernelCode&(const std::vector<RegionMode>&, Tier)> compile;
   Locator locate;
+  std::optional<double>& seconds_per_item;  // In its last launch, over all threads.
 };
 
 LaunchResult RunKernel(const Kernel& kernel, std::span<const Argument> arguments, const Range& range);
@@ -69,9 +89,11 @@ LaunchResult RunKernel(const Kernel& kernel, std::span<const Argument> arguments
 // Gives the address of a region of `size` bytes, and moves `next` past it.
 uint64_t TakeAddresses(uint64_t& next, uint64_t size);
 
-inline constexpr size_t kFrameAlignment = 64;
-// Sets Group::frames, with `size` bytes for each work-item.
-void AllocateFrames(WorkItem* item, uint64_t size);
+// These let other gangs run, and return once the wait is over. If a fault is suspected, they never do.
+void Wait(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation);
+// A collective. It takes the parts of LaneNumbers, as operands.
+void Meet(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation, const Words* value, const Words* unset,
+          uint64_t first, uint64_t stride, const uint64_t* each, Words* result);
 // printf. Each of `values`, the format first, has kPrintSlot bytes; a pointer is a region and an offset.
 inline constexpr size_t kPrintSlot = 128;
 int32_t Print(WorkItem* item, uint32_t site, const std::byte* values);

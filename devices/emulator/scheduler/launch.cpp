@@ -1,17 +1,17 @@
-// A launch first runs on all cores, in code that only notices a fault. If it does, memory is put back and the
-// launch runs again on one core, in code that describes faults. So findings never depend on how threads were
-// scheduled. A kernel that uses the results of atomics runs backwards first, and that run is undone.
+// A launch first runs on all cores, in gangs, in code that only notices a fault. If it does, memory is put back
+// and the launch runs again on one core, in code that describes faults. So findings never depend on how threads
+// were scheduled. A kernel that uses the results of atomics runs backwards first, and that run is undone.
 #include <sched.h>
 
 #include <algorithm>
+#include <chrono>
+#include <deque>
 #include <future>
 #include <map>
 #include <mutex>
 
-#include "core/emulator_pulse.h"
 #include "devices/emulator/checks/checks.h"
 #include "devices/emulator/checks/ordering.h"
-#include "devices/emulator/checks/stamps.h"
 #include "devices/emulator/scheduler/bindings.h"
 #include "devices/emulator/scheduler/float_mode.h"
 #include "devices/emulator/scheduler/group_runner.h"
@@ -19,18 +19,11 @@
 namespace kcheck::emulator {
 namespace {
 
-// Saving more than this for a few work-items costs more than the quick code gains.
-constexpr size_t kAlwaysSaved = 64 << 20;
-constexpr size_t kSavedForEachItem = 4 << 10;
-// Below this, starting a thread takes longer than the launch.
-constexpr size_t kItemsForThreads = 256;
-
-// Kept from launch to launch, since fresh pages cost more than the checks of a light kernel.
+// Launches take turns, and share this.
 struct Workspace {
   std::mutex mutex;
-  Pages cells;
-  Pages saved;
-  uint64_t now = stamps::kTick;
+  Footprint footprint;
+  std::deque<ThreadMemory> threads;
 };
 
 Workspace& TheWorkspace() {
@@ -38,15 +31,9 @@ Workspace& TheWorkspace() {
   return *workspace;
 }
 
-std::byte* AtLeast(Pages& pages, size_t size) {
-  if (pages.size() < size) pages = Pages(size + size / 2);
-  return pages.data();
-}
-
 unsigned CoreCount() {
   cpu_set_t cores;
-  const int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  return std::min<unsigned>(count, stamps::kMostThreads);
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 Group SharedPart(const KernelPlan& plan, Bindings& bindings, const Range& range) {
@@ -62,7 +49,6 @@ Group SharedPart(const KernelPlan& plan, Bindings& bindings, const Range& range)
     launch.global_offset[d] = range.offset[d];
     launch.group_count[d] = (range.global[d] + range.local[d] - 1) / range.local[d];
   }
-  if (plan.has_sub_group_barriers) launch.fenced_width = launch.sub_group_size;
   return launch;
 }
 
@@ -74,100 +60,110 @@ uint64_t GroupCount(const Group& launch) {
 class Launch {
  public:
   Launch(const Kernel& kernel, std::span<const Argument> arguments, const Range& range)
-      : kernel_(kernel), arguments_(arguments), range_(range), bindings_(kernel, arguments) {}
+      : kernel_(kernel), plan_(kernel.plan), arguments_(arguments), range_(range), bindings_(kernel, arguments) {}
 
   LaunchResult Run() {
-    if (bindings_.changeable_bytes() > kAlwaysSaved + Items() * kSavedForEachItem)
-      return RunWithSetBits(Order::kForwards);
-    std::byte* saved = AtLeast(TheWorkspace().saved, bindings_.changeable_bytes());
-    bindings_.Save(saved);
-    before_ = bindings_.SavedAt(saved);
     std::vector<Finding> backwards;
     // The host would see such a run in memory that it shares.
-    const auto is_shared = [](const Argument& each) {
-      return each.memory != nullptr && each.memory->shared();
-    };
-    if (kernel_.plan.runs_backwards && Items() > 1 && std::ranges::none_of(arguments_, is_shared)) {
+    const auto is_shared = [](const Argument& each) { return each.memory != nullptr && each.memory->shared(); };
+    if (plan_.runs_backwards && Items() > 1 && std::ranges::none_of(arguments_, is_shared)) {
       backwards = RunIn(Order::kBackwards).findings;
-      Undo();
+      footprint_.Undo();
     }
     LaunchResult result = RunIn(Order::kForwards);
     for (const Finding& finding : backwards) AddFinding(finding, result.findings);
-    if (!result.findings.empty()) result.overwritten = std::move(before_);
+    if (!result.findings.empty()) result.overwritten = footprint_.Saved();
     return result;
   }
 
  private:
   size_t Items() const { return range_.global[0] * range_.global[1] * range_.global[2]; }
+  bool Suspects(Suspicion what) const { return (suspicions_ & static_cast<uint8_t>(what)) != 0; }
 
-  void Undo() const {
-    for (const auto& [memory, before] : before_) std::copy_n(before, memory.size(), memory.data());
-  }
-
+  // Each run that is undone says what the next must do more closely.
   LaunchResult RunIn(Order order) {
-    if (std::optional<LaunchResult> result = RunQuickly(order)) return std::move(*result);
-    Undo();
-    if (std::optional<LaunchResult> result = RunAndReport(bindings_, order, /*may_ask_again=*/true))
-      return std::move(*result);
-    Undo();
-    return RunWithSetBits(order);
+    bool describes_races = plan_.has_copies;  // The screen knows nothing of them.
+    for (unsigned threads = ThreadsWorthStarting(); !describes_races; threads = 1) {
+      LaunchResult result = RunQuickly(order, threads);
+      if (suspicions_ == 0) return result;
+      footprint_.Undo();
+      describes_races = Suspects(Suspicion::kRace);
+      if (Suspects(Suspicion::kFault)) break;
+    }
+    for (;;) {
+      if (std::optional<LaunchResult> result = RunAndReport(order, describes_races)) return std::move(*result);
+      footprint_.Undo();
+      if (Suspects(Suspicion::kRace)) {
+        describes_races = true;
+      } else {
+        keeps_set_bits_ = true;
+        bindings_ = Bindings(kernel_, arguments_, keeps_set_bits_);
+      }
+    }
   }
 
-  LaunchResult RunWithSetBits(Order order) {
-    Bindings with_set_bits(kernel_, arguments_, /*keep_set_bits=*/true);
-    return RunAndReport(with_set_bits, order, /*may_ask_again=*/false).value();
+  // Results are the same on any number, so this may go by the clock.
+  unsigned ThreadsWorthStarting() const {
+    constexpr double kSecondsForEachThread = 150e-6, kUnknownSecondsPerItem = 1e-6;
+    const double seconds = kernel_.seconds_per_item.value_or(kUnknownSecondsPerItem) * static_cast<double>(Items());
+    const double wanted = seconds / kSecondsForEachThread;
+    return wanted < 2 ? 1 : static_cast<unsigned>(std::min<double>(wanted, CoreCount()));
   }
 
-  Group Start(Bindings& bindings, History* history) {
-    std::byte* cells = AtLeast(TheWorkspace().cells, bindings.cell_count() * sizeof(Cell));
-    bindings.PlaceCells(reinterpret_cast<Cell*>(cells), history);
-    Group launch = SharedPart(kernel_.plan, bindings, range_);
-    suspect_ = false;
-    launch.suspect = &suspect_;
-    launch.launch_start = TheWorkspace().now;
+  Group Start(unsigned threads) {
+    footprint_.Start(bindings_.global_end());
+    if (TheWorkspace().threads.size() < threads) TheWorkspace().threads.resize(threads);
+    suspicions_ = 0;
+    Group launch = SharedPart(plan_, bindings_, range_);
+    launch.footprint = &footprint_;
+    launch.suspicions = &suspicions_;
     return launch;
   }
 
   // A group that may wait for an earlier one must come after it.
   uint64_t GroupAt(uint64_t turn, uint64_t count, Order order) const {
-    return order == Order::kForwards || kernel_.plan.yields ? turn : count - 1 - turn;
+    return order == Order::kForwards || plan_.yields ? turn : count - 1 - turn;
   }
 
   static LaunchResult Finish(const GroupRunner& runner, const KernelCode& code, Report& report,
                              std::string printed) {
-    uint64_t& now = TheWorkspace().now;
-    now = std::max(now, (runner.group().now / stamps::kTick + 1) * stamps::kTick);
     ReportPromises(runner.group(), code.sites.size(), report);
     LaunchResult result = report.Take(code.sites);
     result.printed = std::move(printed);
     return result;
   }
 
-  // Nothing where something is amiss.
-  std::optional<LaunchResult> RunQuickly(Order order) {
-    const KernelPlan& plan = kernel_.plan;
+  LaunchResult RunQuickly(Order order, unsigned most_threads) {
     const KernelCode& code = kernel_.compile(bindings_.modes(), Tier::kQuick);
-    Group launch = Start(bindings_, nullptr);
+    const Group launch = Start(most_threads);
     const uint64_t count = GroupCount(launch);
-    const unsigned threads = std::clamp<uint64_t>(count, 1, Items() < kItemsForThreads ? 1 : CoreCount());
-    launch.concurrent = threads > 1;
+    const unsigned threads = std::min<uint64_t>(most_threads, count);
     // Runs of neighbouring groups keep threads off each other's cache lines.
-    const uint64_t batch = std::max<uint64_t>(count / (threads * 16), 1);
-    std::atomic<uint64_t> next = 0;
+    const uint64_t batch = std::max<uint64_t>(count / (threads * uint64_t{16}), 1);
+    std::atomic<uint64_t> next_batch = 0;
     std::mutex mutex;
     std::map<uint64_t, std::string> printed;
+    double seconds = 0;
     const auto work = [&](unsigned thread) {
-      auto runner = std::make_unique<GroupRunner>(plan, code, launch, thread, order);
-      const FloatMode mode(plan.flushes_denormals, plan.rounds_to_zero);
-      for (uint64_t first = 0; !suspect_ && (first = next.fetch_add(batch)) < count;) {
-        std::string text;
-        for (uint64_t n = first; n < std::min(first + batch, count) && !suspect_; ++n) {
-          runner->Run(GroupAt(n, count, order), text);
-          SendPulse();
+      const auto start = std::chrono::steady_clock::now();
+      auto runner = std::make_unique<GroupRunner>(plan_, code, launch, TheWorkspace().threads[thread], order);
+      std::string text;
+      uint64_t turn = 0, end = 0;
+      const auto next = [&]() -> std::optional<uint64_t> {
+        if (turn == end) {
+          const std::lock_guard lock(mutex);
+          if (!text.empty()) printed[turn] = std::exchange(text, {});
+          turn = std::min(next_batch.fetch_add(batch), count);
+          end = std::min(turn + batch, count);
         }
-        const std::lock_guard lock(mutex);
-        if (!text.empty()) printed[first] = std::move(text);
+        return turn < end ? std::optional(GroupAt(turn++, count, order)) : std::nullopt;
+      };
+      {
+        const FloatMode mode(plan_.flushes_denormals, plan_.rounds_to_zero);
+        runner->Run(next, text);
       }
+      const std::lock_guard lock(mutex);
+      seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
       return runner;
     };
     std::vector<std::future<std::unique_ptr<GroupRunner>>> helpers;
@@ -175,42 +171,46 @@ class Launch {
       helpers.push_back(std::async(std::launch::async, work, thread));
     const std::unique_ptr<GroupRunner> runner = work(0);
     for (auto& helper : helpers) runner->Join(*helper.get());
+    kernel_.seconds_per_item = seconds / static_cast<double>(Items());
     std::string text;
-    for (const auto& [first, part] : printed) text += part;
-    Report report(plan.name, kernel_.locate);
-    LaunchResult result = Finish(*runner, code, report, std::move(text));
-    return suspect_ ? std::nullopt : std::optional(std::move(result));
+    for (const auto& [last, part] : printed) text += part;
+    Report report(plan_.name, kernel_.locate);
+    return Finish(*runner, code, report, std::move(text));
   }
 
-  // Nothing where it stores unset bits to memory that has no set bits.
-  std::optional<LaunchResult> RunAndReport(Bindings& bindings, Order order, bool may_ask_again) {
-    const KernelPlan& plan = kernel_.plan;
-    const KernelCode& code = kernel_.compile(bindings.modes(), Tier::kReporting);
-    const Pages history(bindings.cell_count() * sizeof(History));
-    Group launch = Start(bindings, reinterpret_cast<History*>(history.data()));
-    Report report(plan.name, kernel_.locate);
-    report.trail = {.follows_stores = order == Order::kForwards, .may_ask_again = may_ask_again};
-    Ordering ordering(code.sites, plan.relaxed);
+  // Nothing where the screen suspects a race, or the kernel stores unset bits to memory that has no set bits.
+  std::optional<LaunchResult> RunAndReport(Order order, bool describes_races) {
+    // In lockstep, a work-item that waits for its neighbour would wait for ever.
+    const bool in_lockstep = describes_races && range_.lockstep_width > 1 && !plan_.communicates && !plan_.has_copies;
+    const KernelCode& code = kernel_.compile(bindings_.modes(), in_lockstep ? Tier::kLockstep : Tier::kReporting);
+    const size_t cell_count = describes_races ? bindings_.cell_count() : 0;
+    const Pages cells(cell_count * sizeof(Cell), Pages::Use::kSparse), history(cell_count * sizeof(History), Pages::Use::kSparse);
+    if (describes_races) bindings_.PlaceCells(reinterpret_cast<Cell*>(cells.data()), reinterpret_cast<History*>(history.data()));
+    Group launch = Start(1);
+    Report report(plan_.name, kernel_.locate);
+    report.trail = {.follows_stores = order == Order::kForwards, .may_ask_again = !keeps_set_bits_};
+    Ordering ordering(code.sites, plan_.relaxed);
     launch.report = &report;
-    launch.ordering = &ordering;
+    if (describes_races) launch.ordering = &ordering;
+    if (in_lockstep) launch.lockstep_width = range_.lockstep_width;
     std::string printed;
-    GroupRunner runner(plan, code, launch, 0, order);
-    const FloatMode mode(plan.flushes_denormals, plan.rounds_to_zero);
+    GroupRunner runner(plan_, code, launch, TheWorkspace().threads[0], order);
+    const FloatMode mode(plan_.flushes_denormals, plan_.rounds_to_zero);
     const uint64_t count = GroupCount(launch);
-    for (uint64_t n = 0; n < count && !report.trail.asks_again; ++n) {
-      runner.Run(GroupAt(n, count, order), printed);
-      SendPulse();
-    }
-    LaunchResult result = Finish(runner, code, report, std::move(printed));
-    return report.trail.asks_again ? std::nullopt : std::optional(std::move(result));
+    uint64_t turn = 0;
+    runner.Run([&] { return turn < count && !report.trail.asks_again ? std::optional(GroupAt(turn++, count, order)) : std::nullopt; }, printed);
+    if (suspicions_ != 0 || report.trail.asks_again) return std::nullopt;
+    return Finish(runner, code, report, std::move(printed));
   }
 
   const Kernel& kernel_;
+  const KernelPlan& plan_;
   std::span<const Argument> arguments_;
   const Range& range_;
   Bindings bindings_;
-  std::vector<Overwritten> before_;
-  std::atomic<bool> suspect_ = false;
+  bool keeps_set_bits_ = false;
+  Footprint& footprint_ = TheWorkspace().footprint;
+  std::atomic<uint8_t> suspicions_ = 0;
 };
 
 }  // namespace

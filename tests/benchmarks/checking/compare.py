@@ -1,123 +1,104 @@
 #!/usr/bin/python3
-"""Times checked launches on the emulator beside Oclgrind, and the emulator at ten times the size.
+"""Times checked launches on the emulator beside unchecked ones on pocl, at real sizes.
 
-Needs a build with -DKCHECK_TESTS=ON, and oclgrind. usage: compare.py BUILD
+Half the kernels are those of kernels.cl. The others are captured from libraries.py, once, so that both drivers
+run the very same launch. It needs pocl and CLBlast, and installs the Python packages itself.
 """
 
+import argparse
 import json
 import math
 import os
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-KERNELS = Path(__file__).resolve().parent / "kernels.cl"
+import yaml
 
+HERE = Path(__file__).resolve().parent
+PACKAGES = ["tinygrad==0.14.0", "opencv-python-headless==4.14.0.94", "pyopencl==2026.1.5"]
+POCL = "/etc/OpenCL/vendors/pocl.icd"
+FOR_CAPTURE = {"DEV": "CL", "CCACHE": "0", "OPENCV_OPENCL_DEVICE": ":CPU:", "OPENCV_OPENCL_CACHE_ENABLE": "0"}
 
-@dataclass(frozen=True)
-class Case:
-    kernel: str
-    size: tuple[int, int]
-    local: tuple[int, int]
-    floats: int = 1
-
-    def times_ten(self) -> "Case":
-        return replace(self, size=(10 * self.size[0], self.size[1]))
+Test = dict[str, Any]
 
 
-CASES = [
-    Case("convolution", (128, 64), (16, 16)),
-    Case("reduction", (32768, 1), (256, 1)),
-    Case("scan", (16384, 1), (256, 1)),
-    Case("stencil", (256, 256), (16, 16)),
-    Case("sort", (4096, 1), (256, 1)),
-    Case("image_blur", (128, 128), (16, 16), 4),
-    Case("histogram", (32768, 1), (256, 1)),
-    Case("bodies", (4096, 1), (64, 1), 4),
+def own(kernel: str, size: list[int], local: list[int], lanes: int = 1, element: str = "float") -> Test:
+    buffer = {"type": element, "shape": [*size, lanes], "image": kernel.startswith("image")}
+    arguments = [{"in": "x", "fill": "random", **buffer}, {"inout": "y", **buffer}]
+    source = str(HERE / "kernels.cl")
+    return {"name": kernel, "kernel": kernel, "source": source, "global": size, "local": local, "args": arguments}
+
+
+OWN = [
+    own("scale", [1 << 22], [256]),
+    own("in_place", [1 << 22], [256]),
+    own("bytes", [1 << 24], [256], element="uchar"),
+    own("swish", [1 << 22], [256]),
+    own("transpose", [2048, 2048], [16, 16]),
+    own("stencil", [2048, 2048], [16, 16]),
+    own("convolution", [1024, 1024], [16, 16]),
+    own("product", [512, 512], [16, 16]),
+    own("reduction", [1 << 22], [256]),
+    own("histogram", [1 << 22], [256]),
+    own("image_blur", [1024, 1024], [16, 16], 4),
 ]
-PRODUCT = Case("product", (256, 256), (16, 16))
 
 
-@dataclass(frozen=True)
-class Run:
-    seconds: float  # Of a launch, like processor_seconds.
-    processor_seconds: float
-    whole_seconds: float
-    whole_processor_seconds: float
-    peak_bytes: int
-    sum: float
+def captured(name: str, kcheck: Path, python: Path, work: Path) -> Test:
+    """The workload's launch of most work-items."""
+    folder = work / name
+    if not (folder / "case.yaml").exists():
+        command: list[str | Path] = [kcheck, "capture", "--out", folder, "--", python, HERE / "libraries.py", name]
+        subprocess.run(command, env=os.environ | FOR_CAPTURE | {"OCL_ICD_VENDORS": POCL}, check=True, capture_output=True)
+    tests = yaml.safe_load((folder / "case.yaml").read_text().replace("data/", f"{folder}/data/"))["tests"]
+    test = max(tests, key=lambda each: math.prod(each.get("global", [0])))
+    local = [eval(str(size), test.get("schedule", {}).copy()) for size in test.get("local", [0])]
+    return {**test, "name": name, "source": str(folder / test["source"]), "local": local if all(local) else None}
 
 
-def run(build: Path, case: Case, prefix: list[str], options: str, launches: int) -> Run:
-    """With several launches, gives the median of all but the first, which compiles."""
-    numbers = [*case.size, *case.local, case.floats, launches]
-    command = [
-        *prefix,
-        str(build / "checking_launch"),
-        str(KERNELS),
-        case.kernel,
-        options,
-        *map(str, numbers),
-    ]
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.monotonic()
-        process = subprocess.Popen(command, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        whole = time.monotonic() - start
-        output.seek(0)
-        errors.seek(0)
-        if (complaint := errors.read(2000)) or status != 0:
-            sys.exit(f"{' '.join(command)}: {complaint}")
-        report = json.load(output)
-    timed = report["launches"][1:] or report["launches"]
-    clock, processor = (statistics.median(times) for times in zip(*timed, strict=True))
-    return Run(
-        clock, processor, whole, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, report["sum"]
-    )
-
-
-def on_emulator(build: Path, case: Case, launches: int = 12) -> Run:
-    return run(build, case, ["env", f"OCL_ICD_VENDORS={build / 'libkcheck-emulator.so'}"], "", launches)
-
-
-def on_oclgrind(build: Path, case: Case, *, unset: bool) -> Run:
-    # Its check for unset values stops on optimised code.
-    checks = ["--data-races", "--uninitialized"] if unset else ["--data-races"]
-    return run(build, case, ["oclgrind", *checks], "-cl-opt-disable" if unset else "", 1)
+def launch(python: Path, driver: str | Path, test: Test, cores: int | None = None) -> dict[str, float]:
+    command: list[str | Path] = [python, HERE / "launch.py", json.dumps(test)]
+    if cores is not None:
+        command = ["taskset", "--cpu-list", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores])), *command]
+    variables = {"OCL_ICD_VENDORS": str(driver), "KCHECK_EMULATOR_EXIT_CODE": "1", "PYTHONWARNINGS": "ignore"}
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{test['name']} on {driver}: {done.stderr}")
+    return dict(json.loads(done.stdout))
 
 
 def main() -> None:
-    build = Path(sys.argv[1]).resolve()
-    print("Ratios are by the clock, then by processor time.\n")
-    print("| kernel | emulator | Oclgrind, same checks | ratio | races only | ratio | ten times the size |")
-    print("|---|---|---|---|---|---|---|")
-    ratios: list[list[float]] = []
-    for case in CASES:
-        ours, larger = on_emulator(build, case), on_emulator(build, case.times_ten())
-        cells = [case.kernel, f"{ours.seconds * 1000:.1f} ms"]
-        ratios.append([])
-        for theirs in (on_oclgrind(build, case, unset=True), on_oclgrind(build, case, unset=False)):
-            if not math.isclose(ours.sum, theirs.sum, rel_tol=1e-3):
-                sys.exit(f"{case.kernel}: the sums differ: {ours.sum} and {theirs.sum}")
-            pair = [theirs.seconds / ours.seconds, theirs.processor_seconds / ours.processor_seconds]
-            ratios[-1] += pair
-            cells += [f"{theirs.seconds:.1f} s", f"{pair[0]:,.0f}, {pair[1]:,.0f}"]
-        growth = larger.processor_seconds / ours.processor_seconds
-        cells.append(f"{growth:.1f}x, {ours.peak_bytes / 1e6:.0f} to {larger.peak_bytes / 1e6:.0f} MB")
-        print(f"| {' | '.join(cells)} |", flush=True)
-    means = [f"{statistics.geometric_mean(column):,.0f}" for column in zip(*ratios, strict=True)]
-    print(f"| geometric mean | | | {', '.join(means[:2])} | | {', '.join(means[2:])} | |")
-
-    cold, theirs = on_emulator(build, PRODUCT, 1), on_oclgrind(build, PRODUCT, unset=False)
-    print(
-        f"\nThe 256^3 product: the emulator's whole process takes {cold.whole_seconds:.2f} s"
-        f" ({cold.whole_processor_seconds:.2f} s of processor time), and Oclgrind's launch, races only,"
-        f" {theirs.seconds:.1f} s ({theirs.processor_seconds:.1f} s)."
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a folder with kcheck and libkcheck-emulator.so")
+    parser.add_argument("names", nargs="*", help="only these kernels")
+    parser.add_argument("--python", type=Path, help="one that has the packages already")
+    parser.add_argument("--cores", type=int, nargs="+", help="give the emulator's gain on so many cores instead")
+    options = parser.parse_args()
+    build = options.build.resolve()
+    python = options.python or Path(
+        subprocess.check_output([HERE.parents[2] / "ci/python-env", "checking", *PACKAGES], text=True).strip(), "python3"
     )
+    workloads = subprocess.check_output([python, HERE / "libraries.py"], text=True).split()
+    tests = OWN + [captured(name, build / "kcheck", python, build / "checking") for name in workloads]
+    emulator = build / "libkcheck-emulator.so"
+    rows = []
+    for test in [each for each in tests if each["name"] in options.names or not options.names]:
+        if options.cores:
+            one, *more = (launch(python, emulator, test, cores)["clock"] for cores in [1, *options.cores])
+            rows.append([one / seconds for seconds in more])
+            print(f"| {test['name']} | {' | '.join(f'{gain:.1f}' for gain in rows[-1])} |", flush=True)
+            continue
+        ours, theirs = launch(python, emulator, test), launch(python, POCL, test)
+        if not math.isclose(ours["sum"], theirs["sum"], rel_tol=1e-4):
+            sys.exit(f"{test['name']}: the sums differ: {ours['sum']} and {theirs['sum']}")
+        rows.append([ours["processor"] / theirs["processor"]])
+        cells = [f"{1000 * run[key]:.1f}" for key in ("processor", "first") for run in (theirs, ours)]
+        print(f"| {test['name']} | {cells[0]} | {cells[1]} | {rows[-1][0]:.2f} | first launch: {cells[3]} ms", flush=True)
+    means = [f"{statistics.geometric_mean(column):.2f}" for column in zip(*rows, strict=True)]
+    print(f"geometric mean: {', '.join(means)}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-// The kernels of compare.py. Each reads x and writes y; launch.cpp fills x with numbers from 0 to 1.
+// The kernels of compare.py. Each reads x and writes y; launch.py fills x with numbers from 0 to 1.
 #define X ((int)get_global_id(0))
 #define Y ((int)get_global_id(1))
 #define WIDTH ((int)get_global_size(0))
@@ -115,4 +115,20 @@ kernel void product(global const float* x, global float* y) {
     barrier(CLK_LOCAL_MEM_FENCE);
   }
   y[Y * WIDTH + X] = sum;
+}
+
+kernel void scale(global const float* x, global float* y) { y[X] = 2.0f * x[X] + 1.0f; }
+
+kernel void in_place(global const float* x, global float* y) { y[X] = fmax(0.5f * y[X] + x[X], 0.0f); }
+
+kernel void bytes(global const uchar* x, global uchar* y) { y[X] = add_sat(x[X], (uchar)40); }
+
+kernel void swish(global const float* x, global float* y) { y[X] = x[X] / (1.0f + exp(-x[X])); }
+
+kernel void transpose(global const float* x, global float* y) {
+  local float tile[16][17];
+  const int column = get_local_id(0), row = get_local_id(1);
+  tile[row][column] = x[Y * WIDTH + X];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[(X - column + row) * HEIGHT + Y - row + column] = tile[column][row];
 }

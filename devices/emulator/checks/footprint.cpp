@@ -1,0 +1,88 @@
+#include "devices/emulator/checks/footprint.h"
+
+#include <cstring>
+#include <memory>
+#include <thread>
+#include <utility>
+
+namespace kcheck::emulator {
+namespace {
+
+constexpr size_t kMostLines = Footprint::kPageBytes >> kLineShift;
+
+// A fresh buffer's pages are all zeros, and most pages of set bits are all zeros or all ones. Null for others.
+const std::byte* PlainPageLike(std::span<const std::byte> bytes) {
+  using Plain = std::array<std::byte, Footprint::kPageBytes>;
+  static constexpr Plain kZeros = {};
+  static constexpr Plain kOnes = [] {
+    Plain ones;
+    ones.fill(std::byte{0xff});
+    return ones;
+  }();
+  const std::byte* plain = bytes[0] == std::byte{0} ? kZeros.data() : kOnes.data();
+  return std::memcmp(bytes.data(), plain, bytes.size()) == 0 ? plain : nullptr;
+}
+
+}  // namespace
+
+void Footprint::Page::lock() {
+  while (busy_.test_and_set(std::memory_order_acquire)) std::this_thread::yield();
+}
+
+void Footprint::Start(uint64_t end) {
+  for (; last_ != nullptr; last_ = last_->earlier_) Table()[last_->number_] = nullptr;
+  used_ = 0;
+  const size_t pages = end / kPageBytes + 1;
+  if (table_.size() < pages * sizeof(void*)) table_ = Pages(2 * pages * sizeof(void*));
+  const size_t most = pages * (sizeof(Page) + kMostLines * sizeof(Marks) + 2 * kPageBytes);
+  if (pool_.size() < most) pool_ = Pages(most + most / 4);
+}
+
+Footprint::Page& Footprint::AddPage(const Region& region, size_t number) {
+  const std::lock_guard lock(adding_);
+  if (Table()[number] != nullptr) return *Table()[number];
+  const size_t lines = kMostLines >> region.granule_shift;
+  auto* page = new (Allocate(sizeof(Page) + lines * sizeof(Marks))) Page;
+  page->line_shift_ = region.granule_shift + kLineShift;
+  page->lines_ = reinterpret_cast<Marks*>(page + 1);
+  std::uninitialized_value_construct_n(page->lines_, lines);
+  page->number_ = number;
+  page->earlier_ = std::exchange(last_, page);
+  const auto offset = static_cast<ptrdiff_t>(number * kPageBytes - region.position);
+  const size_t size = std::min(kPageBytes, region.extent_end - number * kPageBytes);
+  page->parts_[0].memory = {region.data + offset, size};
+  if (region.set_bits != nullptr) page->parts_[1].memory = {region.set_bits + offset, size};
+  std::atomic_ref(Table()[number]).store(page, std::memory_order_release);
+  return *page;
+}
+
+void Footprint::Copy(Page& page) {
+  const std::lock_guard lock(page);
+  if (page.saved_) return;
+  for (auto& [memory, before] : page.parts_) {
+    if (memory.empty()) continue;
+    before = PlainPageLike(memory);
+    if (before == nullptr)
+      before = static_cast<std::byte*>(std::memcpy(Allocate(kPageBytes), memory.data(), memory.size()));
+  }
+  page.saved_.store(true, std::memory_order_release);
+}
+
+void Footprint::Save(const Region& region, uint64_t offset, uint64_t size) {
+  if (region.memory == nullptr) return;
+  const uint64_t first = region.position + offset;
+  for (uint64_t at = first - first % kPageBytes; at < first + size; at += kPageBytes) Save(PageAt(region, at));
+}
+
+std::vector<Overwritten> Footprint::Saved() const {
+  std::vector<Overwritten> saved;
+  for (const Page* page = last_; page != nullptr; page = page->earlier_)
+    std::ranges::copy_if(page->parts_, std::back_inserter(saved), &Overwritten::before);
+  return saved;
+}
+
+void Footprint::Undo() const {
+  for (const auto& [memory, before] : Saved()) std::memcpy(memory.data(), before, memory.size());
+}
+
+}  // namespace kcheck::emulator

@@ -1,0 +1,220 @@
+#include "devices/emulator/checks/race_screen.h"
+
+#include <cstring>
+
+namespace kcheck::emulator {
+namespace {
+
+constexpr unsigned kGranulesInLine = 1 << kLineShift;
+
+template <typename Visit>
+void ForEachBit(uint64_t bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+}
+
+uint64_t Marks::*MarkOf(const Site& site) {
+  return site.kind == Site::Kind::kRead ? &Marks::read : site.kind == Site::Kind::kWrite ? &Marks::written : &Marks::atomic;
+}
+
+// When all of those fences had last passed.
+uint64_t EpochOf(const std::array<uint64_t, 3>& ticks, uint32_t fences) {
+  return std::min(ticks[std::countr_zero(fences)], ticks[std::bit_width(fences) - 1]);
+}
+
+}  // namespace
+
+inline Lines::Slot& Lines::SlotOf(uint64_t position) {
+  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  for (size_t at = (position >> kLineShift) * kGoldenRatio >> (64 - slot_bits_);; at = (at + 1) & (slots_.size() - 1)) {
+    Slot& slot = slots_[at];
+    if (slot.generation != generation_ || lines_[slot.index].position == position) return slot;
+  }
+}
+
+[[gnu::noinline]] void Lines::Grow() {
+  slots_.assign(size_t{1} << ++slot_bits_, {});
+  for (uint32_t index = 0; index < lines_.size(); ++index) SlotOf(lines_[index].position) = {generation_, index};
+}
+
+inline Line& Lines::At(uint64_t position) {
+  Slot& slot = SlotOf(position);
+  if (slot.generation == generation_) return lines_[slot.index];
+  slot = {generation_, static_cast<uint32_t>(lines_.size())};
+  lines_.emplace_back().position = position;
+  if (2 * lines_.size() > slots_.size()) Grow();
+  return lines_.back();
+}
+
+void Lines::Clear() {
+  lines_.clear();
+  lists_.clear();
+  if (++generation_ != 0) return;
+  std::ranges::fill(slots_, Slot());
+  generation_ = 1;
+}
+
+inline uint64_t Lines::Claim(Line& line, uint64_t bits, Owners owners) {
+  if (line.epoch.any() == 0) {
+    line.owners = owners;
+    line.is_listed = false;
+    return 0;
+  }
+  if ((bits & ~line.shared) != 0 && (line.is_listed || line.owners != owners))
+    line.shared |= ClaimOneByOne(line, bits & ~line.shared, owners);
+  return line.shared & bits;
+}
+
+inline uint64_t Lines::ClaimOneByOne(Line& line, uint64_t bits, Owners owners) {
+  const uint64_t touched = line.epoch.any();
+  if (!line.is_listed) {
+    if (line.list == 0) {
+      lists_.emplace_back();
+      line.list = lists_.size();
+    }
+    ForEachBit(touched, [&](unsigned granule) { lists_[line.list - 1][granule] = line.owners[granule]; });
+    line.is_listed = true;
+  }
+  uint64_t others = 0;
+  auto& list = lists_[line.list - 1];
+  ForEachBit(bits, [&](unsigned granule) {
+    others |= uint64_t{list[granule] != owners[granule]} << granule;
+    list[granule] = owners[granule];
+  });
+  return others & touched;
+}
+
+void RaceScreen::StartRun(const Group& group, uint32_t sub_group_fences) {
+  group_ = &group;
+  sub_group_fences_ = sub_group_fences;
+  local_.Clear();
+  global_.Clear();
+  const auto& size = group.enqueued_local_size;
+  by_sub_group_.assign(sub_group_fences != 0 ? size[0] * size[1] * size[2] / group.sub_group_size + 1 : 0, {});
+}
+
+// Gives the granules that another has only written. A write of the same value is no race.
+inline uint64_t RaceScreen::NoteInEpoch(const GangAccess& access, Lines& lines, Line& line, uint64_t bits,
+                                        Owners owners, uint64_t epoch) {
+  if (line.tick < epoch) {
+    line.epoch = {};
+    line.shared = 0;
+  }
+  line.tick = group_->now;
+  const uint64_t others = lines.Claim(line, bits, owners);
+  const auto mark = MarkOf(access.site);
+  const uint64_t alike = line.epoch.*mark;
+  line.epoch.*mark = 0;
+  if ((others & line.epoch.any()) != 0) group_->Raise(Suspicion::kRace);
+  line.epoch.*mark = alike | bits;
+  return others & alike;
+}
+
+// The same for the groups that had ended when this one first touched the line.
+inline uint64_t RaceScreen::NoteInGroup(const GangAccess& access, Line& line, uint64_t bits) {
+  if (line.page == nullptr) {
+    line.page = &group_->footprint->PageAt(access.region, line.position);
+    line.written_by_others = std::atomic_ref(line.page->Line(line.position).written).load(std::memory_order_acquire);
+  }
+  if (access.site.kind != Site::Kind::kRead) group_->footprint->Save(*line.page);
+  line.group.*MarkOf(access.site) |= bits;
+  // To another group, an atomic of a narrower scope is a plain access.
+  if (access.site.within_group) line.group.read |= bits;
+  return line.written_by_others & bits;
+}
+
+// `lane` is the first of the run that touches those granules.
+[[gnu::noinline]] void RaceScreen::RequireEqualValues(const GangAccess& access, unsigned lane, uint64_t line, uint64_t bits) {
+  const Region& region = access.region;
+  if (access.value == nullptr || access.site.lane_bytes != 0) return group_->Raise(Suspicion::kRace);
+  ForEachLane(access.mask & ((1U << lane) - 1) & ~stored_, [&](unsigned earlier) {
+    CopyLane(access.value, earlier, access.size, region.data + access.offsets[earlier]);
+    stored_ |= 1U << earlier;
+  });
+  ForEachBit(bits, [&](unsigned granule) {
+    const uint64_t offset = line + (granule << region.granule_shift) - region.position;
+    const uint64_t in_run = offset - access.offsets[lane];
+    std::array<std::byte, 128> value;
+    CopyLane(access.value, lane + in_run / access.size, access.size, value.data());
+    if (std::memcmp(&value[in_run % access.size], region.data + offset, size_t{1} << region.granule_shift) != 0)
+      group_->Raise(Suspicion::kRace);
+  });
+}
+
+inline void RaceScreen::NoteRun(const GangAccess& access, Run run) {
+  const Region& region = access.region;
+  const WorkItem& first = access.gang.first;
+  const bool global = region.memory != nullptr;
+  const unsigned shift = region.granule_shift;
+  const uint64_t start = (region.position + access.offsets[run.lane] + run.skip) >> shift;
+  const uint64_t end = start + (run.size >> shift);
+  const uint64_t epoch = EpochOf(group_->fence, region.fences);
+  const int64_t item = first.number + run.lane;
+  const int per_item = std::countr_zero(access.size >> shift);
+  const bool is_even = (access.size & (access.size - 1)) == 0;
+  Lines& lines = global ? global_ : local_;
+  for (uint64_t at = start; at < end; at = (at | (kGranulesInLine - 1)) + 1) {
+    const unsigned skipped = at % kGranulesInLine;
+    const uint64_t bits = ~uint64_t{0} >> (64 - std::min<uint64_t>(end - at, kGranulesInLine - skipped)) << skipped;
+    const uint64_t position = (at - skipped) << shift;
+    const Owners items =
+        is_even ? Owners{(item << per_item) + (run.skip >> shift) + static_cast<int64_t>(at - skipped - start), per_item}
+                : Owners::Only(item);
+    Line& line = lines.At(position);
+    const bool in_two_steps = (region.fences & sub_group_fences_) != 0;
+    uint64_t rewritten = NoteInEpoch(access, lines, line, bits, in_two_steps ? Owners::Only(first.sub_group) : items, epoch);
+    if (global) rewritten |= NoteInGroup(access, line, bits);
+    if (in_two_steps) {
+      Lines& own = by_sub_group_[first.sub_group][global ? 1 : 0];
+      rewritten |= NoteInEpoch(access, own, own.At(position), bits, items,
+                               std::max(epoch, EpochOf(first.sub_group_fence, region.fences)));
+    }
+    if (rewritten != 0 && access.site.kind == Site::Kind::kWrite) RequireEqualValues(access, run.lane, position, rewritten);
+  }
+}
+
+void RaceScreen::Note(const GangAccess& access) {
+  stored_ = 0;
+  const Site& site = access.site;
+  const LaneNumbers& offsets = access.offsets;
+  LaneMask left = access.mask;
+  // Two readers of one address are as good as all.
+  if (offsets.each == nullptr && offsets.stride == 0 && site.kind != Site::Kind::kWrite)
+    left = 1U << FirstLane(left) | 1U << LastLane(left);
+  const bool may_join = site.lane_bytes == 0 && (access.size & (access.size - 1)) == 0;
+  for (uint32_t skip = 0, size = site.lane_bytes != 0 ? site.lane_bytes : access.size; skip < access.size; skip += size) {
+    for (LaneMask mask = site.Covers(skip) ? left : 0; mask != 0;) {
+      const unsigned lane = FirstLane(mask), most = may_join ? std::countr_one(mask >> lane) : 1;
+      unsigned count = 1;
+      if (offsets.each == nullptr) {
+        if (offsets.stride == size) count = most;
+      } else {
+        while (count < most && offsets.each[lane + count] == offsets.each[lane] + uint64_t{count} * size) ++count;
+      }
+      NoteRun(access, {lane, skip, count * size});
+      mask &= ~uint64_t{0} << (lane + count);
+    }
+  }
+}
+
+void RaceScreen::EndGroup() {
+  std::unique_lock<Footprint::Page> lock;
+  for (const Line& line : global_.all()) {
+    if (lock.mutex() != line.page) {
+      lock = {};
+      lock = std::unique_lock(*line.page);
+    }
+    const Marks& own = line.group;
+    Marks& others = line.page->Line(line.position);
+    if (((own.read & (others.written | others.atomic)) | (own.written & (others.read | others.atomic)) |
+         (own.atomic & (others.read | others.written))) != 0)
+      group_->Raise(Suspicion::kRace);
+    if ((own.written & others.written & ~line.written_by_others) != 0) group_->Raise(Suspicion::kContention);
+    others.read |= own.read;
+    others.atomic |= own.atomic;
+    std::atomic_ref(others.written).store(others.written | own.written, std::memory_order_release);
+  }
+  global_.Clear();
+  for (std::array<Lines, 2>& lines : by_sub_group_) lines[1].Clear();
+}
+
+}  // namespace kcheck::emulator

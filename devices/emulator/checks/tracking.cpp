@@ -1,0 +1,47 @@
+// Each access to memory that can race comes here first, and is handed on to all that keep track of it.
+#include "devices/emulator/checks/checks.h"
+#include "devices/emulator/checks/footprint.h"
+#include "devices/emulator/checks/race_screen.h"
+
+namespace kcheck::emulator {
+namespace {
+
+void NoteReached(const GangAccess& access, uint32_t site) {
+  Reached& reached = access.region.reached[access.site.writes() ? 1 : 0];
+  ForEachLane(access.mask, [&](unsigned lane) {
+    reached.Add({access.offsets[lane], access.offsets[lane] + access.size, site});
+  });
+}
+
+// `bytes` is the value of a write that has none in `access`.
+void HandOn(const GangAccess& access, uint32_t site, uint32_t region, const std::byte* bytes) {
+  const Group& group = *access.gang.first.group;
+  if (access.region.fences == 0) return;
+  if (access.region.aliased) NoteReached(access, site);
+  if (group.report == nullptr) return group.screen->Note(access);
+
+  const uint64_t offset = access.offsets[0];
+  if (access.site.kind != Site::Kind::kRead) group.footprint->Save(access.region, offset, access.size);
+  if ((offset & (access.site.alignment - 1)) != 0) return;  // It covers parts of granules, and is a finding already.
+  if (group.screen != nullptr) return group.screen->Note(access);
+  std::array<std::byte, 128> value;
+  if (access.value != nullptr) CopyLane(access.value, 0, access.size, value.data());
+  StampCells(access.gang.first, site, region, offset, access.size, bytes != nullptr ? bytes : value.data());
+}
+
+}  // namespace
+
+void Track(Gang* gang, LaneMask mask, uint32_t site_index, uint32_t index, uint64_t first, uint64_t stride,
+           const uint64_t* each, const Words* value) {
+  const Site& site = gang->first.group->sites[site_index];
+  Region& region = gang->first.group->regions[index];
+  const uint32_t size = site.size != 0 ? site.size : region.image.layout.pixel_bytes;
+  HandOn({*gang, mask, site, region, size, {first, stride, each}, value}, site_index, index, nullptr);
+}
+
+void TrackCopy(Gang* gang, uint32_t site_index, uint32_t index, uint64_t offset, const std::byte* value) {
+  const Site& site = gang->first.group->sites[site_index];
+  HandOn({*gang, 1, site, gang->first.group->regions[index], site.size, {offset}}, site_index, index, value);
+}
+
+}  // namespace kcheck::emulator

@@ -1,0 +1,93 @@
+// Tells the engine of each access to memory that can race. Images tell it themselves.
+#include <llvm/ADT/IntEqClasses.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "devices/emulator/compiler/lowering/calls.h"
+#include "devices/emulator/compiler/passes.h"
+
+namespace kcheck::emulator {
+namespace {
+
+using llvm::Value;
+
+bool FencesLocalMemory(const Instrumenter& b, const llvm::Instruction& instruction) {
+  if (!IsCallOf(kWait, &instruction)) return false;
+  const Site& site = b.sites[ConstantOf(instruction.getOperand(0))];
+  return site.kind == Site::Kind::kBarrier && site.meeting == Meeting::kWorkGroup &&
+         (Known(instruction.getOperand(1)).value_or(0) & kLocalFence) != 0;
+}
+
+// Most tiles are written between two barriers, and only read between the next two. Such a read cannot race, once
+// the barriers are known not to diverge. Gives those reads' sites.
+llvm::DenseSet<uint32_t> ReadsOfSettledTiles(const Instrumenter& b) {
+  // Stretches of code that a path with no barrier joins are one class. A block's first has the block's number.
+  llvm::DenseMap<const llvm::BasicBlock*, unsigned> numbers;
+  for (const llvm::BasicBlock& block : *b.function) numbers.try_emplace(&block, numbers.size());
+  unsigned count = numbers.size();
+  llvm::IntEqClasses stretches(count);
+  std::vector<std::pair<uint32_t, unsigned>> accesses;  // Sites and stretches.
+  for (llvm::BasicBlock& block : *b.function) {
+    unsigned stretch = numbers[&block];
+    for (llvm::Instruction& instruction : block) {
+      if (FencesLocalMemory(b, instruction)) stretches.grow((stretch = count++) + 1);
+      if (const auto located = LocatedAt(&instruction)) accesses.emplace_back(located->site(), stretch);
+    }
+    for (const llvm::BasicBlock* next : llvm::successors(&block)) stretches.join(stretch, numbers[next]);
+  }
+  stretches.compress();
+  llvm::SmallBitVector global(b.plan.regions.size());
+  for (size_t region = 0; region < global.size(); ++region) global[region] = b.plan.regions[region].space != AddressSpace::kLocal;
+  std::vector unsettled(stretches.getNumClasses(), global);
+  for (const auto& [site, stretch] : accesses) {
+    if (b.sites[site].kind != Site::Kind::kRead) unsettled[stretches[stretch]] |= b.TargetsOf(site);
+  }
+  llvm::DenseSet<uint32_t> reads;
+  for (const auto& [site, stretch] : accesses) {
+    if (!b.TargetsOf(site).anyCommon(unsettled[stretches[stretch]])) reads.insert(site);
+  }
+  return reads;
+}
+
+// `value` may be null.
+void TrackIf(Instrumenter& b, Value* condition, uint32_t site, const Located& located, Value* value) {
+  const GangFunction track = {"Track", value != nullptr ? "uunw" : "uunu"};
+  if (value == nullptr) value = llvm::ConstantPointerNull::get(b.getPtrTy());
+  b.OnlyIf(condition, CallForGang(b, track, b.getVoidTy(), {b.getInt32(site), located.region(), located.offset(), value}));
+}
+
+// Writes of equal values are no race, so a report needs the bytes.
+void TrackCopyOrFill(Instrumenter& b, const Located& located, llvm::MemIntrinsic& call) {
+  Value* bytes = call.getArgOperand(1);
+  if (llvm::isa<llvm::MemSetInst>(call)) {
+    bytes = b.NewVariable(b.sites[located.site()].size);
+    b.CreateMemSet(bytes, call.getArgOperand(1), call.getLength(), {});
+  }
+  b.OnlyIf(located.allowed(), b.Engine("TrackCopy", b.getVoidTy(), {b.getInt32(located.site()), located.region(), located.offset(), bytes}));
+}
+
+}  // namespace
+
+void CheckRaces(Instrumenter& b) {
+  const llvm::DenseSet<uint32_t> settled = b.reporting() ? llvm::DenseSet<uint32_t>() : ReadsOfSettledTiles(b);
+  for (const Located& located : b.Accesses()) {
+    const Site& site = b.sites[located.site()];
+    if (settled.contains(located.site()) || (site.lane_bytes != 0 && site.lanes == 0) ||
+        !b.MayReach(located.site(), [](const RegionInfo&, const RegionMode& mode) { return mode.tracked; }))
+      continue;
+    // Before the set bits are written too, since the engine saves both.
+    b.InsertAfter(*located.call);
+    llvm::Instruction& access = located.access();
+    auto* copy = llvm::dyn_cast<llvm::MemIntrinsic>(&access);
+    if (copy != nullptr && site.writes() && b.reporting()) {
+      TrackCopyOrFill(b, located, *copy);
+      continue;
+    }
+    const bool has_value = site.kind == Site::Kind::kWrite && copy == nullptr;
+    TrackIf(b, located.allowed(), located.site(), located, has_value ? access.getOperand(0) : nullptr);
+    if (!llvm::isa<llvm::AtomicCmpXchgInst>(access)) continue;
+    b.InsertAfter(access);
+    TrackIf(b, b.CreateAnd(b.CreateExtractValue(&access, 1), located.allowed()), located.site() + 1, located, nullptr);
+  }
+}
+
+}  // namespace kcheck::emulator
