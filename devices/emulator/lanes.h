@@ -10,7 +10,7 @@
 // Compiles a function, and all that it calls, for wider vectors too. The loader picks one, earlier than
 // ThreadSanitizer can bear.
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
-#define KCHECK_FOR_WIDE_VECTORS [[gnu::target_clones("avx2", "default"), gnu::flatten]]
+#define KCHECK_FOR_WIDE_VECTORS [[gnu::target_clones("arch=x86-64-v3", "default"), gnu::flatten]]
 #else
 #define KCHECK_FOR_WIDE_VECTORS
 #endif

@@ -29,7 +29,8 @@ void Footprint::Page::lock() {
   while (busy_.test_and_set(std::memory_order_acquire)) std::this_thread::yield();
 }
 
-void Footprint::Start(uint64_t end) {
+void Footprint::Start(uint64_t end, bool saves) {
+  saves_ = saves;
   for (; last_ != nullptr; last_ = last_->earlier_) Table()[last_->number_] = nullptr;
   used_ = 0;
   const size_t pages = end / kPageBytes + 1;

@@ -1,5 +1,5 @@
 // The pages of global memory that a run has touched: what they held before, so that the run can be undone, and
-// which of their granules the work-groups that have ended touched. All threads share it.
+// which of their granules were touched by the work-groups or threads that have ended. All threads share it.
 #pragma once
 
 #include <mutex>
@@ -8,15 +8,35 @@
 
 namespace kcheck::emulator {
 
-// A bit for each of the 64 granules of a line.
+enum class Touch { kRead, kWrite, kAtomic };
+
+// Memory is cut into lines of 64 granules. These have a bit for each.
 struct Marks {
   uint64_t read = 0;
   uint64_t written = 0;
   uint64_t atomic = 0;
 
   uint64_t any() const { return read | written | atomic; }
+  uint64_t& Of(Touch touch) { return touch == Touch::kRead ? read : touch == Touch::kWrite ? written : atomic; }
+  uint64_t OtherThan(Touch touch) const {
+    return (touch != Touch::kRead ? read : 0) | (touch != Touch::kWrite ? written : 0) | (touch != Touch::kAtomic ? atomic : 0);
+  }
+  // The granules that the two have touched in different ways.
+  uint64_t Clashes(const Marks& other) const {
+    return (read & other.OtherThan(Touch::kRead)) | (written & other.OtherThan(Touch::kWrite)) | (atomic & other.OtherThan(Touch::kAtomic));
+  }
 };
-inline constexpr unsigned kLineShift = 6;
+inline constexpr unsigned kLineShift = 6, kGranulesInLine = 1 << kLineShift;
+
+// Calls `visit` with each line's first granule, and the bits of those from `first` up to `end`.
+template <typename Visit>
+[[gnu::always_inline]] inline void ForEachLine(uint64_t first, uint64_t end, Visit visit) {
+  for (uint64_t line = first - first % kGranulesInLine, bits = ~uint64_t{0} << first % kGranulesInLine;; line += kGranulesInLine, bits = ~uint64_t{0}) {
+    const bool is_last = end - line <= kGranulesInLine;
+    visit(line, is_last ? bits & ~uint64_t{0} >> (line + kGranulesInLine - end) : bits);
+    if (is_last) return;
+  }
+}
 
 class Footprint {
  public:
@@ -28,6 +48,10 @@ class Footprint {
     void unlock() { busy_.clear(std::memory_order_release); }
     // By the position of its first byte. Change it only under the lock.
     Marks& Line(uint64_t position) { return lines_[position % kPageBytes >> line_shift_]; }
+
+    Marks* lines() { return lines_; }
+
+    std::atomic<unsigned> threads = 0;  // Those whose OverlapScreen has marks for it.
 
    private:
     friend Footprint;
@@ -41,7 +65,8 @@ class Footprint {
   };
 
   // Forgets the last run. Positions of global memory lie below `end`. Throws std::bad_alloc.
-  void Start(uint64_t end);
+  // Unless it `saves`, the run cannot be undone.
+  void Start(uint64_t end, bool saves);
 
   Page& PageAt(const Region& region, uint64_t position) {
     Page* page = std::atomic_ref(Table()[position / kPageBytes]).load(std::memory_order_acquire);
@@ -49,7 +74,7 @@ class Footprint {
   }
   // Call these before a write.
   void Save(Page& page) {
-    if (!page.saved_.load(std::memory_order_acquire)) Copy(page);
+    if (saves_ && !page.saved_.load(std::memory_order_acquire)) Copy(page);
   }
   void Save(const Region& region, uint64_t offset, uint64_t size);
 
@@ -67,6 +92,7 @@ class Footprint {
   Pages table_;
   Pages pool_;
   std::atomic<size_t> used_ = 0;
+  bool saves_ = true;
   std::mutex adding_;
   Page* last_ = nullptr;
 };

@@ -1,4 +1,4 @@
-// Describes data races, once the screen (race_screen.h) has suspected one. Each granule has a cell with two
+// Describes data races, once the screens (overlap_screen.h, owner_screen.h) have suspected one. Each granule has a cell with two
 // stamps: one for its last write, and one that merges the reads and atomics which nothing has ordered yet.
 #include <fmt/format.h>
 

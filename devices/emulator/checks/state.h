@@ -53,6 +53,7 @@ struct Site {
   // Where only some lanes of a vector are meant, their mask and size; else a size of 0.
   uint32_t lanes = 0;
   uint32_t lane_bytes = 0;
+  bool is_read_first = false;  // A write that stands for the same work-item's read of those bytes too.
   bool uniform = false;        // A collective that gives all the same result.
   bool follows_unset = false;  // A collective after which compiled code looks at the result's unset bits.
   int line = 0;
@@ -123,6 +124,7 @@ struct Region {
   uint64_t item_stride = 0;       // From one work-item's private array to the next one's.
   // Where it can race: the fences that must all have passed to order it, and its place among all such bytes.
   uint32_t fences = 0;
+  bool needs_owners = false;  // The OverlapScreen will not do.
   uint64_t position = 0;
   uint64_t extent_end = 0;  // The position after the last byte of those regions that overlap it.
   Cell* cells = nullptr;    // Only while races are described, like `history`.
@@ -150,11 +152,14 @@ enum class Suspicion : uint8_t {
   kFault = 1,
   kRace = 2,
   kContention = 4,  // Groups on two threads wrote the same bytes at once, perhaps with equal values.
+  kLocalOverlap = 8,
+  kGlobalOverlap = 16,
 };
 
 class Footprint;
 class Ordering;
-class RaceScreen;
+class OverlapScreen;
+class OwnerScreen;
 class Report;
 
 // One thread's work-group.
@@ -188,7 +193,8 @@ struct Group {
 
   Footprint* footprint = nullptr;
   // A run either screens for races, or describes them with cells and an ordering.
-  RaceScreen* screen = nullptr;
+  OverlapScreen* overlap_screen = nullptr;
+  OwnerScreen* owner_screen = nullptr;
   Ordering* ordering = nullptr;
   // Without a report, a run only learns whether anything is amiss.
   Report* report = nullptr;

@@ -1,7 +1,7 @@
 // Each access to memory that can race comes here first, and is handed on to all that keep track of it.
 #include "devices/emulator/checks/checks.h"
-#include "devices/emulator/checks/footprint.h"
-#include "devices/emulator/checks/race_screen.h"
+#include "devices/emulator/checks/overlap_screen.h"
+#include "devices/emulator/checks/owner_screen.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -14,16 +14,17 @@ void NoteReached(const GangAccess& access, uint32_t site) {
 }
 
 // `bytes` is the value of a write that has none in `access`.
-void HandOn(const GangAccess& access, uint32_t site, uint32_t region, const std::byte* bytes) {
+[[gnu::noinline]] void HandOn(const GangAccess& access, uint32_t site, uint32_t region, const std::byte* bytes) {
   const Group& group = *access.gang.first.group;
   if (access.region.fences == 0) return;
   if (access.region.aliased) NoteReached(access, site);
-  if (group.report == nullptr) return group.screen->Note(access);
+  const auto screen = [&] { access.region.needs_owners ? group.owner_screen->Note(access) : group.overlap_screen->Note(access); };
+  if (group.report == nullptr) return screen();
 
   const uint64_t offset = access.offsets[0];
   if (access.site.kind != Site::Kind::kRead) group.footprint->Save(access.region, offset, access.size);
   if ((offset & (access.site.alignment - 1)) != 0) return;  // It covers parts of granules, and is a finding already.
-  if (group.screen != nullptr) return group.screen->Note(access);
+  if (group.ordering == nullptr) return screen();
   std::array<std::byte, 128> value;
   if (access.value != nullptr) CopyLane(access.value, 0, access.size, value.data());
   StampCells(access.gang.first, site, region, offset, access.size, bytes != nullptr ? bytes : value.data());
@@ -31,11 +32,15 @@ void HandOn(const GangAccess& access, uint32_t site, uint32_t region, const std:
 
 }  // namespace
 
-void Track(Gang* gang, LaneMask mask, uint32_t site_index, uint32_t index, uint64_t first, uint64_t stride,
+KCHECK_FOR_WIDE_VECTORS void Track(Gang* gang, LaneMask mask, uint32_t site_index, uint32_t index, uint64_t first, uint64_t stride,
            const uint64_t* each, const Words* value) {
   const Site& site = gang->first.group->sites[site_index];
   Region& region = gang->first.group->regions[index];
   const uint32_t size = site.size != 0 ? site.size : region.image.layout.pixel_bytes;
+  const Group& group = *gang->first.group;
+  // The usual case, with no further call.
+  if (region.fences != 0 && !region.needs_owners && !region.aliased && group.report == nullptr)
+    return group.overlap_screen->Note({*gang, mask, site, region, size, {first, stride, each}});
   HandOn({*gang, mask, site, region, size, {first, stride, each}, value}, site_index, index, nullptr);
 }
 

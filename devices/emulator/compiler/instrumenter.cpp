@@ -25,6 +25,7 @@ llvm::Function* NewGangFunction(llvm::Module& module, const KernelPlan& plan) {
       llvm::GlobalValue::ExternalLinkage, kRunName, module);
   function->setDoesNotThrow();
   if (plan.flushes_denormals) function->addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+  if (plan.rounds_to_zero) function->addFnAttr(kRoundsToZero);
   // So that reading them may move out of loops.
   const std::array sizes = {sizeof(Gang), sizeof(Group), plan.regions.size() * sizeof(Region), plan.argument_bytes};
   for (unsigned i = 0; i < sizes.size(); ++i) {

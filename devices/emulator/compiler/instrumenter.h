@@ -49,6 +49,7 @@ class Instrumenter : public llvm::IRBuilder<> {
   RegionMap regions;
   std::vector<llvm::WeakVH> originals;  // The kernel's own instructions, each after those that it uses.
   std::vector<Site> sites;
+  bool is_repeatable = false;  // See KernelCode.
 
   bool reporting() const { return variant.tier != Tier::kQuick; }
   void InsertAfter(llvm::Instruction& instruction);

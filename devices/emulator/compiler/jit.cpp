@@ -1,6 +1,7 @@
 #include "devices/emulator/compiler/jit.h"
 
 #include <gnu/lib-names.h>
+#include <gnu/libc-version.h>
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/ExecutionUtils.h>
@@ -62,6 +63,12 @@ Machine& TheMachine() {
   return *kMachine;
 }
 
+// Not valid where glibc has none for this processor.
+llvm::sys::DynamicLibrary VectorLibrary() {
+  static const auto kLibrary = llvm::sys::DynamicLibrary::getLibrary("libmvec.so.1");
+  return kLibrary;
+}
+
 llvm::orc::LLJIT& Loader() {
   static auto* const kLoader = [] {
     llvm::orc::LLJIT* jit = Checked(llvm::orc::LLJITBuilder()
@@ -104,6 +111,7 @@ llvm::orc::LLJIT& Loader() {
     for (const char* name : {LIBM_SO, LIBGCC_S_SO, LIBC_SO}) {
       library.addGenerator(Checked(llvm::orc::DynamicLibrarySearchGenerator::Load(name, '\0')));
     }
+    library.addGenerator(std::make_unique<llvm::orc::DynamicLibrarySearchGenerator>(VectorLibrary(), '\0'));
     return jit;
   }();
   return *kLoader;
@@ -167,7 +175,17 @@ void SetHostTarget(llvm::Module& module) {
   module.setDataLayout(TheMachine().optimising->createDataLayout());
 }
 
-std::string HostIdentity() { return Host().getCPU() + Host().getFeatures().getString(); }
+std::string HostIdentity() { return Host().getCPU() + Host().getFeatures().getString() + gnu_get_libc_version(); }
+
+std::optional<VectorMaths> FindVectorMaths(llvm::StringRef name, unsigned arguments) {
+  const auto has = [](const char* feature) { return llvm::is_contained(Host().getFeatures().getFeatures(), feature); };
+  // The names are those of the vector function ABI.
+  VectorMaths found = Host().getTargetTriple().isAArch64() ? VectorMaths{"_ZGVnN2", 2}
+                      : has("+avx2")                       ? VectorMaths{"_ZGVdN4", 4}
+                                                           : VectorMaths{"_ZGVbN2", 2};
+  found.symbol += std::string(arguments, 'v') + "_" + name.str();
+  return VectorLibrary().getAddressOfSymbol(found.symbol.c_str()) != nullptr ? std::optional(found) : std::nullopt;
+}
 
 void RunPasses(llvm::Function& function, llvm::StringRef passes) { Passes(nullptr).Run(function, passes); }
 

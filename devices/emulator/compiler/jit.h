@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace llvm {
@@ -24,6 +25,15 @@ inline constexpr llvm::StringLiteral kRunName = "kcheck_run";
 void SetHostTarget(llvm::Module& module);
 // Tells hosts apart whose machine code differs.
 std::string HostIdentity();
+
+// glibc's form of a function of libm that takes so many doubles at once.
+struct VectorMaths {
+  std::string symbol;
+  unsigned lanes;
+};
+std::optional<VectorMaths> FindVectorMaths(llvm::StringRef name, unsigned arguments);
+// Of a function that runs in a mode for which those were not written.
+inline constexpr llvm::StringLiteral kRoundsToZero = "kcheck-rounds-to-zero";
 
 // Runs function passes, in the notation of LLVM's `opt`, on one function.
 void RunPasses(llvm::Function& function, llvm::StringRef passes);

@@ -140,7 +140,7 @@ const KernelCode* KernelCompiler::CompileVariant(const Variant& variant, Objects
   AddChecks(checked, options);
   const std::string key = HashOfCode(*checked.module, variant);
   if (!objects.contains(key)) objects.emplace(key, MakeMachineCode(*checked.module, variant, options).value_or(""));
-  Compiled made{variant, {.ganging = variant.ganging, .sites = std::move(checked.sites)}};
+  Compiled made{variant, {.ganging = variant.ganging, .is_repeatable = checked.is_repeatable, .sites = std::move(checked.sites)}};
   if (!objects[key].empty()) made.loaded = LoadObject(objects[key], made.code);
   compiled_.push_back(std::move(made));
   return CompileVariant(variant, objects);

@@ -29,7 +29,7 @@ class KernelCompiler {
   // Takes the object from `objects`, or adds it.
   const KernelCode& Compile(const std::vector<RegionMode>& modes, Tier tier, const Range& range, Objects& objects);
 
-  std::optional<double> seconds_per_item;  // The scheduler's.
+  KernelHistory history;  // The scheduler's.
 
  private:
   struct Compiled {

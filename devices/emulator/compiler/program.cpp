@@ -86,7 +86,7 @@ class CompiledProgram final : public Program {
         return source_lines_.Locate(static_cast<const llvm::DILocation*>(site.location));
       };
       LaunchResult result =
-          RunKernel({compiler.plan(), variables_.storage, compile, locate, compiler.seconds_per_item}, arguments, range);
+          RunKernel({compiler.plan(), variables_.storage, compile, locate, compiler.history}, arguments, range);
       const std::lock_guard lock(mutex_);
       if (!result.findings.empty() || !result.unset_stores.empty()) result.sources = source_lines_.cited();
       return result;

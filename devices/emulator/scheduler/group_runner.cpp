@@ -71,10 +71,10 @@ GroupRunner::GroupRunner(const KernelPlan& plan, const KernelCode& code, const G
   group_.regions = regions_.data();
   group_.sites = code.sites.data();
   group_.sites_run = sites_run_.data();
-  if (group_.ordering == nullptr) {
-    group_.screen = &memory.screen;
-    group_.screen->StartRun(group_, plan.sub_group_fences);
-  }
+  group_.overlap_screen = &memory.overlap_screen;
+  group_.overlap_screen->StartRun(group_);
+  group_.owner_screen = &memory.owner_screen;
+  group_.owner_screen->StartRun(group_, plan.sub_group_fences);
   // Room for the engine's functions too. Stacks a whole number of pages apart would share few lines of the cache.
   constexpr size_t kForEngine = 256 << 10, kStagger = 11 * 64;
   stack_bytes_ = RoundUp(code.stack_bytes, 4096) + kForEngine + kStagger;
@@ -133,6 +133,7 @@ void GroupRunner::Enter(uint64_t number) {
     group_.local_size[d] = std::min(group_.enqueued_local_size[d], group_.global_size[d] - first);
   }
   group_.start = group_.fence[0] = group_.fence[1] = group_.fence[2] = group_.now += stamps::kTick;
+  group_.overlap_screen->StartEpoch();
   copies_.clear();
   group_.copies = {};
   std::ranges::fill(local_set_bits_, std::byte{0});
@@ -188,7 +189,7 @@ void GroupRunner::Run(const std::function<std::optional<uint64_t>()>& next, std:
     for (std::optional<uint64_t> number; !GivenUp() && (number = next());) {
       Enter(*number);
       run();
-      if (group_.screen != nullptr) group_.screen->EndGroup();
+      group_.owner_screen->EndGroup();
       SendPulse();
     }
   };
@@ -317,6 +318,7 @@ void GroupRunner::Fence(const Gang& first, std::span<Gang> gangs) {
     return;
   }
   advance(group_.fence);
+  if ((first.operation & kLocalFence) != 0) group_.overlap_screen->StartEpoch();
   if (group_.ordering == nullptr) return;
   group_.barrier = now;
   group_.ordering->Barrier();

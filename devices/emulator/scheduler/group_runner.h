@@ -1,7 +1,8 @@
 // Runs work-groups on one thread. A gang runs until it waits or ends; then the next takes its turn.
 #pragma once
 
-#include "devices/emulator/checks/race_screen.h"
+#include "devices/emulator/checks/overlap_screen.h"
+#include "devices/emulator/checks/owner_screen.h"
 #include "devices/emulator/scheduler/kernel.h"
 
 namespace kcheck::emulator {
@@ -10,7 +11,8 @@ enum class Order { kForwards, kBackwards };  // Of the gangs in a group.
 
 // What a thread keeps from launch to launch, since fresh pages cost more than a light kernel.
 struct ThreadMemory {
-  RaceScreen screen;
+  OverlapScreen overlap_screen;
+  OwnerScreen owner_screen;
   Pages stacks;
 };
 

@@ -73,7 +73,16 @@ struct KernelCode {
   void (*run)(Gang* gang, Group* group, const Region* regions, const std::byte* arguments) = nullptr;
   size_t stack_bytes = 0;  // At most.
   Ganging ganging = Ganging::kSingly;
+  // It reads nothing that can race. So what it has written when it gives up, the next run writes again.
+  bool is_repeatable = false;
   std::vector<Site> sites;
+};
+
+// What earlier launches have shown. It decides how fast the next one is, but not what it finds.
+struct KernelHistory {
+  std::optional<double> seconds_per_item;  // Over all threads.
+  bool overlaps_in_local = false;
+  bool overlaps_in_global = false;
 };
 
 struct Kernel {
@@ -81,7 +90,7 @@ struct Kernel {
   std::span<const ProgramVariable> variables;
   std::function<const KernelCode&(const std::vector<RegionMode>&, Tier)> compile;
   Locator locate;
-  std::optional<double>& seconds_per_item;  // In its last launch, over all threads.
+  KernelHistory& history;
 };
 
 LaunchResult RunKernel(const Kernel& kernel, std::span<const Argument> arguments, const Range& range);

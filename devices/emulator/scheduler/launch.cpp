@@ -83,35 +83,42 @@ class Launch {
   // Each run that is undone says what the next must do more closely.
   LaunchResult RunIn(Order order) {
     bool describes_races = plan_.has_copies;  // The screen knows nothing of them.
-    for (unsigned threads = ThreadsWorthStarting(); !describes_races; threads = 1) {
+    for (unsigned threads = ThreadsWorthStarting(); !describes_races;) {
       LaunchResult result = RunQuickly(order, threads);
       if (suspicions_ == 0) return result;
-      footprint_.Undo();
+      Undo();
       describes_races = Suspects(Suspicion::kRace);
       if (Suspects(Suspicion::kFault)) break;
+      if (Suspects(Suspicion::kContention)) threads = 1;
     }
     for (;;) {
       if (std::optional<LaunchResult> result = RunAndReport(order, describes_races)) return std::move(*result);
-      footprint_.Undo();
-      if (Suspects(Suspicion::kRace)) {
-        describes_races = true;
-      } else {
-        keeps_set_bits_ = true;
-        bindings_ = Bindings(kernel_, arguments_, keeps_set_bits_);
-      }
+      Undo();
+      describes_races |= Suspects(Suspicion::kRace);
+      if (suspicions_ != 0) continue;
+      keeps_set_bits_ = true;
+      bindings_ = Bindings(kernel_, arguments_, keeps_set_bits_);
     }
+  }
+
+  void Undo() {
+    footprint_.Undo();
+    kernel_.history.overlaps_in_local |= Suspects(Suspicion::kLocalOverlap);
+    kernel_.history.overlaps_in_global |= Suspects(Suspicion::kGlobalOverlap);
   }
 
   // Results are the same on any number, so this may go by the clock.
   unsigned ThreadsWorthStarting() const {
     constexpr double kSecondsForEachThread = 150e-6, kUnknownSecondsPerItem = 1e-6;
-    const double seconds = kernel_.seconds_per_item.value_or(kUnknownSecondsPerItem) * static_cast<double>(Items());
+    const double seconds = kernel_.history.seconds_per_item.value_or(kUnknownSecondsPerItem) * static_cast<double>(Items());
     const double wanted = seconds / kSecondsForEachThread;
     return wanted < 2 ? 1 : static_cast<unsigned>(std::min<double>(wanted, CoreCount()));
   }
 
-  Group Start(unsigned threads) {
-    footprint_.Start(bindings_.global_end());
+  Group Start(const KernelCode& code, unsigned threads) {
+    footprint_.Start(bindings_.global_end(), /*saves=*/!code.is_repeatable);
+    for (Region& region : bindings_.regions())
+      region.needs_owners = region.memory != nullptr ? kernel_.history.overlaps_in_global : kernel_.history.overlaps_in_local;
     if (TheWorkspace().threads.size() < threads) TheWorkspace().threads.resize(threads);
     suspicions_ = 0;
     Group launch = SharedPart(plan_, bindings_, range_);
@@ -135,7 +142,7 @@ class Launch {
 
   LaunchResult RunQuickly(Order order, unsigned most_threads) {
     const KernelCode& code = kernel_.compile(bindings_.modes(), Tier::kQuick);
-    const Group launch = Start(most_threads);
+    const Group launch = Start(code, most_threads);
     const uint64_t count = GroupCount(launch);
     const unsigned threads = std::min<uint64_t>(most_threads, count);
     // Runs of neighbouring groups keep threads off each other's cache lines.
@@ -170,8 +177,10 @@ class Launch {
     for (unsigned thread = 1; thread < threads; ++thread)
       helpers.push_back(std::async(std::launch::async, work, thread));
     const std::unique_ptr<GroupRunner> runner = work(0);
-    for (auto& helper : helpers) runner->Join(*helper.get());
-    kernel_.seconds_per_item = seconds / static_cast<double>(Items());
+    std::vector<std::unique_ptr<GroupRunner>> others;
+    for (auto& helper : helpers) runner->Join(*others.emplace_back(helper.get()));
+    for (unsigned thread = 0; thread < threads; ++thread) TheWorkspace().threads[thread].overlap_screen.EndRun();
+    kernel_.history.seconds_per_item = seconds / static_cast<double>(Items());
     std::string text;
     for (const auto& [last, part] : printed) text += part;
     Report report(plan_.name, kernel_.locate);
@@ -186,7 +195,7 @@ class Launch {
     const size_t cell_count = describes_races ? bindings_.cell_count() : 0;
     const Pages cells(cell_count * sizeof(Cell), Pages::Use::kSparse), history(cell_count * sizeof(History), Pages::Use::kSparse);
     if (describes_races) bindings_.PlaceCells(reinterpret_cast<Cell*>(cells.data()), reinterpret_cast<History*>(history.data()));
-    Group launch = Start(1);
+    Group launch = Start(code, 1);
     Report report(plan_.name, kernel_.locate);
     report.trail = {.follows_stores = order == Order::kForwards, .may_ask_again = !keeps_set_bits_};
     Ordering ordering(code.sites, plan_.relaxed);

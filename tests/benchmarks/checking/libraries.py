@@ -29,13 +29,22 @@ def tinygrad(work: Callable[[Any], Any]) -> None:
 
 
 def clblast(routine: str, size: int) -> None:
-    import pyopencl as cl
+    # Through the system's loader, which CLBlast uses, and not the one that comes with pyopencl.
+    opencl = ctypes.CDLL("libOpenCL.so.1")
 
-    context = cl.create_some_context(interactive=False)
-    queue = cl.CommandQueue(context)
+    def create(kind: str, *arguments: Any) -> ctypes.c_void_p:
+        function = getattr(opencl, "clCreate" + kind)
+        function.restype = ctypes.c_void_p
+        return ctypes.c_void_p(function(*arguments, None))
+
+    platform, device = ctypes.c_void_p(), ctypes.c_void_p()
+    opencl.clGetPlatformIDs(1, ctypes.byref(platform), None)
+    opencl.clGetDeviceIDs(platform, ctypes.c_uint64(0xFFFFFFFF), 1, ctypes.byref(device), None)
+    context = create("Context", None, 1, ctypes.byref(device), None, None)
+    queue = create("CommandQueue", context, device, ctypes.c_uint64(0))
     values = RANDOM.random(size * size, dtype=np.float32)
-    buffers = [cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=values) for _ in range(3)]
-    a, b, c = (ctypes.c_void_p(buffer.int_ptr) for buffer in buffers)
+    copied = (ctypes.c_uint64(32), ctypes.c_size_t(values.nbytes), ctypes.c_void_p(values.ctypes.data))
+    a, b, c = (create("Buffer", context, *copied) for _ in range(3))
     n, zero, one, half = ctypes.c_size_t(size), ctypes.c_size_t(0), ctypes.c_size_t(1), ctypes.c_float(0.5)
     by_columns, as_given = 102, 111
     arguments = {
@@ -43,9 +52,9 @@ def clblast(routine: str, size: int) -> None:
         "Sgemv": [by_columns, as_given, n, n, half, a, zero, n, b, zero, one, half, c, zero, one],
     }[routine]
     function = getattr(ctypes.CDLL("libclblast.so.1"), "CLBlast" + routine)
-    if function(*arguments, ctypes.byref(ctypes.c_void_p(queue.int_ptr)), None) != 0:
+    if function(*arguments, ctypes.byref(queue), None) != 0:
         sys.exit(f"{routine} failed")
-    queue.finish()
+    opencl.clFinish(queue)
 
 
 WORKLOADS: dict[str, Callable[[], None]] = {

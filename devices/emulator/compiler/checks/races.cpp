@@ -2,6 +2,8 @@
 #include <llvm/ADT/IntEqClasses.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <deque>
+
 #include "devices/emulator/compiler/lowering/calls.h"
 #include "devices/emulator/compiler/passes.h"
 
@@ -48,6 +50,39 @@ llvm::DenseSet<uint32_t> ReadsOfSettledTiles(const Instrumenter& b) {
   return reads;
 }
 
+bool AreEqualNumbers(const Value* a, const Value* b, int depth = 12) {
+  if (a == b) return true;
+  const auto *first = llvm::dyn_cast<llvm::Instruction>(a), *second = llvm::dyn_cast<llvm::Instruction>(b);
+  if (depth == 0 || first == nullptr || second == nullptr || !first->isSameOperationAs(second) || llvm::isa<llvm::PHINode, llvm::AllocaInst>(first) ||
+      (first->mayReadOrWriteMemory() && !first->hasMetadata(llvm::LLVMContext::MD_invariant_load)))
+    return false;
+  return llvm::all_of(llvm::zip(first->operands(), second->operands()),
+                      [&](const auto& pair) { return AreEqualNumbers(std::get<0>(pair), std::get<1>(pair), depth - 1); });
+}
+
+// In `y[i] += x`, the write can stand for the read. Adds such reads' sites.
+void FindReadsBeforeWrites(Instrumenter& b, llvm::DenseSet<uint32_t>& reads) {
+  constexpr size_t kMostRemembered = 16;
+  for (llvm::BasicBlock& block : *b.function) {
+    std::deque<Located> recent;
+    for (llvm::Instruction& instruction : block) {
+      if (const auto function = GangFunctionOf(&instruction); function && function->waits) recent.clear();
+      const std::optional<Located> located = LocatedAt(&instruction);
+      if (!located || b.sites[located->site()].lane_bytes != 0) continue;
+      Site& site = b.sites[located->site()];
+      if (site.kind == Site::Kind::kRead) recent.push_back(*located);
+      if (recent.size() > kMostRemembered) recent.pop_front();
+      for (const Located& read : recent) {
+        if (site.kind != Site::Kind::kWrite || b.sites[read.site()].size != site.size || read.region() != located->region() ||
+            !AreEqualNumbers(read.offset(), located->offset()))
+          continue;
+        reads.insert(read.site());
+        site.is_read_first = true;
+      }
+    }
+  }
+}
+
 // `value` may be null.
 void TrackIf(Instrumenter& b, Value* condition, uint32_t site, const Located& located, Value* value) {
   const GangFunction track = {"Track", value != nullptr ? "uunw" : "uunu"};
@@ -68,12 +103,19 @@ void TrackCopyOrFill(Instrumenter& b, const Located& located, llvm::MemIntrinsic
 }  // namespace
 
 void CheckRaces(Instrumenter& b) {
-  const llvm::DenseSet<uint32_t> settled = b.reporting() ? llvm::DenseSet<uint32_t>() : ReadsOfSettledTiles(b);
+  llvm::DenseSet<uint32_t> settled, before_writes;
+  if (!b.reporting()) {
+    settled = ReadsOfSettledTiles(b);
+    FindReadsBeforeWrites(b, before_writes);
+  }
+  const auto can_race = [&](uint32_t site) {
+    return !settled.contains(site) && b.MayReach(site, [](const RegionInfo&, const RegionMode& mode) { return mode.tracked; });
+  };
+  b.is_repeatable = !b.reporting() && !b.plan.runs_backwards;
+  for (uint32_t site = 0; site < b.sites.size(); ++site) b.is_repeatable &= b.sites[site].kind == Site::Kind::kWrite || !can_race(site);
   for (const Located& located : b.Accesses()) {
     const Site& site = b.sites[located.site()];
-    if (settled.contains(located.site()) || (site.lane_bytes != 0 && site.lanes == 0) ||
-        !b.MayReach(located.site(), [](const RegionInfo&, const RegionMode& mode) { return mode.tracked; }))
-      continue;
+    if (!can_race(located.site()) || before_writes.contains(located.site()) || (site.lane_bytes != 0 && site.lanes == 0)) continue;
     // Before the set bits are written too, since the engine saves both.
     b.InsertAfter(*located.call);
     llvm::Instruction& access = located.access();

@@ -1,11 +1,14 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <cmath>
 
+#include "devices/emulator/builtins/host_maths.h"
 #include "devices/emulator/compiler/gangs/widener.h"
+#include "devices/emulator/compiler/jit.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -62,6 +65,32 @@ Value* Reduce(LaneBuilder& b, llvm::CallInst& call) {
   return result;
 }
 
+// Null unless there is such a function, and the result is only rounded to a float or a half. It may differ from the
+// scalar one in a double's last two bits, which shows in one float of 100 million.
+Value* CallVectorMaths(LaneBuilder& b, llvm::CallInst& call) {
+  llvm::StringRef name = call.getCalledFunction()->getName();
+  if (!name.consume_front(builtins::kHostMathsPrefix) || b.function.hasFnAttribute(kRoundsToZero) ||
+      !llvm::all_of(call.users(), llvm::IsaPred<llvm::FPTruncInst>))
+    return nullptr;
+  const std::optional<VectorMaths> maths = FindVectorMaths(name, call.arg_size());
+  if (!maths) return nullptr;
+  // What an idle lane holds might take the slow way.
+  const auto arguments = llvm::map_to_vector(call.args(), [&](Value* argument) {
+    Value* all = b.PartsOf(argument)[0];
+    return b.CreateSelect(b.LanesOf(b.mask), all, llvm::ConstantFP::get(all->getType(), 0.5));
+  });
+  llvm::Type* type = llvm::FixedVectorType::get(b.getDoubleTy(), maths->lanes);
+  const llvm::FunctionCallee function = b.function.getParent()->getOrInsertFunction(
+      maths->symbol, llvm::FunctionType::get(type, llvm::SmallVector<llvm::Type*>(arguments.size(), type), false));
+  Parts results;
+  for (unsigned lane = 0; lane < b.width; lane += maths->lanes) {
+    results.push_back(b.CreateCall(function, llvm::map_to_vector(arguments, [&](Value* all) {
+      return b.CreateShuffleVector(all, llvm::createSequentialMask(lane, maths->lanes, 0));
+    })));
+  }
+  return llvm::concatenateVectors(b, results);
+}
+
 Parts WidenCall(LaneBuilder& b, llvm::CallInst& call) {
   llvm::Type* type = b.Wide(call.getType()->getScalarType());
   if (PrimitiveOf(&call) == Primitive::kLane) return {b.CreateStepVector(type)};
@@ -70,6 +99,7 @@ Parts WidenCall(LaneBuilder& b, llvm::CallInst& call) {
   }
   const llvm::Intrinsic::ID id = call.getIntrinsicID();
   if (Value* reduced = Reduce(b, call)) return {reduced};
+  if (Value* result = CallVectorMaths(b, call)) return {result};
   if (!llvm::isTriviallyVectorizable(id)) return b.LaneByLane(call);
   return ForEachComponent(b, call, call.args(), [&](llvm::ArrayRef<Value*> given) -> Value* {
     if (id == llvm::Intrinsic::fptosi_sat || id == llvm::Intrinsic::fptoui_sat)

@@ -1,25 +1,14 @@
-// Tells quickly whether a run may have a data race, but not where. It misses none, and suspects one in vain
-// only where atomics, or fences of unusual kinds, order plain accesses.
+// The second screen for races: it tells whether a run may have one, but not where. It misses none, and suspects
+// one in vain only where atomics, or fences of unusual kinds, order plain accesses.
 //
-// Memory is cut into lines of 64 granules, and a line's state is a few words of bits. So a gang's consecutive
-// accesses cost as much as one. An *epoch* is the time between two barriers. Within it, each granule has an
-// owner, or is shared. When a group ends, its lines are laid over those of the others in the Footprint, and
-// forgotten. So a thread's lines stay in its cache.
+// A line's state is a few words of bits, so a gang's consecutive accesses cost as much as one. An *epoch* is the
+// time between two barriers. Within it, each granule has an owner, or is shared. When a group ends, its lines are
+// laid over those of the others in the Footprint, and forgotten. So a thread's lines stay in its cache.
 #pragma once
 
-#include "devices/emulator/checks/footprint.h"
+#include "devices/emulator/checks/gang_access.h"
 
 namespace kcheck::emulator {
-
-struct GangAccess {
-  Gang& gang;
-  LaneMask mask;
-  const Site& site;
-  Region& region;
-  uint32_t size;
-  LaneNumbers offsets;
-  const Words* value = nullptr;  // Of a plain write, where it is known.
-};
 
 // Granule n belongs to (base + n) >> shift, as where work-items take consecutive elements.
 struct Owners {
@@ -71,7 +60,7 @@ class Lines {
 };
 
 // One thread's.
-class RaceScreen {
+class OwnerScreen {
  public:
   // `sub_group_fences` are the flags that the kernel's sub-group barriers may have.
   void StartRun(const Group& group, uint32_t sub_group_fences);
@@ -80,14 +69,11 @@ class RaceScreen {
 
  private:
   // `size` bytes that start `skip` bytes into that lane's value, and go on into the next lanes'.
-  struct Run {
-    unsigned lane;
-    uint32_t skip;
-    uint32_t size;
-  };
-  void NoteRun(const GangAccess& access, Run run);
-  uint64_t NoteInEpoch(const GangAccess& access, Lines& lines, Line& line, uint64_t bits, Owners owners,
-                       uint64_t epoch);
+  template <Touch kTouch>
+  void NoteRun(const GangAccess& access, unsigned lane, uint32_t skip, uint32_t size);
+  template <Touch kTouch>
+  uint64_t NoteInEpoch(const GangAccess& access, Lines& lines, Line& line, uint64_t bits, Owners owners, uint64_t epoch);
+  template <Touch kTouch>
   uint64_t NoteInGroup(const GangAccess& access, Line& line, uint64_t bits);
   void RequireEqualValues(const GangAccess& access, unsigned lane, uint64_t line, uint64_t bits);
 

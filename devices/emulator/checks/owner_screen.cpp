@@ -1,19 +1,13 @@
-#include "devices/emulator/checks/race_screen.h"
+#include "devices/emulator/checks/owner_screen.h"
 
 #include <cstring>
 
 namespace kcheck::emulator {
 namespace {
 
-constexpr unsigned kGranulesInLine = 1 << kLineShift;
-
 template <typename Visit>
 void ForEachBit(uint64_t bits, Visit visit) {
   for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
-}
-
-uint64_t Marks::*MarkOf(const Site& site) {
-  return site.kind == Site::Kind::kRead ? &Marks::read : site.kind == Site::Kind::kWrite ? &Marks::written : &Marks::atomic;
 }
 
 // When all of those fences had last passed.
@@ -83,7 +77,7 @@ inline uint64_t Lines::ClaimOneByOne(Line& line, uint64_t bits, Owners owners) {
   return others & touched;
 }
 
-void RaceScreen::StartRun(const Group& group, uint32_t sub_group_fences) {
+void OwnerScreen::StartRun(const Group& group, uint32_t sub_group_fences) {
   group_ = &group;
   sub_group_fences_ = sub_group_fences;
   local_.Clear();
@@ -93,7 +87,8 @@ void RaceScreen::StartRun(const Group& group, uint32_t sub_group_fences) {
 }
 
 // Gives the granules that another has only written. A write of the same value is no race.
-inline uint64_t RaceScreen::NoteInEpoch(const GangAccess& access, Lines& lines, Line& line, uint64_t bits,
+template <Touch kTouch>
+uint64_t OwnerScreen::NoteInEpoch(const GangAccess& access, Lines& lines, Line& line, uint64_t bits,
                                         Owners owners, uint64_t epoch) {
   if (line.tick < epoch) {
     line.epoch = {};
@@ -101,29 +96,27 @@ inline uint64_t RaceScreen::NoteInEpoch(const GangAccess& access, Lines& lines, 
   }
   line.tick = group_->now;
   const uint64_t others = lines.Claim(line, bits, owners);
-  const auto mark = MarkOf(access.site);
-  const uint64_t alike = line.epoch.*mark;
-  line.epoch.*mark = 0;
-  if ((others & line.epoch.any()) != 0) group_->Raise(Suspicion::kRace);
-  line.epoch.*mark = alike | bits;
-  return others & alike;
+  if (access.site.is_read_first) line.epoch.read |= bits;
+  if ((others & line.epoch.OtherThan(kTouch)) != 0) group_->Raise(Suspicion::kRace);
+  return others & std::exchange(line.epoch.Of(kTouch), line.epoch.Of(kTouch) | bits);
 }
 
 // The same for the groups that had ended when this one first touched the line.
-inline uint64_t RaceScreen::NoteInGroup(const GangAccess& access, Line& line, uint64_t bits) {
+template <Touch kTouch>
+uint64_t OwnerScreen::NoteInGroup(const GangAccess& access, Line& line, uint64_t bits) {
   if (line.page == nullptr) {
     line.page = &group_->footprint->PageAt(access.region, line.position);
     line.written_by_others = std::atomic_ref(line.page->Line(line.position).written).load(std::memory_order_acquire);
   }
-  if (access.site.kind != Site::Kind::kRead) group_->footprint->Save(*line.page);
-  line.group.*MarkOf(access.site) |= bits;
+  if (kTouch != Touch::kRead) group_->footprint->Save(*line.page);
+  line.group.Of(kTouch) |= bits;
   // To another group, an atomic of a narrower scope is a plain access.
-  if (access.site.within_group) line.group.read |= bits;
+  if (access.site.within_group || access.site.is_read_first) line.group.read |= bits;
   return line.written_by_others & bits;
 }
 
 // `lane` is the first of the run that touches those granules.
-[[gnu::noinline]] void RaceScreen::RequireEqualValues(const GangAccess& access, unsigned lane, uint64_t line, uint64_t bits) {
+[[gnu::noinline]] void OwnerScreen::RequireEqualValues(const GangAccess& access, unsigned lane, uint64_t line, uint64_t bits) {
   const Region& region = access.region;
   if (access.value == nullptr || access.site.lane_bytes != 0) return group_->Raise(Suspicion::kRace);
   ForEachLane(access.mask & ((1U << lane) - 1) & ~stored_, [&](unsigned earlier) {
@@ -140,63 +133,53 @@ inline uint64_t RaceScreen::NoteInGroup(const GangAccess& access, Line& line, ui
   });
 }
 
-inline void RaceScreen::NoteRun(const GangAccess& access, Run run) {
+template <Touch kTouch>
+void OwnerScreen::NoteRun(const GangAccess& access, unsigned lane, uint32_t skip, uint32_t size) {
   const Region& region = access.region;
   const WorkItem& first = access.gang.first;
-  const bool global = region.memory != nullptr;
+  const bool global = region.memory != nullptr, in_two_steps = (region.fences & sub_group_fences_) != 0;
   const unsigned shift = region.granule_shift;
-  const uint64_t start = (region.position + access.offsets[run.lane] + run.skip) >> shift;
-  const uint64_t end = start + (run.size >> shift);
+  const uint64_t start = (region.position + access.offsets[lane] + skip) >> shift;
   const uint64_t epoch = EpochOf(group_->fence, region.fences);
-  const int64_t item = first.number + run.lane;
+  const int64_t item = first.number + lane;
   const int per_item = std::countr_zero(access.size >> shift);
-  const bool is_even = (access.size & (access.size - 1)) == 0;
   Lines& lines = global ? global_ : local_;
-  for (uint64_t at = start; at < end; at = (at | (kGranulesInLine - 1)) + 1) {
-    const unsigned skipped = at % kGranulesInLine;
-    const uint64_t bits = ~uint64_t{0} >> (64 - std::min<uint64_t>(end - at, kGranulesInLine - skipped)) << skipped;
-    const uint64_t position = (at - skipped) << shift;
-    const Owners items =
-        is_even ? Owners{(item << per_item) + (run.skip >> shift) + static_cast<int64_t>(at - skipped - start), per_item}
-                : Owners::Only(item);
+  ForEachLine(start, start + (size >> shift), [&](uint64_t granule, uint64_t bits) {
+    const uint64_t position = granule << shift;
+    const Owners items = std::has_single_bit(access.size)
+                             ? Owners{(item << per_item) + (skip >> shift) + static_cast<int64_t>(granule - start), per_item}
+                             : Owners::Only(item);
     Line& line = lines.At(position);
-    const bool in_two_steps = (region.fences & sub_group_fences_) != 0;
-    uint64_t rewritten = NoteInEpoch(access, lines, line, bits, in_two_steps ? Owners::Only(first.sub_group) : items, epoch);
-    if (global) rewritten |= NoteInGroup(access, line, bits);
+    uint64_t rewritten = NoteInEpoch<kTouch>(access, lines, line, bits, in_two_steps ? Owners::Only(first.sub_group) : items, epoch);
+    if (global) rewritten |= NoteInGroup<kTouch>(access, line, bits);
     if (in_two_steps) {
       Lines& own = by_sub_group_[first.sub_group][global ? 1 : 0];
-      rewritten |= NoteInEpoch(access, own, own.At(position), bits, items,
-                               std::max(epoch, EpochOf(first.sub_group_fence, region.fences)));
+      rewritten |= NoteInEpoch<kTouch>(access, own, own.At(position), bits, items, std::max(epoch, EpochOf(first.sub_group_fence, region.fences)));
     }
-    if (rewritten != 0 && access.site.kind == Site::Kind::kWrite) RequireEqualValues(access, run.lane, position, rewritten);
-  }
+    if (kTouch == Touch::kWrite && rewritten != 0) RequireEqualValues(access, lane, position, rewritten);
+  });
 }
 
-void RaceScreen::Note(const GangAccess& access) {
+[[gnu::flatten]] void OwnerScreen::Note(const GangAccess& access) {
   stored_ = 0;
-  const Site& site = access.site;
   const LaneNumbers& offsets = access.offsets;
-  LaneMask left = access.mask;
+  LaneMask lanes = access.mask;
   // Two readers of one address are as good as all.
-  if (offsets.each == nullptr && offsets.stride == 0 && site.kind != Site::Kind::kWrite)
-    left = 1U << FirstLane(left) | 1U << LastLane(left);
-  const bool may_join = site.lane_bytes == 0 && (access.size & (access.size - 1)) == 0;
-  for (uint32_t skip = 0, size = site.lane_bytes != 0 ? site.lane_bytes : access.size; skip < access.size; skip += size) {
-    for (LaneMask mask = site.Covers(skip) ? left : 0; mask != 0;) {
+  if (offsets.each == nullptr && offsets.stride == 0 && access.site.kind != Site::Kind::kWrite)
+    lanes = 1U << FirstLane(lanes) | 1U << LastLane(lanes);
+  const bool may_join = access.site.lane_bytes == 0 && std::has_single_bit(access.size);
+  access.ForEachPiece([&](uint32_t skip, uint32_t size) {
+    for (LaneMask mask = lanes; mask != 0;) {
       const unsigned lane = FirstLane(mask), most = may_join ? std::countr_one(mask >> lane) : 1;
-      unsigned count = 1;
-      if (offsets.each == nullptr) {
-        if (offsets.stride == size) count = most;
-      } else {
-        while (count < most && offsets.each[lane + count] == offsets.each[lane] + uint64_t{count} * size) ++count;
-      }
-      NoteRun(access, {lane, skip, count * size});
+      unsigned count = offsets.each == nullptr && offsets.stride == size ? most : 1;
+      while (count < most && offsets[lane + count] == offsets[lane] + uint64_t{count} * size) ++count;
+      access.WithTouch([&](auto touch) { NoteRun<touch>(access, lane, skip, count * size); });
       mask &= ~uint64_t{0} << (lane + count);
     }
-  }
+  });
 }
 
-void RaceScreen::EndGroup() {
+void OwnerScreen::EndGroup() {
   std::unique_lock<Footprint::Page> lock;
   for (const Line& line : global_.all()) {
     if (lock.mutex() != line.page) {
@@ -205,9 +188,7 @@ void RaceScreen::EndGroup() {
     }
     const Marks& own = line.group;
     Marks& others = line.page->Line(line.position);
-    if (((own.read & (others.written | others.atomic)) | (own.written & (others.read | others.atomic)) |
-         (own.atomic & (others.read | others.written))) != 0)
-      group_->Raise(Suspicion::kRace);
+    if (own.Clashes(others) != 0) group_->Raise(Suspicion::kRace);
     if ((own.written & others.written & ~line.written_by_others) != 0) group_->Raise(Suspicion::kContention);
     others.read |= own.read;
     others.atomic |= own.atomic;
