@@ -54,87 +54,90 @@ auto LoadPiece(uint64_t address) {
   }
 }
 
-// The bytes from `kFrom` on, 16 at a time.
+// Of eight lanes: the bytes from `kFrom` on, 16 at a time. `row` is the distance from one word to the next.
 template <size_t kSize, size_t kFrom = 0, typename Address>
-void GatherPieces(Address address, Words* value) {
+void GatherEight(Address address, uint32_t* words, size_t row) {
   constexpr size_t kPiece = std::min<size_t>(kSize - kFrom, 16);
-  for (unsigned lane = 0; lane < kGangWidth; lane += 8) {
-    const auto piece = [&](unsigned next) { return LoadPiece<kPiece>(address(lane + next) + kFrom); };
-    if constexpr (kPiece <= 4) {
-      const Eight row = {piece(0), piece(1), piece(2), piece(3), piece(4), piece(5), piece(6), piece(7)};
-      std::memcpy(&value[kFrom / 4][lane], &row, sizeof row);
-    } else {
-      const auto row = [&](unsigned at) {
-        return __builtin_shufflevector(piece(at), piece(at + 4), 0, 1, 2, 3, 4, 5, 6, 7);
-      };
-      const Rows rows = Transposed({row(0), row(1), row(2), row(3)});
+  const auto piece = [&](unsigned lane) { return LoadPiece<kPiece>(address(lane) + kFrom); };
+  if constexpr (kPiece <= 4) {
+    const Eight all = {piece(0), piece(1), piece(2), piece(3), piece(4), piece(5), piece(6), piece(7)};
+    std::memcpy(words, &all, sizeof all);
+  } else {
+    const auto two = [&](unsigned lane) { return __builtin_shufflevector(piece(lane), piece(lane + 4), 0, 1, 2, 3, 4, 5, 6, 7); };
+    const Rows rows = Transposed({two(0), two(1), two(2), two(3)});
 #pragma GCC unroll 4
-      for (size_t word = 0; word < (kPiece + 3) / 4; ++word)
-        std::memcpy(&value[kFrom / 4 + word][lane], &rows[word], sizeof(Eight));
-    }
+    for (size_t word = 0; word < (kPiece + 3) / 4; ++word) std::memcpy(words + word * row, &rows[word], sizeof(Eight));
   }
-  if constexpr (kFrom + kPiece < kSize) GatherPieces<kSize, kFrom + kPiece>(address, value);
+  if constexpr (kFrom + kPiece < kSize) GatherEight<kSize, kFrom + kPiece>(address, words + 4 * row, row);
 }
 
 template <size_t kSize, size_t kFrom = 0, typename Address>
-void ScatterPieces(Address address, const Words* value) {
+void ScatterEight(Address address, const uint32_t* words, size_t row) {
   constexpr size_t kPiece = std::min<size_t>(kSize - kFrom, 16);
-  for (unsigned lane = 0; lane < kGangWidth; lane += 8) {
-    Rows rows = {};
+  Rows rows = {};
 #pragma GCC unroll 4
-    for (size_t word = 0; word < (kPiece + 3) / 4; ++word)
-      std::memcpy(&rows[word], &value[kFrom / 4 + word][lane], sizeof(Eight));
-    rows = Transposed(rows);
+  for (size_t word = 0; word < (kPiece + 3) / 4; ++word) std::memcpy(&rows[word], words + word * row, sizeof(Eight));
+  rows = Transposed(rows);
 #pragma GCC unroll 8
-    for (unsigned next = 0; next < 8; ++next) {
-      const Eight row = rows[next % 4];
-      const Four piece = next < 4 ? __builtin_shufflevector(row, row, 0, 1, 2, 3)
-                                  : __builtin_shufflevector(row, row, 4, 5, 6, 7);
-      std::memcpy(Pointer(address(lane + next) + kFrom), kPiece <= 4 ? static_cast<const void*>(&value[kFrom / 4][lane + next]) : &piece, kPiece);
-    }
+  for (unsigned lane = 0; lane < 8; ++lane) {
+    const Eight two = rows[lane % 4];
+    const Four piece = lane < 4 ? __builtin_shufflevector(two, two, 0, 1, 2, 3) : __builtin_shufflevector(two, two, 4, 5, 6, 7);
+    std::memcpy(Pointer(address(lane) + kFrom), kPiece <= 4 ? static_cast<const void*>(words + lane) : &piece, kPiece);
   }
-  if constexpr (kFrom + kPiece < kSize) ScatterPieces<kSize, kFrom + kPiece>(address, value);
+  if constexpr (kFrom + kPiece < kSize) ScatterEight<kSize, kFrom + kPiece>(address, words + 4 * row, row);
 }
 
-// Calls `move` with the size as a constant, and a function that gives a lane's address. Lanes that take no
-// part get `idle`, which spares a branch for each.
+// Calls `move` for each eight lanes, with the first of them and a function that gives a lane's address. Lanes that
+// take no part get `idle`, which spares a branch for each.
 template <typename Move>
-void WithAddresses(uint32_t size, LaneMask mask, LaneNumbers addresses, uint64_t idle, Move move) {
-  std::array<uint64_t, kGangWidth> listed;
-  if (mask != kAllLanes) {
-    listed.fill(idle);
-    ForEachLane(mask, [&](unsigned lane) { listed[lane] = addresses[lane]; });
-    addresses.each = listed.data();
+void ForEachEight(LaneMask mask, LaneNumbers addresses, const std::byte* idle, Move move) {
+  for (unsigned first = 0; mask != 0; first += 8, mask >>= 8) {
+    const auto own = static_cast<uint8_t>(mask);
+    if (own == 0xff && addresses.each == nullptr) {
+      move(first, [&](unsigned lane) { return addresses.first + (first + lane) * addresses.stride; });
+    } else if (own != 0) {
+      std::array<uint64_t, 8> listed;
+      if (own != 0xff) {
+        listed.fill(reinterpret_cast<uint64_t>(idle));
+        ForEachLane(own, [&](unsigned lane) { listed[lane] = addresses[first + lane]; });
+      }
+      const uint64_t* each = own != 0xff ? listed.data() : addresses.each + first;
+      move(first, [&](unsigned lane) { return each[lane]; });
+    }
   }
-  const auto sized = [&]<size_t kSize> {
-    constexpr std::integral_constant<size_t, kSize> kConstant;
-    if (addresses.each != nullptr) return move(kConstant, [&](unsigned lane) { return addresses.each[lane]; });
-    move(kConstant, [&](unsigned lane) { return addresses.first + lane * addresses.stride; });
-  };
-  [&]<size_t... kSizes>(std::index_sequence<kSizes...>) {
-    (void)((size == kSizes && (sized.template operator()<kSizes>(), true)) || ...);
-  }(std::index_sequence<4, 16, 8, 2, 1, 32, 64, 12, 3, 6, 24, 128>());
+}
+
+template <size_t kSize>
+KCHECK_FOR_WIDE_VECTORS void Gather(unsigned width, LaneMask mask, uint64_t first, uint64_t stride, const uint64_t* each, Words* value) {
+  static constexpr std::array<std::byte, kSize> kZeros = {};
+  ForEachEight(mask, {first, stride, each}, kZeros.data(), [&](unsigned lane, auto address) {
+    GatherEight<kSize>(address, &value[lane / kUsualWidth][lane % kUsualWidth], size_t{WordsInRow(width)} * kUsualWidth);
+  });
+}
+
+template <size_t kSize>
+KCHECK_FOR_WIDE_VECTORS void Scatter(unsigned width, LaneMask mask, uint64_t first, uint64_t stride, const uint64_t* each, const Words* value) {
+  std::array<std::byte, kSize> dropped;
+  ForEachEight(mask, {first, stride, each}, dropped.data(), [&](unsigned lane, auto address) {
+    ScatterEight<kSize>(address, &value[lane / kUsualWidth][lane % kUsualWidth], size_t{WordsInRow(width)} * kUsualWidth);
+  });
+}
+
+template <size_t kSize>
+constexpr Movers MoversOf() {
+  if constexpr (IsSizeOfType(kSize)) return {Gather<kSize>, Scatter<kSize>};
+  return {};
 }
 
 }  // namespace
 
-void CopyLane(const Words* value, unsigned lane, size_t size, std::byte* to) {
-  for (; size >= 4; size -= 4, to += 4) std::memcpy(to, &(*value++)[lane], 4);
-  if (size != 0) std::memcpy(to, &(*value)[lane], size);
-}
+const std::array<Movers, 129> kMovers = []<size_t... kSizes>(std::index_sequence<kSizes...>) {
+  return std::array{MoversOf<kSizes>()...};
+}(std::make_index_sequence<129>());
 
-KCHECK_FOR_WIDE_VECTORS void Gather(uint32_t size, LaneMask mask, uint64_t first, uint64_t stride,
-                                    const uint64_t* each, Words* value) {
-  static constexpr std::array<std::byte, 128> kZeros = {};
-  WithAddresses(size, mask, {first, stride, each}, reinterpret_cast<uint64_t>(kZeros.data()),
-                [&](auto bytes, auto address) { GatherPieces<bytes>(address, value); });
-}
-
-KCHECK_FOR_WIDE_VECTORS void Scatter(uint32_t size, LaneMask mask, uint64_t first, uint64_t stride,
-                                     const uint64_t* each, const Words* value) {
-  std::array<std::byte, 128> dropped;
-  WithAddresses(size, mask, {first, stride, each}, reinterpret_cast<uint64_t>(dropped.data()),
-                [&](auto bytes, auto address) { ScatterPieces<bytes>(address, value); });
+void CopyLane(const Words* value, unsigned width, unsigned lane, size_t size, std::byte* to) {
+  for (value += lane / kUsualWidth; size >= 4; size -= 4, to += 4, value += WordsInRow(width)) std::memcpy(to, &(*value)[lane % kUsualWidth], 4);
+  if (size != 0) std::memcpy(to, &(*value)[lane % kUsualWidth], size);
 }
 
 }  // namespace kcheck::emulator

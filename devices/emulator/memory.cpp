@@ -19,7 +19,7 @@ constexpr std::align_val_t kPageAlignment{4096};
 
 }  // namespace
 
-Pages::Pages(size_t size, Use use) : size_(std::max<size_t>(size, 1)) {
+Pages::Pages(size_t size, Use use) : size_(size + kSlack) {
   if (size_ < kSmallestMapped) {
     data_ = static_cast<std::byte*>(std::memset(operator new(size_, kPageAlignment), 0, size_));
     return;

@@ -15,6 +15,7 @@ namespace kcheck::emulator {
 // Zeroed memory. Much of it costs nothing until it is touched. Throws std::bad_alloc.
 class Pages {
  public:
+  static constexpr size_t kSlack = 4;  // It has so many bytes more: a gang reads bytes as whole words.
   enum class Use { kDense, kSparse };  // Only memory that is used densely gains from huge pages.
 
   Pages() = default;

@@ -26,24 +26,24 @@ struct Shape {
   LaneMask Outside(const Points<int32_t>& at) const {
     static constexpr Words kBits = [] {
       Words bits;
-      for (unsigned lane = 0; lane < kGangWidth; ++lane) bits[lane] = 1U << lane;
+      for (unsigned lane = 0; lane < kUsualWidth; ++lane) bits[lane] = 1U << lane;
       return bits;
     }();
-    LaneMask outside = 0;
+    uint32_t outside = 0;
     for (int axis = 0; axis < Coordinates(); ++axis) {
-      for (unsigned lane = 0; lane < kGangWidth; ++lane)
+      for (unsigned lane = 0; lane < kUsualWidth; ++lane)
         outside |= kBits[lane] & (static_cast<uint32_t>(at[axis][lane]) >= static_cast<uint32_t>(size[axis]) ? ~0U : 0);
     }
     return outside;
   }
 
   // Of the lanes that are inside.
-  std::array<uint64_t, kGangWidth> Offsets(const Points<int32_t>& at) const {
-    std::array<uint64_t, kGangWidth> offsets;
-    for (unsigned lane = 0; lane < kGangWidth; ++lane)
+  std::array<uint64_t, kUsualWidth> Offsets(const Points<int32_t>& at) const {
+    std::array<uint64_t, kUsualWidth> offsets;
+    for (unsigned lane = 0; lane < kUsualWidth; ++lane)
       offsets[lane] = static_cast<uint32_t>(at[0][lane]) * pitch[0];
     for (int axis = 1; axis < Coordinates(); ++axis) {
-      for (unsigned lane = 0; lane < kGangWidth; ++lane)
+      for (unsigned lane = 0; lane < kUsualWidth; ++lane)
         offsets[lane] += static_cast<uint32_t>(at[axis][lane]) * pitch[axis];
     }
     return offsets;
@@ -81,7 +81,7 @@ void ReportOutside(const ImageCall& call, const Shape& shape, const Points<int32
   ReportImageFault(call, std::span(coordinates).first(shape.Coordinates()));
 }
 
-void Clamp(std::array<int32_t, kGangWidth>& indices, int32_t size) {
+void Clamp(std::array<int32_t, kUsualWidth>& indices, int32_t size) {
   for (int32_t& index : indices) index = std::min(std::max(index, 0), size - 1);
 }
 
@@ -145,10 +145,10 @@ Colours Blend(const ImageCall& call, const Shape& shape, Addressing addressing, 
   }
   // The kernel has kept its promise to stay inside, though the filter reaches over the edge.
   if (addressing == Addressing::kNone && strays == 0) addressing = Addressing::kClampToEdge;
-  std::array<std::array<float, kGangWidth>, 4> sums = {};
+  std::array<std::array<float, kUsualWidth>, 4> sums = {};
   for (int corner = 0; corner < 1 << shape.dimensions; ++corner) {
     Points<int32_t> at = first;
-    std::array<float, kGangWidth> weights;
+    std::array<float, kUsualWidth> weights;
     LaneMask weighed = 0;
     ForEachLane(mask, [&](unsigned lane) {
       weights[lane] = 1;

@@ -22,7 +22,7 @@ uint32_t QueryImage(const ImageArgument* image, ImageQuery query);
 
 // Three coordinates for each lane.
 template <typename Number>
-using Points = std::array<std::array<Number, kGangWidth>, 3>;
+using Points = std::array<std::array<Number, kUsualWidth>, 3>;
 
 // `components` are those of the function that the kernel called.
 void ReadImage(Gang* gang, LaneMask mask, uint32_t site, const ImageArgument* image, Components components,

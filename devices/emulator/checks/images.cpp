@@ -11,11 +11,11 @@
 namespace kcheck::emulator {
 namespace {
 
-using Addresses = std::array<uint64_t, kGangWidth>;
+using Addresses = std::array<uint64_t, kUsualWidth>;
 
 Addresses AddressesIn(const std::byte* bytes, const uint64_t* offsets) {
   Addresses addresses;
-  for (unsigned lane = 0; lane < kGangWidth; ++lane) addresses[lane] = reinterpret_cast<uint64_t>(bytes) + offsets[lane];
+  for (unsigned lane = 0; lane < kUsualWidth; ++lane) addresses[lane] = reinterpret_cast<uint64_t>(bytes) + offsets[lane];
   return addresses;
 }
 
@@ -49,10 +49,10 @@ KCHECK_FOR_WIDE_VECTORS void ReadPixels(const ImageCall& call, LaneMask mask, co
   const Region& region = call.gang->first.group->regions[call.image.region];
   const uint32_t size = call.image.layout.pixel_bytes;
   if (region.fences != 0) Track(call.gang, mask, call.site, call.image.region, 0, 0, offsets, nullptr);
-  Gather(size, mask, 0, 0, AddressesIn(region.data, offsets).data(), pixels);
+  kMovers[size].gather(kUsualWidth, mask, 0, 0, AddressesIn(region.data, offsets).data(), pixels);
   if (region.set_bits == nullptr) return;
   std::array<Words, 4> set_bits;
-  Gather(size, mask, 0, 0, AddressesIn(region.set_bits, offsets).data(), set_bits.data());
+  kMovers[size].gather(kUsualWidth, mask, 0, 0, AddressesIn(region.set_bits, offsets).data(), set_bits.data());
   uint32_t unset = 0;
   for (uint32_t at = 0; at < size; at += 4) {
     const uint32_t all = size - at >= 4 ? ~0U : (1U << 8 * (size - at)) - 1;
@@ -66,11 +66,11 @@ KCHECK_FOR_WIDE_VECTORS void WritePixels(const ImageCall& call, LaneMask mask, c
   const Region& region = call.gang->first.group->regions[call.image.region];
   const uint32_t size = call.image.layout.pixel_bytes;
   Track(call.gang, mask, call.site, call.image.region, 0, 0, offsets, pixels);
-  Scatter(size, mask, 0, 0, AddressesIn(region.data, offsets).data(), pixels);
+  kMovers[size].scatter(kUsualWidth, mask, 0, 0, AddressesIn(region.data, offsets).data(), pixels);
   if (region.set_bits != nullptr) {
     std::array<Words, 4> set;
     std::memset(set.data(), 0xff, sizeof set);
-    Scatter(size, mask, 0, 0, AddressesIn(region.set_bits, offsets).data(), set.data());
+    kMovers[size].scatter(kUsualWidth, mask, 0, 0, AddressesIn(region.set_bits, offsets).data(), set.data());
   }
   if (call.gang->first.group->report != nullptr) NoteWrittenPixel(call, offsets[0]);
 }

@@ -65,14 +65,14 @@ inline void OverlapScreen::Note(const GangAccess& access) {
   // Atomics of a narrower scope race with those of other groups.
   uint64_t overlap = access.site.within_group && region.memory != nullptr;
   access.WithTouch([&](auto touch) {
-    if (offsets.each == nullptr && offsets.stride == access.size && access.site.lane_bytes == 0 && access.mask >> first >> count == 0) {
+    if (offsets.each == nullptr && offsets.stride == access.size && access.site.lane_bytes == 0 && access.mask >> first == FirstLanes(count)) {
       overlap |= Mark<touch>(region, region.position + offsets[first], uint64_t{count} * access.size);
       return;
     }
     const bool is_one_address = offsets.each == nullptr && offsets.stride == 0 && touch != Touch::kWrite;
     access.ForEachPiece([&](uint32_t skip, uint32_t size) {
       const uint64_t start = region.position + skip;
-      ForEachLane(is_one_address ? 1U << first : access.mask, [&](unsigned lane) { overlap |= Mark<touch>(region, start + offsets[lane], size); });
+      ForEachLane(is_one_address ? LaneBit(first) : access.mask, [&](unsigned lane) { overlap |= Mark<touch>(region, start + offsets[lane], size); });
     });
   });
   if (overlap != 0) group_->Raise(region.memory != nullptr ? Suspicion::kGlobalOverlap : Suspicion::kLocalOverlap);

@@ -5,11 +5,6 @@
 namespace kcheck::emulator {
 namespace {
 
-template <typename Visit>
-void ForEachBit(uint64_t bits, Visit visit) {
-  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
-}
-
 // When all of those fences had last passed.
 uint64_t EpochOf(const std::array<uint64_t, 3>& ticks, uint32_t fences) {
   return std::min(ticks[std::countr_zero(fences)], ticks[std::bit_width(fences) - 1]);
@@ -65,12 +60,12 @@ inline uint64_t Lines::ClaimOneByOne(Line& line, uint64_t bits, Owners owners) {
       lists_.emplace_back();
       line.list = lists_.size();
     }
-    ForEachBit(touched, [&](unsigned granule) { lists_[line.list - 1][granule] = line.owners[granule]; });
+    ForEachLane(touched, [&](unsigned granule) { lists_[line.list - 1][granule] = line.owners[granule]; });
     line.is_listed = true;
   }
   uint64_t others = 0;
   auto& list = lists_[line.list - 1];
-  ForEachBit(bits, [&](unsigned granule) {
+  ForEachLane(bits, [&](unsigned granule) {
     others |= uint64_t{list[granule] != owners[granule]} << granule;
     list[granule] = owners[granule];
   });
@@ -119,15 +114,15 @@ uint64_t OwnerScreen::NoteInGroup(const GangAccess& access, Line& line, uint64_t
 [[gnu::noinline]] void OwnerScreen::RequireEqualValues(const GangAccess& access, unsigned lane, uint64_t line, uint64_t bits) {
   const Region& region = access.region;
   if (access.value == nullptr || access.site.lane_bytes != 0) return group_->Raise(Suspicion::kRace);
-  ForEachLane(access.mask & ((1U << lane) - 1) & ~stored_, [&](unsigned earlier) {
-    CopyLane(access.value, earlier, access.size, region.data + access.offsets[earlier]);
-    stored_ |= 1U << earlier;
+  ForEachLane(access.mask & (LaneBit(lane) - 1) & ~stored_, [&](unsigned earlier) {
+    CopyLane(access.value, group_->gang_width, earlier, access.size, region.data + access.offsets[earlier]);
+    stored_ |= LaneBit(earlier);
   });
-  ForEachBit(bits, [&](unsigned granule) {
+  ForEachLane(bits, [&](unsigned granule) {
     const uint64_t offset = line + (granule << region.granule_shift) - region.position;
     const uint64_t in_run = offset - access.offsets[lane];
     std::array<std::byte, 128> value;
-    CopyLane(access.value, lane + in_run / access.size, access.size, value.data());
+    CopyLane(access.value, group_->gang_width, lane + in_run / access.size, access.size, value.data());
     if (std::memcmp(&value[in_run % access.size], region.data + offset, size_t{1} << region.granule_shift) != 0)
       group_->Raise(Suspicion::kRace);
   });
@@ -166,7 +161,7 @@ void OwnerScreen::NoteRun(const GangAccess& access, unsigned lane, uint32_t skip
   LaneMask lanes = access.mask;
   // Two readers of one address are as good as all.
   if (offsets.each == nullptr && offsets.stride == 0 && access.site.kind != Site::Kind::kWrite)
-    lanes = 1U << FirstLane(lanes) | 1U << LastLane(lanes);
+    lanes = LaneBit(FirstLane(lanes)) | LaneBit(LastLane(lanes));
   const bool may_join = access.site.lane_bytes == 0 && std::has_single_bit(access.size);
   access.ForEachPiece([&](uint32_t skip, uint32_t size) {
     for (LaneMask mask = lanes; mask != 0;) {
@@ -174,7 +169,7 @@ void OwnerScreen::NoteRun(const GangAccess& access, unsigned lane, uint32_t skip
       unsigned count = offsets.each == nullptr && offsets.stride == size ? most : 1;
       while (count < most && offsets[lane + count] == offsets[lane] + uint64_t{count} * size) ++count;
       access.WithTouch([&](auto touch) { NoteRun<touch>(access, lane, skip, count * size); });
-      mask &= ~uint64_t{0} << (lane + count);
+      mask &= ~FirstLanes(lane + count);
     }
   });
 }

@@ -174,6 +174,7 @@ struct Group {
   uint64_t dimensions = 0;
   uint64_t sub_group_size = 1;
   uint64_t number = 0;
+  unsigned gang_width = 1;
   Region* regions = nullptr;
   const std::byte* arguments = nullptr;
   const RegionInfo* region_infos = nullptr;
@@ -239,7 +240,7 @@ struct Gang {
   Words* result = nullptr;
 
   void* context = nullptr;  // Its fiber's or, while it runs, the scheduler's.
-  std::array<std::array<uint16_t, kGangWidth>, 3> ids = {};
+  std::array<std::array<uint16_t, kUsualWidth>, 3> ids = {};  // Only where it reaches across rows.
 };
 
 }  // namespace kcheck::emulator

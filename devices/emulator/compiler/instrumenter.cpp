@@ -69,6 +69,7 @@ Instrumenter::Instrumenter(const FlatKernel& kernel, const Variant& variant)
       regions(source, kernel.signature, kernel.variables),
       sites(1),
       targets_(1) {
+  if (llvm::any_of(variant.modes, [](const RegionMode& mode) { return mode.is_hosts; })) function->addFnAttr(kUsesHostsMemory);
   function->splice(function->begin(), &source);
   for (llvm::Instruction* instruction : InstructionsInOrder(*function)) {
     originals.emplace_back(instruction);
@@ -123,7 +124,7 @@ llvm::Value* Instrumenter::RegionField(llvm::Type* type, Value* region, size_t o
 }
 
 llvm::Value* Instrumenter::Lane() {
-  if (variant.ganging == Ganging::kSingly) return getInt64(0);
+  if (variant.ganging.width == 1) return getInt64(0);
   return CallPrimitive(*this, Primitive::kLane, getInt64Ty(), {});
 }
 

@@ -38,7 +38,8 @@ const llvm::orc::JITTargetMachineBuilder& Host() {
     llvm::InitializeNativeTargetAsmPrinter();
     auto* host =
         new llvm::orc::JITTargetMachineBuilder(Checked(llvm::orc::JITTargetMachineBuilder::detectHost()));
-
+    // LLVM would load each lane under a branch of its own.
+    if (llvm::is_contained(host->getFeatures().getFeatures(), "+avx2")) host->getFeatures().AddFeature("fast-gather");
     host->setRelocationModel(llvm::Reloc::PIC_);
     host->setCodeModel(llvm::CodeModel::Small);
     return host;
@@ -81,8 +82,11 @@ llvm::orc::LLJIT& Loader() {
       symbols[jit->mangleAndIntern(name.str())] = {llvm::orc::ExecutorAddr::fromPtr(address),
                                                    llvm::JITSymbolFlags::Exported};
     };
-    define(kEnginePrefix + "Gather", &Gather);
-    define(kEnginePrefix + "Scatter", &Scatter);
+    for (size_t size = 0; size < kMovers.size(); ++size) {
+      if (!IsSizeOfType(size)) continue;
+      define(kEnginePrefix + "Gather" + llvm::Twine(size), kMovers[size].gather);
+      define(kEnginePrefix + "Scatter" + llvm::Twine(size), kMovers[size].scatter);
+    }
     define(kEnginePrefix + "Wait", &Wait);
     define(kEnginePrefix + "Meet", &Meet);
     define(kEnginePrefix + "Print", &Print);
@@ -177,11 +181,12 @@ void SetHostTarget(llvm::Module& module) {
 
 std::string HostIdentity() { return Host().getCPU() + Host().getFeatures().getString() + gnu_get_libc_version(); }
 
+bool HostHasAvx2() { return llvm::is_contained(Host().getFeatures().getFeatures(), "+avx2"); }
+
 std::optional<VectorMaths> FindVectorMaths(llvm::StringRef name, unsigned arguments) {
-  const auto has = [](const char* feature) { return llvm::is_contained(Host().getFeatures().getFeatures(), feature); };
   // The names are those of the vector function ABI.
   VectorMaths found = Host().getTargetTriple().isAArch64() ? VectorMaths{"_ZGVnN2", 2}
-                      : has("+avx2")                       ? VectorMaths{"_ZGVdN4", 4}
+                      : HostHasAvx2()                       ? VectorMaths{"_ZGVdN4", 4}
                                                            : VectorMaths{"_ZGVbN2", 2};
   found.symbol += std::string(arguments, 'v') + "_" + name.str();
   return VectorLibrary().getAddressOfSymbol(found.symbol.c_str()) != nullptr ? std::optional(found) : std::nullopt;

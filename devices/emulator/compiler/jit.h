@@ -25,6 +25,7 @@ inline constexpr llvm::StringLiteral kRunName = "kcheck_run";
 void SetHostTarget(llvm::Module& module);
 // Tells hosts apart whose machine code differs.
 std::string HostIdentity();
+bool HostHasAvx2();
 
 // glibc's form of a function of libm that takes so many doubles at once.
 struct VectorMaths {
@@ -34,6 +35,9 @@ struct VectorMaths {
 std::optional<VectorMaths> FindVectorMaths(llvm::StringRef name, unsigned arguments);
 // Of a function that runs in a mode for which those were not written.
 inline constexpr llvm::StringLiteral kRoundsToZero = "kcheck-rounds-to-zero";
+
+// Of a function that accesses memory of the host's own.
+inline constexpr llvm::StringLiteral kUsesHostsMemory = "kcheck-uses-hosts-memory";
 
 // Runs function passes, in the notation of LLVM's `opt`, on one function.
 void RunPasses(llvm::Function& function, llvm::StringRef passes);

@@ -50,7 +50,7 @@ void NoteAtomics(const llvm::Function& kernel, KernelPlan& plan) {
 }
 
 std::string HashOfCode(const llvm::Module& module, const Variant& variant) {
-  std::string bytes = fmt::format("{:d} {}", variant.optimised, static_cast<int>(variant.ganging));
+  std::string bytes = fmt::format("{:d} {}", variant.optimised, variant.ganging.width);
   llvm::raw_string_ostream stream(bytes);
   llvm::WriteBitcodeToFile(module, stream);
   return Hash(bytes);
@@ -94,6 +94,7 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
     plan_.yields |= callee == Callee::kYield;
     plan_.has_copies |= callee == Callee::kCopy;
     runs_singly_ |= callee == Callee::kPrint;
+    calls_for_gangs_ |= callee == Callee::kImage || callee == Callee::kMeeting;
   }
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
   llvm::FindFunctionBackedges(*function_, back_edges);
@@ -118,9 +119,15 @@ bool KernelCompiler::IsWorthOptimising(size_t work_items) const {
 
 Ganging KernelCompiler::GangingFor(const Range& range) const {
   constexpr size_t kFewestLanes = 4;
+  // A wider gang spreads the cost of each check over more lanes, but its values no longer fit in registers.
+  constexpr size_t kMostSizeTimesWidth = 10'000;
   const size_t items = range.local[0] * range.local[1] * range.local[2];
-  if (runs_singly_ || (plan_.uses_sub_groups ? std::min(items, range.sub_group_size) : items) < kFewestLanes) return Ganging::kSingly;
-  return range.local[0] >= kGangWidth || range.local[0] == items ? Ganging::kWithinRows : Ganging::kAcrossRows;
+  const size_t most = plan_.uses_sub_groups ? std::min(items, range.sub_group_size) : items;
+  if (runs_singly_ || most < kFewestLanes) return {};
+  const bool across_rows = range.local[0] < std::min<size_t>(kLeastWidth, most);
+  const size_t widest = across_rows || calls_for_gangs_ ? kUsualWidth : std::clamp<size_t>(kMostSizeTimesWidth / size_, kUsualWidth, kMostWidth);
+  const size_t lanes = std::min(across_rows ? most : std::min(most, range.local[0]), widest);
+  return {static_cast<unsigned>(std::bit_floor(std::max<size_t>(lanes, kLeastWidth))), across_rows};
 }
 
 const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, Tier tier, const Range& range, Objects& objects) {
@@ -128,7 +135,7 @@ const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, 
   variant.optimised = IsWorthOptimising(work_items_[tier] += range.global[0] * range.global[1] * range.global[2]);
   if (variant.optimised && tier == Tier::kQuick) variant.ganging = GangingFor(range);
   if (const KernelCode* code = CompileVariant(variant, objects)) return *code;
-  variant.ganging = Ganging::kSingly;
+  variant.ganging = {};
   return *CompileVariant(variant, objects);
 }
 

@@ -50,6 +50,7 @@ class KernelCompiler {
   KernelPlan plan_;
   bool has_loops_ = false;
   bool runs_singly_ = false;
+  bool calls_for_gangs_ = false;  // Functions that take no more than kUsualWidth lanes.
   size_t size_ = 0;  // In instructions, of which each access counts as several.
   std::map<Tier, size_t> work_items_;  // Of all its launches so far.
   std::list<Compiled> compiled_;

@@ -54,12 +54,12 @@ void AddChecks(Instrumenter& b, const PassOptions& options) {
 
 std::optional<std::string> MakeMachineCode(llvm::Module& module, const Variant& variant, const PassOptions& options) {
   llvm::Function& function = *module.getFunction(kRunName);
-  const unsigned width = variant.ganging == Ganging::kSingly ? 1 : kGangWidth;
+  const unsigned width = variant.ganging.width;
   Optimise(module, variant.optimised ? kSimplify : "globaldce,function(dce)");
   Print(module, "simplify", options);
   try {
     if (width > 1) {
-      InterleavePrivateArrays(function);
+      InterleavePrivateArrays(function, width);
       Optimise(module, kOneEntryAndLatch);
       Print(module, "private-arrays", options);
     }

@@ -112,7 +112,8 @@ void Bindings::Bind(Extent& extent, const KernelPlan& plan, bool keep_set_bits) 
     region.aliased = aliased && written;
     modes_[index] = {.tracked = written,
                      .has_set_bits = !all_set,
-                     .read_only = region.read_only && plan.regions[index].written};
+                     .read_only = region.read_only && plan.regions[index].written,
+                     .is_hosts = extent.memory->shared()};
   }
   if (written) Place(extent, fences, granule);
 }

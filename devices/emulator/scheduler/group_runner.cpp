@@ -69,6 +69,7 @@ GroupRunner::GroupRunner(const KernelPlan& plan, const KernelCode& code, const G
       regions_(launch.regions, launch.regions + launch.region_count),
       stacks_(memory.stacks) {
   group_.regions = regions_.data();
+  group_.gang_width = code.ganging.width;
   group_.sites = code.sites.data();
   group_.sites_run = sites_run_.data();
   group_.overlap_screen = &memory.overlap_screen;
@@ -84,8 +85,8 @@ GroupRunner::GroupRunner(const KernelPlan& plan, const KernelCode& code, const G
 void GroupRunner::GiveMemory() {
   size_t bytes = 0;
   for (const Region& region : regions_) bytes += region.space == AddressSpace::kLocal ? RoundUp(region.size, 64) : 0;
-  local_data_.resize(bytes);
-  local_set_bits_.resize(bytes);
+  local_data_.resize(bytes + Pages::kSlack);
+  local_set_bits_.resize(bytes + Pages::kSlack);
   if (plan_.block_bytes != 0) blocks_ = Pages(plan_.block_bytes * Volume(group_.enqueued_local_size));
   bytes = 0;
   for (size_t index = 0; index < regions_.size(); ++index) {
@@ -98,11 +99,11 @@ void GroupRunner::GiveMemory() {
       region.data = blocks_.data() + plan_.regions[index].block_offset;
       region.set_bits = region.data + region.size;
       // Work-items that run one after the other can use the same block.
-      region.item_stride = waits_ || code_.ganging != Ganging::kSingly ? plan_.block_bytes : 0;
+      region.item_stride = waits_ || code_.ganging.width > 1 ? plan_.block_bytes : 0;
     }
   }
   const size_t largest = RoundUp(std::ranges::max(code_.sites, {}, &Site::size).size + 1, 16);
-  spare_.resize(3 * largest);
+  spare_.resize(3 * largest + Pages::kSlack);
   std::fill_n(&spare_[largest], largest, std::byte{0xff});
   group_.zeros = spare_.data();
   group_.ones = &spare_[largest];
@@ -144,19 +145,18 @@ void GroupRunner::Enter(uint64_t number) {
 void GroupRunner::FormGangs() {
   gangs_.clear();
   const auto width = static_cast<uint32_t>(group_.sub_group_size);
-  const unsigned most = code_.ganging == Ganging::kSingly ? 1 : kGangWidth;
   uint32_t number = 0;
   for (uint32_t z = 0; z < group_.local_size[2]; ++z) {
     for (uint32_t y = 0; y < group_.local_size[1]; ++y) {
       for (uint32_t x = 0; x < group_.local_size[0]; ++x, ++number) {
-        if (number == 0 || number - gangs_.back().first.number == most ||
-            (x == 0 && code_.ganging == Ganging::kWithinRows) || (plan_.uses_sub_groups && number % width == 0)) {
+        if (number == 0 || number - gangs_.back().first.number == code_.ganging.width ||
+            (x == 0 && !code_.ganging.across_rows) || (plan_.uses_sub_groups && number % width == 0)) {
           gangs_.push_back({{&group_, {x, y, z}, number, number / width, number % width}});
         }
         Gang& gang = gangs_.back();
         const unsigned lane = number - gang.first.number;
-        gang.lanes |= 1U << lane;
-        gang.ids[0][lane] = x, gang.ids[1][lane] = y, gang.ids[2][lane] = z;
+        gang.lanes |= LaneBit(lane);
+        if (code_.ganging.across_rows) gang.ids[0][lane] = x, gang.ids[1][lane] = y, gang.ids[2][lane] = z;
       }
     }
   }

@@ -41,6 +41,7 @@ struct RegionMode {
   bool tracked = false;  // It can take part in a race.
   bool has_set_bits = false;
   bool read_only = false;
+  bool is_hosts = false;  // So the bytes after it may not even be read.
 
   auto operator<=>(const RegionMode&) const = default;
 };
@@ -52,17 +53,18 @@ enum class Tier {
 };
 
 // How work-items are put into gangs.
-enum class Ganging {
-  kSingly,
-  kAcrossRows,
-  kWithinRows,  // Only their first id differs, and it counts up.
+struct Ganging {
+  unsigned width = 1;
+  bool across_rows = false;  // Otherwise only their first id differs, and it counts up.
+
+  bool operator==(const Ganging&) const = default;
 };
 
 // All that a kernel's machine code is made for.
 struct Variant {
   std::vector<RegionMode> modes;
   Tier tier = Tier::kQuick;
-  Ganging ganging = Ganging::kSingly;
+  Ganging ganging;
   bool optimised = false;
 
   bool operator==(const Variant&) const = default;
@@ -72,7 +74,7 @@ struct KernelCode {
   // Runs a gang to its end. The last three are those of its group.
   void (*run)(Gang* gang, Group* group, const Region* regions, const std::byte* arguments) = nullptr;
   size_t stack_bytes = 0;  // At most.
-  Ganging ganging = Ganging::kSingly;
+  Ganging ganging;
   // It reads nothing that can race. So what it has written when it gives up, the next run writes again.
   bool is_repeatable = false;
   std::vector<Site> sites;

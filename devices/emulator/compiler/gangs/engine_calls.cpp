@@ -1,9 +1,10 @@
 // A gang's accesses, and its calls of the engine. Consecutive addresses of a whole gang are one load or store. For
-// any others, Gather and Scatter are called.
+// any others, the lanes are gathered or scattered.
 #include <llvm/IR/Module.h>
 
 #include "devices/emulator/checks/state.h"
 #include "devices/emulator/compiler/gangs/widener.h"
+#include "devices/emulator/compiler/jit.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -13,7 +14,7 @@ using Arguments = llvm::SmallVector<Value*, 10>;
 
 unsigned SizeOf(const LaneBuilder& b, llvm::Type* type) { return b.function.getDataLayout().getTypeStoreSize(type); }
 
-Value* WordAt(LaneBuilder& b, Value* words, size_t index) { return b.CreateConstGEP1_64(b.getInt8Ty(), words, index * sizeof(Words)); }
+Value* WordAt(LaneBuilder& b, Value* words, size_t index) { return b.CreateConstGEP1_64(b.getInt8Ty(), words, index * WordsInRow(b.width) * sizeof(Words)); }
 
 Value* PutWords(LaneBuilder& b, Value* value, unsigned slot) {
   const Parts words = b.Repack(b.PartsOf(value), b.getInt32Ty(), llvm::divideCeil(SizeOf(b, value->getType()), 4));
@@ -49,21 +50,40 @@ Value* AddressOf(LaneBuilder& b, llvm::Instruction& access) {
 
 // `whole` gets the address of a vector of one element for each lane.
 Parts WholeOrScattered(LaneBuilder& b, llvm::Instruction& access, llvm::function_ref<Parts(Value*, llvm::Type*)> whole,
-                       llvm::function_ref<Parts(Arguments)> scattered) {
+                       llvm::function_ref<Parts(Value*)> scattered) {
   Value* address = AddressOf(b, access);
   const unsigned size = SizeOf(b, llvm::getLoadStoreType(&access));
   Value* is_whole = b.getFalse();
   if (b.divergence.ShapeOf(address) != Shape::kVarying && llvm::isPowerOf2_32(size) && size <= 8)
     is_whole = b.CreateICmpEQ(b.StrideOf(address).step, b.getInt64(size));
   if (is_whole != b.getFalse() && !access.hasMetadata(kOwnMemory))
-    is_whole = b.CreateAnd(b.CreateICmpEQ(b.mask, b.getInt32(kAllLanes)), is_whole);
+    is_whole = b.CreateAnd(b.CreateICmpEQ(b.mask, b.getInt64(FirstLanes(b.width))), is_whole);
   return b.IfElse(
       is_whole, [&] { return whole(b.CreateIntToPtr(b.StrideOf(address).first, b.getPtrTy()), b.Wide(b.getIntNTy(8 * size))); },
-      [&] {
-        Arguments arguments = {b.getInt32(size), b.mask};
-        AddNumbers(b, address, /*is_checked=*/true, 1, arguments);
-        return scattered(arguments);
-      });
+      [&] { return scattered(address); });
+}
+
+void CallMover(LaneBuilder& b, llvm::StringRef name, llvm::Type* type, Value* address, Value* words) {
+  Arguments arguments = {b.getInt32(b.width), b.mask};
+  AddNumbers(b, address, /*is_checked=*/true, 1, arguments);
+  arguments.push_back(words);
+  CallEngine(b, (name + llvm::Twine(SizeOf(b, type))).str(), b.getVoidTy(), arguments);
+}
+
+// By the processor's own instruction, which is no quicker than a call but leaves the registers alone. Null where
+// that does not serve. It takes whole words, and so up to three bytes beyond a narrower value.
+Value* GatherWord(LaneBuilder& b, Value* address, unsigned size) {
+  if (size > 4 || !HostHasAvx2() || (size < 4 && b.function.hasFnAttribute(kUsesHostsMemory))) return nullptr;
+  std::optional<Indexed> indexed;
+  if (b.divergence.ShapeOf(address) == Shape::kVarying) {
+    indexed = IndexedOf(b, address);
+  } else if (const Stride stride = b.StrideOf(address); llvm::isa<llvm::ConstantInt>(stride.step) && ConstantOf(stride.step) < 1 << 24) {
+    Value* lanes = b.CreateStepVector(b.Wide(b.getInt32Ty()));
+    indexed = {stride.first, b.CreateMul(lanes, llvm::ConstantInt::get(lanes->getType(), ConstantOf(stride.step)))};
+  }
+  if (!indexed || indexed->shift > 3) return nullptr;
+  Value* addresses = b.CreateGEP(b.getIntNTy(8 << indexed->shift), b.CreateIntToPtr(indexed->base, b.getPtrTy()), indexed->index);
+  return b.CreateMaskedGather(b.Wide(b.getInt32Ty()), addresses, llvm::Align(), b.LanesOf(b.mask));
 }
 
 }  // namespace
@@ -74,9 +94,10 @@ Parts WidenLoad(LaneBuilder& b, llvm::LoadInst& load) {
       [&](Value* address, llvm::Type* bits) {
         return b.Repack({b.CreateAlignedLoad(bits, address, llvm::Align())}, load.getType()->getScalarType(), ComponentCount(load.getType()));
       },
-      [&](Arguments arguments) {
-        arguments.push_back(b.Scratch(0));
-        CallEngine(b, "Gather", b.getVoidTy(), arguments);
+      [&](Value* address) {
+        if (Value* word = GatherWord(b, address, SizeOf(b, load.getType())))
+          return b.Repack({word}, load.getType()->getScalarType(), ComponentCount(load.getType()));
+        CallMover(b, "Gather", load.getType(), address, b.Scratch(0));
         return TakeWords(b, load.getType(), b.Wide(b.getInt32Ty()));
       });
 }
@@ -91,9 +112,8 @@ void WidenStore(LaneBuilder& b, llvm::StoreInst& store) {
         b.CreateAlignedStore(value, address, llvm::Align());
         return Parts();
       },
-      [&](Arguments arguments) {
-        arguments.push_back(PutWords(b, store.getValueOperand(), 0));
-        CallEngine(b, "Scatter", b.getVoidTy(), arguments);
+      [&](Value* address) {
+        CallMover(b, "Scatter", store.getValueOperand()->getType(), address, PutWords(b, store.getValueOperand(), 0));
         return Parts();
       });
 }

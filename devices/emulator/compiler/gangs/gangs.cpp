@@ -25,7 +25,7 @@ class GangFormer {
     if (b_.width > 1) DeclareVariables();
     for (unsigned index = 0; index < blocks_.size(); ++index) {
       b_.SetInsertPoint(blocks_[index]->getFirstNonPHIIt());
-      b_.mask = b_.getInt32(1);
+      b_.mask = b_.getInt64(1);
       if (b_.width > 1) Enter(index);
       for (llvm::Instruction* instruction : originals[index]) {
         if (llvm::isa<llvm::PHINode>(instruction)) continue;
@@ -59,12 +59,12 @@ class GangFormer {
 
   void DeclareVariables() {
     b_.SetInsertPoint(&blocks_[0]->front());
-    all_lanes_ = b_.CreateLoad(b_.getInt32Ty(), b_.CreateConstGEP1_64(b_.getInt8Ty(), b_.function.getArg(0), offsetof(Gang, lanes)));
+    all_lanes_ = b_.CreateLoad(b_.getInt64Ty(), b_.CreateConstGEP1_64(b_.getInt8Ty(), b_.function.getArg(0), offsetof(Gang, lanes)));
     waited_at_.resize(blocks_.size());
     for (unsigned index = 0; index < blocks_.size(); ++index) waited_at_ |= divergence_.FrontierOf(index);
     for (unsigned index = 0; index < blocks_.size(); ++index) {
-      masks_.push_back(NewVariable(b_.getInt32Ty()));
-      if (waited_at_[index]) b_.CreateStore(b_.getInt32(0), masks_[index]);
+      masks_.push_back(NewVariable(b_.getInt64Ty()));
+      if (waited_at_[index]) b_.CreateStore(b_.getInt64(0), masks_[index]);
       for (llvm::PHINode& phi : blocks_[index]->phis()) {
         for (Value* piece : Pieces(llvm::PoisonValue::get(phi.getType()), divergence_.ShapeOf(&phi)))
           phi_variables_[&phi].push_back(NewVariable(piece->getType()));
@@ -74,8 +74,8 @@ class GangFormer {
 
   void Enter(unsigned index) {
     b_.all_lanes_are_here = divergence_.FrontierOf(index).none();
-    b_.mask = b_.all_lanes_are_here ? all_lanes_ : b_.CreateLoad(b_.getInt32Ty(), masks_[index]);
-    if (waited_at_[index]) b_.CreateStore(b_.getInt32(0), masks_[index]);
+    b_.mask = b_.all_lanes_are_here ? all_lanes_ : b_.CreateLoad(b_.getInt64Ty(), masks_[index]);
+    if (waited_at_[index]) b_.CreateStore(b_.getInt64(0), masks_[index]);
     for (llvm::PHINode& phi : blocks_[index]->phis()) {
       Parts pieces = llvm::map_to_vector<4>(phi_variables_[&phi], [&](llvm::AllocaInst* variable) -> Value* {
         return b_.CreateLoad(variable->getAllocatedType(), variable);
@@ -93,7 +93,7 @@ class GangFormer {
   // Sends `lanes`, which may be none, along an edge.
   void Send(unsigned from, const llvm::BranchInst& branch, unsigned to, Value* lanes) {
     const bool joins = divergence_.FrontierOf(from).test(to);
-    b_.CreateStore(joins ? b_.CreateOr(b_.CreateLoad(b_.getInt32Ty(), masks_[to]), lanes) : lanes, masks_[to]);
+    b_.CreateStore(joins ? b_.CreateOr(b_.CreateLoad(b_.getInt64Ty(), masks_[to]), lanes) : lanes, masks_[to]);
     for (llvm::PHINode& phi : blocks_[to]->phis()) {
       const Parts pieces = Pieces(phi.getIncomingValueForBlock(branch.getParent()), divergence_.ShapeOf(&phi));
       for (const auto [piece, variable] : llvm::zip(pieces, phi_variables_[&phi]))
@@ -106,7 +106,7 @@ class GangFormer {
     llvm::BasicBlock* next = blocks_[candidates.find_last()];
     for (int index = candidates.find_prev(candidates.find_last()); index >= 0; index = candidates.find_prev(index)) {
       llvm::IRBuilder<> test(llvm::BasicBlock::Create(b_.getContext(), "", &b_.function, blocks_[index]));
-      next = test.CreateCondBr(test.CreateIsNotNull(test.CreateLoad(test.getInt32Ty(), masks_[index])), blocks_[index], next)->getParent();
+      next = test.CreateCondBr(test.CreateIsNotNull(test.CreateLoad(test.getInt64Ty(), masks_[index])), blocks_[index], next)->getParent();
     }
     return next;
   }

@@ -13,8 +13,8 @@ namespace kcheck::emulator {
 struct CannotWiden {};
 
 // Gives each lane its own private arrays, laid out so that one element of all lanes is one vector.
-void InterleavePrivateArrays(llvm::Function& function);
-// `width` is kGangWidth, or 1. For more than 1, each loop has one entry, one latch and closed SSA form.
+void InterleavePrivateArrays(llvm::Function& function, unsigned width);
+// For a width above 1, each loop has one entry, one latch and closed SSA form.
 void FormGangs(llvm::Function& function, unsigned width);
 // Makes branches of the reasons to give up. Those that no access parts share one.
 void LowerGivingUp(llvm::Function& function);

@@ -25,7 +25,7 @@ Parts LaneBuilder::PartsOf(Value* value) {
 
 Stride LaneBuilder::StrideOf(Value* value) {
   if (!divergence.IsUniform(value)) return strides.at(value);
-  return {value, llvm::Constant::getNullValue(value->getType()), getInt32(0)};
+  return {value, llvm::Constant::getNullValue(value->getType()), getInt64(0)};
 }
 
 llvm::Value* LaneBuilder::Join(llvm::Type* type, llvm::ArrayRef<Value*> components) {
@@ -56,7 +56,7 @@ Parts LaneBuilder::Repack(const Parts& given, llvm::Type* scalar, unsigned count
 
 // A lane that takes no part may hold poison.
 llvm::Value* LaneBuilder::Where(Value* condition) {
-  return CreateAnd(CreateZExt(CreateBitCast(CreateFreeze(condition), getIntNTy(width)), getInt32Ty()), mask);
+  return CreateAnd(CreateZExt(CreateBitCast(CreateFreeze(condition), getIntNTy(width)), getInt64Ty()), mask);
 }
 
 llvm::Value* LaneBuilder::LanesOf(Value* lanes) {
@@ -65,7 +65,7 @@ llvm::Value* LaneBuilder::LanesOf(Value* lanes) {
 
 llvm::Value* LaneBuilder::Scratch(unsigned number) {
   while (scratch_.size() <= number) {
-    scratch_.push_back(new llvm::AllocaInst(llvm::ArrayType::get(getInt8Ty(), 128 * kGangWidth), 0, nullptr, llvm::Align(64), "",
+    scratch_.push_back(new llvm::AllocaInst(llvm::ArrayType::get(getInt8Ty(), size_t{128} * std::max(width, kUsualWidth)), 0, nullptr, llvm::Align(64), "",
                                             function.getEntryBlock().begin()));
   }
   return scratch_[number];
@@ -98,7 +98,7 @@ void LaneBuilder::UntilAllLanesAreDone(llvm::function_ref<Value*(Value* left)> s
   loop->splitBasicBlock(after);
   llvm::Instruction* end = loop->getTerminator();
   SetInsertPoint(end);
-  llvm::PHINode* left = CreatePHI(getInt32Ty(), 2);
+  llvm::PHINode* left = CreatePHI(getInt64Ty(), 2);
   Value* rest = CreateXor(left, step(left));
   left->addIncoming(mask, before);
   left->addIncoming(rest, end->getParent());
@@ -109,12 +109,12 @@ void LaneBuilder::UntilAllLanesAreDone(llvm::function_ref<Value*(Value* left)> s
 Parts LaneBuilder::LaneByLane(llvm::Instruction& instruction) {
   const auto element = [&](unsigned slot, llvm::Type* scalar, unsigned component, Value* lane) {
     if (!llvm::isPowerOf2_32(scalar->getPrimitiveSizeInBits() / 8) || scalar->getPrimitiveSizeInBits() > 64) throw CannotWiden();
-    return CreateGEP(scalar, Scratch(slot), CreateAdd(lane, getInt32(component * width)));
+    return CreateGEP(scalar, Scratch(slot), CreateAdd(lane, getInt64(component * width)));
   };
   for (const llvm::Use& operand : instruction.operands()) {
     if (divergence.IsUniform(operand)) continue;
     for (const auto [index, part] : llvm::enumerate(parts.at(operand)))
-      CreateAlignedStore(part, element(operand.getOperandNo() + 1, part->getType()->getScalarType(), index, getInt32(0)), llvm::Align());
+      CreateAlignedStore(part, element(operand.getOperandNo() + 1, part->getType()->getScalarType(), index, getInt64(0)), llvm::Align());
   }
   const unsigned count = instruction.use_empty() ? 0 : ComponentCount(instruction.getType());
   llvm::Type* scalar = instruction.getType()->getScalarType();
@@ -137,7 +137,7 @@ Parts LaneBuilder::LaneByLane(llvm::Instruction& instruction) {
   });
   Parts results;
   for (unsigned index = 0; index < count; ++index)
-    results.push_back(CreateAlignedLoad(Wide(scalar), element(0, scalar, index, getInt32(0)), llvm::Align()));
+    results.push_back(CreateAlignedLoad(Wide(scalar), element(0, scalar, index, getInt64(0)), llvm::Align()));
   return results;
 }
 

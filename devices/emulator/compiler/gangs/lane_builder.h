@@ -28,7 +28,7 @@ class LaneBuilder : public llvm::IRBuilder<> {
   llvm::Function& function;
   const unsigned width;
   const Divergence divergence;
-  Value* mask = nullptr;  // Of the block that is being written: an i32, and never empty.
+  Value* mask = nullptr;  // Of the block that is being written: a LaneMask, and never empty.
   bool all_lanes_are_here = false;
   llvm::DenseMap<const Value*, Parts> parts;
   llvm::DenseMap<const Value*, Stride> strides;

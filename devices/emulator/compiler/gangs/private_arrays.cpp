@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "devices/emulator/compiler/gangs/lane_builder.h"
-#include "devices/emulator/lanes.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -60,18 +59,18 @@ void FindAccesses(Value& pointer, Value* offset, std::vector<ArrayAccess>& acces
   }
 }
 
-void SplitIntoGranules(const ArrayAccess& access, llvm::AllocaInst& array, unsigned granule) {
+void SplitIntoGranules(const ArrayAccess& access, llvm::AllocaInst& array, unsigned granule, unsigned width) {
   llvm::IRBuilder<> b(access.instruction);
   llvm::Type* type = llvm::getLoadStoreType(access.instruction);
   const unsigned count = array.getDataLayout().getTypeStoreSize(type) / granule;
   if (type->getPrimitiveSizeInBits() != 8 * granule * count) throw CannotWiden();
   auto* granules = llvm::FixedVectorType::get(b.getIntNTy(8 * granule), count);
   Value* lane = b.CreateMul(CallPrimitive(b, Primitive::kLane, b.getInt64Ty(), {}), b.getInt64(granule));
-  Value* start = b.CreateAdd(b.CreatePtrToInt(&array, b.getInt64Ty()), b.CreateMul(access.offset, b.getInt64(kGangWidth)));
+  Value* start = b.CreateAdd(b.CreatePtrToInt(&array, b.getInt64Ty()), b.CreateMul(access.offset, b.getInt64(width)));
   const bool loads = llvm::isa<llvm::LoadInst>(access.instruction);
   Value* value = loads ? llvm::PoisonValue::get(granules) : b.CreateBitCast(access.instruction->getOperand(0), granules);
   for (unsigned index = 0; index < count; ++index) {
-    Value* address = b.CreateIntToPtr(b.CreateAdd(b.CreateAdd(start, b.getInt64(uint64_t{index} * granule * kGangWidth)), lane), b.getPtrTy());
+    Value* address = b.CreateIntToPtr(b.CreateAdd(b.CreateAdd(start, b.getInt64(uint64_t{index} * granule * width)), lane), b.getPtrTy());
     llvm::Instruction* piece = loads ? static_cast<llvm::Instruction*>(b.CreateLoad(granules->getElementType(), address))
                                      : b.CreateStore(b.CreateExtractElement(value, index), address);
     piece->setMetadata(kOwnMemory, llvm::MDNode::get(b.getContext(), {}));
@@ -82,7 +81,7 @@ void SplitIntoGranules(const ArrayAccess& access, llvm::AllocaInst& array, unsig
 
 }  // namespace
 
-void InterleavePrivateArrays(llvm::Function& function) {
+void InterleavePrivateArrays(llvm::Function& function, unsigned width) {
   for (llvm::MemIntrinsic* call : All<llvm::MemIntrinsic>(function)) ExpandCopyOrFill(*call);
   const llvm::DataLayout& layout = function.getDataLayout();
   for (llvm::AllocaInst* array : All<llvm::AllocaInst>(function)) {
@@ -94,10 +93,10 @@ void InterleavePrivateArrays(llvm::Function& function) {
       granule = std::gcd(granule, llvm::getLoadStoreAlignment(access.instruction).value());
       granule = std::gcd(granule, layout.getTypeStoreSize(llvm::getLoadStoreType(access.instruction)).getFixedValue());
     }
-    for (const ArrayAccess& access : accesses) SplitIntoGranules(access, *array, granule);
+    for (const ArrayAccess& access : accesses) SplitIntoGranules(access, *array, granule, width);
     EraseAll(steps);
     const uint64_t size = layout.getTypeAllocSize(array->getAllocatedType());
-    array->setAllocatedType(llvm::ArrayType::get(llvm::Type::getInt8Ty(function.getContext()), size * kGangWidth));
+    array->setAllocatedType(llvm::ArrayType::get(llvm::Type::getInt8Ty(function.getContext()), size * width));
     array->setAlignment(llvm::Align(64));
   }
 }

@@ -11,6 +11,15 @@ Parts WidenArithmetic(LaneBuilder& b, llvm::Instruction& instruction);
 // strides.cpp
 
 Stride WidenStride(LaneBuilder& b, llvm::Instruction& instruction);
+// A number that is a uniform base, plus a power of two times a 32-bit index. Most addresses are, and their lanes
+// then take half the room.
+struct Indexed {
+  llvm::Value* base;
+  llvm::Value* index;
+  unsigned shift;
+  bool is_unsigned;  // The index must not be negative.
+};
+std::optional<Indexed> IndexedOf(LaneBuilder& b, llvm::Value* number);
 // For kMayOverflow of ints that are strided.
 llvm::Value* MayOverflowAtEnds(LaneBuilder& b, llvm::CallInst& call);
 // The condition on which a kRequireWithin gives up.

@@ -8,7 +8,7 @@ namespace {
 using llvm::Value;
 
 Value* LocalId(Instrumenter& b, unsigned dimension) {
-  if (b.variant.ganging != Ganging::kAcrossRows) {
+  if (!b.variant.ganging.across_rows) {
     const size_t field = offsetof(WorkItem, id) + dimension * sizeof(uint32_t);
     return dimension == 0 ? b.CountedFrom(field) : b.CreateZExt(b.GangField(b.getInt32Ty(), field), b.getInt64Ty());
   }
