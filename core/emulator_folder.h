@@ -14,6 +14,7 @@ inline constexpr const char* kEmulatedBoardFile = "board.json";  // Absent for t
 inline constexpr const char* kEmulatorReportFile = "emulator.report";
 inline constexpr const char* kEmulatorTallyFile = "emulator.tally";
 inline constexpr const char* kEmulatorPulseFile = "emulator.pulse";
+inline constexpr const char* kEmulatorCacheLink = "emulator.cache";  // To where compiled programs are kept.
 
 // The buffers that are kept for the dumps of one program's findings.
 inline constexpr uint64_t kMostDumpedBytes = uint64_t{256} << 20;

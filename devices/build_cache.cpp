@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "core/cache_entry.h"
 #include "core/error.h"
 #include "core/portable/emulator_link.h"
 #include "core/text.h"
@@ -13,8 +14,6 @@ namespace kcheck {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr size_t kChecksumLength = 32;
 
 struct CacheEntry {
   Path path;
@@ -60,30 +59,16 @@ BuildCache::BuildCache(Path folder) : folder_(std::move(folder)) {
 Path BuildCache::EntryPath(const Job& job, const Profile& device) const {
   const std::vector<std::string> key = {Hash(job.source), job.options,    device.platform,
                                         device.name,      device.version, device.driver_version};
-  return folder_ / "programs" / Hash(Join(key, {"\0", 1}));
+  return ProgramsFolder() / Hash(Join(key, {"\0", 1}));
 }
 
 Blob BuildCache::Find(const Job& job, const Profile& device) const {
-  const Path path = EntryPath(job, device);
-  std::error_code error;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), error);
-  if (error) return nullptr;
-  try {
-    std::string stored = ReadFile(path, kDefaultLimitBytes);
-    const std::string checksum = stored.substr(0, kChecksumLength);
-    stored.erase(0, kChecksumLength);
-    return Hash(stored) == checksum ? MakeBlob(std::move(stored)) : nullptr;
-  } catch (const InputError&) {
-    return nullptr;
-  }
+  std::optional<std::string> stored = ReadCacheEntry(EntryPath(job, device));
+  return stored ? MakeBlob(std::move(*stored)) : nullptr;
 }
 
 void BuildCache::Store(const Job& job, const Profile& device, const std::string& binary) const {
-  try {
-    WriteFile(EntryPath(job, device), Hash(binary) + binary);
-  } catch (const ToolError&) {
-    // That only costs a build next time.
-  }
+  WriteCacheEntry(EntryPath(job, device), binary);
 }
 
 void BuildCache::NoteEmulator(const Path& folder) const {
@@ -92,7 +77,7 @@ void BuildCache::NoteEmulator(const Path& folder) const {
 }
 
 void BuildCache::Trim(int64_t limit_bytes) const {
-  std::vector<Path> paths = ChildrenOf(folder_ / "programs");
+  std::vector<Path> paths = ChildrenOf(ProgramsFolder());
   // pocl has a folder for each program, under one for the first two letters of its hash.
   for (const Path& prefix : ChildrenOf(PoclFolder())) {
     const std::vector<Path> programs =

@@ -25,6 +25,7 @@ class BuildCache {
   // Where the folder cannot be made, a temporary one serves for this run.
   explicit BuildCache(Path folder);
 
+  Path ProgramsFolder() const { return folder_ / "programs"; }
   Path PoclFolder() const { return folder_ / "pocl"; }
 
   // Null where there is none, or it is damaged.

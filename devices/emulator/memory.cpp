@@ -56,6 +56,7 @@ void Memory::DropSetBits() {
   set_bits_ = {};
   store_numbers_ = {};
   stores_.clear();
+  set_ranges_.clear();
 }
 
 void Memory::Share() {
@@ -93,6 +94,7 @@ uint16_t Memory::NumberOf(const std::shared_ptr<UnsetStore>& store) {
 
 void Memory::NoteUnset(size_t offset, size_t size, const std::shared_ptr<UnsetStore>& store) {
   set_prefix_ = std::min(set_prefix_, offset);
+  set_ranges_.clear();
   if (store && store_numbers() == nullptr) store_numbers_ = Pages(size_ * sizeof(uint16_t));
   if (store_numbers() != nullptr) std::fill_n(store_numbers() + offset, size, NumberOf(store));
 }
@@ -153,7 +155,10 @@ bool Memory::IsSet(size_t offset, size_t size) {
   set_prefix_ = first_unset(set_prefix_, size_);
   if (set_prefix_ == size_) DropSetBits();
   const size_t end = offset + size;
-  return end <= set_prefix_ || first_unset(std::max(offset, set_prefix_), end) == end;
+  if (end <= set_prefix_ || set_bits() == nullptr) return true;
+  size_t& known = set_ranges_.try_emplace(offset, offset).first->second;
+  known = first_unset(std::max(known, set_prefix_), std::max(known, end));
+  return known >= end;
 }
 
 }  // namespace kcheck::emulator

@@ -22,7 +22,14 @@ std::vector<std::string> PrepareRecording(const std::vector<std::string>& progra
                                           const RecorderSettings& settings) {
   WriteFile(recording / "settings.json", SettingsJson(settings));
   std::vector<std::string> words = {CompanionPath("kcheck-record")};
-  if (settings.emulated) words.insert(words.end(), {"--emulator", EmulatorLibrary()});
+  if (settings.emulated) {
+    words.insert(words.end(), {"--emulator", EmulatorLibrary()});
+    const BuildCache cache(BuildCache::DefaultFolder());
+    cache.TrimNowAndThen();
+    std::error_code ignored;  // The program then builds all anew.
+    std::filesystem::create_directory(cache.ProgramsFolder(), ignored);
+    std::filesystem::create_directory_symlink(cache.ProgramsFolder(), recording / kEmulatorCacheLink, ignored);
+  }
   if (settings.board) WriteFile(recording / kEmulatedBoardFile, ProfileToJson(*settings.board));
   for (const std::string& name : settings.stand_ins) words.insert(words.end(), {"--stand-in", name});
   words.insert(words.end(), {recording, "--"});

@@ -31,30 +31,36 @@ void Footprint::Page::lock() {
 
 void Footprint::Start(uint64_t end, bool saves) {
   saves_ = saves;
-  for (; last_ != nullptr; last_ = last_->earlier_) Table()[last_->number_] = nullptr;
+  ++run_;
   used_ = 0;
-  const size_t pages = end / kPageBytes + 1;
-  if (table_.size() < pages * sizeof(void*)) table_ = Pages(2 * pages * sizeof(void*));
-  const size_t most = pages * (sizeof(Page) + kMostLines * sizeof(Marks) + 2 * kPageBytes);
+  const size_t pages = end / kPageBytes;
+  if (table_.size() < pages * sizeof(Page)) table_ = Pages(2 * pages * sizeof(Page), Pages::Use::kSparse);
+  pages_ = {reinterpret_cast<Page*>(table_.data()), pages};
+  const size_t most = pages * (kMostLines * sizeof(Marks) + 2 * kPageBytes);
   if (pool_.size() < most) pool_ = Pages(most + most / 4);
 }
 
-Footprint::Page& Footprint::AddPage(const Region& region, size_t number) {
-  const std::lock_guard lock(adding_);
-  if (Table()[number] != nullptr) return *Table()[number];
-  const size_t lines = kMostLines >> region.granule_shift;
-  auto* page = new (Allocate(sizeof(Page) + lines * sizeof(Marks))) Page;
-  page->line_shift_ = region.granule_shift + kLineShift;
-  page->lines_ = reinterpret_cast<Marks*>(page + 1);
-  std::uninitialized_value_construct_n(page->lines_, lines);
-  page->number_ = number;
-  page->earlier_ = std::exchange(last_, page);
-  const auto offset = static_cast<ptrdiff_t>(number * kPageBytes - region.position);
-  const size_t size = std::min(kPageBytes, region.extent_end - number * kPageBytes);
-  page->parts_[0].memory = {region.data + offset, size};
-  if (region.set_bits != nullptr) page->parts_[1].memory = {region.set_bits + offset, size};
-  std::atomic_ref(Table()[number]).store(page, std::memory_order_release);
-  return *page;
+void Footprint::Renew(Page& page, const Region& region, uint64_t position) const {
+  const std::lock_guard lock(page);
+  if (page.run_ == run_) return;
+  page.threads.store(0, std::memory_order_relaxed);
+  page.saved_.store(false, std::memory_order_relaxed);
+  page.lines_.store(nullptr, std::memory_order_relaxed);
+  page.granule_shift_ = region.granule_shift;
+  const auto offset = static_cast<ptrdiff_t>(position - region.position);
+  const size_t size = std::min(kPageBytes, region.extent_end - position);
+  page.parts_ = {Overwritten{{region.data + offset, size}}};
+  if (region.set_bits != nullptr) page.parts_[1].memory = {region.set_bits + offset, size};
+  page.run_.store(run_, std::memory_order_release);
+}
+
+Marks* Footprint::AddLines(Page& page) {
+  const std::lock_guard lock(page);
+  if (page.lines_ != nullptr) return page.lines_;
+  const size_t count = kMostLines >> page.granule_shift_;
+  auto* lines = reinterpret_cast<Marks*>(Allocate(count * sizeof(Marks)));
+  std::uninitialized_value_construct_n(lines, count);
+  return page.lines_ = lines;
 }
 
 void Footprint::Copy(Page& page) {
@@ -77,8 +83,9 @@ void Footprint::Save(const Region& region, uint64_t offset, uint64_t size) {
 
 std::vector<Overwritten> Footprint::Saved() const {
   std::vector<Overwritten> saved;
-  for (const Page* page = last_; page != nullptr; page = page->earlier_)
-    std::ranges::copy_if(page->parts_, std::back_inserter(saved), &Overwritten::before);
+  for (const Page& page : pages_) {
+    if (page.run_ == run_) std::ranges::copy_if(page.parts_, std::back_inserter(saved), &Overwritten::before);
+  }
   return saved;
 }
 

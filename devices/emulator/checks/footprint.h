@@ -42,25 +42,21 @@ class Footprint {
  public:
   static constexpr uint64_t kPageBytes = 4096;  // Extents start at multiples of it.
 
+  // All zeros is one of no run.
   class Page {
    public:
     void lock();
     void unlock() { busy_.clear(std::memory_order_release); }
-    // By the position of its first byte. Change it only under the lock.
-    Marks& Line(uint64_t position) { return lines_[position % kPageBytes >> line_shift_]; }
 
-    Marks* lines() { return lines_; }
-
-    std::atomic<unsigned> threads = 0;  // Those whose OverlapScreen has marks for it.
+    std::atomic<unsigned> threads;  // Those whose OverlapScreen has marks for it.
 
    private:
     friend Footprint;
+    std::atomic<uint64_t> run_;
     std::atomic_flag busy_;
-    std::atomic<bool> saved_ = false;
-    unsigned line_shift_ = 0;
-    Marks* lines_ = nullptr;
-    size_t number_ = 0;
-    Page* earlier_ = nullptr;
+    std::atomic<bool> saved_;
+    uint8_t granule_shift_;
+    std::atomic<Marks*> lines_;
     std::array<Overwritten, 2> parts_;  // Its data and its set bits.
   };
 
@@ -69,8 +65,14 @@ class Footprint {
   void Start(uint64_t end, bool saves);
 
   Page& PageAt(const Region& region, uint64_t position) {
-    Page* page = std::atomic_ref(Table()[position / kPageBytes]).load(std::memory_order_acquire);
-    return page != nullptr ? *page : AddPage(region, position / kPageBytes);
+    Page& page = pages_[position / kPageBytes];
+    if (page.run_.load(std::memory_order_acquire) != run_) Renew(page, region, position - position % kPageBytes);
+    return page;
+  }
+  // Of the line at that position, and of the page's later ones. Change them only under its lock.
+  Marks* MarksAt(Page& page, uint64_t position) {
+    Marks* lines = page.lines_.load(std::memory_order_acquire);
+    return (lines != nullptr ? lines : AddLines(page)) + (position % kPageBytes >> page.granule_shift_ >> kLineShift);
   }
   // Call these before a write.
   void Save(Page& page) {
@@ -83,18 +85,18 @@ class Footprint {
   void Undo() const;
 
  private:
-  Page** Table() const { return reinterpret_cast<Page**>(table_.data()); }
   std::byte* Allocate(size_t size) { return pool_.data() + used_.fetch_add(size, std::memory_order_relaxed); }
-  Page& AddPage(const Region& region, size_t number);
+  void Renew(Page& page, const Region& region, uint64_t position) const;
+  Marks* AddLines(Page& page);
   void Copy(Page& page);
 
   // Both are kept from run to run, since fresh pages cost more than the checks of a light kernel.
   Pages table_;
   Pages pool_;
-  std::atomic<size_t> used_ = 0;
+  std::span<Page> pages_;
+  uint64_t run_ = 0;
   bool saves_ = true;
-  std::mutex adding_;
-  Page* last_ = nullptr;
+  alignas(64) std::atomic<size_t> used_ = 0;
 };
 
 }  // namespace kcheck::emulator

@@ -44,9 +44,10 @@ void OverlapScreen::StartEpoch() {
 void OverlapScreen::EndRun() {
   for (const auto& [number, shared, lines] : global_) {
     if (shared->threads == 1) continue;
+    Marks* theirs = group_->footprint->MarksAt(*shared, 0);
     for (size_t index = 0; index < lines.size(); ++index) {
       const Marks& own = lines[index];
-      Marks& others = shared->lines()[index];
+      Marks& others = theirs[index];
       if ((own.Clashes(others) | (own.written & others.written)) != 0) group_->Raise(Suspicion::kGlobalOverlap);
       others = {others.read | own.read, others.written | own.written, others.atomic | own.atomic};
     }

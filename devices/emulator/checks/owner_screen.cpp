@@ -5,6 +5,8 @@
 namespace kcheck::emulator {
 namespace {
 
+Suspicion RaceIn(const Region& region) { return region.memory != nullptr ? Suspicion::kGlobalRace : Suspicion::kLocalRace; }
+
 // When all of those fences had last passed.
 uint64_t EpochOf(const std::array<uint64_t, 3>& ticks, uint32_t fences) {
   return std::min(ticks[std::countr_zero(fences)], ticks[std::bit_width(fences) - 1]);
@@ -92,7 +94,7 @@ uint64_t OwnerScreen::NoteInEpoch(const GangAccess& access, Lines& lines, Line& 
   line.tick = group_->now;
   const uint64_t others = lines.Claim(line, bits, owners);
   if (access.site.is_read_first) line.epoch.read |= bits;
-  if ((others & line.epoch.OtherThan(kTouch)) != 0) group_->Raise(Suspicion::kRace);
+  if ((others & line.epoch.OtherThan(kTouch)) != 0) group_->Raise(RaceIn(access.region));
   return others & std::exchange(line.epoch.Of(kTouch), line.epoch.Of(kTouch) | bits);
 }
 
@@ -101,7 +103,7 @@ template <Touch kTouch>
 uint64_t OwnerScreen::NoteInGroup(const GangAccess& access, Line& line, uint64_t bits) {
   if (line.page == nullptr) {
     line.page = &group_->footprint->PageAt(access.region, line.position);
-    line.written_by_others = std::atomic_ref(line.page->Line(line.position).written).load(std::memory_order_acquire);
+    line.written_by_others = std::atomic_ref(group_->footprint->MarksAt(*line.page, line.position)->written).load(std::memory_order_acquire);
   }
   if (kTouch != Touch::kRead) group_->footprint->Save(*line.page);
   line.group.Of(kTouch) |= bits;
@@ -113,7 +115,7 @@ uint64_t OwnerScreen::NoteInGroup(const GangAccess& access, Line& line, uint64_t
 // `lane` is the first of the run that touches those granules.
 [[gnu::noinline]] void OwnerScreen::RequireEqualValues(const GangAccess& access, unsigned lane, uint64_t line, uint64_t bits) {
   const Region& region = access.region;
-  if (access.value == nullptr || access.site.lane_bytes != 0) return group_->Raise(Suspicion::kRace);
+  if (access.value == nullptr || access.site.lane_bytes != 0) return group_->Raise(RaceIn(access.region));
   ForEachLane(access.mask & (LaneBit(lane) - 1) & ~stored_, [&](unsigned earlier) {
     CopyLane(access.value, group_->gang_width, earlier, access.size, region.data + access.offsets[earlier]);
     stored_ |= LaneBit(earlier);
@@ -124,7 +126,7 @@ uint64_t OwnerScreen::NoteInGroup(const GangAccess& access, Line& line, uint64_t
     std::array<std::byte, 128> value;
     CopyLane(access.value, group_->gang_width, lane + in_run / access.size, access.size, value.data());
     if (std::memcmp(&value[in_run % access.size], region.data + offset, size_t{1} << region.granule_shift) != 0)
-      group_->Raise(Suspicion::kRace);
+      group_->Raise(RaceIn(access.region));
   });
 }
 
@@ -182,8 +184,8 @@ void OwnerScreen::EndGroup() {
       lock = std::unique_lock(*line.page);
     }
     const Marks& own = line.group;
-    Marks& others = line.page->Line(line.position);
-    if (own.Clashes(others) != 0) group_->Raise(Suspicion::kRace);
+    Marks& others = *group_->footprint->MarksAt(*line.page, line.position);
+    if (own.Clashes(others) != 0) group_->Raise(Suspicion::kGlobalRace);
     if ((own.written & others.written & ~line.written_by_others) != 0) group_->Raise(Suspicion::kContention);
     others.read |= own.read;
     others.atomic |= own.atomic;

@@ -150,10 +150,11 @@ struct Copy {
 // Why a run must be made again, more closely. These are bits.
 enum class Suspicion : uint8_t {
   kFault = 1,
-  kRace = 2,
+  kLocalRace = 2,
   kContention = 4,  // Groups on two threads wrote the same bytes at once, perhaps with equal values.
   kLocalOverlap = 8,
   kGlobalOverlap = 16,
+  kGlobalRace = 32,
 };
 
 class Footprint;
@@ -193,7 +194,7 @@ struct Group {
   std::span<const Copy> copies;  // The oldest first.
 
   Footprint* footprint = nullptr;
-  // A run either screens for races, or describes them with cells and an ordering.
+  // A region is either screened for races, or has cells with which they are described.
   OverlapScreen* overlap_screen = nullptr;
   OwnerScreen* owner_screen = nullptr;
   Ordering* ordering = nullptr;

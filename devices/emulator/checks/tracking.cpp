@@ -24,7 +24,7 @@ void NoteReached(const GangAccess& access, uint32_t site) {
   const uint64_t offset = access.offsets[0];
   if (access.site.kind != Site::Kind::kRead) group.footprint->Save(access.region, offset, access.size);
   if ((offset & (access.site.alignment - 1)) != 0) return;  // It covers parts of granules, and is a finding already.
-  if (group.ordering == nullptr) return screen();
+  if (access.region.cells == nullptr) return screen();
   std::array<std::byte, 128> value;
   if (access.value != nullptr) CopyLane(access.value, 1, 0, access.size, value.data());
   StampCells(access.gang.first, site, region, offset, access.size, bytes != nullptr ? bytes : value.data());

@@ -17,19 +17,18 @@ namespace {
 
 constexpr std::string_view kMagic = "kcheck emulator program\n";
 
-// Machine code depends on the layout of the emulator's structures, which any rebuild may change.
-const std::string& HashOfThisLibrary() {
+}  // namespace
+
+const std::string& BuildOfEmulator() {
   static const std::string kHash = [] {
     Dl_info library{};
-    dladdr(reinterpret_cast<void*>(&HashOfThisLibrary), &library);
+    dladdr(reinterpret_cast<void*>(&BuildOfEmulator), &library);
     auto file = llvm::MemoryBuffer::getFile(library.dli_fname, false, false);
     if (!file) file = llvm::MemoryBuffer::getFile("/proc/self/exe", false, false);
-    return file ? Hash((*file)->getBuffer()) : "";
+    return LLVM_VERSION_STRING + (file ? Hash((*file)->getBuffer()) : "");
   }();
   return kHash;
 }
-
-}  // namespace
 
 std::string BinaryIdentity(const Profile& board) {
   return fmt::format(
@@ -49,7 +48,7 @@ std::string Pack(const std::string& identity, const Saved& saved) {
     add(key);
     add(object);
   }
-  return std::string(kMagic) + Hash(LLVM_VERSION_STRING + HashOfThisLibrary() + identity + parts) + parts;
+  return std::string(kMagic) + Hash(BuildOfEmulator() + identity + parts) + parts;
 }
 
 std::optional<Saved> Unpack(const std::string& identity, std::string_view binary) {
@@ -57,7 +56,7 @@ std::optional<Saved> Unpack(const std::string& identity, std::string_view binary
   if (!binary.starts_with(kMagic) || binary.size() < header) return std::nullopt;
   std::string_view rest = binary.substr(header);
   if (!binary.substr(kMagic.size())
-           .starts_with(Hash(LLVM_VERSION_STRING + HashOfThisLibrary() + identity + std::string(rest)))) {
+           .starts_with(Hash(BuildOfEmulator() + identity + std::string(rest)))) {
     return std::nullopt;
   }
   const auto next = [&] {

@@ -15,7 +15,9 @@ struct Saved {
   std::map<std::string, std::string> objects;
 };
 
-// Differs for boards that compile differently, and for builds of the emulator.
+// Machine code depends on the layout of the emulator's structures, which any rebuild may change.
+const std::string& BuildOfEmulator();
+// Differs for boards that compile differently.
 std::string BinaryIdentity(const Profile& board);
 
 std::string Pack(const std::string& identity, const Saved& saved);

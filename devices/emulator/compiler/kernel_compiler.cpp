@@ -1,14 +1,17 @@
 #include "devices/emulator/compiler/kernel_compiler.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "core/text.h"
+#include "devices/emulator/compiler/cache.h"
 #include "devices/emulator/compiler/callees.h"
 #include "devices/emulator/compiler/flatten.h"
 #include "devices/emulator/compiler/jit.h"
+#include "devices/emulator/compiler/loop_analyses.h"
 #include "devices/emulator/compiler/passes.h"
 #include "devices/emulator/compiler/signatures.h"
 
@@ -47,6 +50,15 @@ void NoteAtomics(const llvm::Function& kernel, KernelPlan& plan) {
   plan.communicates = plan.runs_backwards || polls;
   // A wait for an earlier work-item would never end.
   plan.runs_backwards &= !polls;
+}
+
+bool HasOnlyCountedLoops(llvm::Function& kernel) {
+  LoopAnalyses analyses(kernel);
+  llvm::ReversePostOrderTraversal<const llvm::Function*> blocks(&kernel);
+  return !llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(blocks, analyses.loops) &&
+         llvm::none_of(analyses.loops.getLoopsInPreorder(), [&](const llvm::Loop* loop) {
+           return llvm::isa<llvm::SCEVCouldNotCompute>(analyses.evolution.getSymbolicMaxBackedgeTakenCount(loop));
+         });
 }
 
 std::string HashOfCode(const llvm::Module& module, const Variant& variant) {
@@ -99,6 +111,7 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
   llvm::FindFunctionBackedges(*function_, back_edges);
   has_loops_ = !back_edges.empty();
+  plan_.is_sure_to_end = !has_loops_ || HasOnlyCountedLoops(*function_);
   const bool flushes = arithmetic.flushes_denormals || function_->hasFnAttribute(kFlushesDenormals);
   plan_.flushes_denormals = flushes && !has_doubles;
   plan_.flushes_floats_in_code = flushes && has_doubles;
@@ -146,7 +159,11 @@ const KernelCode* KernelCompiler::CompileVariant(const Variant& variant, Objects
   Instrumenter checked(flat(), variant);
   AddChecks(checked, options);
   const std::string key = HashOfCode(*checked.module, variant);
-  if (!objects.contains(key)) objects.emplace(key, MakeMachineCode(*checked.module, variant, options).value_or(""));
+  if (!objects.contains(key)) {
+    std::optional<std::string> object = options.print == nullptr ? FindInCache(key) : std::nullopt;
+    if (!object) KeepInCache(key, object.emplace(MakeMachineCode(*checked.module, variant, options).value_or("")));
+    objects.emplace(key, std::move(*object));
+  }
   Compiled made{variant, {.ganging = variant.ganging, .is_repeatable = checked.is_repeatable, .sites = std::move(checked.sites)}};
   if (!objects[key].empty()) made.loaded = LoadObject(objects[key], made.code);
   compiled_.push_back(std::move(made));

@@ -1,13 +1,9 @@
 #include "devices/emulator/compiler/overflow_proofs.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "devices/emulator/compiler/callees.h"
+#include "devices/emulator/compiler/loop_analyses.h"
 #include "devices/emulator/engine.h"
 
 namespace kcheck::emulator {
@@ -20,8 +16,9 @@ void StateRangesWithinGroup(llvm::Function& kernel) {
     const Callee callee = Classify(*call->getCalledFunction());
     if (callee == Callee::kSubGroupQuery ||
         (callee == Callee::kWorkItem && PlainName(*call->getCalledFunction()).contains("local"))) {
+      const bool is_size = PlainName(*call->getCalledFunction()).ends_with("_size");
       const unsigned bits = call->getType()->getIntegerBitWidth();
-      call->addRangeRetAttr({llvm::APInt(bits, 0), llvm::APInt(bits, kMaxWorkGroupSize + 1)});
+      call->addRangeRetAttr({llvm::APInt(bits, is_size ? 1 : 0), llvm::APInt(bits, kMaxWorkGroupSize + 1)});
     }
   }
 }
@@ -31,12 +28,8 @@ void StateRangesWithinGroup(llvm::Function& kernel) {
 // The operands' ranges may rest on earlier marks. That is sound, since the first overflow is then still seen.
 void UnmarkSafeArithmetic(llvm::Function& kernel) {
   StateRangesWithinGroup(kernel);
-  const llvm::TargetLibraryInfoImpl no_library(kernel.getParent()->getTargetTriple());
-  llvm::TargetLibraryInfo library(no_library);
-  llvm::AssumptionCache assumptions(kernel);
-  llvm::DominatorTree dominators(kernel);
-  llvm::LoopInfo loops(dominators);
-  llvm::ScalarEvolution evolution(kernel, library, assumptions, dominators, loops);
+  LoopAnalyses analyses(kernel);
+  llvm::ScalarEvolution& evolution = analyses.evolution;
   std::vector<llvm::Instruction*> safe;
   for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
     const unsigned opcode = instruction.getOpcode();

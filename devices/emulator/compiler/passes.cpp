@@ -2,6 +2,7 @@
 
 #include "devices/emulator/compiler/gangs/gangs.h"
 #include "devices/emulator/compiler/jit.h"
+#include "devices/emulator/compiler/unrolling.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -27,11 +28,10 @@ constexpr Pass kPasses[] = {
     {"module", LowerModule},
 };
 
-// Compiling takes as long as most launches, so these are the few of LLVM's passes that pay. Short loops are
-// unrolled so that private arrays, and their checks, become registers.
+// Compiling takes as long as most launches, so these are the few of LLVM's passes that pay.
 constexpr llvm::StringLiteral kSimplify =
-    "always-inline,globaldce,function(sroa,early-cse<memssa>,simplifycfg,loop-mssa(loop-rotate,licm),"
-    "loop(loop-unroll-full),sroa,early-cse,adce,simplifycfg)";
+    "always-inline,globaldce,function(sroa,early-cse<memssa>,adce,simplifycfg,loop-mssa(loop-rotate,licm))";
+constexpr llvm::StringLiteral kUnroll = "function(loop(loop-unroll-full),sroa,early-cse,adce,simplifycfg)";
 constexpr llvm::StringLiteral kOneEntryAndLatch = "function(lower-switch,fix-irreducible,loop-simplify,lcssa)";
 // instcombine comes only now, since it hides that addresses are consecutive.
 constexpr llvm::StringLiteral kTidy =
@@ -56,6 +56,10 @@ std::optional<std::string> MakeMachineCode(llvm::Module& module, const Variant& 
   llvm::Function& function = *module.getFunction(kRunName);
   const unsigned width = variant.ganging.width;
   Optimise(module, variant.optimised ? kSimplify : "globaldce,function(dce)");
+  if (variant.optimised) {
+    MarkLoopsOverPrivateArrays(function);
+    Optimise(module, kUnroll);
+  }
   Print(module, "simplify", options);
   try {
     if (width > 1) {

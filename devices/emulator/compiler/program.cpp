@@ -7,10 +7,14 @@
 #include <llvm/Linker/Linker.h>
 
 #include <atomic>
+#include <filesystem>
 #include <mutex>
 
 #include "core/features.h"
+#include "core/profile_json.h"
+#include "core/text.h"
 #include "devices/emulator/compiler/binary.h"
+#include "devices/emulator/compiler/cache.h"
 #include "devices/emulator/compiler/callees.h"
 #include "devices/emulator/compiler/flatten.h"
 #include "devices/emulator/compiler/front_end.h"
@@ -20,6 +24,7 @@
 #include "devices/emulator/compiler/signatures.h"
 #include "devices/emulator/compiler/source_lines.h"
 #include "devices/emulator/compiler/varied_rounding.h"
+#include "devices/emulator/pulse.h"
 #include "devices/emulator/scheduler/float_mode.h"
 
 namespace kcheck::emulator {
@@ -78,6 +83,7 @@ class CompiledProgram final : public Program {
       if (varies_rounding_) SeedRounding(launches_++);
       const auto compile = [&](const std::vector<RegionMode>& modes, Tier tier) -> const KernelCode& {
         const std::lock_guard lock(mutex_);
+        const SteadyPulse pulse;
         const FloatMode mode(false, false);  // LLVM folds some constants with the host's arithmetic.
         return compiler.Compile(modes, tier, range, objects_);
       };
@@ -99,6 +105,7 @@ class CompiledProgram final : public Program {
   KernelCompiler& CompilerOf(size_t index) {
     const std::lock_guard lock(mutex_);
     if (!compilers_[index]) {
+      const SteadyPulse pulse;
       compilers_[index] =
           std::make_unique<KernelCompiler>(*code_.module, kernels_[index], variables_, arithmetic_);
     }
@@ -148,6 +155,7 @@ BuildResult Finish(const Profile& board, Program::Kind kind, Code code, const st
 
 BuildResult FromSource(const Profile& board, std::string_view source, std::string_view text,
                        const Headers& headers, Program::Kind kind) {
+  const SteadyPulse pulse;
   const BuildOptions options = ReadOptions(board, text);
   if (!options.error.empty()) return Failure(Status::kBadOptions, "error: " + options.error);
   Code code;
@@ -181,7 +189,21 @@ std::unique_ptr<llvm::Module> ReadBitcode(llvm::LLVMContext& context, const std:
 }  // namespace
 
 BuildResult Build(const Profile& board, std::string_view source, std::string_view options) {
-  return FromSource(board, source, options, {}, Program::Kind::kExecutable);
+  const auto build = [&] { return FromSource(board, source, options, {}, Program::Kind::kExecutable); };
+  // Files and the clock are not in the key.
+  const auto mentions = [&](std::string_view word) { return Contains(source, word) || Contains(options, word); };
+  if (!HasCache() || std::ranges::any_of(std::array{"include", "import", "embed", "__DATE__", "__TIME"}, mentions)) return build();
+  std::error_code ignored;
+  const std::string key = Join({ProfileToJson(board), std::filesystem::current_path(ignored), std::string(options), Hash(source)}, {"\0", 1});
+  // The log, a zero and the binary.
+  if (const std::optional<std::string> kept = FindInCache(key)) {
+    const size_t end = kept->find('\0');
+    if (auto program = LoadBinary(board, std::string_view(*kept).substr(end + 1)))
+      return {.status = Status::kBuilt, .log = kept->substr(0, end), .program = std::move(program)};
+  }
+  BuildResult built = build();
+  if (built.program) KeepInCache(key, built.log + '\0' + built.program->Binary());
+  return built;
 }
 
 BuildResult Compile(const Profile& board, std::string_view source, std::string_view options,

@@ -133,11 +133,16 @@ void Bindings::Place(const Extent& extent, uint32_t fences, uint64_t granule) {
   cell_count_ += size / granule + 1;
 }
 
-void Bindings::PlaceCells(Cell* cells, History* history) {
+std::vector<Pages> Bindings::GiveCells(bool local, bool global) {
+  std::vector<Pages> pages;
+  for (const size_t size : {sizeof(Cell), sizeof(History)}) pages.emplace_back(local || global ? cell_count_ * size : 0, Pages::Use::kSparse);
   for (size_t index = 0; index < regions_.size(); ++index) {
-    regions_[index].cells = cells + first_cells_[index];
-    regions_[index].history = history + first_cells_[index];
+    Region& region = regions_[index];
+    const bool wanted = region.memory != nullptr ? global : local;
+    region.cells = wanted ? reinterpret_cast<Cell*>(pages[0].data()) + first_cells_[index] : nullptr;
+    region.history = wanted ? reinterpret_cast<History*>(pages[1].data()) + first_cells_[index] : nullptr;
   }
+  return pages;
 }
 
 }  // namespace kcheck::emulator

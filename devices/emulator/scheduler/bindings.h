@@ -16,8 +16,8 @@ class Bindings {
 
   // The position after the last byte of global memory that can race.
   uint64_t global_end() const { return global_end_; }
-  size_t cell_count() const { return cell_count_; }
-  void PlaceCells(Cell* cells, History* history);
+  // To those regions that can race, in local and in global memory. The others have none. The result holds them.
+  std::vector<Pages> GiveCells(bool local, bool global);
 
  private:
   // The part of one allocation that some overlapping regions cover.

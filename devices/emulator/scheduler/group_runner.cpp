@@ -168,6 +168,11 @@ void GroupRunner::FormGangs() {
   if (order_ == Order::kBackwards) std::ranges::reverse(turns_);
 }
 
+inline void GroupRunner::RunGang(Gang& gang) {
+  code_.run(&gang, &group_, group_.regions, group_.arguments);
+  if (!plan_.is_sure_to_end) SendPulse();
+}
+
 std::span<std::byte> GroupRunner::Stack(size_t index) const {
   return {stacks_.data() + index * stack_bytes_, stack_bytes_};
 }
@@ -190,7 +195,6 @@ void GroupRunner::Run(const std::function<std::optional<uint64_t>()>& next, std:
       Enter(*number);
       run();
       group_.owner_screen->EndGroup();
-      SendPulse();
     }
   };
   if (waits_) {

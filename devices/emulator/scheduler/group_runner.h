@@ -34,7 +34,7 @@ class GroupRunner {
   void Enter(uint64_t number);
   void FormGangs();
   std::span<std::byte> Stack(size_t index) const;
-  void RunGang(Gang& gang) { code_.run(&gang, &group_, group_.regions, group_.arguments); }
+  void RunGang(Gang& gang);
   template <typename Visit>
   void InOrder(std::span<Gang> gangs, Visit visit) const;
   // For a kernel that waits.

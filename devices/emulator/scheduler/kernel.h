@@ -25,6 +25,7 @@ struct KernelPlan {
   uint64_t first_free_address = 0;
   uint32_t sub_group_fences = 0;  // The flags that its sub-group barriers may have.
   bool uses_sub_groups = false;
+  bool is_sure_to_end = false;
   bool has_copies = false;      // Asynchronous ones.
   bool communicates = false;    // It uses what an atomic gives, or polls, and so may wait for another work-item.
   bool runs_backwards = false;  // Too, since it uses the results of atomics.

@@ -12,6 +12,7 @@
 
 #include "devices/emulator/checks/checks.h"
 #include "devices/emulator/checks/ordering.h"
+#include "devices/emulator/pulse.h"
 #include "devices/emulator/scheduler/bindings.h"
 #include "devices/emulator/scheduler/float_mode.h"
 #include "devices/emulator/scheduler/group_runner.h"
@@ -82,19 +83,17 @@ class Launch {
 
   // Each run that is undone says what the next must do more closely.
   LaunchResult RunIn(Order order) {
-    bool describes_races = plan_.has_copies;  // The screen knows nothing of them.
-    for (unsigned threads = ThreadsWorthStarting(); !describes_races;) {
+    races_ = plan_.has_copies ? Races::kEverywhere : Races::kNowhere;  // The screens know nothing of copies.
+    for (unsigned threads = ThreadsWorthStarting(); races_ == Races::kNowhere;) {
       LaunchResult result = RunQuickly(order, threads);
       if (suspicions_ == 0) return result;
       Undo();
-      describes_races = Suspects(Suspicion::kRace);
       if (Suspects(Suspicion::kFault)) break;
       if (Suspects(Suspicion::kContention)) threads = 1;
     }
     for (;;) {
-      if (std::optional<LaunchResult> result = RunAndReport(order, describes_races)) return std::move(*result);
+      if (std::optional<LaunchResult> result = RunAndReport(order)) return std::move(*result);
       Undo();
-      describes_races |= Suspects(Suspicion::kRace);
       if (suspicions_ != 0) continue;
       keeps_set_bits_ = true;
       bindings_ = Bindings(kernel_, arguments_, keeps_set_bits_);
@@ -103,6 +102,9 @@ class Launch {
 
   void Undo() {
     footprint_.Undo();
+    // An atomic in global memory may order local memory.
+    if (Suspects(Suspicion::kLocalRace)) races_ = plan_.communicates ? Races::kEverywhere : Races::kInLocalMemory;
+    if (Suspects(Suspicion::kGlobalRace)) races_ = Races::kEverywhere;
     kernel_.history.overlaps_in_local |= Suspects(Suspicion::kLocalOverlap);
     kernel_.history.overlaps_in_global |= Suspects(Suspicion::kGlobalOverlap);
   }
@@ -128,9 +130,8 @@ class Launch {
   }
 
   // A group that may wait for an earlier one must come after it.
-  uint64_t GroupAt(uint64_t turn, uint64_t count, Order order) const {
-    return order == Order::kForwards || plan_.yields ? turn : count - 1 - turn;
-  }
+  bool RunsGroupsBackwards(Order order) const { return order == Order::kBackwards && !plan_.yields; }
+  static uint64_t GroupAt(uint64_t turn, uint64_t count, bool backwards) { return backwards ? count - 1 - turn : turn; }
 
   static LaunchResult Finish(const GroupRunner& runner, const KernelCode& code, Report& report,
                              std::string printed) {
@@ -156,14 +157,14 @@ class Launch {
       auto runner = std::make_unique<GroupRunner>(plan_, code, launch, TheWorkspace().threads[thread], order);
       std::string text;
       uint64_t turn = 0, end = 0;
-      const auto next = [&]() -> std::optional<uint64_t> {
+      const auto next = [&, count, backwards = RunsGroupsBackwards(order)]() -> std::optional<uint64_t> {
         if (turn == end) {
           const std::lock_guard lock(mutex);
           if (!text.empty()) printed[turn] = std::exchange(text, {});
           turn = std::min(next_batch.fetch_add(batch), count);
           end = std::min(turn + batch, count);
         }
-        return turn < end ? std::optional(GroupAt(turn++, count, order)) : std::nullopt;
+        return turn < end ? std::optional(GroupAt(turn++, count, backwards)) : std::nullopt;
       };
       {
         const FloatMode mode(plan_.flushes_denormals, plan_.rounds_to_zero);
@@ -188,13 +189,12 @@ class Launch {
   }
 
   // Nothing where the screen suspects a race, or the kernel stores unset bits to memory that has no set bits.
-  std::optional<LaunchResult> RunAndReport(Order order, bool describes_races) {
+  std::optional<LaunchResult> RunAndReport(Order order) {
+    const bool describes_races = races_ != Races::kNowhere;
     // In lockstep, a work-item that waits for its neighbour would wait for ever.
     const bool in_lockstep = describes_races && range_.lockstep_width > 1 && !plan_.communicates && !plan_.has_copies;
     const KernelCode& code = kernel_.compile(bindings_.modes(), in_lockstep ? Tier::kLockstep : Tier::kReporting);
-    const size_t cell_count = describes_races ? bindings_.cell_count() : 0;
-    const Pages cells(cell_count * sizeof(Cell), Pages::Use::kSparse), history(cell_count * sizeof(History), Pages::Use::kSparse);
-    if (describes_races) bindings_.PlaceCells(reinterpret_cast<Cell*>(cells.data()), reinterpret_cast<History*>(history.data()));
+    const std::vector<Pages> cells = bindings_.GiveCells(describes_races, races_ == Races::kEverywhere);
     Group launch = Start(code, 1);
     Report report(plan_.name, kernel_.locate);
     report.trail = {.follows_stores = order == Order::kForwards, .may_ask_again = !keeps_set_bits_};
@@ -207,7 +207,7 @@ class Launch {
     const FloatMode mode(plan_.flushes_denormals, plan_.rounds_to_zero);
     const uint64_t count = GroupCount(launch);
     uint64_t turn = 0;
-    runner.Run([&] { return turn < count && !report.trail.asks_again ? std::optional(GroupAt(turn++, count, order)) : std::nullopt; }, printed);
+    runner.Run([&] { return turn < count && !report.trail.asks_again ? std::optional(GroupAt(turn++, count, RunsGroupsBackwards(order))) : std::nullopt; }, printed);
     if (suspicions_ != 0 || report.trail.asks_again) return std::nullopt;
     return Finish(runner, code, report, std::move(printed));
   }
@@ -218,6 +218,7 @@ class Launch {
   const Range& range_;
   Bindings bindings_;
   bool keeps_set_bits_ = false;
+  enum class Races { kNowhere, kInLocalMemory, kEverywhere } races_ = Races::kNowhere;  // Where they are described.
   Footprint& footprint_ = TheWorkspace().footprint;
   std::atomic<uint8_t> suspicions_ = 0;
 };
@@ -227,6 +228,8 @@ class Launch {
 LaunchResult RunKernel(const Kernel& kernel, std::span<const Argument> arguments, const Range& range) {
   if (range.global[0] * range.global[1] * range.global[2] == 0) return {};
   const std::lock_guard lock(TheWorkspace().mutex);
+  std::optional<SteadyPulse> pulse;
+  if (kernel.plan.is_sure_to_end) pulse.emplace();
   return Launch(kernel, arguments, range).Run();
 }
 
