@@ -1,5 +1,8 @@
 #include "core/cache_entry.h"
 
+#include <algorithm>
+#include <array>
+
 #include "core/error.h"
 #include "core/text.h"
 
@@ -22,6 +25,11 @@ std::optional<std::string> ReadCacheEntry(const Path& path) {
 
 void WriteCacheEntry(const Path& path, const std::string& bytes) {
   Guarded([&] { WriteFile(path, Hash(bytes) + bytes); }, [](const char* /*why*/) {});
+}
+
+bool MayDependOnOutside(std::string_view text) {
+  return std::ranges::any_of(std::array{"include", "#import", "embed", "__DATE__", "__TIME"},
+                             [&](const char* word) { return Contains(text, word); });
 }
 
 }  // namespace kcheck

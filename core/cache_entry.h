@@ -13,4 +13,7 @@ std::optional<std::string> ReadCacheEntry(const Path& path);
 // A failure only costs the same work next time, and is ignored.
 void WriteCacheEntry(const Path& path, const std::string& bytes);
 
+// Whether what a compiler makes of this source, or with these options, may depend on files or on the clock.
+bool MayDependOnOutside(std::string_view text);
+
 }  // namespace kcheck

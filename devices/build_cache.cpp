@@ -50,6 +50,14 @@ Path BuildCache::DefaultFolder() {
   return home != nullptr && *home == '/' ? Path(home) / ".cache" / "kcheck" : Path();
 }
 
+std::string BuildCache::Recall(const std::string& question) {
+  return DefaultFolder().empty() ? "" : ReadCacheEntry(DefaultFolder() / kProgramsFolder / Hash(question)).value_or("");
+}
+
+void BuildCache::Remember(const std::string& question, const std::string& answer) {
+  if (!DefaultFolder().empty()) WriteCacheEntry(DefaultFolder() / kProgramsFolder / Hash(question), answer);
+}
+
 BuildCache::BuildCache(Path folder) : folder_(std::move(folder)) {
   std::error_code error;
   if (!folder_.empty()) fs::create_directories(PoclFolder(), error);

@@ -22,10 +22,14 @@ class BuildCache {
   // $XDG_CACHE_HOME/kcheck, else ~/.cache/kcheck.
   static Path DefaultFolder();
 
+  // What an offline compiler answered to the same `question`, which must name its build. Empty for none.
+  static std::string Recall(const std::string& question);
+  static void Remember(const std::string& question, const std::string& answer);
+
   // Where the folder cannot be made, a temporary one serves for this run.
   explicit BuildCache(Path folder);
 
-  Path ProgramsFolder() const { return folder_ / "programs"; }
+  Path ProgramsFolder() const { return folder_ / kProgramsFolder; }
   Path PoclFolder() const { return folder_ / "pocl"; }
 
   // Null where there is none, or it is damaged.
@@ -45,6 +49,8 @@ class BuildCache {
   void TrimNowAndThen() const;
 
  private:
+  static constexpr const char* kProgramsFolder = "programs";
+
   Path EntryPath(const Job& job, const Profile& device) const;
 
   std::optional<TemporaryFolder> substitute_;

@@ -8,10 +8,12 @@
 #include <nlohmann/json.hpp>
 
 #include "core/build_options.h"
+#include "core/cache_entry.h"
 #include "core/error.h"
 #include "core/features.h"
 #include "core/text.h"
 #include "core/version.h"
+#include "devices/build_cache.h"
 
 namespace kcheck {
 namespace {
@@ -36,6 +38,20 @@ KernelFigures FiguresFromJson(const nlohmann::json& needs) {
   std::stable_sort(figures.local_arrays.begin(), figures.local_arrays.end(),
                    [](const LocalArray& a, const LocalArray& b) { return a.bytes > b.bytes; });
   return figures;
+}
+
+// Runs one of kcheck's own tools, whose output depends on nothing else, unless it has succeeded so before.
+Finished RunTool(const Command& command, double seconds, const std::string& input) {
+  std::error_code absent;
+  const auto built = std::filesystem::last_write_time(command.argv[0], absent).time_since_epoch().count();
+  const std::string question = fmt::format("{} {} {} {}", Version(), built, Hash(input), fmt::join(command.argv, "\n"));
+  // What it printed to its standard error, a zero and its output.
+  const std::string answer = BuildCache::Recall(question);
+  if (const size_t end = answer.find('\0'); end != std::string::npos)
+    return {.output = answer.substr(end + 1), .errors = answer.substr(0, end)};
+  Finished finished = RunToEnd(command, seconds, input);
+  if (finished.exit.ok() && !Contains(finished.errors, {"\0", 1})) BuildCache::Remember(question, finished.errors + '\0' + finished.output);
+  return finished;
 }
 
 // As kcheck-inspect takes them.
@@ -93,7 +109,9 @@ Finished RunClang(const Job& job, const Profile& board, Features features,
   if (std::ranges::none_of(target, [](const std::string& word) { return word.starts_with("-W"); }))
     command.argv.emplace_back("-w");
   const std::string macros = FeatureMacros(features == Features::kAll ? Profile{} : board, {});
-  Finished finished = RunToEnd(command, kOfflineBuildSeconds, macros + job.source);
+  Finished finished = MayDependOnOutside(job.source) || MayDependOnOutside(job.options)
+                          ? RunToEnd(command, kOfflineBuildSeconds, macros + job.source)
+                          : RunTool(command, kOfflineBuildSeconds, macros + job.source);
   // The driver catches its front end's death, and exits as a shell would.
   if (finished.exit.code > 1)
     finished.exit = {.signal = finished.exit.code > 128 ? finished.exit.code - 128 : SIGABRT};
@@ -119,7 +137,7 @@ Inspection InspectSource(const Job& job, const Profile& board, Features features
   Inspection inspection{.outcome = AsBuildOutcome("clang", built.exit, built.errors)};
   if (!built.exit.ok()) return inspection;
 
-  const Finished read = RunToEnd({.argv = {CompanionPath("kcheck-inspect"), "needs",
+  const Finished read = RunTool({.argv = {CompanionPath("kcheck-inspect"), "needs",
                                            board.watchdog_milliseconds ? LaunchesAsJson(job) : "[]"}},
                                  kOfflineBuildSeconds, built.output);
   if (!read.exit.ok()) {
@@ -150,7 +168,7 @@ std::map<std::string, AllocatedRegisters> AllocateRegisters(const Job& job, cons
   std::map<std::string, AllocatedRegisters> kernels;
   if (!built.exit.ok()) return kernels;
   const Finished read =
-      RunToEnd({.argv = {CompanionPath("kcheck-inspect"), "registers"}}, kAllocatorSeconds, built.output);
+      RunTool({.argv = {CompanionPath("kcheck-inspect"), "registers"}}, kAllocatorSeconds, built.output);
   if (!read.exit.ok()) return kernels;
   const nlohmann::json report = nlohmann::json::parse(read.output);
   for (const auto& [kernel, counts] : report.items()) {

@@ -7,6 +7,9 @@
 #include <memory>
 #include <mutex>
 
+#include "core/cache_entry.h"
+#include "core/version.h"
+#include "devices/build_cache.h"
 #include "core/text.h"
 #include "devices/compilers/clang.h"
 #include "devices/mesa/trees.h"
@@ -114,7 +117,10 @@ Build ReadAnswer(std::string_view printed, const Exit& exit) {
 Build Compile(const std::string& gpu, const std::string& source, const std::string& options, double seconds) {
   static ServerPool pool;
   const Deadline deadline = After(seconds);
-  std::string printed;
+  const bool is_kept = !MayDependOnOutside(source) && !MayDependOnOutside(options);
+  const std::string question = fmt::format("{} Mesa {} {} {} {}", kcheck::Version(), Version(gpu), gpu, Hash(source), options);
+  std::string printed = is_kept ? BuildCache::Recall(question) : "";
+  if (!printed.empty()) return ReadAnswer(printed, {});
   std::unique_ptr<Child> server = pool.Take(gpu);
   if (!server) {
     server = std::make_unique<Child>(ServerCommand(gpu));
@@ -132,7 +138,9 @@ Build Compile(const std::string& gpu, const std::string& source, const std::stri
     return ReadAnswer(printed, exit);
   }
   pool.Keep(gpu, std::move(server));
-  return ReadAnswer(printed, {});
+  Build build = ReadAnswer(printed, {});
+  if (is_kept && build.outcome.clean()) BuildCache::Remember(question, printed);
+  return build;
 }
 
 }  // namespace kcheck::mesa

@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "core/cache_entry.h"
 #include "core/features.h"
 #include "core/profile_json.h"
 #include "core/text.h"
@@ -190,9 +191,7 @@ std::unique_ptr<llvm::Module> ReadBitcode(llvm::LLVMContext& context, const std:
 
 BuildResult Build(const Profile& board, std::string_view source, std::string_view options) {
   const auto build = [&] { return FromSource(board, source, options, {}, Program::Kind::kExecutable); };
-  // Files and the clock are not in the key.
-  const auto mentions = [&](std::string_view word) { return Contains(source, word) || Contains(options, word); };
-  if (!HasCache() || std::ranges::any_of(std::array{"include", "import", "embed", "__DATE__", "__TIME"}, mentions)) return build();
+  if (!HasCache() || MayDependOnOutside(source) || MayDependOnOutside(options)) return build();
   std::error_code ignored;
   const std::string key = Join({ProfileToJson(board), std::filesystem::current_path(ignored), std::string(options), Hash(source)}, {"\0", 1});
   // The log, a zero and the binary.

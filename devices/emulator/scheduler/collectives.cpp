@@ -6,14 +6,18 @@
 namespace kcheck::emulator {
 namespace {
 
-Lane PartOf(const Gang& gang, unsigned lane, const Site& site) {
+// In place: a copy of its narrow fields would stall.
+[[gnu::always_inline]] inline void TakePart(const Gang& gang, unsigned lane, const Site& site, Lane& part) {
   const auto number = [&](const Words* words) {
     return words == nullptr ? 0 : words[0][lane] | (site.size == 8 ? uint64_t{words[1][lane]} << 32 : 0);
   };
-  return {number(gang.value), number(gang.unset), static_cast<uint32_t>(gang.operands[lane]), true};
+  part.value = number(gang.value);
+  part.unset = number(gang.unset);
+  part.operand = gang.operands[lane];
+  part.active = true;
 }
 
-void GiveResult(const Lane& result, Gang& gang, unsigned lane, const Site& site) {
+[[gnu::always_inline]] inline void GiveResult(const Lane& result, Gang& gang, unsigned lane, const Site& site) {
   if (result.unset != 0 && !site.follows_unset) gang.first.group->Raise(Suspicion::kFault);
   Words* word = gang.result;
   for (const uint64_t number : {result.value, result.unset}) {
@@ -34,7 +38,8 @@ bool BroadcastAtOnce(const Gang& first, std::span<Gang> gangs, const Site& site)
     if (source - gang.first.number <= LastLane(gang.lanes)) giver = &gang;
   }
   if (giver == nullptr) return false;
-  const Lane result = PartOf(*giver, source - giver->first.number, site);
+  Lane result;
+  TakePart(*giver, source - giver->first.number, site, result);
   for (Gang& gang : gangs) GiveResult(result, gang, 0, site);
   return true;
 }
@@ -46,9 +51,10 @@ void RunCollective(const Gang& first, std::span<Gang> gangs, std::vector<Lane>& 
   if (BroadcastAtOnce(first, gangs, site)) return;
   const auto index = [&](const Gang& gang, unsigned lane) { return gang.first.number - gangs[0].first.number + lane; };
   const auto present = [&](const Gang& gang) { return gang.waits_at == first.waits_at ? gang.waiting : 0; };
-  lanes.assign(index(gangs.back(), LastLane(gangs.back().lanes)) + 1, {});
+  lanes.resize(index(gangs.back(), LastLane(gangs.back().lanes)) + 1);
+  for (Lane& lane : lanes) lane.active = false;
   for (const Gang& gang : gangs)
-    ForEachLane(present(gang), [&](unsigned lane) { lanes[index(gang, lane)] = PartOf(gang, lane, site); });
+    ForEachLane(present(gang), [&](unsigned lane) { TakePart(gang, lane, site, lanes[index(gang, lane)]); });
   const std::string_view fault = Combine(first.operation, lanes);
   if (!fault.empty()) ReportDisagreement(first, fault);
   for (Gang& gang : gangs) {
