@@ -51,7 +51,9 @@ Path BuildCache::DefaultFolder() {
 }
 
 std::string BuildCache::Recall(const std::string& question) {
-  return DefaultFolder().empty() ? "" : ReadCacheEntry(DefaultFolder() / kProgramsFolder / Hash(question)).value_or("");
+  return DefaultFolder().empty()
+             ? ""
+             : ReadCacheEntry(DefaultFolder() / kProgramsFolder / Hash(question)).value_or("");
 }
 
 void BuildCache::Remember(const std::string& question, const std::string& answer) {

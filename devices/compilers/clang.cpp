@@ -44,13 +44,15 @@ KernelFigures FiguresFromJson(const nlohmann::json& needs) {
 Finished RunTool(const Command& command, double seconds, const std::string& input) {
   std::error_code absent;
   const auto built = std::filesystem::last_write_time(command.argv[0], absent).time_since_epoch().count();
-  const std::string question = fmt::format("{} {} {} {}", Version(), built, Hash(input), fmt::join(command.argv, "\n"));
+  const std::string question =
+      fmt::format("{} {} {} {}", Version(), built, Hash(input), fmt::join(command.argv, "\n"));
   // What it printed to its standard error, a zero and its output.
   const std::string answer = BuildCache::Recall(question);
   if (const size_t end = answer.find('\0'); end != std::string::npos)
     return {.output = answer.substr(end + 1), .errors = answer.substr(0, end)};
   Finished finished = RunToEnd(command, seconds, input);
-  if (finished.exit.ok() && !Contains(finished.errors, {"\0", 1})) BuildCache::Remember(question, finished.errors + '\0' + finished.output);
+  if (finished.exit.ok() && !Contains(finished.errors, {"\0", 1}))
+    BuildCache::Remember(question, finished.errors + '\0' + finished.output);
   return finished;
 }
 
@@ -138,8 +140,8 @@ Inspection InspectSource(const Job& job, const Profile& board, Features features
   if (!built.exit.ok()) return inspection;
 
   const Finished read = RunTool({.argv = {CompanionPath("kcheck-inspect"), "needs",
-                                           board.watchdog_milliseconds ? LaunchesAsJson(job) : "[]"}},
-                                 kOfflineBuildSeconds, built.output);
+                                          board.watchdog_milliseconds ? LaunchesAsJson(job) : "[]"}},
+                                kOfflineBuildSeconds, built.output);
   if (!read.exit.ok()) {
     inspection.outcome.end = Outcome::End::kLost;
     inspection.outcome.log = fmt::format("kcheck-inspect {}: {}", Describe(read.exit), read.errors);

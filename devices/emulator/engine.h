@@ -80,6 +80,7 @@ struct LaunchResult {
       sources;  // Those that they cite, by hash. They live with the program.
   // With findings: all that it may have changed, until the next launch.
   std::vector<Overwritten> overwritten;
+  unsigned gang_width = 1;  // In the run that gave this result.
   std::string printed;      // By printf, in the order of the groups.
   std::string unsupported;  // What the emulator lacks to run this kernel. If not empty, nothing ran.
 };

@@ -63,10 +63,13 @@ void GatherEight(Address address, uint32_t* words, size_t row) {
     const Eight all = {piece(0), piece(1), piece(2), piece(3), piece(4), piece(5), piece(6), piece(7)};
     std::memcpy(words, &all, sizeof all);
   } else {
-    const auto two = [&](unsigned lane) { return __builtin_shufflevector(piece(lane), piece(lane + 4), 0, 1, 2, 3, 4, 5, 6, 7); };
+    const auto two = [&](unsigned lane) {
+      return __builtin_shufflevector(piece(lane), piece(lane + 4), 0, 1, 2, 3, 4, 5, 6, 7);
+    };
     const Rows rows = Transposed({two(0), two(1), two(2), two(3)});
 #pragma GCC unroll 4
-    for (size_t word = 0; word < (kPiece + 3) / 4; ++word) std::memcpy(words + word * row, &rows[word], sizeof(Eight));
+    for (size_t word = 0; word < (kPiece + 3) / 4; ++word)
+      std::memcpy(words + word * row, &rows[word], sizeof(Eight));
   }
   if constexpr (kFrom + kPiece < kSize) GatherEight<kSize, kFrom + kPiece>(address, words + 4 * row, row);
 }
@@ -76,19 +79,22 @@ void ScatterEight(Address address, const uint32_t* words, size_t row) {
   constexpr size_t kPiece = std::min<size_t>(kSize - kFrom, 16);
   Rows rows = {};
 #pragma GCC unroll 4
-  for (size_t word = 0; word < (kPiece + 3) / 4; ++word) std::memcpy(&rows[word], words + word * row, sizeof(Eight));
+  for (size_t word = 0; word < (kPiece + 3) / 4; ++word)
+    std::memcpy(&rows[word], words + word * row, sizeof(Eight));
   rows = Transposed(rows);
 #pragma GCC unroll 8
   for (unsigned lane = 0; lane < 8; ++lane) {
     const Eight two = rows[lane % 4];
-    const Four piece = lane < 4 ? __builtin_shufflevector(two, two, 0, 1, 2, 3) : __builtin_shufflevector(two, two, 4, 5, 6, 7);
-    std::memcpy(Pointer(address(lane) + kFrom), kPiece <= 4 ? static_cast<const void*>(words + lane) : &piece, kPiece);
+    const Four piece = lane < 4 ? __builtin_shufflevector(two, two, 0, 1, 2, 3)
+                                : __builtin_shufflevector(two, two, 4, 5, 6, 7);
+    std::memcpy(Pointer(address(lane) + kFrom), kPiece <= 4 ? static_cast<const void*>(words + lane) : &piece,
+                kPiece);
   }
   if constexpr (kFrom + kPiece < kSize) ScatterEight<kSize, kFrom + kPiece>(address, words + 4 * row, row);
 }
 
-// Calls `move` for each eight lanes, with the first of them and a function that gives a lane's address. Lanes that
-// take no part get `idle`, which spares a branch for each.
+// Calls `move` for each eight lanes, with the first of them and a function that gives a lane's address. Lanes
+// that take no part get `idle`, which spares a branch for each.
 template <typename Move>
 void ForEachEight(LaneMask mask, LaneNumbers addresses, const std::byte* idle, Move move) {
   for (unsigned first = 0; mask != 0; first += 8, mask >>= 8) {
@@ -108,18 +114,22 @@ void ForEachEight(LaneMask mask, LaneNumbers addresses, const std::byte* idle, M
 }
 
 template <size_t kSize>
-KCHECK_FOR_WIDE_VECTORS void Gather(unsigned width, LaneMask mask, uint64_t first, uint64_t stride, const uint64_t* each, Words* value) {
+KCHECK_FOR_WIDE_VECTORS void Gather(unsigned width, LaneMask mask, uint64_t first, uint64_t stride,
+                                    const uint64_t* each, Words* value) {
   static constexpr std::array<std::byte, kSize> kZeros = {};
   ForEachEight(mask, {first, stride, each}, kZeros.data(), [&](unsigned lane, auto address) {
-    GatherEight<kSize>(address, &value[lane / kUsualWidth][lane % kUsualWidth], size_t{WordsInRow(width)} * kUsualWidth);
+    GatherEight<kSize>(address, &value[lane / kUsualWidth][lane % kUsualWidth],
+                       size_t{WordsInRow(width)} * kUsualWidth);
   });
 }
 
 template <size_t kSize>
-KCHECK_FOR_WIDE_VECTORS void Scatter(unsigned width, LaneMask mask, uint64_t first, uint64_t stride, const uint64_t* each, const Words* value) {
+KCHECK_FOR_WIDE_VECTORS void Scatter(unsigned width, LaneMask mask, uint64_t first, uint64_t stride,
+                                     const uint64_t* each, const Words* value) {
   std::array<std::byte, kSize> dropped;
   ForEachEight(mask, {first, stride, each}, dropped.data(), [&](unsigned lane, auto address) {
-    ScatterEight<kSize>(address, &value[lane / kUsualWidth][lane % kUsualWidth], size_t{WordsInRow(width)} * kUsualWidth);
+    ScatterEight<kSize>(address, &value[lane / kUsualWidth][lane % kUsualWidth],
+                        size_t{WordsInRow(width)} * kUsualWidth);
   });
 }
 
@@ -133,10 +143,12 @@ constexpr Movers MoversOf() {
 
 const std::array<Movers, 129> kMovers = []<size_t... kSizes>(std::index_sequence<kSizes...>) {
   return std::array{MoversOf<kSizes>()...};
-}(std::make_index_sequence<129>());
+}
+(std::make_index_sequence<129>());
 
 void CopyLane(const Words* value, unsigned width, unsigned lane, size_t size, std::byte* to) {
-  for (value += lane / kUsualWidth; size >= 4; size -= 4, to += 4, value += WordsInRow(width)) std::memcpy(to, &(*value)[lane % kUsualWidth], 4);
+  for (value += lane / kUsualWidth; size >= 4; size -= 4, to += 4, value += WordsInRow(width))
+    std::memcpy(to, &(*value)[lane % kUsualWidth], 4);
   if (size != 0) std::memcpy(to, &(*value)[lane % kUsualWidth], size);
 }
 

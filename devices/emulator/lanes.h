@@ -34,8 +34,8 @@ void ForEachLane(LaneMask mask, Visit visit) {
   for (; mask != 0; mask &= mask - 1) visit(FirstLane(mask));
 }
 
-// One 32-bit word of each lane's value. A longer value takes several of these in a row, and in a wider gang so
-// does each word.
+// One 32-bit word of each lane's value. A longer value takes several of these in a row, and in a wider gang
+// so does each word.
 using Words = std::array<uint32_t, kUsualWidth>;
 constexpr unsigned WordsInRow(unsigned width) { return (width + kUsualWidth - 1) / kUsualWidth; }
 
@@ -57,8 +57,10 @@ constexpr bool IsSizeOfType(size_t size) {
 }
 
 // These take the parts of LaneNumbers, as addresses. `mask` is not empty. Gather gives other lanes any value.
-using GatherFunction = void (*)(unsigned width, LaneMask mask, uint64_t first, uint64_t stride, const uint64_t* each, Words* value);
-using ScatterFunction = void (*)(unsigned width, LaneMask mask, uint64_t first, uint64_t stride, const uint64_t* each, const Words* value);
+using GatherFunction = void (*)(unsigned width, LaneMask mask, uint64_t first, uint64_t stride,
+                                const uint64_t* each, Words* value);
+using ScatterFunction = void (*)(unsigned width, LaneMask mask, uint64_t first, uint64_t stride,
+                                 const uint64_t* each, const Words* value);
 struct Movers {
   GatherFunction gather;
   ScatterFunction scatter;

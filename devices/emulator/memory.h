@@ -84,7 +84,7 @@ class Memory {
   Pages set_bits_;
   std::byte* data_;
   size_t size_;
-  size_t set_prefix_ = 0;  // So many leading bytes are known to be set.
+  size_t set_prefix_ = 0;                // So many leading bytes are known to be set.
   std::map<size_t, size_t> set_ranges_;  // Some later ones that are too: their ends, by their starts.
   bool shared_ = false;
   // For each byte, its last unset store in `stores_`, counted from 1.

@@ -1,5 +1,5 @@
-// While one of these lives, the emulator's pulse (core/emulator_pulse.h) goes on. It is for work that may be long,
-// but is sure to end.
+// While one of these lives, the emulator's pulse (core/emulator_pulse.h) goes on. It is for work that may be
+// long, but is sure to end.
 #pragma once
 
 namespace kcheck::emulator {

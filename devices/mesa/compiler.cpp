@@ -8,9 +8,9 @@
 #include <mutex>
 
 #include "core/cache_entry.h"
+#include "core/text.h"
 #include "core/version.h"
 #include "devices/build_cache.h"
-#include "core/text.h"
 #include "devices/compilers/clang.h"
 #include "devices/mesa/trees.h"
 
@@ -118,7 +118,8 @@ Build Compile(const std::string& gpu, const std::string& source, const std::stri
   static ServerPool pool;
   const Deadline deadline = After(seconds);
   const bool is_kept = !MayDependOnOutside(source) && !MayDependOnOutside(options);
-  const std::string question = fmt::format("{} Mesa {} {} {} {}", kcheck::Version(), Version(gpu), gpu, Hash(source), options);
+  const std::string question =
+      fmt::format("{} Mesa {} {} {} {}", kcheck::Version(), Version(gpu), gpu, Hash(source), options);
   std::string printed = is_kept ? BuildCache::Recall(question) : "";
   if (!printed.empty()) return ReadAnswer(printed, {});
   std::unique_ptr<Child> server = pool.Take(gpu);

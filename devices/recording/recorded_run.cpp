@@ -28,7 +28,8 @@ std::vector<std::string> PrepareRecording(const std::vector<std::string>& progra
     cache.TrimNowAndThen();
     std::error_code ignored;  // The program then builds all anew.
     std::filesystem::create_directory(cache.ProgramsFolder(), ignored);
-    std::filesystem::create_directory_symlink(cache.ProgramsFolder(), recording / kEmulatorCacheLink, ignored);
+    std::filesystem::create_directory_symlink(cache.ProgramsFolder(), recording / kEmulatorCacheLink,
+                                              ignored);
   }
   if (settings.board) WriteFile(recording / kEmulatedBoardFile, ProfileToJson(*settings.board));
   for (const std::string& name : settings.stand_ins) words.insert(words.end(), {"--stand-in", name});

@@ -1,9 +1,12 @@
 // Formats, addressing and filtering, on images in plain memory. This file stands in for the engine.
 #include <CL/cl.h>
+#include <CL/cl_half.h>
 #include <gmock/gmock.h>
 
 #include <bit>
+#include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "devices/emulator/builtins/host_images.h"
 
@@ -12,20 +15,25 @@ namespace {
 
 std::vector<std::byte> image_bytes;
 std::vector<std::vector<int64_t>> image_faults;
+std::vector<std::string> image_misuses;
 
 }  // namespace
 
-void AccessImage(const ImageArgument& image, uint64_t offset, void* pixel, bool write) {
-  ASSERT_LE(offset + image.layout.pixel_bytes, image_bytes.size());
-  void* place = image_bytes.data() + offset;
-  std::memcpy(write ? place : pixel, write ? pixel : place, image.layout.pixel_bytes);
+void ReadPixels(const ImageCall& call, LaneMask mask, const uint64_t* offsets, Words* pixels) {
+  ASSERT_EQ(mask, 1U);
+  ASSERT_LE(offsets[0] + call.image.layout.pixel_bytes, image_bytes.size());
+  std::memcpy(pixels, &image_bytes[offsets[0]], sizeof(uint32_t));
 }
 
-void ReportImageFault(const ImageArgument&, std::span<const int64_t> coordinates, bool) {
+void WritePixels(const ImageCall&, LaneMask, const uint64_t*, const Words*) {
+  ADD_FAILURE() << "a pixel is written";
+}
+
+void ReportImageFault(const ImageCall&, std::span<const int32_t> coordinates) {
   image_faults.emplace_back(coordinates.begin(), coordinates.end());
 }
 
-void ReportImageMisuse(const ImageArgument&, std::string_view reason, bool) { ADD_FAILURE() << reason; }
+void ReportImageMisuse(const ImageCall&, std::string_view reason) { image_misuses.emplace_back(reason); }
 
 namespace builtins {
 namespace {
@@ -48,7 +56,9 @@ uint64_t EncodedReals(const ImageLayout& format, const Reals& colour) {
 }
 
 Reals Decoded(const ImageLayout& format, uint64_t bits) {
-  return std::bit_cast<Reals>(DecodePixel(format, std::bit_cast<Pixel>(std::array<uint64_t, 2>{bits})));
+  Colours pixels = {Words{static_cast<uint32_t>(bits)}, Words{static_cast<uint32_t>(bits >> 32)}};
+  DecodePixels(format, pixels);
+  return std::bit_cast<Reals>(Colour{pixels[0][0], pixels[1][0], pixels[2][0], pixels[3][0]});
 }
 
 TEST(Pixels, NormalisedChannelsRoundToEvenAndSaturate) {
@@ -71,6 +81,15 @@ TEST(Pixels, OrdersPlaceTheirChannels) {
   EXPECT_EQ(EncodedReals(Format(CL_RGB, CL_UNORM_INT_101010), {1, 0, 0}), 0x3ff00000U);
 }
 
+TEST(Pixels, EveryHalfBecomesItsFloat) {
+  for (uint32_t half = 0; half <= UINT16_MAX; ++half) {
+    const float decoded = Decoded(Format(CL_R, CL_HALF_FLOAT), half)[0], right = cl_half_to_float(half);
+    ASSERT_TRUE(std::isnan(right) ? std::isnan(decoded)
+                                  : std::bit_cast<uint32_t>(decoded) == std::bit_cast<uint32_t>(right))
+        << half;
+  }
+}
+
 TEST(Pixels, SrgbLeavesAlphaLinear) {
   EXPECT_THAT(Decoded(Format(CL_sRGBA, CL_UNORM_INT8), 0x80000080),
               ElementsAre(FloatNear(0.21586f, 1e-5f), 0, 0, FloatNear(0.50196f, 1e-5f)));
@@ -84,12 +103,16 @@ class Sampling : public testing::Test {
     const auto bytes = std::as_bytes(std::span(values));
     image_bytes.assign(bytes.begin(), bytes.end());
     image_faults.clear();
+    image_misuses.clear();
   }
 
+  void TearDown() override { EXPECT_THAT(image_misuses, testing::IsEmpty()); }
+
   float Red(uint32_t sampler, float x, float y) const {
-    Colour colour;
-    SampleImage(&image_, Components::kFloats, sampler, x, y, 0, &colour);
-    return std::bit_cast<float>(colour[0]);
+    const Points<float> at = {{{x}, {y}}};
+    Colours colours;
+    SampleImage(nullptr, 1, 0, &image_, Components::kFloats, sampler, &at, &colours);
+    return std::bit_cast<float>(colours[0][0]);
   }
 
   ImageArgument image_{.layout = {CL_MEM_OBJECT_IMAGE2D, CL_R, CL_FLOAT, 4, {4, 2, 1}, 1, 20, 20}};
@@ -100,8 +123,15 @@ TEST_F(Sampling, EachAddressingModeHasItsOwnOutside) {
   EXPECT_EQ(Red(kBorder, 4, 0), 0);
   EXPECT_EQ(Red(kRepeat | kNormalized, 1.3f, -0.25f), 60);
   EXPECT_EQ(Red(kMirror | kNormalized, 1.3f, -0.25f), 30);
-  EXPECT_EQ(Red(kEdge, NAN, INFINITY), 50);
   EXPECT_THAT(image_faults, testing::IsEmpty());
+}
+
+TEST_F(Sampling, WhatOpenClLeavesUndefinedIsAMisuse) {
+  EXPECT_EQ(Red(kEdge, NAN, 1e30f), 50);
+  Red(kRepeat, 1, 1);
+  EXPECT_THAT(
+      std::exchange(image_misuses, {}),
+      ElementsAre("a coordinate is NaN or infinite", "a sampler that repeats needs normalised coordinates"));
 }
 
 TEST_F(Sampling, LinearFilteringWeighsNeighbours) {
@@ -113,8 +143,9 @@ TEST_F(Sampling, LinearFilteringWeighsNeighbours) {
 
 TEST_F(Sampling, LeavingTheImageWithoutAddressingIsAFault) {
   Red(kNone, 4, 0);
-  const Colour colour = {};
-  WriteImage(&image_, Components::kFloats, 0, -1, 0, &colour);
+  const Points<int32_t> at = {{{0}, {-1}}};
+  const Colours colours = {};
+  WriteImage(nullptr, 1, 0, &image_, Components::kFloats, &at, &colours);
   EXPECT_THAT(image_faults, ElementsAre(ElementsAre(4, 0), ElementsAre(0, -1)));
 }
 

@@ -162,8 +162,9 @@ Range RangeOf(const Kernel& kernel, cl_uint dimensions, const size_t* offset, co
   }
   const KernelSignature& signature = kernel.signature();
   if (board.has_lockstep()) {
-    range.lockstep_width = signature.required_sub_group_size != 0 ? signature.required_sub_group_size
-                                                                  : std::ranges::min(board.profile().sub_group_sizes);
+    range.lockstep_width = signature.required_sub_group_size != 0
+                               ? signature.required_sub_group_size
+                               : std::ranges::min(board.profile().sub_group_sizes);
   }
   if (local == nullptr)
     range.local = signature.required_local[0] != 0 ? signature.required_local : ChooseLocal(range.global);

@@ -184,10 +184,10 @@ Value* Meet(Body& b, Meeting meeting, Collective collective, Value* value, Value
   Type* bits = b.getIntNTy(value->getType()->getPrimitiveSizeInBits());
   Type* word = bits->getIntegerBitWidth() > 32 ? b.getInt64Ty() : b.getInt32Ty();
   const bool uniform = collective.extent == Extent::kAll && collective.operation != Operation::kShuffle;
-  llvm::CallInst* result =
-      b.Call("__kcheck_collective." + llvm::Twine(word->getIntegerBitWidth()), word,
-             {b.getInt32(static_cast<uint32_t>(meeting)), b.getInt1(uniform), b.getInt32(collective.Pack()),
-              b.CreateZExt(b.CreateBitCast(value, bits), word), b.CreateZExtOrTrunc(operand, b.getInt32Ty())});
+  llvm::CallInst* result = b.Call(
+      "__kcheck_collective." + llvm::Twine(word->getIntegerBitWidth()), word,
+      {b.getInt32(static_cast<uint32_t>(meeting)), b.getInt1(uniform), b.getInt32(collective.Pack()),
+       b.CreateZExt(b.CreateBitCast(value, bits), word), b.CreateZExtOrTrunc(operand, b.getInt32Ty())});
   result->setConvergent();
   return b.CreateBitCast(b.CreateTrunc(result, bits), value->getType());
 }

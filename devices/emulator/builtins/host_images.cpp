@@ -32,7 +32,8 @@ struct Shape {
     uint32_t outside = 0;
     for (int axis = 0; axis < Coordinates(); ++axis) {
       for (unsigned lane = 0; lane < kUsualWidth; ++lane)
-        outside |= kBits[lane] & (static_cast<uint32_t>(at[axis][lane]) >= static_cast<uint32_t>(size[axis]) ? ~0U : 0);
+        outside |= kBits[lane] &
+                   (static_cast<uint32_t>(at[axis][lane]) >= static_cast<uint32_t>(size[axis]) ? ~0U : 0);
     }
     return outside;
   }
@@ -117,7 +118,8 @@ void Fetch(const ImageCall& call, const Shape& shape, Addressing addressing, Lan
   if (addressing == Addressing::kNone) ReportOutside(call, shape, *place, FirstLane(outside));
   const Colour border = addressing == Addressing::kClamp ? BorderColour(call.image.layout) : Colour{};
   ForEachLane(outside, [&](unsigned lane) {
-    for (size_t component = 0; component < border.size(); ++component) colours[component][lane] = border[component];
+    for (size_t component = 0; component < border.size(); ++component)
+      colours[component][lane] = border[component];
   });
 }
 
@@ -221,7 +223,8 @@ KCHECK_FOR_WIDE_VECTORS void SampleImage(Gang* gang, LaneMask mask, uint32_t sit
     for (int axis = 0; axis < shape.Coordinates(); ++axis) {
       const float given = (*at)[axis][lane];
       if (!std::isfinite(given)) ReportImageMisuse(call, "a coordinate is NaN or infinite");
-      position[axis][lane] = axis < shape.dimensions ? InPixels(given, shape.size[axis], sampler) : roundevenf(given);
+      position[axis][lane] =
+          axis < shape.dimensions ? InPixels(given, shape.size[axis], sampler) : roundevenf(given);
       nearest[axis][lane] = Floor(position[axis][lane]);
     }
   });
@@ -235,7 +238,8 @@ KCHECK_FOR_WIDE_VECTORS void WriteImage(Gang* gang, LaneMask mask, uint32_t site
   const ImageCall call{gang, site, *image};
   RequireComponents(call, components);
   const Shape shape = ShapeOf(image->layout);
-  if (const LaneMask outside = shape.Outside(*at) & mask) return ReportOutside(call, shape, *at, FirstLane(outside));
+  if (const LaneMask outside = shape.Outside(*at) & mask)
+    return ReportOutside(call, shape, *at, FirstLane(outside));
   Colours pixels = *colours;
   EncodePixels(image->layout, mask, pixels);
   WritePixels(call, mask, shape.Offsets(*at).data(), pixels.data());

@@ -117,8 +117,8 @@ double ToSrgb(double c) { return c < 0.0031308 ? 12.92 * c : 1.055 * std::pow(c,
 uint32_t WidenHalf(uint32_t half) {
   constexpr uint32_t kExponent = 0x1fU << 23, kBias = (127U - 15) << 23, kLeastNormal = kBias + (1U << 23);
   const uint32_t magnitude = (half & 0x7fff) << 13, exponent = magnitude & kExponent;
-  const auto tiny =
-      std::bit_cast<uint32_t>(std::bit_cast<float>(magnitude + kLeastNormal) - std::bit_cast<float>(kLeastNormal));
+  const auto tiny = std::bit_cast<uint32_t>(std::bit_cast<float>(magnitude + kLeastNormal) -
+                                            std::bit_cast<float>(kLeastNormal));
   const uint32_t usual = magnitude + (exponent == kExponent ? 2 * kBias : kBias);
   const uint32_t is_tiny = exponent == 0 ? ~0U : 0;
   return (tiny & is_tiny) | (usual & ~is_tiny) | (half & 0x8000) << 16;
@@ -134,7 +134,8 @@ Words DecodeChannel(const Channel& channel, Words words, bool srgb) {
   if (channel.encoding == Encoding::kFloat && channel.bits == 16) {
     for (uint32_t& word : words) word = WidenHalf(word);
   }
-  if (channel.encoding != Encoding::kSignedNormal && channel.encoding != Encoding::kUnsignedNormal) return words;
+  if (channel.encoding != Encoding::kSignedNormal && channel.encoding != Encoding::kUnsignedNormal)
+    return words;
   const auto highest = static_cast<int32_t>(channel.Highest());
   for (uint32_t& word : words) {
     word = std::bit_cast<uint32_t>(static_cast<float>(std::max(static_cast<int32_t>(word), -highest)) /
@@ -177,8 +178,8 @@ KCHECK_FOR_WIDE_VECTORS void DecodePixels(const ImageLayout& layout, Colours& pi
   Colours decoded;
   for (int index = 0; index < order.channels; ++index) {
     const Channel channel = ChannelOf(layout, index);
-    decoded[index] =
-        DecodeChannel(channel, pixels[channel.first_bit / 32], order.srgb && order.component[index] != kAlpha);
+    decoded[index] = DecodeChannel(channel, pixels[channel.first_bit / 32],
+                                   order.srgb && order.component[index] != kAlpha);
   }
   const bool is_grey = layout.channel_order == CL_INTENSITY || layout.channel_order == CL_LUMINANCE;
   if (order.channels < 4) {

@@ -88,7 +88,9 @@ uint32_t RegionAt(WorkItem* item, uint64_t address, AddressSpace space) {
   uint32_t near = 0;
   for (uint32_t index = 1; index < group.region_count; ++index) {
     const Region& region = group.regions[index];
-    if (region.address == 0 || !group.region_infos[index].escapes || (space != AddressSpace::kGeneric && space != region.space)) continue;
+    if (region.address == 0 || !group.region_infos[index].escapes ||
+        (space != AddressSpace::kGeneric && space != region.space))
+      continue;
     const uint64_t offset = address - region.address;
     if (offset < region.size) return index;
     if (offset + RegionGap(region.address) / 2 < region.size + RegionGap(region.address)) near = index;

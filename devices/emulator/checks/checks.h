@@ -20,7 +20,9 @@ void ReportLane(WorkItem* item, uint32_t site, int64_t index, uint64_t lanes);
 uint32_t RegionAt(WorkItem* item, uint64_t address, AddressSpace space);
 // The unused addresses on either side of a region. With 64 bits, no index of 32 reaches the next one.
 inline constexpr uint64_t kFirstLongAddress = uint64_t{1} << 40, kLeastRegionGap = 1 << 16;
-constexpr uint64_t RegionGap(uint64_t address) { return kLeastRegionGap + (address >= kFirstLongAddress ? kFirstLongAddress : 0); }
+constexpr uint64_t RegionGap(uint64_t address) {
+  return kLeastRegionGap + (address >= kFirstLongAddress ? kFirstLongAddress : 0);
+}
 
 // tracking.cpp. The access lies within its region, and has not been made yet.
 

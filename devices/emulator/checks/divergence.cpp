@@ -17,8 +17,8 @@ void ReportDivergence(const Gang& waiting, std::span<const Gang> items) {
       *std::ranges::find_if(items, [&](const Gang& item) { return item.waits_at != waiting.waits_at; });
   std::vector<Report::Part> parts = {
       {site, fmt::format("{} of the {}'s {} work-items wait here, {} among them",
-                         std::ranges::count(items, waiting.waits_at, &Gang::waits_at), scope,
-                         items.size(), NameWorkItem(waiting.first))}};
+                         std::ranges::count(items, waiting.waits_at, &Gang::waits_at), scope, items.size(),
+                         NameWorkItem(waiting.first))}};
   if (absent.waits_at == 0) {
     parts[0].what += fmt::format("; {} has ended", NameWorkItem(absent.first));
   } else {

@@ -10,7 +10,8 @@ namespace {
 
 constexpr size_t kMostLines = Footprint::kPageBytes >> kLineShift;
 
-// A fresh buffer's pages are all zeros, and most pages of set bits are all zeros or all ones. Null for others.
+// A fresh buffer's pages are all zeros, and most pages of set bits are all zeros or all ones. Null for
+// others.
 const std::byte* PlainPageLike(std::span<const std::byte> bytes) {
   using Plain = std::array<std::byte, Footprint::kPageBytes>;
   static constexpr Plain kZeros = {};
@@ -78,7 +79,8 @@ void Footprint::Copy(Page& page) {
 void Footprint::Save(const Region& region, uint64_t offset, uint64_t size) {
   if (region.memory == nullptr) return;
   const uint64_t first = region.position + offset;
-  for (uint64_t at = first - first % kPageBytes; at < first + size; at += kPageBytes) Save(PageAt(region, at));
+  for (uint64_t at = first - first % kPageBytes; at < first + size; at += kPageBytes)
+    Save(PageAt(region, at));
 }
 
 std::vector<Overwritten> Footprint::Saved() const {

@@ -1,5 +1,6 @@
-// The pages of global memory that a run has touched: what they held before, so that the run can be undone, and
-// which of their granules were touched by the work-groups or threads that have ended. All threads share it.
+// The pages of global memory that a run has touched: what they held before, so that the run can be undone,
+// and which of their granules were touched by the work-groups or threads that have ended. All threads share
+// it.
 #pragma once
 
 #include <mutex>
@@ -17,13 +18,17 @@ struct Marks {
   uint64_t atomic = 0;
 
   uint64_t any() const { return read | written | atomic; }
-  uint64_t& Of(Touch touch) { return touch == Touch::kRead ? read : touch == Touch::kWrite ? written : atomic; }
+  uint64_t& Of(Touch touch) {
+    return touch == Touch::kRead ? read : touch == Touch::kWrite ? written : atomic;
+  }
   uint64_t OtherThan(Touch touch) const {
-    return (touch != Touch::kRead ? read : 0) | (touch != Touch::kWrite ? written : 0) | (touch != Touch::kAtomic ? atomic : 0);
+    return (touch != Touch::kRead ? read : 0) | (touch != Touch::kWrite ? written : 0) |
+           (touch != Touch::kAtomic ? atomic : 0);
   }
   // The granules that the two have touched in different ways.
   uint64_t Clashes(const Marks& other) const {
-    return (read & other.OtherThan(Touch::kRead)) | (written & other.OtherThan(Touch::kWrite)) | (atomic & other.OtherThan(Touch::kAtomic));
+    return (read & other.OtherThan(Touch::kRead)) | (written & other.OtherThan(Touch::kWrite)) |
+           (atomic & other.OtherThan(Touch::kAtomic));
   }
 };
 inline constexpr unsigned kLineShift = 6, kGranulesInLine = 1 << kLineShift;
@@ -31,7 +36,8 @@ inline constexpr unsigned kLineShift = 6, kGranulesInLine = 1 << kLineShift;
 // Calls `visit` with each line's first granule, and the bits of those from `first` up to `end`.
 template <typename Visit>
 [[gnu::always_inline]] inline void ForEachLine(uint64_t first, uint64_t end, Visit visit) {
-  for (uint64_t line = first - first % kGranulesInLine, bits = ~uint64_t{0} << first % kGranulesInLine;; line += kGranulesInLine, bits = ~uint64_t{0}) {
+  for (uint64_t line = first - first % kGranulesInLine, bits = ~uint64_t{0} << first % kGranulesInLine;;
+       line += kGranulesInLine, bits = ~uint64_t{0}) {
     const bool is_last = end - line <= kGranulesInLine;
     visit(line, is_last ? bits & ~uint64_t{0} >> (line + kGranulesInLine - end) : bits);
     if (is_last) return;
@@ -66,13 +72,15 @@ class Footprint {
 
   Page& PageAt(const Region& region, uint64_t position) {
     Page& page = pages_[position / kPageBytes];
-    if (page.run_.load(std::memory_order_acquire) != run_) Renew(page, region, position - position % kPageBytes);
+    if (page.run_.load(std::memory_order_acquire) != run_)
+      Renew(page, region, position - position % kPageBytes);
     return page;
   }
   // Of the line at that position, and of the page's later ones. Change them only under its lock.
   Marks* MarksAt(Page& page, uint64_t position) {
     Marks* lines = page.lines_.load(std::memory_order_acquire);
-    return (lines != nullptr ? lines : AddLines(page)) + (position % kPageBytes >> page.granule_shift_ >> kLineShift);
+    return (lines != nullptr ? lines : AddLines(page)) +
+           (position % kPageBytes >> page.granule_shift_ >> kLineShift);
   }
   // Call these before a write.
   void Save(Page& page) {

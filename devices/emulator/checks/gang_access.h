@@ -25,7 +25,8 @@ struct GangAccess {
   // Calls `visit` with the offset and size of each piece of a value that is really accessed.
   template <typename Visit>
   [[gnu::always_inline]] void ForEachPiece(Visit visit) const {
-    for (uint32_t skip = 0, piece = site.lane_bytes != 0 ? site.lane_bytes : size; skip < size; skip += piece) {
+    for (uint32_t skip = 0, piece = site.lane_bytes != 0 ? site.lane_bytes : size; skip < size;
+         skip += piece) {
       if (site.lane_bytes == 0 || site.Covers(skip)) visit(skip, piece);
     }
   }

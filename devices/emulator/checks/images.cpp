@@ -15,7 +15,8 @@ using Addresses = std::array<uint64_t, kUsualWidth>;
 
 Addresses AddressesIn(const std::byte* bytes, const uint64_t* offsets) {
   Addresses addresses;
-  for (unsigned lane = 0; lane < kUsualWidth; ++lane) addresses[lane] = reinterpret_cast<uint64_t>(bytes) + offsets[lane];
+  for (unsigned lane = 0; lane < kUsualWidth; ++lane)
+    addresses[lane] = reinterpret_cast<uint64_t>(bytes) + offsets[lane];
   return addresses;
 }
 
@@ -45,14 +46,16 @@ void NoteWrittenPixel(const ImageCall& call, uint64_t offset) {
 
 }  // namespace
 
-KCHECK_FOR_WIDE_VECTORS void ReadPixels(const ImageCall& call, LaneMask mask, const uint64_t* offsets, Words* pixels) {
+KCHECK_FOR_WIDE_VECTORS void ReadPixels(const ImageCall& call, LaneMask mask, const uint64_t* offsets,
+                                        Words* pixels) {
   const Region& region = call.gang->first.group->regions[call.image.region];
   const uint32_t size = call.image.layout.pixel_bytes;
   if (region.fences != 0) Track(call.gang, mask, call.site, call.image.region, 0, 0, offsets, nullptr);
   kMovers[size].gather(kUsualWidth, mask, 0, 0, AddressesIn(region.data, offsets).data(), pixels);
   if (region.set_bits == nullptr) return;
   std::array<Words, 4> set_bits;
-  kMovers[size].gather(kUsualWidth, mask, 0, 0, AddressesIn(region.set_bits, offsets).data(), set_bits.data());
+  kMovers[size].gather(kUsualWidth, mask, 0, 0, AddressesIn(region.set_bits, offsets).data(),
+                       set_bits.data());
   uint32_t unset = 0;
   for (uint32_t at = 0; at < size; at += 4) {
     const uint32_t all = size - at >= 4 ? ~0U : (1U << 8 * (size - at)) - 1;

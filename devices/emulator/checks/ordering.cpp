@@ -17,7 +17,8 @@ uint64_t KeyOf(uint64_t group, uint32_t item) { return group * (2 * kWholeGroup 
 }  // namespace
 
 void NoteFence(WorkItem* item, uint32_t flags, uint32_t order, uint32_t scope) {
-  if (order >= kReleaseOrder && item->group->ordering != nullptr) item->group->ordering->Fence(*item, flags, !ReachesOtherGroups(scope));
+  if (order >= kReleaseOrder && item->group->ordering != nullptr)
+    item->group->ordering->Fence(*item, flags, !ReachesOtherGroups(scope));
 }
 
 Ordering::Ordering(std::span<const Site> sites, bool relaxed)

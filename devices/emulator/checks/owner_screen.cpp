@@ -5,7 +5,9 @@
 namespace kcheck::emulator {
 namespace {
 
-Suspicion RaceIn(const Region& region) { return region.memory != nullptr ? Suspicion::kGlobalRace : Suspicion::kLocalRace; }
+Suspicion RaceIn(const Region& region) {
+  return region.memory != nullptr ? Suspicion::kGlobalRace : Suspicion::kLocalRace;
+}
 
 // When all of those fences had last passed.
 uint64_t EpochOf(const std::array<uint64_t, 3>& ticks, uint32_t fences) {
@@ -16,7 +18,8 @@ uint64_t EpochOf(const std::array<uint64_t, 3>& ticks, uint32_t fences) {
 
 inline Lines::Slot& Lines::SlotOf(uint64_t position) {
   constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  for (size_t at = (position >> kLineShift) * kGoldenRatio >> (64 - slot_bits_);; at = (at + 1) & (slots_.size() - 1)) {
+  for (size_t at = (position >> kLineShift) * kGoldenRatio >> (64 - slot_bits_);;
+       at = (at + 1) & (slots_.size() - 1)) {
     Slot& slot = slots_[at];
     if (slot.generation != generation_ || lines_[slot.index].position == position) return slot;
   }
@@ -24,7 +27,8 @@ inline Lines::Slot& Lines::SlotOf(uint64_t position) {
 
 [[gnu::noinline]] void Lines::Grow() {
   slots_.assign(size_t{1} << ++slot_bits_, {});
-  for (uint32_t index = 0; index < lines_.size(); ++index) SlotOf(lines_[index].position) = {generation_, index};
+  for (uint32_t index = 0; index < lines_.size(); ++index)
+    SlotOf(lines_[index].position) = {generation_, index};
 }
 
 inline Line& Lines::At(uint64_t position) {
@@ -80,13 +84,14 @@ void OwnerScreen::StartRun(const Group& group, uint32_t sub_group_fences) {
   local_.Clear();
   global_.Clear();
   const auto& size = group.enqueued_local_size;
-  by_sub_group_.assign(sub_group_fences != 0 ? size[0] * size[1] * size[2] / group.sub_group_size + 1 : 0, {});
+  by_sub_group_.assign(sub_group_fences != 0 ? size[0] * size[1] * size[2] / group.sub_group_size + 1 : 0,
+                       {});
 }
 
 // Gives the granules that another has only written. A write of the same value is no race.
 template <Touch kTouch>
 uint64_t OwnerScreen::NoteInEpoch(const GangAccess& access, Lines& lines, Line& line, uint64_t bits,
-                                        Owners owners, uint64_t epoch) {
+                                  Owners owners, uint64_t epoch) {
   if (line.tick < epoch) {
     line.epoch = {};
     line.shared = 0;
@@ -103,7 +108,8 @@ template <Touch kTouch>
 uint64_t OwnerScreen::NoteInGroup(const GangAccess& access, Line& line, uint64_t bits) {
   if (line.page == nullptr) {
     line.page = &group_->footprint->PageAt(access.region, line.position);
-    line.written_by_others = std::atomic_ref(group_->footprint->MarksAt(*line.page, line.position)->written).load(std::memory_order_acquire);
+    line.written_by_others = std::atomic_ref(group_->footprint->MarksAt(*line.page, line.position)->written)
+                                 .load(std::memory_order_acquire);
   }
   if (kTouch != Touch::kRead) group_->footprint->Save(*line.page);
   line.group.Of(kTouch) |= bits;
@@ -113,7 +119,8 @@ uint64_t OwnerScreen::NoteInGroup(const GangAccess& access, Line& line, uint64_t
 }
 
 // `lane` is the first of the run that touches those granules.
-[[gnu::noinline]] void OwnerScreen::RequireEqualValues(const GangAccess& access, unsigned lane, uint64_t line, uint64_t bits) {
+[[gnu::noinline]] void OwnerScreen::RequireEqualValues(const GangAccess& access, unsigned lane, uint64_t line,
+                                                       uint64_t bits) {
   const Region& region = access.region;
   if (access.value == nullptr || access.site.lane_bytes != 0) return group_->Raise(RaceIn(access.region));
   ForEachLane(access.mask & (LaneBit(lane) - 1) & ~stored_, [&](unsigned earlier) {
@@ -125,7 +132,8 @@ uint64_t OwnerScreen::NoteInGroup(const GangAccess& access, Line& line, uint64_t
     const uint64_t in_run = offset - access.offsets[lane];
     std::array<std::byte, 128> value;
     CopyLane(access.value, group_->gang_width, lane + in_run / access.size, access.size, value.data());
-    if (std::memcmp(&value[in_run % access.size], region.data + offset, size_t{1} << region.granule_shift) != 0)
+    if (std::memcmp(&value[in_run % access.size], region.data + offset, size_t{1} << region.granule_shift) !=
+        0)
       group_->Raise(RaceIn(access.region));
   });
 }
@@ -143,15 +151,18 @@ void OwnerScreen::NoteRun(const GangAccess& access, unsigned lane, uint32_t skip
   Lines& lines = global ? global_ : local_;
   ForEachLine(start, start + (size >> shift), [&](uint64_t granule, uint64_t bits) {
     const uint64_t position = granule << shift;
-    const Owners items = std::has_single_bit(access.size)
-                             ? Owners{(item << per_item) + (skip >> shift) + static_cast<int64_t>(granule - start), per_item}
-                             : Owners::Only(item);
+    const Owners items =
+        std::has_single_bit(access.size)
+            ? Owners{(item << per_item) + (skip >> shift) + static_cast<int64_t>(granule - start), per_item}
+            : Owners::Only(item);
     Line& line = lines.At(position);
-    uint64_t rewritten = NoteInEpoch<kTouch>(access, lines, line, bits, in_two_steps ? Owners::Only(first.sub_group) : items, epoch);
+    uint64_t rewritten = NoteInEpoch<kTouch>(access, lines, line, bits,
+                                             in_two_steps ? Owners::Only(first.sub_group) : items, epoch);
     if (global) rewritten |= NoteInGroup<kTouch>(access, line, bits);
     if (in_two_steps) {
       Lines& own = by_sub_group_[first.sub_group][global ? 1 : 0];
-      rewritten |= NoteInEpoch<kTouch>(access, own, own.At(position), bits, items, std::max(epoch, EpochOf(first.sub_group_fence, region.fences)));
+      rewritten |= NoteInEpoch<kTouch>(access, own, own.At(position), bits, items,
+                                       std::max(epoch, EpochOf(first.sub_group_fence, region.fences)));
     }
     if (kTouch == Touch::kWrite && rewritten != 0) RequireEqualValues(access, lane, position, rewritten);
   });

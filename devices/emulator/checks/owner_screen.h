@@ -1,9 +1,10 @@
-// The second screen for races: it tells whether a run may have one, but not where. It misses none, and suspects
-// one in vain only where atomics, or fences of unusual kinds, order plain accesses.
+// The second screen for races: it tells whether a run may have one, but not where. It misses none, and
+// suspects one in vain only where atomics, or fences of unusual kinds, order plain accesses.
 //
-// A line's state is a few words of bits, so a gang's consecutive accesses cost as much as one. An *epoch* is the
-// time between two barriers. Within it, each granule has an owner, or is shared. When a group ends, its lines are
-// laid over those of the others in the Footprint, and forgotten. So a thread's lines stay in its cache.
+// A line's state is a few words of bits, so a gang's consecutive accesses cost as much as one. An *epoch* is
+// the time between two barriers. Within it, each granule has an owner, or is shared. When a group ends, its
+// lines are laid over those of the others in the Footprint, and forgotten. So a thread's lines stay in its
+// cache.
 #pragma once
 
 #include "devices/emulator/checks/gang_access.h"
@@ -72,7 +73,8 @@ class OwnerScreen {
   template <Touch kTouch>
   void NoteRun(const GangAccess& access, unsigned lane, uint32_t skip, uint32_t size);
   template <Touch kTouch>
-  uint64_t NoteInEpoch(const GangAccess& access, Lines& lines, Line& line, uint64_t bits, Owners owners, uint64_t epoch);
+  uint64_t NoteInEpoch(const GangAccess& access, Lines& lines, Line& line, uint64_t bits, Owners owners,
+                       uint64_t epoch);
   template <Touch kTouch>
   uint64_t NoteInGroup(const GangAccess& access, Line& line, uint64_t bits);
   void RequireEqualValues(const GangAccess& access, unsigned lane, uint64_t line, uint64_t bits);

@@ -1,5 +1,6 @@
-// Describes data races, once the screens (overlap_screen.h, owner_screen.h) have suspected one. Each granule has a cell with two
-// stamps: one for its last write, and one that merges the reads and atomics which nothing has ordered yet.
+// Describes data races, once the screens (overlap_screen.h, owner_screen.h) have suspected one. Each granule
+// has a cell with two stamps: one for its last write, and one that merges the reads and atomics which nothing
+// has ordered yet.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -43,7 +44,8 @@ bool IsOfCopyUnderWay(uint64_t stamp, const WorkItem& item) {
   const WorkItem& item = visit.item;
   const Group& group = *item.group;
   const uint64_t spread = stamp & stamps::kSpreadMask;
-  if (stamp < group.start) return stamp == 0 || visit.fence == kLocalMemory ? Relation::kOrdered : Relation::kOtherGroup;
+  if (stamp < group.start)
+    return stamp == 0 || visit.fence == kLocalMemory ? Relation::kOrdered : Relation::kOtherGroup;
   if (stamp < group.fence[visit.fence]) return Relation::kOrdered;
   if (spread == stamps::kOneGroup)
     return (stamp & stamps::kItemMask) != 0 ? Relation::kOrdered : Relation::kSameGroup;
@@ -52,8 +54,9 @@ bool IsOfCopyUnderWay(uint64_t stamp, const WorkItem& item) {
   if (spread == stamps::kOneItem && other == item.number) return Relation::kOwn;
   if (other - (item.number - item.lane_number) >= group.sub_group_size) return Relation::kSameGroup;
   if (stamp < item.sub_group_fence[visit.fence]) return Relation::kOrdered;
-  return spread != stamps::kOneSubGroup && (other ^ item.number) < group.lockstep_width ? Relation::kInLockstep
-                                                                                         : Relation::kSameSubGroup;
+  return spread != stamps::kOneSubGroup && (other ^ item.number) < group.lockstep_width
+             ? Relation::kInLockstep
+             : Relation::kSameSubGroup;
 }
 
 Relation Relate(uint64_t stamp, const Visit& visit) {
@@ -66,7 +69,8 @@ uint64_t Merge(Relation relation, const Visit& visit) {
   const Group& group = *item.group;
   if (relation == Relation::kOtherGroup) return stamps::kManyGroups;
   if (relation == Relation::kSameGroup)
-    return std::max(group.fence[visit.fence], visit.fence != kLocalMemory ? group.barrier : 0) | stamps::kOneGroup;
+    return std::max(group.fence[visit.fence], visit.fence != kLocalMemory ? group.barrier : 0) |
+           stamps::kOneGroup;
   if (item.copy != 0) return item.copy | stamps::kOnlyCopies;
   return group.now | uint64_t{item.number} << stamps::kItemShift |
          (relation == Relation::kSameSubGroup ? stamps::kOneSubGroup
@@ -76,8 +80,7 @@ uint64_t Merge(Relation relation, const Visit& visit) {
 
 // Where a copy under way reads a cell, the reader's stamp has the copy's tick, and says which work-items read
 // it too.
-uint64_t MergeWithCopy(uint64_t reader, uint64_t merged, Relation relation,
-                                         const WorkItem& item) {
+uint64_t MergeWithCopy(uint64_t reader, uint64_t merged, Relation relation, const WorkItem& item) {
   if (relation == Relation::kOtherGroup) return merged;
   if (item.copy != 0) return relation == Relation::kOrdered ? merged : item.copy | (reader - TickOf(reader));
   return IsOfCopyUnderWay(reader, item) ? TickOf(reader) | (merged - TickOf(merged)) : merged;
@@ -95,11 +98,15 @@ std::string_view MendOfRisk(const Visit& visit, uint64_t earlier, const Site& ea
   if (earlier < group.start) return {};
   const bool writes = group.sites[visit.site].writes();
   // Of two writes that are made at once, a GPU keeps either.
-  if (Relate(earlier, visit) == Relation::kInLockstep && !(writes && earlier_site.writes() && TickOf(earlier) == group.now))
+  if (Relate(earlier, visit) == Relation::kInLockstep &&
+      !(writes && earlier_site.writes() && TickOf(earlier) == group.now))
     return "the lockstep of a sub-group, in place of a barrier";
-  if (visit.fence == kImageMemory) return earlier < group.fence[kGlobalMemory] ? "a barrier that lacks CLK_IMAGE_MEM_FENCE" : "";
+  if (visit.fence == kImageMemory)
+    return earlier < group.fence[kGlobalMemory] ? "a barrier that lacks CLK_IMAGE_MEM_FENCE" : "";
   const bool was_read = !earlier_site.writes() && writes && (earlier & stamps::kAtomicWrite) == 0;
-  return was_read && earlier < group.barrier && visit.fence == kGlobalMemory ? "a barrier that lacks CLK_GLOBAL_MEM_FENCE" : "";
+  return was_read && earlier < group.barrier && visit.fence == kGlobalMemory
+             ? "a barrier that lacks CLK_GLOBAL_MEM_FENCE"
+             : "";
 }
 
 // `earlier` holds the stamp of an access that conflicts with the present one.
@@ -163,8 +170,8 @@ void WriteCell(const Visit& visit, const Region& region, uint64_t index, const s
   Cell& cell = region.cells[index];
   Relation relation = Relate(cell.writer, visit);
   // Writes of equal values are no race.
-  if (Concurrent(relation) &&
-      std::memcmp(region.data + (index << region.granule_shift), value, size_t{1} << region.granule_shift) != 0) {
+  if (Concurrent(relation) && std::memcmp(region.data + (index << region.granule_shift), value,
+                                          size_t{1} << region.granule_shift) != 0) {
     Conflict(visit, index, cell.writer, true);
     // Either an atomic orders them, or the race is reported. A risk must not hide a race with a third.
     if (relation != Relation::kInLockstep) relation = Relation::kOrdered;
@@ -180,7 +187,8 @@ void NoteAtomic(const Visit& visit, const Site& site, const Region& region, uint
     // To another group's atomics, it is a plain access.
     const uint64_t cell = offset >> region.granule_shift;
     const uint64_t reader = region.cells[cell].reader;
-    if (Relate(reader, visit) == Relation::kOtherGroup && (site.writes() || (reader & stamps::kAtomicWrite) != 0))
+    if (Relate(reader, visit) == Relation::kOtherGroup &&
+        (site.writes() || (reader & stamps::kAtomicWrite) != 0))
       Conflict(visit, cell, reader, false);
   }
   visit.item.group->ordering->Atomic(visit.item, site, region.data + offset);
@@ -193,11 +201,13 @@ void StampCells(WorkItem& item, uint32_t site_index, uint32_t index, uint64_t of
   const Site& site = item.group->sites[site_index];
   const Region& region = item.group->regions[index];
   const Visit visit{item, site_index, index,
-                    region.space == AddressSpace::kLocal  ? kLocalMemory
+                    region.space == AddressSpace::kLocal   ? kLocalMemory
                     : region.image.layout.pixel_bytes != 0 ? kImageMemory
                                                            : kGlobalMemory};
   if (site.is_atomic()) NoteAtomic(visit, site, region, offset);
-  const uint64_t flags = site.kind == Site::Kind::kRead ? stamps::kPlainRead : site.writes() ? stamps::kAtomicWrite : 0;
+  const uint64_t flags = site.kind == Site::Kind::kRead ? stamps::kPlainRead
+                         : site.writes()                ? stamps::kAtomicWrite
+                                                        : 0;
   const uint32_t shift = region.granule_shift;
   for (uint32_t at = 0; at < size; at += 1U << shift) {
     if (!site.Covers(at)) continue;

@@ -82,9 +82,10 @@ struct RegionInfo {
   bool is_restrict = false;
   std::vector<uint64_t> extents;  // Of an array.
   bool written = false;           // The kernel may write it.
-  bool escapes = false;  // Its address is stored or made a number.
-  uint32_t granule = 16;  // Every access is made of whole, aligned pieces of so many bytes.
-  // A private array that is large, or is reached through a pointer of several targets, lies in the work-item's block.
+  bool escapes = false;           // Its address is stored or made a number.
+  uint32_t granule = 16;          // Every access is made of whole, aligned pieces of so many bytes.
+  // A private array that is large, or is reached through a pointer of several targets, lies in the
+  // work-item's block.
   bool in_block = false;
   uint64_t block_offset = 0;
 };
@@ -210,7 +211,9 @@ struct Group {
   uint64_t colour_origin = 0;   // Of those that are written.
   std::string* printed = nullptr;
 
-  void Raise(Suspicion why) const { suspicions->fetch_or(static_cast<uint8_t>(why), std::memory_order_relaxed); }
+  void Raise(Suspicion why) const {
+    suspicions->fetch_or(static_cast<uint8_t>(why), std::memory_order_relaxed);
+  }
 };
 
 struct WorkItem {

@@ -14,16 +14,20 @@ void NoteReached(const GangAccess& access, uint32_t site) {
 }
 
 // `bytes` is the value of a write that has none in `access`.
-[[gnu::noinline]] void HandOn(const GangAccess& access, uint32_t site, uint32_t region, const std::byte* bytes) {
+[[gnu::noinline]] void HandOn(const GangAccess& access, uint32_t site, uint32_t region,
+                              const std::byte* bytes) {
   const Group& group = *access.gang.first.group;
   if (access.region.fences == 0) return;
   if (access.region.aliased) NoteReached(access, site);
-  const auto screen = [&] { access.region.needs_owners ? group.owner_screen->Note(access) : group.overlap_screen->Note(access); };
+  const auto screen = [&] {
+    access.region.needs_owners ? group.owner_screen->Note(access) : group.overlap_screen->Note(access);
+  };
   if (group.report == nullptr) return screen();
 
   const uint64_t offset = access.offsets[0];
   if (access.site.kind != Site::Kind::kRead) group.footprint->Save(access.region, offset, access.size);
-  if ((offset & (access.site.alignment - 1)) != 0) return;  // It covers parts of granules, and is a finding already.
+  if ((offset & (access.site.alignment - 1)) != 0)
+    return;  // It covers parts of granules, and is a finding already.
   if (access.region.cells == nullptr) return screen();
   std::array<std::byte, 128> value;
   if (access.value != nullptr) CopyLane(access.value, 1, 0, access.size, value.data());
@@ -32,8 +36,9 @@ void NoteReached(const GangAccess& access, uint32_t site) {
 
 }  // namespace
 
-KCHECK_FOR_WIDE_VECTORS void Track(Gang* gang, LaneMask mask, uint32_t site_index, uint32_t index, uint64_t first, uint64_t stride,
-           const uint64_t* each, const Words* value) {
+KCHECK_FOR_WIDE_VECTORS void Track(Gang* gang, LaneMask mask, uint32_t site_index, uint32_t index,
+                                   uint64_t first, uint64_t stride, const uint64_t* each,
+                                   const Words* value) {
   const Site& site = gang->first.group->sites[site_index];
   Region& region = gang->first.group->regions[index];
   const uint32_t size = site.size != 0 ? site.size : region.image.layout.pixel_bytes;

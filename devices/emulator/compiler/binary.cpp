@@ -55,8 +55,7 @@ std::optional<Saved> Unpack(const std::string& identity, std::string_view binary
   const size_t header = kMagic.size() + Hash("").size();
   if (!binary.starts_with(kMagic) || binary.size() < header) return std::nullopt;
   std::string_view rest = binary.substr(header);
-  if (!binary.substr(kMagic.size())
-           .starts_with(Hash(BuildOfEmulator() + identity + std::string(rest)))) {
+  if (!binary.substr(kMagic.size()).starts_with(Hash(BuildOfEmulator() + identity + std::string(rest)))) {
     return std::nullopt;
   }
   const auto next = [&] {

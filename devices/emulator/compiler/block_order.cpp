@@ -22,13 +22,15 @@ std::vector<llvm::BasicBlock*> BlocksInOrder(llvm::Function& function) {
       loops.getLoopFor(block) == loop ? blocks.push_back(block) : self(self, loops.getLoopFor(block));
   };
   add(add, nullptr);
-  std::ranges::stable_partition(blocks, [](llvm::BasicBlock* block) { return !llvm::isa<llvm::ReturnInst>(block->getTerminator()); });
+  std::ranges::stable_partition(
+      blocks, [](llvm::BasicBlock* block) { return !llvm::isa<llvm::ReturnInst>(block->getTerminator()); });
   return blocks;
 }
 
 std::vector<llvm::Instruction*> InstructionsInOrder(llvm::Function& function) {
   std::vector<llvm::Instruction*> instructions;
-  for (llvm::BasicBlock* block : BlocksInOrder(function)) llvm::append_range(instructions, llvm::make_pointer_range(*block));
+  for (llvm::BasicBlock* block : BlocksInOrder(function))
+    llvm::append_range(instructions, llvm::make_pointer_range(*block));
   return instructions;
 }
 

@@ -16,7 +16,9 @@ const Path& CacheFolder() {
   static const Path kFolder = [] {
     const char* folder = std::getenv(kEmulatorFolderVariable);
     std::error_code absent;
-    return folder != nullptr && *folder != '\0' ? std::filesystem::canonical(Path(folder) / kEmulatorCacheLink, absent) : Path();
+    return folder != nullptr && *folder != '\0'
+               ? std::filesystem::canonical(Path(folder) / kEmulatorCacheLink, absent)
+               : Path();
   }();
   return kFolder;
 }

@@ -27,7 +27,8 @@ llvm::Function* NewGangFunction(llvm::Module& module, const KernelPlan& plan) {
   if (plan.flushes_denormals) function->addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
   if (plan.rounds_to_zero) function->addFnAttr(kRoundsToZero);
   // So that reading them may move out of loops.
-  const std::array sizes = {sizeof(Gang), sizeof(Group), plan.regions.size() * sizeof(Region), plan.argument_bytes};
+  const std::array sizes = {sizeof(Gang), sizeof(Group), plan.regions.size() * sizeof(Region),
+                            plan.argument_bytes};
   for (unsigned i = 0; i < sizes.size(); ++i) {
     if (sizes[i] != 0) function->addDereferenceableParamAttr(i, sizes[i]);
   }
@@ -54,8 +55,10 @@ void DefineOperands(llvm::Instruction& instruction) {
 }  // namespace
 
 llvm::Instruction& Located::access() const {
-  return *llvm::cast<llvm::Instruction>(
-      *llvm::find_if(call->users(), [](llvm::User* user) { return PrimitiveOf(user) == Primitive::kNone && (!llvm::isa<llvm::CallInst>(user) || llvm::isa<llvm::MemIntrinsic>(user)); }));
+  return *llvm::cast<llvm::Instruction>(*llvm::find_if(call->users(), [](llvm::User* user) {
+    return PrimitiveOf(user) == Primitive::kNone &&
+           (!llvm::isa<llvm::CallInst>(user) || llvm::isa<llvm::MemIntrinsic>(user));
+  }));
 }
 
 Instrumenter::Instrumenter(const FlatKernel& kernel, const Variant& variant)
@@ -69,7 +72,8 @@ Instrumenter::Instrumenter(const FlatKernel& kernel, const Variant& variant)
       regions(source, kernel.signature, kernel.variables),
       sites(1),
       targets_(1) {
-  if (llvm::any_of(variant.modes, [](const RegionMode& mode) { return mode.is_hosts; })) function->addFnAttr(kUsesHostsMemory);
+  if (llvm::any_of(variant.modes, [](const RegionMode& mode) { return mode.is_hosts; }))
+    function->addFnAttr(kUsesHostsMemory);
   function->splice(function->begin(), &source);
   for (llvm::Instruction* instruction : InstructionsInOrder(*function)) {
     originals.emplace_back(instruction);
@@ -98,7 +102,8 @@ uint32_t Instrumenter::AddSite(Site site, llvm::SmallBitVector targets) {
   return sites.size() - 1;
 }
 
-bool Instrumenter::MayReach(uint32_t site, llvm::function_ref<bool(const RegionInfo&, const RegionMode&)> holds) const {
+bool Instrumenter::MayReach(uint32_t site,
+                            llvm::function_ref<bool(const RegionInfo&, const RegionMode&)> holds) const {
   return llvm::any_of(targets_[site].set_bits(),
                       [&](unsigned region) { return holds(plan.regions[region], variant.modes[region]); });
 }
@@ -116,7 +121,8 @@ llvm::Value* Instrumenter::Invariant(llvm::Type* type, Value* address) {
 }
 
 llvm::Value* Instrumenter::RegionField(llvm::Type* type, Value* region, size_t offset) {
-  if (const auto known = Known(region)) return Invariant(type, At(function->getArg(2), *known * sizeof(Region) + offset));
+  if (const auto known = Known(region))
+    return Invariant(type, At(function->getArg(2), *known * sizeof(Region) + offset));
   // As a number, since lanes may differ.
   Value* first = CreatePtrToInt(At(function->getArg(2), offset), getInt64Ty());
   Value* address = CreateAdd(first, CreateMul(CreateZExt(region, getInt64Ty()), getInt64(sizeof(Region))));
@@ -139,7 +145,8 @@ llvm::Value* Instrumenter::RegionOf(Value* pointer) {
 
 llvm::Value* Instrumenter::IsIn(AddressSpace space, Value* region) {
   if (const auto known = Known(region)) return getInt1(plan.regions[*known].space == space);
-  return CreateICmpEQ(RegionField(getInt32Ty(), region, offsetof(Region, space)), getInt32(static_cast<uint32_t>(space)));
+  return CreateICmpEQ(RegionField(getInt32Ty(), region, offsetof(Region, space)),
+                      getInt32(static_cast<uint32_t>(space)));
 }
 
 llvm::Value* Instrumenter::AnyBit(Value* mask) {
@@ -155,10 +162,12 @@ llvm::AllocaInst* Instrumenter::NewVariable(size_t bytes) {
 void Instrumenter::NoteUse(Value* value, Use use, uint32_t site, Value* region) {
   if (llvm::isa<llvm::Constant>(value)) return;
   CallPrimitive(*this, Primitive::kUse, getVoidTy(),
-                {getInt32(site), getInt32(static_cast<uint32_t>(use)), region != nullptr ? region : getInt32(0), value});
+                {getInt32(site), getInt32(static_cast<uint32_t>(use)),
+                 region != nullptr ? region : getInt32(0), value});
 }
 
-llvm::CallInst* Instrumenter::Engine(llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<Value*> arguments) {
+llvm::CallInst* Instrumenter::Engine(llvm::StringRef name, llvm::Type* result,
+                                     llvm::ArrayRef<Value*> arguments) {
   static_assert(offsetof(Gang, first) == 0);
   llvm::SmallVector<Value*> all = {gang()};
   llvm::append_range(all, arguments);
@@ -167,12 +176,14 @@ llvm::CallInst* Instrumenter::Engine(llvm::StringRef name, llvm::Type* result, l
 
 llvm::Value* Instrumenter::OnlyIf(Value* condition, llvm::CallInst* call) {
   if (condition == getTrue()) return call;
-  llvm::CallInst* guarded = llvm::CallInst::Create(call, llvm::OperandBundleDef(kOnlyIf.str(), condition), call->getIterator());
+  llvm::CallInst* guarded =
+      llvm::CallInst::Create(call, llvm::OperandBundleDef(kOnlyIf.str(), condition), call->getIterator());
   call->eraseFromParent();
   return guarded;
 }
 
-void Instrumenter::Fault(Value* condition, llvm::StringRef report, llvm::function_ref<llvm::SmallVector<Value*>()> arguments) {
+void Instrumenter::Fault(Value* condition, llvm::StringRef report,
+                         llvm::function_ref<llvm::SmallVector<Value*>()> arguments) {
   if (!reporting()) return GiveUpIf(*this, condition);
   if (condition != getFalse()) OnlyIf(condition, Engine(report, getVoidTy(), arguments()));
 }

@@ -65,9 +65,13 @@ class Instrumenter : public llvm::IRBuilder<> {
   Value* At(Value* base, size_t offset) { return offset == 0 ? base : CreatePtrAdd(base, getInt64(offset)); }
   // These read what stays the same while the gang runs.
   Value* GangField(llvm::Type* type, size_t offset) { return Invariant(type, At(gang(), offset)); }
-  Value* GroupField(llvm::Type* type, size_t offset) { return Invariant(type, At(function->getArg(1), offset)); }
+  Value* GroupField(llvm::Type* type, size_t offset) {
+    return Invariant(type, At(function->getArg(1), offset));
+  }
   Value* RegionField(llvm::Type* type, Value* region, size_t offset);
-  Value* ArgumentBytes(unsigned parameter) { return At(function->getArg(3), plan.argument_offsets[parameter]); }
+  Value* ArgumentBytes(unsigned parameter) {
+    return At(function->getArg(3), plan.argument_offsets[parameter]);
+  }
   Value* Invariant(llvm::Type* type, Value* address);
   Value* Lane();
   // For a field of WorkItem that counts up through the gang.
@@ -85,7 +89,8 @@ class Instrumenter : public llvm::IRBuilder<> {
   // Makes the call only where the condition holds, and else gives zero. Blocks are split once, at the end.
   Value* OnlyIf(Value* condition, llvm::CallInst* call);
   // Where the condition holds, the quick tier gives up, and the others call that function of the engine.
-  void Fault(Value* condition, llvm::StringRef report, llvm::function_ref<llvm::SmallVector<Value*>()> arguments);
+  void Fault(Value* condition, llvm::StringRef report,
+             llvm::function_ref<llvm::SmallVector<Value*>()> arguments);
 
  private:
   std::vector<llvm::SmallBitVector> targets_;  // By site.

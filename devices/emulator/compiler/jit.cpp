@@ -39,7 +39,8 @@ const llvm::orc::JITTargetMachineBuilder& Host() {
     auto* host =
         new llvm::orc::JITTargetMachineBuilder(Checked(llvm::orc::JITTargetMachineBuilder::detectHost()));
     // LLVM would load each lane under a branch of its own.
-    if (llvm::is_contained(host->getFeatures().getFeatures(), "+avx2")) host->getFeatures().AddFeature("fast-gather");
+    if (llvm::is_contained(host->getFeatures().getFeatures(), "+avx2"))
+      host->getFeatures().AddFeature("fast-gather");
     host->setRelocationModel(llvm::Reloc::PIC_);
     host->setCodeModel(llvm::CodeModel::Small);
     return host;
@@ -159,17 +160,20 @@ void AddSizeOfStack(llvm::Module& module) {
     for (const llvm::Instruction& instruction : llvm::instructions(function)) {
       const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
       llvm::Type* type = variable != nullptr ? variable->getAllocatedType() : instruction.getType();
-      if (type->isSized()) bytes += (module.getDataLayout().getTypeAllocSize(type) + 16) * (variable != nullptr ? 1 : 4);
+      if (type->isSized())
+        bytes += (module.getDataLayout().getTypeAllocSize(type) + 16) * (variable != nullptr ? 1 : 4);
     }
   }
   auto* size = llvm::ConstantInt::get(llvm::Type::getInt64Ty(module.getContext()), bytes);
-  llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal(kStackName, size->getType()))->setInitializer(size);
+  llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal(kStackName, size->getType()))
+      ->setInitializer(size);
 }
 
 void Verify(const llvm::Module& module) {
   std::string faults;
   llvm::raw_string_ostream stream(faults);
-  if (llvm::verifyModule(module, &stream)) throw Unsupported("code that LLVM refuses: " + faults.substr(0, 300));
+  if (llvm::verifyModule(module, &stream))
+    throw Unsupported("code that LLVM refuses: " + faults.substr(0, 300));
 }
 
 }  // namespace
@@ -179,17 +183,20 @@ void SetHostTarget(llvm::Module& module) {
   module.setDataLayout(TheMachine().optimising->createDataLayout());
 }
 
-std::string HostIdentity() { return Host().getCPU() + Host().getFeatures().getString() + gnu_get_libc_version(); }
+std::string HostIdentity() {
+  return Host().getCPU() + Host().getFeatures().getString() + gnu_get_libc_version();
+}
 
 bool HostHasAvx2() { return llvm::is_contained(Host().getFeatures().getFeatures(), "+avx2"); }
 
 std::optional<VectorMaths> FindVectorMaths(llvm::StringRef name, unsigned arguments) {
   // The names are those of the vector function ABI.
   VectorMaths found = Host().getTargetTriple().isAArch64() ? VectorMaths{"_ZGVnN2", 2}
-                      : HostHasAvx2()                       ? VectorMaths{"_ZGVdN4", 4}
+                      : HostHasAvx2()                      ? VectorMaths{"_ZGVdN4", 4}
                                                            : VectorMaths{"_ZGVbN2", 2};
   found.symbol += std::string(arguments, 'v') + "_" + name.str();
-  return VectorLibrary().getAddressOfSymbol(found.symbol.c_str()) != nullptr ? std::optional(found) : std::nullopt;
+  return VectorLibrary().getAddressOfSymbol(found.symbol.c_str()) != nullptr ? std::optional(found)
+                                                                             : std::nullopt;
 }
 
 void RunPasses(llvm::Function& function, llvm::StringRef passes) { Passes(nullptr).Run(function, passes); }

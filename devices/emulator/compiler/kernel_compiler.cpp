@@ -57,7 +57,8 @@ bool HasOnlyCountedLoops(llvm::Function& kernel) {
   llvm::ReversePostOrderTraversal<const llvm::Function*> blocks(&kernel);
   return !llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(blocks, analyses.loops) &&
          llvm::none_of(analyses.loops.getLoopsInPreorder(), [&](const llvm::Loop* loop) {
-           return llvm::isa<llvm::SCEVCouldNotCompute>(analyses.evolution.getSymbolicMaxBackedgeTakenCount(loop));
+           return llvm::isa<llvm::SCEVCouldNotCompute>(
+               analyses.evolution.getSymbolicMaxBackedgeTakenCount(loop));
          });
 }
 
@@ -81,6 +82,8 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
             .uses_sub_groups = signature.uses_sub_groups,
             .flushes_halves = arithmetic.flushes_halves,
             .rounds_to_zero = arithmetic.rounds_to_zero} {
+  if (function_->hasFnAttribute(kGangWidth))
+    plan_.asked_width = function_->getFnAttributeAsParsedInteger(kGangWidth);
   Flatten(*function_);
   const RegionMap regions(*function_, signature, variables.names);
   plan_.regions = regions.infos();
@@ -102,7 +105,8 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
     if (call == nullptr) continue;
     const Callee callee = Classify(*call->getCalledFunction());
     if (callee == Callee::kSubGroupBarrier)
-      plan_.sub_group_fences |= Known(call->getArgOperand(0)).value_or(kLocalFence | kGlobalFence | kImageFence);
+      plan_.sub_group_fences |=
+          Known(call->getArgOperand(0)).value_or(kLocalFence | kGlobalFence | kImageFence);
     plan_.yields |= callee == Callee::kYield;
     plan_.has_copies |= callee == Callee::kCopy;
     runs_singly_ |= callee == Callee::kPrint;
@@ -123,7 +127,7 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
 bool KernelCompiler::IsWorthOptimising(size_t work_items) const {
   constexpr size_t kLarge = 6000;
   constexpr size_t kHuge = 30000;
-  if (function_->hasFnAttribute(kAlwaysOptimised)) return true;
+  if (function_->hasFnAttribute(kAlwaysOptimised) || plan_.asked_width > 1) return true;
   if (size_ > kHuge) return false;
   // Optimising an instruction takes about as long as it then saves in 30,000 work-items.
   if (!has_loops_) return work_items >= 32768;
@@ -136,16 +140,20 @@ Ganging KernelCompiler::GangingFor(const Range& range) const {
   constexpr size_t kMostSizeTimesWidth = 10'000;
   const size_t items = range.local[0] * range.local[1] * range.local[2];
   const size_t most = plan_.uses_sub_groups ? std::min(items, range.sub_group_size) : items;
-  if (runs_singly_ || most < kFewestLanes) return {};
+  if (runs_singly_ || plan_.asked_width == 1 || most < kFewestLanes) return {};
   const bool across_rows = range.local[0] < std::min<size_t>(kLeastWidth, most);
-  const size_t widest = across_rows || calls_for_gangs_ ? kUsualWidth : std::clamp<size_t>(kMostSizeTimesWidth / size_, kUsualWidth, kMostWidth);
+  size_t widest =
+      plan_.asked_width.value_or(std::clamp<size_t>(kMostSizeTimesWidth / size_, kUsualWidth, kMostWidth));
+  if (across_rows || calls_for_gangs_) widest = std::min<size_t>(widest, kUsualWidth);
   const size_t lanes = std::min(across_rows ? most : std::min(most, range.local[0]), widest);
   return {static_cast<unsigned>(std::bit_floor(std::max<size_t>(lanes, kLeastWidth))), across_rows};
 }
 
-const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, Tier tier, const Range& range, Objects& objects) {
+const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, Tier tier, const Range& range,
+                                          Objects& objects) {
   Variant variant{modes, tier};
-  variant.optimised = IsWorthOptimising(work_items_[tier] += range.global[0] * range.global[1] * range.global[2]);
+  variant.optimised =
+      IsWorthOptimising(work_items_[tier] += range.global[0] * range.global[1] * range.global[2]);
   if (variant.optimised && tier == Tier::kQuick) variant.ganging = GangingFor(range);
   if (const KernelCode* code = CompileVariant(variant, objects)) return *code;
   variant.ganging = {};
@@ -161,10 +169,14 @@ const KernelCode* KernelCompiler::CompileVariant(const Variant& variant, Objects
   const std::string key = HashOfCode(*checked.module, variant);
   if (!objects.contains(key)) {
     std::optional<std::string> object = options.print == nullptr ? FindInCache(key) : std::nullopt;
-    if (!object) KeepInCache(key, object.emplace(MakeMachineCode(*checked.module, variant, options).value_or("")));
+    if (!object)
+      KeepInCache(key, object.emplace(MakeMachineCode(*checked.module, variant, options).value_or("")));
     objects.emplace(key, std::move(*object));
   }
-  Compiled made{variant, {.ganging = variant.ganging, .is_repeatable = checked.is_repeatable, .sites = std::move(checked.sites)}};
+  Compiled made{variant,
+                {.ganging = variant.ganging,
+                 .is_repeatable = checked.is_repeatable,
+                 .sites = std::move(checked.sites)}};
   if (!objects[key].empty()) made.loaded = LoadObject(objects[key], made.code);
   compiled_.push_back(std::move(made));
   return CompileVariant(variant, objects);

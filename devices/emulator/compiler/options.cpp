@@ -23,6 +23,8 @@ constexpr auto kVendors = std::to_array<Vendor>({{"arm", "arm"},
                                                  {"img", "imagination"},
                                                  {"viv", "vivante"}});
 
+constexpr std::string_view kWidth = "-kcheck-width=";
+
 // These change what the source means.
 constexpr auto kForClang =
     std::to_array<std::string_view>({"-w", "-Werror", "-cl-single-precision-constant", "-cl-finite-math-only",
@@ -84,6 +86,9 @@ BuildOptions ReadOptions(const Profile& board, std::string_view options) {
       read.flush_denormals = true;
     } else if (option == "-kcheck-optimise") {
       read.always_optimise = true;
+    } else if (option.starts_with(kWidth) &&
+               std::ranges::count(SplitWords("0 1 8 16 32 64"), option.substr(kWidth.size())) > 0) {
+      read.gang_width = std::stoi(option.substr(kWidth.size()));
     } else if (option == "-kcheck-print-passes") {
       read.print_passes = true;
     } else if (const std::optional<VariedRounding> varied = VariedRoundingOf(option)) {

@@ -16,7 +16,8 @@ struct BuildOptions {
   bool flush_denormals = false;
   bool create_library = false;
   bool always_optimise = false;  // By -kcheck-optimise; else only where a launch is large enough to gain.
-  bool print_passes = false;     // By -kcheck-print-passes.
+  std::optional<unsigned> gang_width;  // By -kcheck-width=N.
+  bool print_passes = false;           // By -kcheck-print-passes.
   std::optional<VariedRounding> varied_rounding;
   std::string error;  // Why the board refuses them.
 };

@@ -32,7 +32,8 @@ constexpr Pass kPasses[] = {
 constexpr llvm::StringLiteral kSimplify =
     "always-inline,globaldce,function(sroa,early-cse<memssa>,adce,simplifycfg,loop-mssa(loop-rotate,licm))";
 constexpr llvm::StringLiteral kUnroll = "function(loop(loop-unroll-full),sroa,early-cse,adce,simplifycfg)";
-constexpr llvm::StringLiteral kOneEntryAndLatch = "function(lower-switch,fix-irreducible,loop-simplify,lcssa)";
+constexpr llvm::StringLiteral kOneEntryAndLatch =
+    "function(lower-switch,fix-irreducible,loop-simplify,lcssa)";
 // instcombine comes only now, since it hides that addresses are consecutive.
 constexpr llvm::StringLiteral kTidy =
     "function(adce,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),sink)";
@@ -52,7 +53,8 @@ void AddChecks(Instrumenter& b, const PassOptions& options) {
   }
 }
 
-std::optional<std::string> MakeMachineCode(llvm::Module& module, const Variant& variant, const PassOptions& options) {
+std::optional<std::string> MakeMachineCode(llvm::Module& module, const Variant& variant,
+                                           const PassOptions& options) {
   llvm::Function& function = *module.getFunction(kRunName);
   const unsigned width = variant.ganging.width;
   Optimise(module, variant.optimised ? kSimplify : "globaldce,function(dce)");

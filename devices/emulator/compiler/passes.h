@@ -1,5 +1,5 @@
-// From a flat kernel to a function for the host, with its checks. The passes see the code of one work-item, which
-// nothing has optimised yet, so no access is missing.
+// From a flat kernel to a function for the host, with its checks. The passes see the code of one work-item,
+// which nothing has optimised yet, so no access is missing.
 #pragma once
 
 #include "devices/emulator/compiler/instrumenter.h"
@@ -31,6 +31,7 @@ void AddChecks(Instrumenter& b, const PassOptions& options = {});
 
 // Gives the object file of a module that has its checks. Nothing where its code cannot run in such gangs.
 // Optimised code runs a few times as fast, but takes ten times as long to make.
-std::optional<std::string> MakeMachineCode(llvm::Module& module, const Variant& variant, const PassOptions& options = {});
+std::optional<std::string> MakeMachineCode(llvm::Module& module, const Variant& variant,
+                                           const PassOptions& options = {});
 
 }  // namespace kcheck::emulator

@@ -10,13 +10,15 @@ namespace {
 
 constexpr llvm::StringLiteral kPrimitivePrefix = "primitive.", kGangPrefix = "gang.";
 // In the order of Primitive.
-constexpr llvm::StringLiteral kPrimitiveNames[] = {"",    "region",   "offset", "event", "locate",       "shadow",         "declare",
-                                                   "use", "undefine", "is_set", "lane",  "may_overflow", "require_within", "give_up_if"};
+constexpr llvm::StringLiteral kPrimitiveNames[] = {
+    "",    "region",   "offset", "event", "locate",       "shadow",         "declare",
+    "use", "undefine", "is_set", "lane",  "may_overflow", "require_within", "give_up_if"};
 
-llvm::CallInst* CallByName(llvm::IRBuilderBase& builder, const std::string& name, bool overloaded, llvm::Type* result,
-                           llvm::ArrayRef<llvm::Value*> arguments) {
+llvm::CallInst* CallByName(llvm::IRBuilderBase& builder, const std::string& name, bool overloaded,
+                           llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments) {
   auto* type = llvm::FunctionType::get(
-      result, llvm::map_to_vector(arguments, [](llvm::Value* argument) { return argument->getType(); }), false);
+      result, llvm::map_to_vector(arguments, [](llvm::Value* argument) { return argument->getType(); }),
+      false);
   std::string symbol = name;
   if (overloaded) llvm::raw_string_ostream(symbol) << '.' << *type;
   llvm::CallInst* call =
@@ -35,13 +37,15 @@ llvm::StringRef CalledAfter(llvm::StringRef prefix, const llvm::Value* value) {
 }  // namespace
 
 Primitive PrimitiveOf(const llvm::Value* value) {
-  return static_cast<Primitive>(llvm::find(kPrimitiveNames, CalledAfter(kPrimitivePrefix, value).split('.').first) - kPrimitiveNames);
+  return static_cast<Primitive>(
+      llvm::find(kPrimitiveNames, CalledAfter(kPrimitivePrefix, value).split('.').first) - kPrimitiveNames);
 }
 
 llvm::CallInst* CallPrimitive(llvm::IRBuilderBase& builder, Primitive primitive, llvm::Type* result,
                               llvm::ArrayRef<llvm::Value*> arguments) {
-  llvm::CallInst* call = CallByName(builder, (kPrimitivePrefix + kPrimitiveNames[static_cast<int>(primitive)]).str(),
-                                    /*overloaded=*/true, result, arguments);
+  llvm::CallInst* call =
+      CallByName(builder, (kPrimitivePrefix + kPrimitiveNames[static_cast<int>(primitive)]).str(),
+                 /*overloaded=*/true, result, arguments);
   llvm::Function& function = *call->getCalledFunction();
   if (result->isVoidTy()) {
     function.setOnlyAccessesInaccessibleMemory();  // It may not return, so no access moves before it.
@@ -54,7 +58,8 @@ llvm::CallInst* CallPrimitive(llvm::IRBuilderBase& builder, Primitive primitive,
 }
 
 void GiveUpIf(llvm::IRBuilderBase& builder, llvm::Value* condition) {
-  if (condition != builder.getFalse()) CallPrimitive(builder, Primitive::kGiveUpIf, builder.getVoidTy(), condition);
+  if (condition != builder.getFalse())
+    CallPrimitive(builder, Primitive::kGiveUpIf, builder.getVoidTy(), condition);
 }
 
 llvm::Value* Overflows(llvm::IRBuilderBase& builder, unsigned opcode, llvm::Value* a, llvm::Value* b) {
@@ -72,7 +77,8 @@ llvm::CallInst* CallEngine(llvm::IRBuilderBase& builder, llvm::StringRef name, l
 llvm::CallInst* CallForGang(llvm::IRBuilderBase& builder, const GangFunction& function, llvm::Type* result,
                             llvm::ArrayRef<llvm::Value*> arguments) {
   const std::string name =
-      (kGangPrefix + function.name + "." + function.passing + (function.uniform ? ".uniform" : ".varying")).str();
+      (kGangPrefix + function.name + "." + function.passing + (function.uniform ? ".uniform" : ".varying"))
+          .str();
   llvm::CallInst* call = CallByName(builder, name, /*overloaded=*/true, result, arguments);
   // Work-items must meet at the very same call.
   if (function.waits) call->getCalledFunction()->setCannotDuplicate();
@@ -84,7 +90,8 @@ std::optional<GangFunction> GangFunctionOf(const llvm::Value* value) {
   const auto [name, rest] = CalledAfter(kGangPrefix, value).split('.');
   if (name.empty()) return std::nullopt;
   const auto [passing, result] = rest.split('.');
-  return GangFunction{name, passing, llvm::cast<llvm::CallInst>(value)->isConvergent(), result.starts_with("uniform")};
+  return GangFunction{name, passing, llvm::cast<llvm::CallInst>(value)->isConvergent(),
+                      result.starts_with("uniform")};
 }
 
 std::vector<llvm::CallInst*> AllCalls(llvm::Function& function, Primitive primitive) {

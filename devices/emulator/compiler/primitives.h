@@ -13,7 +13,8 @@ enum class Primitive {
   kOffset,  // i64 (pointer): where in that. For a sampler or an event, its number.
   kEvent,   // event (i64)
   // Until LowerMemory.
-  kLocate,   // ptr (i32 site, i32 region, i64 offset, i1 allowed): the address of each of the kernel's accesses.
+  kLocate,   // ptr (i32 site, i32 region, i64 offset, i1 allowed): the address of each of the kernel's
+             // accesses.
   kShadow,   // ptr (ptr located, i1 writes): that of its set bits.
   kDeclare,  // (i32 region): a private array's life begins.
   // Until LowerArithmetic.
@@ -23,7 +24,8 @@ enum class Primitive {
   // Until gangs are formed, or just after.
   kLane,           // i64 (): the work-item's place in its gang.
   kMayOverflow,    // lanes (i32 opcode, a, b), signed. It may be true in vain.
-  kRequireWithin,  // (i64 offset, i64 limit, i64 bits): give up unless it is below the limit, and has none of the bits.
+  kRequireWithin,  // (i64 offset, i64 limit, i64 bits): give up unless it is below the limit, and has none of
+                   // the bits.
   kGiveUpIf,       // (i1)
 };
 
@@ -58,7 +60,9 @@ std::optional<GangFunction> GangFunctionOf(const llvm::Value* value);
 // Metadata of an access to memory that every lane of a gang has, whether or not it takes part.
 inline constexpr llvm::StringLiteral kOwnMemory = "kcheck.own";
 
-inline uint64_t ConstantOf(const llvm::Value* value) { return llvm::cast<llvm::ConstantInt>(value)->getZExtValue(); }
+inline uint64_t ConstantOf(const llvm::Value* value) {
+  return llvm::cast<llvm::ConstantInt>(value)->getZExtValue();
+}
 
 inline std::optional<uint32_t> Known(const llvm::Value* value) {
   return llvm::isa<llvm::ConstantInt>(value) ? std::optional<uint32_t>(ConstantOf(value)) : std::nullopt;

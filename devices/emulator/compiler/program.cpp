@@ -92,8 +92,8 @@ class CompiledProgram final : public Program {
         const std::lock_guard lock(mutex_);
         return source_lines_.Locate(static_cast<const llvm::DILocation*>(site.location));
       };
-      LaunchResult result =
-          RunKernel({compiler.plan(), variables_.storage, compile, locate, compiler.history}, arguments, range);
+      LaunchResult result = RunKernel(
+          {compiler.plan(), variables_.storage, compile, locate, compiler.history}, arguments, range);
       const std::lock_guard lock(mutex_);
       if (!result.findings.empty() || !result.unset_stores.empty()) result.sources = source_lines_.cited();
       return result;
@@ -193,7 +193,9 @@ BuildResult Build(const Profile& board, std::string_view source, std::string_vie
   const auto build = [&] { return FromSource(board, source, options, {}, Program::Kind::kExecutable); };
   if (!HasCache() || MayDependOnOutside(source) || MayDependOnOutside(options)) return build();
   std::error_code ignored;
-  const std::string key = Join({ProfileToJson(board), std::filesystem::current_path(ignored), std::string(options), Hash(source)}, {"\0", 1});
+  const std::string key =
+      Join({ProfileToJson(board), std::filesystem::current_path(ignored), std::string(options), Hash(source)},
+           {"\0", 1});
   // The log, a zero and the binary.
   if (const std::optional<std::string> kept = FindInCache(key)) {
     const size_t end = kept->find('\0');

@@ -94,7 +94,8 @@ RegionMap::RegionMap(llvm::Function& kernel, const KernelSignature& signature,
   }
   for (const unsigned region : escaped_.set_bits()) infos_[region].escapes = true;
   for (RegionInfo& region : infos_) {
-    region.in_block = region.space == AddressSpace::kPrivate && region.size > (region.in_block ? 0 : kLargestOnStack);
+    region.in_block =
+        region.space == AddressSpace::kPrivate && region.size > (region.in_block ? 0 : kLargestOnStack);
     if (!region.in_block) continue;
     region.block_offset = block_bytes_;
     block_bytes_ += llvm::alignTo(2 * region.size, 16);  // The set bits follow the data.

@@ -118,6 +118,7 @@ std::string MarkKernels(llvm::Module& module, const Profile& board, const BuildO
     if (function.getCallingConv() != llvm::CallingConv::SPIR_KERNEL) continue;
     if (options.non_uniform_groups) function.addFnAttr(kUniformGroups, "false");
     if (options.always_optimise) function.addFnAttr(kAlwaysOptimised);
+    if (options.gang_width) function.addFnAttr(kGangWidth, std::to_string(*options.gang_width));
     if (options.print_passes) function.addFnAttr(kPrintsPasses);
     if (options.flush_denormals) function.addFnAttr(kFlushesDenormals);
     const llvm::MDNode* required = function.getMetadata("intel_reqd_sub_group_size");

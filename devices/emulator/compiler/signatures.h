@@ -11,6 +11,7 @@ namespace kcheck::emulator {
 inline constexpr llvm::StringLiteral kFlushesDenormals = "kcheck-flushes-denormals";
 
 inline constexpr llvm::StringLiteral kAlwaysOptimised = "kcheck-always-optimised";
+inline constexpr llvm::StringLiteral kGangWidth = "kcheck-gang-width";
 inline constexpr llvm::StringLiteral kPrintsPasses = "kcheck-prints-passes";
 
 // Notes on a newly compiled module's kernels what its options and attributes mean on this board, so that it

@@ -55,7 +55,8 @@ void ReconvergeInLoops(llvm::Function& kernel) {
       llvm::SmallVector<llvm::BasicBlock*> ends;
       loop->getLoopLatches(ends);
       // Work-items may leave an inner loop at different times.
-      latches.insert_range(loop == loops.getLoopFor(call->getParent()) ? LatchesThatSkip(*call, *loop, dominators) : ends);
+      latches.insert_range(
+          loop == loops.getLoopFor(call->getParent()) ? LatchesThatSkip(*call, *loop, dominators) : ends);
     }
   }
   for (llvm::BasicBlock* latch : latches) {

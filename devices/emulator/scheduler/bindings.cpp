@@ -135,7 +135,8 @@ void Bindings::Place(const Extent& extent, uint32_t fences, uint64_t granule) {
 
 std::vector<Pages> Bindings::GiveCells(bool local, bool global) {
   std::vector<Pages> pages;
-  for (const size_t size : {sizeof(Cell), sizeof(History)}) pages.emplace_back(local || global ? cell_count_ * size : 0, Pages::Use::kSparse);
+  for (const size_t size : {sizeof(Cell), sizeof(History)})
+    pages.emplace_back(local || global ? cell_count_ * size : 0, Pages::Use::kSparse);
   for (size_t index = 0; index < regions_.size(); ++index) {
     Region& region = regions_[index];
     const bool wanted = region.memory != nullptr ? global : local;

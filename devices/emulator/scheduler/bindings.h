@@ -16,7 +16,8 @@ class Bindings {
 
   // The position after the last byte of global memory that can race.
   uint64_t global_end() const { return global_end_; }
-  // To those regions that can race, in local and in global memory. The others have none. The result holds them.
+  // To those regions that can race, in local and in global memory. The others have none. The result holds
+  // them.
   std::vector<Pages> GiveCells(bool local, bool global);
 
  private:

@@ -17,7 +17,8 @@ namespace {
   part.active = true;
 }
 
-[[gnu::always_inline]] inline void GiveResult(const Lane& result, Gang& gang, unsigned lane, const Site& site) {
+[[gnu::always_inline]] inline void GiveResult(const Lane& result, Gang& gang, unsigned lane,
+                                              const Site& site) {
   if (result.unset != 0 && !site.follows_unset) gang.first.group->Raise(Suspicion::kFault);
   Words* word = gang.result;
   for (const uint64_t number : {result.value, result.unset}) {
@@ -28,7 +29,8 @@ namespace {
 
 // Matrix products broadcast in their inner loops, so where all is well, no other lane is looked at.
 bool BroadcastAtOnce(const Gang& first, std::span<Gang> gangs, const Site& site) {
-  if (builtins::Collective::Unpack(first.operation).operation != builtins::Operation::kBroadcast) return false;
+  if (builtins::Collective::Unpack(first.operation).operation != builtins::Operation::kBroadcast)
+    return false;
   const uint64_t source = gangs[0].first.number + first.operands.first;
   const Gang* giver = nullptr;
   for (const Gang& gang : gangs) {
@@ -49,7 +51,9 @@ bool BroadcastAtOnce(const Gang& first, std::span<Gang> gangs, const Site& site)
 void RunCollective(const Gang& first, std::span<Gang> gangs, std::vector<Lane>& lanes) {
   const Site& site = first.first.group->sites[first.waits_at];
   if (BroadcastAtOnce(first, gangs, site)) return;
-  const auto index = [&](const Gang& gang, unsigned lane) { return gang.first.number - gangs[0].first.number + lane; };
+  const auto index = [&](const Gang& gang, unsigned lane) {
+    return gang.first.number - gangs[0].first.number + lane;
+  };
   const auto present = [&](const Gang& gang) { return gang.waits_at == first.waits_at ? gang.waiting : 0; };
   lanes.resize(index(gangs.back(), LastLane(gangs.back().lanes)) + 1);
   for (Lane& lane : lanes) lane.active = false;

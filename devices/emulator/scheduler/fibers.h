@@ -1,5 +1,5 @@
-// Each gang of a kernel that waits has a stack of its own, so that a wait is a plain call. Coroutines would take
-// time to compile that grows with the square of their waits.
+// Each gang of a kernel that waits has a stack of its own, so that a wait is a plain call. Coroutines would
+// take time to compile that grows with the square of their waits.
 #pragma once
 
 #include <boost/context/detail/fcontext.hpp>
@@ -17,13 +17,14 @@ inline void SwitchFiber(Gang& gang) { gang.context = fcontext::jump_fcontext(gan
 // The first switch to the gang then calls `kBody` with it.
 template <auto kBody>
 void StartFiber(Gang& gang, std::span<std::byte> stack) {
-  gang.context = fcontext::make_fcontext(stack.data() + stack.size(), stack.size(), [](fcontext::transfer_t from) {
-    Gang& started = *static_cast<Gang*>(from.data);
-    started.context = from.fctx;
-    kBody(started);
-    started.waits_at = started.operation = 0;
-    SwitchFiber(started);
-  });
+  gang.context =
+      fcontext::make_fcontext(stack.data() + stack.size(), stack.size(), [](fcontext::transfer_t from) {
+        Gang& started = *static_cast<Gang*>(from.data);
+        started.context = from.fctx;
+        kBody(started);
+        started.waits_at = started.operation = 0;
+        SwitchFiber(started);
+      });
 }
 
 }  // namespace kcheck::emulator

@@ -41,15 +41,16 @@ bool IsForSubGroup(const Site& site) { return site.meeting != Meeting::kWorkGrou
 
 void Wait(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation) {
   const Group& group = *gang->first.group;
-  if (mask != gang->lanes && group.sites[site].meeting != Meeting::kActiveWorkItems) group.Raise(Suspicion::kFault);
+  if (mask != gang->lanes && group.sites[site].meeting != Meeting::kActiveWorkItems)
+    group.Raise(Suspicion::kFault);
   gang->waits_at = site;
   gang->operation = operation;
   gang->waiting = mask;
   SwitchFiber(*gang);
 }
 
-void Meet(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation, const Words* value, const Words* unset,
-          uint64_t first, uint64_t stride, const uint64_t* each, Words* result) {
+void Meet(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation, const Words* value,
+          const Words* unset, uint64_t first, uint64_t stride, const uint64_t* each, Words* result) {
   gang->value = value;
   gang->unset = unset;
   gang->operands = {first, stride, each};
@@ -57,8 +58,8 @@ void Meet(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation, const Wo
   Wait(gang, mask, site, operation);
 }
 
-GroupRunner::GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch, ThreadMemory& memory,
-                         Order order)
+GroupRunner::GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch,
+                         ThreadMemory& memory, Order order)
     : plan_(plan),
       code_(code),
       order_(order),
@@ -76,7 +77,8 @@ GroupRunner::GroupRunner(const KernelPlan& plan, const KernelCode& code, const G
   group_.overlap_screen->StartRun(group_);
   group_.owner_screen = &memory.owner_screen;
   group_.owner_screen->StartRun(group_, plan.sub_group_fences);
-  // Room for the engine's functions too. Stacks a whole number of pages apart would share few lines of the cache.
+  // Room for the engine's functions too. Stacks a whole number of pages apart would share few lines of the
+  // cache.
   constexpr size_t kForEngine = 256 << 10, kStagger = 11 * 64;
   stack_bytes_ = RoundUp(code.stack_bytes, 4096) + kForEngine + kStagger;
   GiveMemory();
@@ -84,7 +86,8 @@ GroupRunner::GroupRunner(const KernelPlan& plan, const KernelCode& code, const G
 
 void GroupRunner::GiveMemory() {
   size_t bytes = 0;
-  for (const Region& region : regions_) bytes += region.space == AddressSpace::kLocal ? RoundUp(region.size, 64) : 0;
+  for (const Region& region : regions_)
+    bytes += region.space == AddressSpace::kLocal ? RoundUp(region.size, 64) : 0;
   local_data_.resize(bytes + Pages::kSlack);
   local_set_bits_.resize(bytes + Pages::kSlack);
   if (plan_.block_bytes != 0) blocks_ = Pages(plan_.block_bytes * Volume(group_.enqueued_local_size));
@@ -162,7 +165,8 @@ void GroupRunner::FormGangs() {
   }
   turns_.clear();
   for (Gang& gang : gangs_) {
-    if (turns_.empty() || (has_sub_group_waits_ && gang.first.lane_number == 0)) turns_.emplace_back(&gang, 0);
+    if (turns_.empty() || (has_sub_group_waits_ && gang.first.lane_number == 0))
+      turns_.emplace_back(&gang, 0);
     turns_.back() = {turns_.back().data(), &gang + 1};
   }
   if (order_ == Order::kBackwards) std::ranges::reverse(turns_);
@@ -266,7 +270,9 @@ void GroupRunner::Advance(std::span<Gang> sub_group) {
     if (first == nullptr) return;
     const uint32_t site = first->waits_at;
     Release(*first, sub_group);
-    InOrder(sub_group, [&](Gang& gang) { if (gang.waits_at == site) SwitchFiber(gang); });
+    InOrder(sub_group, [&](Gang& gang) {
+      if (gang.waits_at == site) SwitchFiber(gang);
+    });
   }
 }
 

@@ -19,7 +19,8 @@ struct ThreadMemory {
 class GroupRunner {
  public:
   // `launch` has all that groups share. Its local and private regions get their memory here.
-  GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch, ThreadMemory& memory, Order order);
+  GroupRunner(const KernelPlan& plan, const KernelCode& code, const Group& launch, ThreadMemory& memory,
+              Order order);
   GroupRunner(const GroupRunner&) = delete;
   GroupRunner& operator=(const GroupRunner&) = delete;
 

@@ -23,15 +23,17 @@ struct KernelPlan {
   size_t argument_bytes = 0;
   size_t block_bytes = 0;  // Of each work-item's block of private arrays.
   uint64_t first_free_address = 0;
-  uint32_t sub_group_fences = 0;  // The flags that its sub-group barriers may have.
+  std::optional<unsigned> asked_width;  // Of its gangs, by a build option. With 0 there is no quick run.
+  uint32_t sub_group_fences = 0;        // The flags that its sub-group barriers may have.
   bool uses_sub_groups = false;
   bool is_sure_to_end = false;
-  bool has_copies = false;      // Asynchronous ones.
-  bool communicates = false;    // It uses what an atomic gives, or polls, and so may wait for another work-item.
-  bool runs_backwards = false;  // Too, since it uses the results of atomics.
-  bool relaxed = false;         // All those atomics are relaxed, and it has no fence to make up for that.
-  bool yields = false;          // It may wait for another work-item's atomic.
-  bool flushes_denormals = false;       // By the processor's mode.
+  bool has_copies = false;  // Asynchronous ones.
+  bool communicates =
+      false;  // It uses what an atomic gives, or polls, and so may wait for another work-item.
+  bool runs_backwards = false;     // Too, since it uses the results of atomics.
+  bool relaxed = false;            // All those atomics are relaxed, and it has no fence to make up for that.
+  bool yields = false;             // It may wait for another work-item's atomic.
+  bool flushes_denormals = false;  // By the processor's mode.
   bool flushes_floats_in_code = false;  // That mode would flush its doubles too.
   bool flushes_halves = false;
   bool rounds_to_zero = false;
@@ -104,8 +106,8 @@ uint64_t TakeAddresses(uint64_t& next, uint64_t size);
 // These let other gangs run, and return once the wait is over. If a fault is suspected, they never do.
 void Wait(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation);
 // A collective. It takes the parts of LaneNumbers, as operands.
-void Meet(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation, const Words* value, const Words* unset,
-          uint64_t first, uint64_t stride, const uint64_t* each, Words* result);
+void Meet(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation, const Words* value,
+          const Words* unset, uint64_t first, uint64_t stride, const uint64_t* each, Words* result);
 // printf. Each of `values`, the format first, has kPrintSlot bytes; a pointer is a region and an offset.
 inline constexpr size_t kPrintSlot = 128;
 int32_t Print(WorkItem* item, uint32_t site, const std::byte* values);

@@ -1,6 +1,7 @@
-// A launch first runs on all cores, in gangs, in code that only notices a fault. If it does, memory is put back
-// and the launch runs again on one core, in code that describes faults. So findings never depend on how threads
-// were scheduled. A kernel that uses the results of atomics runs backwards first, and that run is undone.
+// A launch first runs on all cores, in gangs, in code that only notices a fault. If it does, memory is put
+// back and the launch runs again on one core, in code that describes faults. So findings never depend on how
+// threads were scheduled. A kernel that uses the results of atomics runs backwards first, and that run is
+// undone.
 #include <sched.h>
 
 #include <algorithm>
@@ -61,12 +62,18 @@ uint64_t GroupCount(const Group& launch) {
 class Launch {
  public:
   Launch(const Kernel& kernel, std::span<const Argument> arguments, const Range& range)
-      : kernel_(kernel), plan_(kernel.plan), arguments_(arguments), range_(range), bindings_(kernel, arguments) {}
+      : kernel_(kernel),
+        plan_(kernel.plan),
+        arguments_(arguments),
+        range_(range),
+        bindings_(kernel, arguments) {}
 
   LaunchResult Run() {
     std::vector<Finding> backwards;
     // The host would see such a run in memory that it shares.
-    const auto is_shared = [](const Argument& each) { return each.memory != nullptr && each.memory->shared(); };
+    const auto is_shared = [](const Argument& each) {
+      return each.memory != nullptr && each.memory->shared();
+    };
     if (plan_.runs_backwards && Items() > 1 && std::ranges::none_of(arguments_, is_shared)) {
       backwards = RunIn(Order::kBackwards).findings;
       footprint_.Undo();
@@ -83,7 +90,9 @@ class Launch {
 
   // Each run that is undone says what the next must do more closely.
   LaunchResult RunIn(Order order) {
-    races_ = plan_.has_copies ? Races::kEverywhere : Races::kNowhere;  // The screens know nothing of copies.
+    races_ = plan_.has_copies || plan_.asked_width == 0
+                 ? Races::kEverywhere
+                 : Races::kNowhere;  // The screens know nothing of copies.
     for (unsigned threads = ThreadsWorthStarting(); races_ == Races::kNowhere;) {
       LaunchResult result = RunQuickly(order, threads);
       if (suspicions_ == 0) return result;
@@ -103,7 +112,8 @@ class Launch {
   void Undo() {
     footprint_.Undo();
     // An atomic in global memory may order local memory.
-    if (Suspects(Suspicion::kLocalRace)) races_ = plan_.communicates ? Races::kEverywhere : Races::kInLocalMemory;
+    if (Suspects(Suspicion::kLocalRace))
+      races_ = plan_.communicates ? Races::kEverywhere : Races::kInLocalMemory;
     if (Suspects(Suspicion::kGlobalRace)) races_ = Races::kEverywhere;
     kernel_.history.overlaps_in_local |= Suspects(Suspicion::kLocalOverlap);
     kernel_.history.overlaps_in_global |= Suspects(Suspicion::kGlobalOverlap);
@@ -112,7 +122,8 @@ class Launch {
   // Results are the same on any number, so this may go by the clock.
   unsigned ThreadsWorthStarting() const {
     constexpr double kSecondsForEachThread = 150e-6, kUnknownSecondsPerItem = 1e-6;
-    const double seconds = kernel_.history.seconds_per_item.value_or(kUnknownSecondsPerItem) * static_cast<double>(Items());
+    const double seconds =
+        kernel_.history.seconds_per_item.value_or(kUnknownSecondsPerItem) * static_cast<double>(Items());
     const double wanted = seconds / kSecondsForEachThread;
     return wanted < 2 ? 1 : static_cast<unsigned>(std::min<double>(wanted, CoreCount()));
   }
@@ -120,7 +131,8 @@ class Launch {
   Group Start(const KernelCode& code, unsigned threads) {
     footprint_.Start(bindings_.global_end(), /*saves=*/!code.is_repeatable);
     for (Region& region : bindings_.regions())
-      region.needs_owners = region.memory != nullptr ? kernel_.history.overlaps_in_global : kernel_.history.overlaps_in_local;
+      region.needs_owners =
+          region.memory != nullptr ? kernel_.history.overlaps_in_global : kernel_.history.overlaps_in_local;
     if (TheWorkspace().threads.size() < threads) TheWorkspace().threads.resize(threads);
     suspicions_ = 0;
     Group launch = SharedPart(plan_, bindings_, range_);
@@ -131,13 +143,16 @@ class Launch {
 
   // A group that may wait for an earlier one must come after it.
   bool RunsGroupsBackwards(Order order) const { return order == Order::kBackwards && !plan_.yields; }
-  static uint64_t GroupAt(uint64_t turn, uint64_t count, bool backwards) { return backwards ? count - 1 - turn : turn; }
+  static uint64_t GroupAt(uint64_t turn, uint64_t count, bool backwards) {
+    return backwards ? count - 1 - turn : turn;
+  }
 
   static LaunchResult Finish(const GroupRunner& runner, const KernelCode& code, Report& report,
                              std::string printed) {
     ReportPromises(runner.group(), code.sites.size(), report);
     LaunchResult result = report.Take(code.sites);
     result.printed = std::move(printed);
+    result.gang_width = code.ganging.width;
     return result;
   }
 
@@ -180,7 +195,8 @@ class Launch {
     const std::unique_ptr<GroupRunner> runner = work(0);
     std::vector<std::unique_ptr<GroupRunner>> others;
     for (auto& helper : helpers) runner->Join(*others.emplace_back(helper.get()));
-    for (unsigned thread = 0; thread < threads; ++thread) TheWorkspace().threads[thread].overlap_screen.EndRun();
+    for (unsigned thread = 0; thread < threads; ++thread)
+      TheWorkspace().threads[thread].overlap_screen.EndRun();
     kernel_.history.seconds_per_item = seconds / static_cast<double>(Items());
     std::string text;
     for (const auto& [last, part] : printed) text += part;
@@ -192,8 +208,10 @@ class Launch {
   std::optional<LaunchResult> RunAndReport(Order order) {
     const bool describes_races = races_ != Races::kNowhere;
     // In lockstep, a work-item that waits for its neighbour would wait for ever.
-    const bool in_lockstep = describes_races && range_.lockstep_width > 1 && !plan_.communicates && !plan_.has_copies;
-    const KernelCode& code = kernel_.compile(bindings_.modes(), in_lockstep ? Tier::kLockstep : Tier::kReporting);
+    const bool in_lockstep =
+        describes_races && range_.lockstep_width > 1 && !plan_.communicates && !plan_.has_copies;
+    const KernelCode& code =
+        kernel_.compile(bindings_.modes(), in_lockstep ? Tier::kLockstep : Tier::kReporting);
     const std::vector<Pages> cells = bindings_.GiveCells(describes_races, races_ == Races::kEverywhere);
     Group launch = Start(code, 1);
     Report report(plan_.name, kernel_.locate);
@@ -207,7 +225,13 @@ class Launch {
     const FloatMode mode(plan_.flushes_denormals, plan_.rounds_to_zero);
     const uint64_t count = GroupCount(launch);
     uint64_t turn = 0;
-    runner.Run([&] { return turn < count && !report.trail.asks_again ? std::optional(GroupAt(turn++, count, RunsGroupsBackwards(order))) : std::nullopt; }, printed);
+    runner.Run(
+        [&] {
+          return turn < count && !report.trail.asks_again
+                     ? std::optional(GroupAt(turn++, count, RunsGroupsBackwards(order)))
+                     : std::nullopt;
+        },
+        printed);
     if (suspicions_ != 0 || report.trail.asks_again) return std::nullopt;
     return Finish(runner, code, report, std::move(printed));
   }
@@ -218,7 +242,11 @@ class Launch {
   const Range& range_;
   Bindings bindings_;
   bool keeps_set_bits_ = false;
-  enum class Races { kNowhere, kInLocalMemory, kEverywhere } races_ = Races::kNowhere;  // Where they are described.
+  enum class Races {
+    kNowhere,
+    kInLocalMemory,
+    kEverywhere
+  } races_ = Races::kNowhere;  // Where they are described.
   Footprint& footprint_ = TheWorkspace().footprint;
   std::atomic<uint8_t> suspicions_ = 0;
 };

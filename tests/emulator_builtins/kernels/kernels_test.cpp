@@ -10,11 +10,12 @@
 namespace kcheck::emulator {
 namespace {
 
-// UNKNOWN keeps a value from the optimiser, so that the code under test really runs.
+// UNKNOWN keeps a value from the optimiser, and makes it one for each lane of a gang, so that the code under
+// test really runs.
 constexpr std::string_view kPrelude = R"(
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #define CHECK(condition) if (!(condition)) atomic_max(wrong, __LINE__)
-#define UNKNOWN(x) ((__typeof__(x))((x) * (__typeof__(x))get_num_groups(2)))
+#define UNKNOWN(x) ((__typeof__(x))((x) * (__typeof__(x))(get_global_id(0) < 1000)))
 #line 1
 )";
 
@@ -34,12 +35,15 @@ Profile BoardWithEveryBuiltin(int address_bits) {
 
 void ExpectRightValues(const Profile& board, const std::string& file) {
   const std::string source = ReadTextFile(KCHECK_SOURCE_DIR "/tests/emulator_builtins/kernels/" + file);
-  const auto program = Built(board, std::string(kPrelude) + source, "-cl-std=CL2.0");
-  ASSERT_FALSE(program->kernels().empty());
-  for (const KernelSignature& kernel : program->kernels()) {
-    Launcher launcher(program, kernel.name);
-    EXPECT_THAT(Summaries(launcher.Run()), testing::IsEmpty()) << kernel.name;
-    EXPECT_EQ(launcher.Read<int>(0, 1)[0], 0) << "is the line of " << file << " that failed";
+  for (const char* options : {"-cl-std=CL2.0", "-cl-std=CL2.0 -kcheck-width=16"}) {
+    const auto program = Built(board, std::string(kPrelude) + source, options);
+    ASSERT_FALSE(program->kernels().empty());
+    for (const KernelSignature& kernel : program->kernels()) {
+      Launcher launcher(program, kernel.name);
+      EXPECT_THAT(Summaries(launcher.Run()), testing::IsEmpty()) << kernel.name << " with " << options;
+      EXPECT_EQ(launcher.Read<int>(0, 1)[0], 0)
+          << "is the line of " << file << " that failed with " << options;
+    }
   }
 }
 

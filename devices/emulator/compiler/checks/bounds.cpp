@@ -1,5 +1,5 @@
-// Accesses outside their region, misaligned ones, and writes to what is read-only. Where findings are reported,
-// the kernel goes on: such a read gives zeros, and such a write is dropped.
+// Accesses outside their region, misaligned ones, and writes to what is read-only. Where findings are
+// reported, the kernel goes on: such a read gives zeros, and such a write is dropped.
 #include "devices/emulator/compiler/passes.h"
 
 namespace kcheck::emulator {
@@ -14,10 +14,12 @@ Value* LimitOf(Instrumenter& b, const Located& located, const Site& site) {
   if (known && b.plan.regions[*known].kind != RegionInfo::Kind::kArgument) {
     limit = b.getInt64(std::max<uint64_t>(b.plan.regions[*known].size + 1, site.size) - site.size);
   } else {
-    limit = b.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, b.RegionField(b.getInt64Ty(), located.region(), offsetof(Region, size)),
+    limit = b.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat,
+                                    b.RegionField(b.getInt64Ty(), located.region(), offsetof(Region, size)),
                                     b.getInt64(site.size - 1));
   }
-  if (!site.writes() || !b.MayReach(located.site(), [](const RegionInfo&, const RegionMode& mode) { return mode.read_only; }))
+  if (!site.writes() ||
+      !b.MayReach(located.site(), [](const RegionInfo&, const RegionMode& mode) { return mode.read_only; }))
     return limit;
   Value* read_only = b.RegionField(b.getInt8Ty(), located.region(), offsetof(Region, read_only));
   return b.CreateSelect(b.CreateIsNull(read_only), limit, b.getInt64(0));

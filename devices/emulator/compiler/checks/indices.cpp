@@ -1,4 +1,5 @@
-// Subscripts that leave a row, an array within a structure or a vector, though the access stays within its region.
+// Subscripts that leave a row, an array within a structure or a vector, though the access stays within its
+// region.
 #include <llvm/IR/PatternMatch.h>
 
 #include "devices/emulator/compiler/callees.h"
@@ -17,13 +18,18 @@ void CheckInnerIndices(Instrumenter& b, const Located& located) {
   const bool is_declared = !b.MayReach(located.site(), [](const RegionInfo& info, const RegionMode&) {
     return info.kind == RegionInfo::Kind::kArgument || info.kind == RegionInfo::Kind::kNowhere;
   });
-  auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(llvm::cast<llvm::CallInst>(located.offset())->getArgOperand(0));
+  auto* step =
+      llvm::dyn_cast<llvm::GetElementPtrInst>(llvm::cast<llvm::CallInst>(located.offset())->getArgOperand(0));
   for (; step != nullptr && step->getNumIndices() == 2 &&
          llvm::PatternMatch::match(step->getOperand(1), llvm::PatternMatch::m_Zero());
        step = llvm::dyn_cast<llvm::GetElementPtrInst>(step->getPointerOperand())) {
     llvm::Type* array = step->getSourceElementType();
-    const auto is_inner = [&](const RegionInfo& info, const RegionMode&) { return b.layout.getTypeAllocSize(array) < info.size; };
-    if (!array->isArrayTy() || (is_declared ? !b.MayReach(located.site(), is_inner) : step->hasMetadata(kMayRunOn))) continue;
+    const auto is_inner = [&](const RegionInfo& info, const RegionMode&) {
+      return b.layout.getTypeAllocSize(array) < info.size;
+    };
+    if (!array->isArrayTy() ||
+        (is_declared ? !b.MayReach(located.site(), is_inner) : step->hasMetadata(kMayRunOn)))
+      continue;
     Value* index = b.CreateSExt(step->getOperand(2), b.getInt64Ty());
     Value* extent = b.getInt64(array->getArrayNumElements());
     if (!b.reporting()) {
@@ -39,7 +45,8 @@ void CheckInnerIndices(Instrumenter& b, const Located& located) {
 void CheckLane(Instrumenter& b, llvm::Instruction& subscript) {
   b.SetInsertPoint(&subscript);
   Value* index = b.CreateSExt(subscript.getOperand(subscript.getNumOperands() - 1), b.getInt64Ty());
-  Value* lanes = b.getInt64(llvm::cast<llvm::FixedVectorType>(subscript.getOperand(0)->getType())->getNumElements());
+  Value* lanes =
+      b.getInt64(llvm::cast<llvm::FixedVectorType>(subscript.getOperand(0)->getType())->getNumElements());
   b.Fault(b.CreateICmpUGE(index, lanes), "ReportLane", [&]() -> llvm::SmallVector<Value*> {
     return {b.getInt32(b.AddSite({.kind = Site::Kind::kBranch})), index, lanes};
   });

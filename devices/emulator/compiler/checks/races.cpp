@@ -19,10 +19,11 @@ bool FencesLocalMemory(const Instrumenter& b, const llvm::Instruction& instructi
          (Known(instruction.getOperand(1)).value_or(0) & kLocalFence) != 0;
 }
 
-// Most tiles are written between two barriers, and only read between the next two. Such a read cannot race, once
-// the barriers are known not to diverge. Gives those reads' sites.
+// Most tiles are written between two barriers, and only read between the next two. Such a read cannot race,
+// once the barriers are known not to diverge. Gives those reads' sites.
 llvm::DenseSet<uint32_t> ReadsOfSettledTiles(const Instrumenter& b) {
-  // Stretches of code that a path with no barrier joins are one class. A block's first has the block's number.
+  // Stretches of code that a path with no barrier joins are one class. A block's first has the block's
+  // number.
   llvm::DenseMap<const llvm::BasicBlock*, unsigned> numbers;
   for (const llvm::BasicBlock& block : *b.function) numbers.try_emplace(&block, numbers.size());
   unsigned count = numbers.size();
@@ -38,7 +39,8 @@ llvm::DenseSet<uint32_t> ReadsOfSettledTiles(const Instrumenter& b) {
   }
   stretches.compress();
   llvm::SmallBitVector global(b.plan.regions.size());
-  for (size_t region = 0; region < global.size(); ++region) global[region] = b.plan.regions[region].space != AddressSpace::kLocal;
+  for (size_t region = 0; region < global.size(); ++region)
+    global[region] = b.plan.regions[region].space != AddressSpace::kLocal;
   std::vector unsettled(stretches.getNumClasses(), global);
   for (const auto& [site, stretch] : accesses) {
     if (b.sites[site].kind != Site::Kind::kRead) unsettled[stretches[stretch]] |= b.TargetsOf(site);
@@ -53,11 +55,13 @@ llvm::DenseSet<uint32_t> ReadsOfSettledTiles(const Instrumenter& b) {
 bool AreEqualNumbers(const Value* a, const Value* b, int depth = 12) {
   if (a == b) return true;
   const auto *first = llvm::dyn_cast<llvm::Instruction>(a), *second = llvm::dyn_cast<llvm::Instruction>(b);
-  if (depth == 0 || first == nullptr || second == nullptr || !first->isSameOperationAs(second) || llvm::isa<llvm::PHINode, llvm::AllocaInst>(first) ||
+  if (depth == 0 || first == nullptr || second == nullptr || !first->isSameOperationAs(second) ||
+      llvm::isa<llvm::PHINode, llvm::AllocaInst>(first) ||
       (first->mayReadOrWriteMemory() && !first->hasMetadata(llvm::LLVMContext::MD_invariant_load)))
     return false;
-  return llvm::all_of(llvm::zip(first->operands(), second->operands()),
-                      [&](const auto& pair) { return AreEqualNumbers(std::get<0>(pair), std::get<1>(pair), depth - 1); });
+  return llvm::all_of(llvm::zip(first->operands(), second->operands()), [&](const auto& pair) {
+    return AreEqualNumbers(std::get<0>(pair), std::get<1>(pair), depth - 1);
+  });
 }
 
 // In `y[i] += x`, the write can stand for the read. Adds such reads' sites.
@@ -73,8 +77,8 @@ void FindReadsBeforeWrites(Instrumenter& b, llvm::DenseSet<uint32_t>& reads) {
       if (site.kind == Site::Kind::kRead) recent.push_back(*located);
       if (recent.size() > kMostRemembered) recent.pop_front();
       for (const Located& read : recent) {
-        if (site.kind != Site::Kind::kWrite || b.sites[read.site()].size != site.size || read.region() != located->region() ||
-            !AreEqualNumbers(read.offset(), located->offset()))
+        if (site.kind != Site::Kind::kWrite || b.sites[read.site()].size != site.size ||
+            read.region() != located->region() || !AreEqualNumbers(read.offset(), located->offset()))
           continue;
         reads.insert(read.site());
         site.is_read_first = true;
@@ -87,7 +91,8 @@ void FindReadsBeforeWrites(Instrumenter& b, llvm::DenseSet<uint32_t>& reads) {
 void TrackIf(Instrumenter& b, Value* condition, uint32_t site, const Located& located, Value* value) {
   const GangFunction track = {"Track", value != nullptr ? "uunw" : "uunu"};
   if (value == nullptr) value = llvm::ConstantPointerNull::get(b.getPtrTy());
-  b.OnlyIf(condition, CallForGang(b, track, b.getVoidTy(), {b.getInt32(site), located.region(), located.offset(), value}));
+  b.OnlyIf(condition, CallForGang(b, track, b.getVoidTy(),
+                                  {b.getInt32(site), located.region(), located.offset(), value}));
 }
 
 // Writes of equal values are no race, so a report needs the bytes.
@@ -97,7 +102,9 @@ void TrackCopyOrFill(Instrumenter& b, const Located& located, llvm::MemIntrinsic
     bytes = b.NewVariable(b.sites[located.site()].size);
     b.CreateMemSet(bytes, call.getArgOperand(1), call.getLength(), {});
   }
-  b.OnlyIf(located.allowed(), b.Engine("TrackCopy", b.getVoidTy(), {b.getInt32(located.site()), located.region(), located.offset(), bytes}));
+  b.OnlyIf(located.allowed(),
+           b.Engine("TrackCopy", b.getVoidTy(),
+                    {b.getInt32(located.site()), located.region(), located.offset(), bytes}));
 }
 
 }  // namespace
@@ -109,13 +116,17 @@ void CheckRaces(Instrumenter& b) {
     FindReadsBeforeWrites(b, before_writes);
   }
   const auto can_race = [&](uint32_t site) {
-    return !settled.contains(site) && b.MayReach(site, [](const RegionInfo&, const RegionMode& mode) { return mode.tracked; });
+    return !settled.contains(site) &&
+           b.MayReach(site, [](const RegionInfo&, const RegionMode& mode) { return mode.tracked; });
   };
   b.is_repeatable = !b.reporting() && !b.plan.runs_backwards;
-  for (uint32_t site = 0; site < b.sites.size(); ++site) b.is_repeatable &= b.sites[site].kind == Site::Kind::kWrite || !can_race(site);
+  for (uint32_t site = 0; site < b.sites.size(); ++site)
+    b.is_repeatable &= b.sites[site].kind == Site::Kind::kWrite || !can_race(site);
   for (const Located& located : b.Accesses()) {
     const Site& site = b.sites[located.site()];
-    if (!can_race(located.site()) || before_writes.contains(located.site()) || (site.lane_bytes != 0 && site.lanes == 0)) continue;
+    if (!can_race(located.site()) || before_writes.contains(located.site()) ||
+        (site.lane_bytes != 0 && site.lanes == 0))
+      continue;
     // Before the set bits are written too, since the engine saves both.
     b.InsertAfter(*located.call);
     llvm::Instruction& access = located.access();
@@ -128,7 +139,8 @@ void CheckRaces(Instrumenter& b) {
     TrackIf(b, located.allowed(), located.site(), located, has_value ? access.getOperand(0) : nullptr);
     if (!llvm::isa<llvm::AtomicCmpXchgInst>(access)) continue;
     b.InsertAfter(access);
-    TrackIf(b, b.CreateAnd(b.CreateExtractValue(&access, 1), located.allowed()), located.site() + 1, located, nullptr);
+    TrackIf(b, b.CreateAnd(b.CreateExtractValue(&access, 1), located.allowed()), located.site() + 1, located,
+            nullptr);
   }
 }
 

@@ -19,10 +19,13 @@ llvm::Value* Shadows::Spread(Value* bits, llvm::Type* type) {
   type = TypeFor(type);
   if (bits->getType()->getWithNewType(b_.getInt1Ty()) == type->getWithNewType(b_.getInt1Ty()))
     return b_.CreateSExt(b_.CreateIsNotNull(bits), type);
-  return b_.CreateSelect(b_.AnyBit(bits), llvm::Constant::getAllOnesValue(type), llvm::Constant::getNullValue(type));
+  return b_.CreateSelect(b_.AnyBit(bits), llvm::Constant::getAllOnesValue(type),
+                         llvm::Constant::getNullValue(type));
 }
 
-llvm::Value* Shadows::Union(Value* a, Value* b) { return a == nullptr ? b : b == nullptr ? a : b_.CreateOr(a, b); }
+llvm::Value* Shadows::Union(Value* a, Value* b) {
+  return a == nullptr ? b : b == nullptr ? a : b_.CreateOr(a, b);
+}
 
 llvm::Value* Shadows::FirstOrigin(llvm::ArrayRef<Shadow> inputs) {
   Value* origin = nullptr;
@@ -37,7 +40,8 @@ Shadow Shadows::Depending(llvm::Type* type, llvm::ArrayRef<Shadow> inputs) {
   Shadow result{.origin = FirstOrigin(inputs)};
   for (const Shadow& input : inputs) {
     if (input.bits != nullptr)
-      result.bits = Union(result.bits, input.bits->getType() == TypeFor(type) ? input.bits : Spread(input.bits, type));
+      result.bits =
+          Union(result.bits, input.bits->getType() == TypeFor(type) ? input.bits : Spread(input.bits, type));
   }
   return result;
 }
@@ -47,7 +51,8 @@ llvm::Value* Shadows::OfBinary(llvm::BinaryOperator& operation) {
   const Op::BinaryOps opcode = operation.getOpcode();
   Value *left = Of(operation.getOperand(0)).bits, *right = Of(operation.getOperand(1)).bits;
   if (Op::isShift(opcode)) {
-    Value* shifted = left == nullptr ? nullptr : b_.CreateFreeze(b_.CreateBinOp(opcode, left, operation.getOperand(1)));
+    Value* shifted =
+        left == nullptr ? nullptr : b_.CreateFreeze(b_.CreateBinOp(opcode, left, operation.getOperand(1)));
     return Union(shifted, Spread(right, operation.getType()));
   }
   Value* bits = Union(left, right);
@@ -68,7 +73,9 @@ Shadow Shadows::OfSelect(llvm::SelectInst& select) {
   if (yes.bits != nullptr || no.bits != nullptr) {
     chosen.bits = b_.CreateSelect(condition, BitsOf(select.getTrueValue()), BitsOf(select.getFalseValue()));
     if (b_.reporting())
-      chosen.origin = condition->getType()->isVectorTy() ? FirstOrigin({yes, no}) : b_.CreateSelect(condition, OriginOf(yes), OriginOf(no));
+      chosen.origin = condition->getType()->isVectorTy()
+                          ? FirstOrigin({yes, no})
+                          : b_.CreateSelect(condition, OriginOf(yes), OriginOf(no));
   }
   return Depending(select.getType(), {Of(select.getCondition()), chosen});
 }
@@ -81,18 +88,24 @@ Shadow Shadows::OfLanes(llvm::Instruction& instruction) {
   if (auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&instruction))
     return {b_.CreateShuffleVector(BitsOf(first), BitsOf(second), shuffle->getShuffleMask()), moved.origin};
   Value* index = instruction.getOperand(instruction.getNumOperands() - 1);
-  moved.bits = first == second ? b_.CreateExtractElement(BitsOf(first), index) : b_.CreateInsertElement(BitsOf(first), BitsOf(second), index);
-  return Depending(instruction.getType(), {{Spread(Of(index).bits, instruction.getType()), Of(index).origin}, moved});
+  moved.bits = first == second ? b_.CreateExtractElement(BitsOf(first), index)
+                               : b_.CreateInsertElement(BitsOf(first), BitsOf(second), index);
+  return Depending(instruction.getType(),
+                   {{Spread(Of(index).bits, instruction.getType()), Of(index).origin}, moved});
 }
 
 Shadow Shadows::Propagate(llvm::Instruction& instruction) {
-  const auto inputs = llvm::map_to_vector(instruction.operands(), [&](const Value* operand) { return Of(operand); });
+  const auto inputs =
+      llvm::map_to_vector(instruction.operands(), [&](const Value* operand) { return Of(operand); });
   if (llvm::none_of(inputs, [](const Shadow& input) { return input.bits != nullptr; })) return {};
-  if (auto* operation = llvm::dyn_cast<llvm::BinaryOperator>(&instruction)) return {OfBinary(*operation), FirstOrigin(inputs)};
+  if (auto* operation = llvm::dyn_cast<llvm::BinaryOperator>(&instruction))
+    return {OfBinary(*operation), FirstOrigin(inputs)};
   if (auto* select = llvm::dyn_cast<llvm::SelectInst>(&instruction)) return OfSelect(*select);
-  if (llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst, llvm::ShuffleVectorInst>(instruction)) return OfLanes(instruction);
+  if (llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst, llvm::ShuffleVectorInst>(instruction))
+    return OfLanes(instruction);
   if (llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst, llvm::BitCastInst>(instruction)) {
-    return {b_.CreateCast(llvm::cast<llvm::CastInst>(instruction).getOpcode(), inputs[0].bits, TypeFor(instruction.getType())),
+    return {b_.CreateCast(llvm::cast<llvm::CastInst>(instruction).getOpcode(), inputs[0].bits,
+                          TypeFor(instruction.getType())),
             inputs[0].origin};
   }
   return instruction.hasMetadata(kDoubt) ? inputs[0] : Depending(instruction.getType(), inputs);

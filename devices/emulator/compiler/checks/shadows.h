@@ -1,5 +1,5 @@
-// A value's shadow has a 1 for each of its bits that is unset, as in MemorySanitizer. Bitwise operations, casts
-// and lanes are exact; arithmetic passes on the bits of its operands without their carries.
+// A value's shadow has a 1 for each of its bits that is unset, as in MemorySanitizer. Bitwise operations,
+// casts and lanes are exact; arithmetic passes on the bits of its operands without their carries.
 #pragma once
 
 #include "devices/emulator/compiler/instrumenter.h"

@@ -13,12 +13,14 @@ using llvm::Value;
 
 bool MayRaiseDoubt(const llvm::Instruction& instruction) {
   using Op = llvm::Instruction;
-  return (llvm::is_contained<unsigned>({Op::Add, Op::Sub, Op::Mul}, instruction.getOpcode()) && instruction.hasNoSignedWrap()) ||
+  return (llvm::is_contained<unsigned>({Op::Add, Op::Sub, Op::Mul}, instruction.getOpcode()) &&
+          instruction.hasNoSignedWrap()) ||
          llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction) || instruction.hasMetadata(kDoubt);
 }
 
 bool PassesDoubtOn(const llvm::Instruction& user) {
-  return (user.getType()->isIntOrIntVectorTy() || user.getType()->isFPOrFPVectorTy()) && AtomicAddress(user) == nullptr;
+  return (user.getType()->isIntOrIntVectorTy() || user.getType()->isFPOrFPVectorTy()) &&
+         AtomicAddress(user) == nullptr;
 }
 
 class Doubts {
@@ -31,7 +33,8 @@ class Doubts {
     for (llvm::Instruction* instruction : instructions) {
       b_.SetInsertPoint(instruction);
       if (llvm::isa<llvm::PHINode>(instruction)) {
-        if (doubts_.contains(instruction)) doubts_[instruction] = b_.CreatePHI(DoubtOf(instruction)->getType(), 2);
+        if (doubts_.contains(instruction))
+          doubts_[instruction] = b_.CreatePHI(DoubtOf(instruction)->getType(), 2);
         continue;
       }
       CheckUses(*instruction);
@@ -40,7 +43,8 @@ class Doubts {
     for (llvm::Instruction* instruction : instructions) {
       if (auto* phi = llvm::dyn_cast<llvm::PHINode>(instruction); phi != nullptr && doubts_.contains(phi)) {
         for (unsigned i = 0; i < phi->getNumIncomingValues(); ++i)
-          llvm::cast<llvm::PHINode>(doubts_[phi])->addIncoming(DoubtOf(phi->getIncomingValue(i)), phi->getIncomingBlock(i));
+          llvm::cast<llvm::PHINode>(doubts_[phi])
+              ->addIncoming(DoubtOf(phi->getIncomingValue(i)), phi->getIncomingBlock(i));
       }
     }
     for (llvm::Instruction* instruction : instructions) {
@@ -50,19 +54,22 @@ class Doubts {
 
  private:
   void FindValuesInDoubt(const std::vector<llvm::Instruction*>& instructions) {
-    auto found = llvm::to_vector(llvm::make_filter_range(instructions, [](llvm::Instruction* each) { return MayRaiseDoubt(*each); }));
+    auto found = llvm::to_vector(
+        llvm::make_filter_range(instructions, [](llvm::Instruction* each) { return MayRaiseDoubt(*each); }));
     while (!found.empty()) {
       llvm::Instruction* value = found.pop_back_val();
       if (!doubts_.try_emplace(value, nullptr).second) continue;
       for (llvm::User* user : value->users()) {
-        if (PassesDoubtOn(*llvm::cast<llvm::Instruction>(user))) found.push_back(llvm::cast<llvm::Instruction>(user));
+        if (PassesDoubtOn(*llvm::cast<llvm::Instruction>(user)))
+          found.push_back(llvm::cast<llvm::Instruction>(user));
       }
     }
   }
 
   Value* DoubtOf(const Value* value) {
     Value* doubt = doubts_.lookup(value);
-    return doubt != nullptr ? doubt : llvm::Constant::getNullValue(value->getType()->getWithNewType(b_.getInt32Ty()));
+    return doubt != nullptr ? doubt
+                            : llvm::Constant::getNullValue(value->getType()->getWithNewType(b_.getInt32Ty()));
   }
 
   // Where the lanes do not pair off, one doubt stands for all.
@@ -76,13 +83,17 @@ class Doubts {
   // What an instruction makes of its operands' doubts.
   Value* Inherited(const llvm::Instruction& instruction, llvm::Type* type) {
     const auto doubt = [&](unsigned operand) { return DoubtOf(instruction.getOperand(operand)); };
-    const auto either = [&](Value* a, Value* b) { return b_.CreateBinaryIntrinsic(llvm::Intrinsic::umax, a, b); };
+    const auto either = [&](Value* a, Value* b) {
+      return b_.CreateBinaryIntrinsic(llvm::Intrinsic::umax, a, b);
+    };
     Value* const none = llvm::Constant::getNullValue(type);
     Value* last = instruction.getOperand(instruction.getNumOperands() - 1);
     if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&instruction))
       return b_.CreateShuffleVector(doubt(0), doubt(1), shuffle->getShuffleMask());
-    if (llvm::isa<llvm::ExtractElementInst>(instruction) && Known(last)) return b_.CreateExtractElement(doubt(0), last);
-    if (llvm::isa<llvm::InsertElementInst>(instruction) && Known(last)) return b_.CreateInsertElement(doubt(0), doubt(1), last);
+    if (llvm::isa<llvm::ExtractElementInst>(instruction) && Known(last))
+      return b_.CreateExtractElement(doubt(0), last);
+    if (llvm::isa<llvm::InsertElementInst>(instruction) && Known(last))
+      return b_.CreateInsertElement(doubt(0), doubt(1), last);
     if (llvm::isa<llvm::SelectInst>(instruction)) {
       Value* chosen = b_.CreateSelect(instruction.getOperand(0), doubt(1), doubt(2));
       return either(DoubtAs(doubt(0), type), chosen);
@@ -103,19 +114,23 @@ class Doubts {
   std::pair<Value*, std::string> Raised(llvm::Instruction& instruction, llvm::Type* lanes) {
     Value* first = instruction.getOperand(0);
     if (const llvm::MDNode* reason = instruction.getMetadata(kDoubt))
-      return {instruction.getOperand(1), llvm::cast<llvm::MDString>(reason->getOperand(0))->getString().str()};
+      return {instruction.getOperand(1),
+              llvm::cast<llvm::MDString>(reason->getOperand(0))->getString().str()};
     if (llvm::isa<llvm::CastInst>(instruction)) {
-      return {IsOutOfRange(b_, first, instruction.getType()->getScalarSizeInBits(), llvm::isa<llvm::FPToSIInst>(instruction)),
+      return {IsOutOfRange(b_, first, instruction.getType()->getScalarSizeInBits(),
+                           llvm::isa<llvm::FPToSIInst>(instruction)),
               kConversionOutOfRange};
     }
     Value* second = instruction.getOperand(1);
     return {b_.reporting() ? Overflows(b_, instruction.getOpcode(), first, second)
-                           : CallPrimitive(b_, Primitive::kMayOverflow, lanes, {b_.getInt32(instruction.getOpcode()), first, second}),
+                           : CallPrimitive(b_, Primitive::kMayOverflow, lanes,
+                                           {b_.getInt32(instruction.getOpcode()), first, second}),
             "a signed overflow"};
   }
 
   void Follow(llvm::Instruction& instruction) {
-    Value* doubt = doubts_.contains(&instruction) ? Inherited(instruction, DoubtOf(&instruction)->getType()) : nullptr;
+    Value* doubt =
+        doubts_.contains(&instruction) ? Inherited(instruction, DoubtOf(&instruction)->getType()) : nullptr;
     if (MayRaiseDoubt(instruction)) {
       b_.InsertAfter(instruction);
       llvm::Type* type = instruction.getType()->getWithNewType(b_.getInt1Ty());
@@ -123,7 +138,8 @@ class Doubts {
       // What an unset lane holds is no one's choice.
       lanes = b_.CreateAnd(lanes, CallPrimitive(b_, Primitive::kIsSet, type, &instruction));
       if (doubt == nullptr) return GiveUpIf(b_, b_.AnyBit(lanes));
-      Value* own = llvm::ConstantInt::get(doubt->getType(), b_.AddSite({.kind = Site::Kind::kUndefined, .name = reason}));
+      Value* own = llvm::ConstantInt::get(doubt->getType(),
+                                          b_.AddSite({.kind = Site::Kind::kUndefined, .name = reason}));
       doubt = b_.CreateSelect(b_.CreateAnd(lanes, b_.CreateIsNull(doubt)), own, doubt);
     }
     if (doubt != nullptr) doubts_[&instruction] = doubt;
@@ -133,7 +149,8 @@ class Doubts {
     if (doubts_.lookup(value) == nullptr) return;
     Value* doubt = DoubtAs(DoubtOf(value), b_.getInt32Ty());
     b_.Fault(b_.CreateIsNotNull(doubt), "ReportDoubt", [&]() -> llvm::SmallVector<Value*> {
-      return {b_.getInt32(b_.AddSite({.kind = Site::Kind::kBranch})), b_.getInt32(static_cast<uint32_t>(use)), region, doubt};
+      return {b_.getInt32(b_.AddSite({.kind = Site::Kind::kBranch})), b_.getInt32(static_cast<uint32_t>(use)),
+              region, doubt};
     });
   }
 
@@ -146,7 +163,8 @@ class Doubts {
       if (const auto located = LocatedAt(instruction.getOperand(1 - value)))
         Check(instruction.getOperand(value), Use::kOutput, located->region());
     } else if (IsCallOf(kWriteImage, &instruction)) {
-      Check(instruction.getOperand(4), Use::kOutput, b_.getInt32(b_.TargetsOf(ConstantOf(instruction.getOperand(0))).find_first()));
+      Check(instruction.getOperand(4), Use::kOutput,
+            b_.getInt32(b_.TargetsOf(ConstantOf(instruction.getOperand(0))).find_first()));
     }
   }
 
@@ -156,7 +174,8 @@ class Doubts {
     if (by_zero == llvm::Constant::getNullValue(by_zero->getType())) return;
     if (!b_.reporting()) return GiveUpIf(b_, b_.AnyBit(by_zero));
     const uint32_t site = b_.AddSite({.kind = Site::Kind::kUndefined, .name = "a division by zero"});
-    llvm::CallInst* undefined = CallPrimitive(b_, Primitive::kUndefine, division.getType(), {&division, by_zero, b_.getInt32(site)});
+    llvm::CallInst* undefined =
+        CallPrimitive(b_, Primitive::kUndefine, division.getType(), {&division, by_zero, b_.getInt32(site)});
     division.replaceUsesWithIf(undefined, [&](llvm::Use& use) { return use.getUser() != undefined; });
   }
 

@@ -40,7 +40,9 @@ class UnsetBits {
     return reads ? LocatedAt(instruction.getOperand(0)) : std::nullopt;
   }
 
-  static bool ReadsImage(const llvm::Instruction& call) { return IsCallOf(kReadImage, &call) || IsCallOf(kSampleImage, &call); }
+  static bool ReadsImage(const llvm::Instruction& call) {
+    return IsCallOf(kReadImage, &call) || IsCallOf(kSampleImage, &call);
+  }
 
   bool HasSetBits(uint32_t site) const {
     return b_.MayReach(site, [](const RegionInfo&, const RegionMode& mode) { return mode.has_set_bits; });
@@ -62,10 +64,13 @@ class UnsetBits {
 
   // Most values cannot be unset, and their loops then carry no shadows.
   void FindValuesThatMayBeUnset(const std::vector<llvm::Instruction*>& instructions) {
-    auto found = llvm::to_vector_of<Value*>(llvm::make_filter_range(instructions, [&](llvm::Instruction* each) { return GivesUnsetBits(*each); }));
+    auto found = llvm::to_vector_of<Value*>(llvm::make_filter_range(
+        instructions, [&](llvm::Instruction* each) { return GivesUnsetBits(*each); }));
     while (!found.empty()) {
       Value* value = found.pop_back_val();
-      if (value->getType()->isVoidTy() || value->getType()->isPointerTy() || !may_be_unset_.insert(value).second) continue;
+      if (value->getType()->isVoidTy() || value->getType()->isPointerTy() ||
+          !may_be_unset_.insert(value).second)
+        continue;
       for (llvm::User* user : value->users()) {
         if (!ReadsImage(*llvm::cast<llvm::Instruction>(user))) found.push_back(user);
       }
@@ -73,7 +78,8 @@ class UnsetBits {
   }
 
   void StartPhi(llvm::PHINode& phi) {
-    shadows_.Set(&phi, {b_.CreatePHI(shadows_.TypeFor(phi.getType()), 2), b_.reporting() ? b_.CreatePHI(b_.getInt64Ty(), 2) : nullptr});
+    shadows_.Set(&phi, {b_.CreatePHI(shadows_.TypeFor(phi.getType()), 2),
+                        b_.reporting() ? b_.CreatePHI(b_.getInt64Ty(), 2) : nullptr});
   }
 
   void FinishPhi(llvm::PHINode& phi) {
@@ -82,7 +88,8 @@ class UnsetBits {
       const Value* incoming = phi.getIncomingValue(i);
       llvm::cast<llvm::PHINode>(merged.bits)->addIncoming(shadows_.BitsOf(incoming), phi.getIncomingBlock(i));
       if (merged.origin != nullptr)
-        llvm::cast<llvm::PHINode>(merged.origin)->addIncoming(shadows_.OriginOf(shadows_.Of(incoming)), phi.getIncomingBlock(i));
+        llvm::cast<llvm::PHINode>(merged.origin)
+            ->addIncoming(shadows_.OriginOf(shadows_.Of(incoming)), phi.getIncomingBlock(i));
     }
   }
 
@@ -102,8 +109,8 @@ class UnsetBits {
   void RequireSet(Shadow shadow, Use use, uint32_t site, Value* region) {
     if (shadow.bits == nullptr) return;
     b_.Fault(b_.AnyBit(shadow.bits), "ReportUnset", [&]() -> llvm::SmallVector<Value*> {
-      return {b_.getInt32(site != 0 ? site : b_.AddSite({.kind = Site::Kind::kBranch})), b_.getInt32(static_cast<uint32_t>(use)), region,
-              shadows_.OriginOf(shadow)};
+      return {b_.getInt32(site != 0 ? site : b_.AddSite({.kind = Site::Kind::kBranch})),
+              b_.getInt32(static_cast<uint32_t>(use)), region, shadows_.OriginOf(shadow)};
     });
   }
 
@@ -113,7 +120,8 @@ class UnsetBits {
     Value* bits = b_.CreateNot(b_.CreateLoad(shadows_.TypeFor(type), set_bits));
     if (b_.reporting() && MayBeInMemory(located.site())) {
       Value* any = b_.AnyBit(bits);
-      b_.OnlyIf(any, b_.Engine("LoadUnset", b_.getVoidTy(), {b_.getInt32(located.site()), located.region(), set_bits}));
+      b_.OnlyIf(any, b_.Engine("LoadUnset", b_.getVoidTy(),
+                               {b_.getInt32(located.site()), located.region(), set_bits}));
     }
     return {bits, OriginAt(located.site(), located.region())};
   }
@@ -124,7 +132,9 @@ class UnsetBits {
     // The address of a private array's set bits would keep them out of registers.
     if (b_.IsIn(AddressSpace::kPrivate, located.region()) == b_.getTrue()) set_bits = Null();
     Value* size = b_.getInt32(b_.layout.getTypeStoreSize(bits->getType()));
-    Value* kept = b_.OnlyIf(any, b_.Engine("StoreUnset", b_.getInt32Ty(), {b_.getInt32(located.site()), located.region(), set_bits, size, origin}));
+    Value* kept =
+        b_.OnlyIf(any, b_.Engine("StoreUnset", b_.getInt32Ty(),
+                                 {b_.getInt32(located.site()), located.region(), set_bits, size, origin}));
     return b_.CreateSelect(b_.CreateIsNotNull(kept), bits, llvm::Constant::getNullValue(bits->getType()));
   }
 
@@ -138,14 +148,17 @@ class UnsetBits {
       ForEachLane(site.lanes, [&](unsigned lane) {
         Value* bits = b_.CreateExtractElement(shadow.bits, lane);
         if (b_.reporting())
-          bits = NoteStore(located, set_bits == Null() ? set_bits : b_.At(set_bits, size_t{lane} * site.lane_bytes), bits, shadows_.OriginOf(shadow));
+          bits = NoteStore(located,
+                           set_bits == Null() ? set_bits : b_.At(set_bits, size_t{lane} * site.lane_bytes),
+                           bits, shadows_.OriginOf(shadow));
         kept = b_.CreateInsertElement(kept, bits, lane);
       });
     } else if (shadow.bits != nullptr && b_.reporting()) {
       kept = NoteStore(located, set_bits, kept, shadows_.OriginOf(shadow));
     }
     // The quick tier stores no unset bits to global memory, since their origin must be kept.
-    if (Value* global = b_.IsIn(AddressSpace::kGlobal, located.region()); !b_.reporting() && kept != none && global != b_.getFalse()) {
+    if (Value* global = b_.IsIn(AddressSpace::kGlobal, located.region());
+        !b_.reporting() && kept != none && global != b_.getFalse()) {
       GiveUpIf(b_, b_.CreateAnd(b_.AnyBit(kept), global));
       if (global == b_.getTrue()) kept = none;
     }
@@ -157,7 +170,10 @@ class UnsetBits {
     const Shadow old = Load(located, type), operand = shadows_.Of(atomic.getOperand(1));
     const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&atomic);
     const bool replaces = update != nullptr && update->getOperation() == llvm::AtomicRMWInst::Xchg;
-    Store(located, type, replaces ? operand : shadows_.Depending(type, {old, operand, shadows_.Of(atomic.getOperand(atomic.getNumOperands() - 1))}));
+    Store(located, type,
+          replaces ? operand
+                   : shadows_.Depending(
+                         type, {old, operand, shadows_.Of(atomic.getOperand(atomic.getNumOperands() - 1))}));
     return shadows_.Depending(atomic.getType(), old);
   }
 
@@ -181,8 +197,10 @@ class UnsetBits {
   Shadow ReadImage(llvm::Instruction& call) {
     if (!HasSetBits(SiteOf(call))) return {};
     b_.InsertAfter(call);
-    Value* components = b_.CreateVectorSplat(4, CallForGang(b_, {"TakeUnsetComponents"}, b_.getInt32Ty(), {}));
-    Value* unset = b_.CreateAnd(components, llvm::ConstantDataVector::get(b_.getContext(), llvm::ArrayRef<uint32_t>{1, 2, 4, 8}));
+    Value* components =
+        b_.CreateVectorSplat(4, CallForGang(b_, {"TakeUnsetComponents"}, b_.getInt32Ty(), {}));
+    Value* unset = b_.CreateAnd(
+        components, llvm::ConstantDataVector::get(b_.getContext(), llvm::ArrayRef<uint32_t>{1, 2, 4, 8}));
     return {b_.CreateSExt(b_.CreateIsNotNull(unset), call.getType()),
             OriginAt(SiteOf(call), b_.getInt32(b_.TargetsOf(SiteOf(call)).find_first()))};
   }
@@ -191,7 +209,8 @@ class UnsetBits {
     const Shadow colour = shadows_.Of(call.getOperand(4));
     if (colour.bits == nullptr) return;
     if (!b_.reporting()) return GiveUpIf(b_, b_.AnyBit(colour.bits));
-    Value* components = b_.CreateZExt(b_.CreateBitCast(b_.CreateIsNotNull(colour.bits), b_.getIntNTy(4)), b_.getInt32Ty());
+    Value* components =
+        b_.CreateZExt(b_.CreateBitCast(b_.CreateIsNotNull(colour.bits), b_.getIntNTy(4)), b_.getInt32Ty());
     b_.Engine("NoteUnsetComponents", b_.getVoidTy(), {components, shadows_.OriginOf(colour)});
   }
 
@@ -206,24 +225,31 @@ class UnsetBits {
   }
 
   Shadow OfVariable(llvm::Instruction& call) {
-    const std::string name = llvm::cast<llvm::MDString>(call.getMetadata(kUnsetValue)->getOperand(0))->getString().str();
+    const std::string name =
+        llvm::cast<llvm::MDString>(call.getMetadata(kUnsetValue)->getOperand(0))->getString().str();
     return {llvm::Constant::getAllOnesValue(shadows_.TypeFor(call.getType())),
-            b_.reporting() ? b_.getInt64(Origin(b_.AddSite({.kind = Site::Kind::kVariable, .name = name}), 0)) : nullptr};
+            b_.reporting() ? b_.getInt64(Origin(b_.AddSite({.kind = Site::Kind::kVariable, .name = name}), 0))
+                           : nullptr};
   }
 
   Shadow FollowPrimitive(llvm::Instruction& call, Primitive primitive) {
     if (primitive == Primitive::kUse)
-      RequireSet(shadows_.Of(call.getOperand(3)), static_cast<Use>(ConstantOf(call.getOperand(1))), SiteOf(call), call.getOperand(2));
-    if (primitive == Primitive::kIsSet) call.replaceAllUsesWith(b_.CreateIsNull(shadows_.BitsOf(call.getOperand(0))));
+      RequireSet(shadows_.Of(call.getOperand(3)), static_cast<Use>(ConstantOf(call.getOperand(1))),
+                 SiteOf(call), call.getOperand(2));
+    if (primitive == Primitive::kIsSet)
+      call.replaceAllUsesWith(b_.CreateIsNull(shadows_.BitsOf(call.getOperand(0))));
     if (primitive != Primitive::kUndefine) return {};
-    const Shadow own{shadows_.Spread(call.getOperand(1), call.getType()), b_.getInt64(Origin(ConstantOf(call.getOperand(2)), 0))};
+    const Shadow own{shadows_.Spread(call.getOperand(1), call.getType()),
+                     b_.getInt64(Origin(ConstantOf(call.getOperand(2)), 0))};
     return shadows_.Depending(call.getType(), {shadows_.Of(call.getOperand(0)), own});
   }
 
   Shadow Follow(llvm::Instruction& instruction) {
-    if (const Primitive primitive = PrimitiveOf(&instruction); primitive != Primitive::kNone) return FollowPrimitive(instruction, primitive);
+    if (const Primitive primitive = PrimitiveOf(&instruction); primitive != Primitive::kNone)
+      return FollowPrimitive(instruction, primitive);
     if (const auto located = ReadBy(instruction))
-      return llvm::isa<llvm::LoadInst>(instruction) ? Load(*located, instruction.getType()) : Update(instruction, *located);
+      return llvm::isa<llvm::LoadInst>(instruction) ? Load(*located, instruction.getType())
+                                                    : Update(instruction, *located);
     if (instruction.hasMetadata(kUnsetValue)) return OfVariable(instruction);
     if (ReadsImage(instruction)) return ReadImage(instruction);
     if (IsCallOf(kMeet, &instruction)) return Meet(instruction);

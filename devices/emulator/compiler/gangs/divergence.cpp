@@ -12,10 +12,12 @@ std::optional<Extension> ExtensionOf(llvm::Instruction& instruction) {
   namespace match = llvm::PatternMatch;
   llvm::Value* source = nullptr;
   uint64_t up = 0, down = 0;
-  if (llvm::isa<llvm::SExtInst, llvm::ZExtInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy(32))
+  if (llvm::isa<llvm::SExtInst, llvm::ZExtInst>(instruction) &&
+      instruction.getOperand(0)->getType()->isIntegerTy(32))
     return Extension{instruction.getOperand(0), 32, llvm::isa<llvm::SExtInst>(instruction)};
   if (instruction.getType()->isIntegerTy(32) &&
-      match::match(&instruction, match::m_Shr(match::m_Shl(match::m_Value(source), match::m_ConstantInt(up)), match::m_ConstantInt(down))) &&
+      match::match(&instruction, match::m_Shr(match::m_Shl(match::m_Value(source), match::m_ConstantInt(up)),
+                                              match::m_ConstantInt(down))) &&
       up == 8 && down == 8)
     return Extension{source, 24, instruction.getOpcode() == llvm::Instruction::AShr};
   return std::nullopt;
@@ -35,7 +37,8 @@ Divergence::Divergence(llvm::Function& function, unsigned width) : blocks_(Block
         shapes_[&instruction] = shape;
         changed = true;
       }
-      const auto next = llvm::map_to_vector(llvm::successors(blocks_[index]), [&](llvm::BasicBlock* to) { return IndexOf(to); });
+      const auto next = llvm::map_to_vector(llvm::successors(blocks_[index]),
+                                            [&](llvm::BasicBlock* to) { return IndexOf(to); });
       if (!IsUniform(blocks_[index]->getTerminator())) {
         changed |= SpreadFrontier(index, next);
       } else {
@@ -65,11 +68,14 @@ bool Divergence::SpreadFrontier(unsigned block, llvm::ArrayRef<unsigned> taken) 
 }
 
 Shape Divergence::OfCall(const llvm::CallInst& call, Shape operands) const {
-  if (const auto function = GangFunctionOf(&call)) return function->uniform ? Shape::kUniform : Shape::kVarying;
+  if (const auto function = GangFunctionOf(&call))
+    return function->uniform ? Shape::kUniform : Shape::kVarying;
   if (PrimitiveOf(&call) == Primitive::kLane) return Shape::kStrided;
   // The first and last lanes tell for all.
-  if (PrimitiveOf(&call) == Primitive::kMayOverflow && operands == Shape::kStrided && call.getArgOperand(1)->getType()->isIntegerTy(32) &&
-      (ConstantOf(call.getArgOperand(0)) != llvm::Instruction::Mul || IsUniform(call.getArgOperand(1)) || IsUniform(call.getArgOperand(2))))
+  if (PrimitiveOf(&call) == Primitive::kMayOverflow && operands == Shape::kStrided &&
+      call.getArgOperand(1)->getType()->isIntegerTy(32) &&
+      (ConstantOf(call.getArgOperand(0)) != llvm::Instruction::Mul || IsUniform(call.getArgOperand(1)) ||
+       IsUniform(call.getArgOperand(2))))
     return Shape::kUniform;
   return operands == Shape::kUniform ? operands : Shape::kVarying;
 }
@@ -80,14 +86,18 @@ Shape Divergence::Derive(llvm::Instruction& instruction) const {
   for (const llvm::Value* operand : instruction.operands()) operands = std::max(operands, ShapeOf(operand));
   if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction)) {
     // Lanes that came at different times bring different values.
-    const auto is_late = [&](const llvm::BasicBlock* from) { return frontiers_[IndexOf(from)].test(IndexOf(phi->getParent())); };
+    const auto is_late = [&](const llvm::BasicBlock* from) {
+      return frontiers_[IndexOf(from)].test(IndexOf(phi->getParent()));
+    };
     return llvm::any_of(phi->blocks(), is_late) ? Shape::kVarying : operands;
   }
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) return OfCall(*call, operands);
   if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) return Shape::kVarying;
   if (operands == Shape::kUniform || llvm::isa<llvm::IntToPtrInst>(instruction)) return operands;
-  if (!instruction.getType()->isIntegerTy(32) && !instruction.getType()->isIntegerTy(64)) return Shape::kVarying;
-  if (const auto extension = ExtensionOf(instruction)) return std::max(ShapeOf(extension->source), Shape::kLikelyStrided);
+  if (!instruction.getType()->isIntegerTy(32) && !instruction.getType()->isIntegerTy(64))
+    return Shape::kVarying;
+  if (const auto extension = ExtensionOf(instruction))
+    return std::max(ShapeOf(extension->source), Shape::kLikelyStrided);
   const auto is_uniform = [&](unsigned operand) { return IsUniform(instruction.getOperand(operand)); };
   switch (instruction.getOpcode()) {
     case Op::Add:

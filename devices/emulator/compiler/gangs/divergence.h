@@ -1,7 +1,7 @@
 // Which values differ between a gang's lanes, and where its lanes may be apart.
 //
-// Blocks have a fixed order (block_order.h), and a gang always runs the first block at which some of its lanes
-// are. The others wait. Diamos et al. call the blocks at which they may wait a *thread frontier*.
+// Blocks have a fixed order (block_order.h), and a gang always runs the first block at which some of its
+// lanes are. The others wait. Diamos et al. call the blocks at which they may wait a *thread frontier*.
 #pragma once
 
 #include <llvm/ADT/BitVector.h>

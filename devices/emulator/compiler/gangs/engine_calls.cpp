@@ -1,5 +1,5 @@
-// A gang's accesses, and its calls of the engine. Consecutive addresses of a whole gang are one load or store. For
-// any others, the lanes are gathered or scattered.
+// A gang's accesses, and its calls of the engine. Consecutive addresses of a whole gang are one load or
+// store. For any others, the lanes are gathered or scattered.
 #include <llvm/IR/Module.h>
 
 #include "devices/emulator/checks/state.h"
@@ -12,13 +12,19 @@ namespace {
 using llvm::Value;
 using Arguments = llvm::SmallVector<Value*, 10>;
 
-unsigned SizeOf(const LaneBuilder& b, llvm::Type* type) { return b.function.getDataLayout().getTypeStoreSize(type); }
+unsigned SizeOf(const LaneBuilder& b, llvm::Type* type) {
+  return b.function.getDataLayout().getTypeStoreSize(type);
+}
 
-Value* WordAt(LaneBuilder& b, Value* words, size_t index) { return b.CreateConstGEP1_64(b.getInt8Ty(), words, index * WordsInRow(b.width) * sizeof(Words)); }
+Value* WordAt(LaneBuilder& b, Value* words, size_t index) {
+  return b.CreateConstGEP1_64(b.getInt8Ty(), words, index * WordsInRow(b.width) * sizeof(Words));
+}
 
 Value* PutWords(LaneBuilder& b, Value* value, unsigned slot) {
-  const Parts words = b.Repack(b.PartsOf(value), b.getInt32Ty(), llvm::divideCeil(SizeOf(b, value->getType()), 4));
-  for (const auto [index, word] : llvm::enumerate(words)) b.CreateAlignedStore(word, WordAt(b, b.Scratch(slot), index), llvm::Align(64));
+  const Parts words =
+      b.Repack(b.PartsOf(value), b.getInt32Ty(), llvm::divideCeil(SizeOf(b, value->getType()), 4));
+  for (const auto [index, word] : llvm::enumerate(words))
+    b.CreateAlignedStore(word, WordAt(b, b.Scratch(slot), index), llvm::Align(64));
   return b.Scratch(slot);
 }
 
@@ -49,7 +55,8 @@ Value* AddressOf(LaneBuilder& b, llvm::Instruction& access) {
 }
 
 // `whole` gets the address of a vector of one element for each lane.
-Parts WholeOrScattered(LaneBuilder& b, llvm::Instruction& access, llvm::function_ref<Parts(Value*, llvm::Type*)> whole,
+Parts WholeOrScattered(LaneBuilder& b, llvm::Instruction& access,
+                       llvm::function_ref<Parts(Value*, llvm::Type*)> whole,
                        llvm::function_ref<Parts(Value*)> scattered) {
   Value* address = AddressOf(b, access);
   const unsigned size = SizeOf(b, llvm::getLoadStoreType(&access));
@@ -59,7 +66,11 @@ Parts WholeOrScattered(LaneBuilder& b, llvm::Instruction& access, llvm::function
   if (is_whole != b.getFalse() && !access.hasMetadata(kOwnMemory))
     is_whole = b.CreateAnd(b.CreateICmpEQ(b.mask, b.getInt64(FirstLanes(b.width))), is_whole);
   return b.IfElse(
-      is_whole, [&] { return whole(b.CreateIntToPtr(b.StrideOf(address).first, b.getPtrTy()), b.Wide(b.getIntNTy(8 * size))); },
+      is_whole,
+      [&] {
+        return whole(b.CreateIntToPtr(b.StrideOf(address).first, b.getPtrTy()),
+                     b.Wide(b.getIntNTy(8 * size)));
+      },
       [&] { return scattered(address); });
 }
 
@@ -70,19 +81,22 @@ void CallMover(LaneBuilder& b, llvm::StringRef name, llvm::Type* type, Value* ad
   CallEngine(b, (name + llvm::Twine(SizeOf(b, type))).str(), b.getVoidTy(), arguments);
 }
 
-// By the processor's own instruction, which is no quicker than a call but leaves the registers alone. Null where
-// that does not serve. It takes whole words, and so up to three bytes beyond a narrower value.
+// By the processor's own instruction, which is no quicker than a call but leaves the registers alone. Null
+// where that does not serve. It takes whole words, and so up to three bytes beyond a narrower value.
 Value* GatherWord(LaneBuilder& b, Value* address, unsigned size) {
   if (size > 4 || !HostHasAvx2() || (size < 4 && b.function.hasFnAttribute(kUsesHostsMemory))) return nullptr;
   std::optional<Indexed> indexed;
   if (b.divergence.ShapeOf(address) == Shape::kVarying) {
     indexed = IndexedOf(b, address);
-  } else if (const Stride stride = b.StrideOf(address); llvm::isa<llvm::ConstantInt>(stride.step) && ConstantOf(stride.step) < 1 << 24) {
+  } else if (const Stride stride = b.StrideOf(address);
+             llvm::isa<llvm::ConstantInt>(stride.step) && ConstantOf(stride.step) < 1 << 24) {
     Value* lanes = b.CreateStepVector(b.Wide(b.getInt32Ty()));
-    indexed = {stride.first, b.CreateMul(lanes, llvm::ConstantInt::get(lanes->getType(), ConstantOf(stride.step)))};
+    indexed = {stride.first,
+               b.CreateMul(lanes, llvm::ConstantInt::get(lanes->getType(), ConstantOf(stride.step)))};
   }
   if (!indexed || indexed->shift > 3) return nullptr;
-  Value* addresses = b.CreateGEP(b.getIntNTy(8 << indexed->shift), b.CreateIntToPtr(indexed->base, b.getPtrTy()), indexed->index);
+  Value* addresses = b.CreateGEP(b.getIntNTy(8 << indexed->shift),
+                                 b.CreateIntToPtr(indexed->base, b.getPtrTy()), indexed->index);
   return b.CreateMaskedGather(b.Wide(b.getInt32Ty()), addresses, llvm::Align(), b.LanesOf(b.mask));
 }
 
@@ -92,7 +106,8 @@ Parts WidenLoad(LaneBuilder& b, llvm::LoadInst& load) {
   return WholeOrScattered(
       b, load,
       [&](Value* address, llvm::Type* bits) {
-        return b.Repack({b.CreateAlignedLoad(bits, address, llvm::Align())}, load.getType()->getScalarType(), ComponentCount(load.getType()));
+        return b.Repack({b.CreateAlignedLoad(bits, address, llvm::Align())}, load.getType()->getScalarType(),
+                        ComponentCount(load.getType()));
       },
       [&](Value* address) {
         if (Value* word = GatherWord(b, address, SizeOf(b, load.getType())))
@@ -113,7 +128,8 @@ void WidenStore(LaneBuilder& b, llvm::StoreInst& store) {
         return Parts();
       },
       [&](Value* address) {
-        CallMover(b, "Scatter", store.getValueOperand()->getType(), address, PutWords(b, store.getValueOperand(), 0));
+        CallMover(b, "Scatter", store.getValueOperand()->getType(), address,
+                  PutWords(b, store.getValueOperand(), 0));
         return Parts();
       });
 }
@@ -125,20 +141,24 @@ Parts WidenGangCall(LaneBuilder& b, llvm::CallInst& call, const GangFunction& fu
     Value* argument = call.getArgOperand(index);
     if (passing == GangFunction::kNumbers) {
       AddNumbers(b, argument, /*is_checked=*/!function.waits, index + 1, arguments);
-    } else if (passing == GangFunction::kWordsOrNull && argument == llvm::Constant::getNullValue(argument->getType())) {
+    } else if (passing == GangFunction::kWordsOrNull &&
+               argument == llvm::Constant::getNullValue(argument->getType())) {
       arguments.push_back(llvm::ConstantPointerNull::get(b.getPtrTy()));
     } else if (passing != GangFunction::kUniform) {
       arguments.push_back(PutWords(b, argument, index + 1));
     } else if (b.divergence.IsUniform(argument)) {
       arguments.push_back(argument);
     } else {
-      if (!call.getType()->isVoidTy() && !function.waits) throw CannotWiden();  // Each call would overwrite all results.
+      if (!call.getType()->isVoidTy() && !function.waits)
+        throw CannotWiden();  // Each call would overwrite all results.
       differing.push_back(arguments.size());
       arguments.push_back(b.PartsOf(argument)[0]);
     }
   }
   if (!call.getType()->isVoidTy()) arguments.push_back(b.Scratch(0));
-  if (function.waits) b.CreateStore(b.getInt32(position), b.CreateConstGEP1_64(b.getInt8Ty(), arguments[0], offsetof(Gang, position)));
+  if (function.waits)
+    b.CreateStore(b.getInt32(position),
+                  b.CreateConstGEP1_64(b.getInt8Ty(), arguments[0], offsetof(Gang, position)));
   if (differing.empty()) {
     CallEngine(b, function.name, b.getVoidTy(), arguments);
   } else {

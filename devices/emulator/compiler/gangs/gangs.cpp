@@ -18,10 +18,12 @@ using llvm::Value;
 
 class GangFormer {
  public:
-  GangFormer(llvm::Function& function, unsigned width) : b_(function, width), divergence_(b_.divergence), blocks_(divergence_.blocks()) {}
+  GangFormer(llvm::Function& function, unsigned width)
+      : b_(function, width), divergence_(b_.divergence), blocks_(divergence_.blocks()) {}
 
   void Run() {
-    const auto originals = llvm::map_to_vector(blocks_, [](llvm::BasicBlock* block) { return llvm::to_vector(llvm::make_pointer_range(*block)); });
+    const auto originals = llvm::map_to_vector(
+        blocks_, [](llvm::BasicBlock* block) { return llvm::to_vector(llvm::make_pointer_range(*block)); });
     if (b_.width > 1) DeclareVariables();
     for (unsigned index = 0; index < blocks_.size(); ++index) {
       b_.SetInsertPoint(blocks_[index]->getFirstNonPHIIt());
@@ -32,7 +34,8 @@ class GangFormer {
         b_.SetInsertPoint(instruction);
         if (!instruction->isTerminator()) {
           Widen(*instruction);
-        } else if (auto* branch = llvm::dyn_cast<llvm::BranchInst>(instruction); branch != nullptr && b_.width > 1) {
+        } else if (auto* branch = llvm::dyn_cast<llvm::BranchInst>(instruction);
+                   branch != nullptr && b_.width > 1) {
           Leave(index, *branch);
         }
       }
@@ -59,7 +62,8 @@ class GangFormer {
 
   void DeclareVariables() {
     b_.SetInsertPoint(&blocks_[0]->front());
-    all_lanes_ = b_.CreateLoad(b_.getInt64Ty(), b_.CreateConstGEP1_64(b_.getInt8Ty(), b_.function.getArg(0), offsetof(Gang, lanes)));
+    all_lanes_ = b_.CreateLoad(
+        b_.getInt64Ty(), b_.CreateConstGEP1_64(b_.getInt8Ty(), b_.function.getArg(0), offsetof(Gang, lanes)));
     waited_at_.resize(blocks_.size());
     for (unsigned index = 0; index < blocks_.size(); ++index) waited_at_ |= divergence_.FrontierOf(index);
     for (unsigned index = 0; index < blocks_.size(); ++index) {
@@ -93,27 +97,36 @@ class GangFormer {
   // Sends `lanes`, which may be none, along an edge.
   void Send(unsigned from, const llvm::BranchInst& branch, unsigned to, Value* lanes) {
     const bool joins = divergence_.FrontierOf(from).test(to);
-    b_.CreateStore(joins ? b_.CreateOr(b_.CreateLoad(b_.getInt64Ty(), masks_[to]), lanes) : lanes, masks_[to]);
+    b_.CreateStore(joins ? b_.CreateOr(b_.CreateLoad(b_.getInt64Ty(), masks_[to]), lanes) : lanes,
+                   masks_[to]);
     for (llvm::PHINode& phi : blocks_[to]->phis()) {
-      const Parts pieces = Pieces(phi.getIncomingValueForBlock(branch.getParent()), divergence_.ShapeOf(&phi));
+      const Parts pieces =
+          Pieces(phi.getIncomingValueForBlock(branch.getParent()), divergence_.ShapeOf(&phi));
       for (const auto [piece, variable] : llvm::zip(pieces, phi_variables_[&phi]))
-        b_.CreateStore(joins ? b_.CreateSelect(b_.LanesOf(lanes), piece, b_.CreateLoad(piece->getType(), variable)) : piece, variable);
+        b_.CreateStore(
+            joins ? b_.CreateSelect(b_.LanesOf(lanes), piece, b_.CreateLoad(piece->getType(), variable))
+                  : piece,
+            variable);
     }
   }
 
   // Leads to the first of those blocks that has lanes. The last has, if no other does.
   llvm::BasicBlock* FirstWithLanes(const llvm::BitVector& candidates) {
     llvm::BasicBlock* next = blocks_[candidates.find_last()];
-    for (int index = candidates.find_prev(candidates.find_last()); index >= 0; index = candidates.find_prev(index)) {
+    for (int index = candidates.find_prev(candidates.find_last()); index >= 0;
+         index = candidates.find_prev(index)) {
       llvm::IRBuilder<> test(llvm::BasicBlock::Create(b_.getContext(), "", &b_.function, blocks_[index]));
-      next = test.CreateCondBr(test.CreateIsNotNull(test.CreateLoad(test.getInt64Ty(), masks_[index])), blocks_[index], next)->getParent();
+      next = test.CreateCondBr(test.CreateIsNotNull(test.CreateLoad(test.getInt64Ty(), masks_[index])),
+                               blocks_[index], next)
+                 ->getParent();
     }
     return next;
   }
 
   void Leave(unsigned index, llvm::BranchInst& branch) {
     llvm::SmallVector<unsigned> next;
-    for (unsigned side = 0; side < branch.getNumSuccessors(); ++side) next.push_back(divergence_.IndexOf(branch.getSuccessor(side)));
+    for (unsigned side = 0; side < branch.getNumSuccessors(); ++side)
+      next.push_back(divergence_.IndexOf(branch.getSuccessor(side)));
     if (next.front() == next.back()) {
       Send(index, branch, next[0], b_.mask);
       return Replace(branch, b_.CreateBr(FirstWithLanes(divergence_.Candidates(index, next))));
@@ -127,7 +140,8 @@ class GangFormer {
     }
     // All lanes take one edge, so each gets a block of its own.
     for (unsigned side = 0; side < 2; ++side) {
-      b_.SetInsertPoint(llvm::BasicBlock::Create(b_.getContext(), "", &b_.function, branch.getParent()->getNextNode()));
+      b_.SetInsertPoint(
+          llvm::BasicBlock::Create(b_.getContext(), "", &b_.function, branch.getParent()->getNextNode()));
       branch.setSuccessor(side, b_.GetInsertBlock());
       Send(index, branch, next[side], b_.mask);
       b_.CreateBr(FirstWithLanes(divergence_.Candidates(index, next[side])));
@@ -183,7 +197,8 @@ class GangFormer {
   void MakeValuesOfVariables() {
     llvm::DominatorTree dominators(b_.function);
     for (llvm::Instruction* value : All(b_.function)) {
-      if (llvm::any_of(value->uses(), [&](const llvm::Use& use) { return !dominators.dominates(value, use); }))
+      if (llvm::any_of(value->uses(),
+                       [&](const llvm::Use& use) { return !dominators.dominates(value, use); }))
         variables_.push_back(llvm::DemoteRegToStack(*value));
     }
     llvm::PromoteMemToReg(variables_, dominators);
@@ -203,8 +218,10 @@ class GangFormer {
 
 llvm::BasicBlock* NewGivingUpBlock(llvm::Function& function) {
   llvm::IRBuilder<> b(llvm::BasicBlock::Create(function.getContext(), "", &function));
-  Value* suspicions = b.CreateLoad(b.getPtrTy(), b.CreateConstGEP1_64(b.getInt8Ty(), function.getArg(1), offsetof(Group, suspicions)));
-  b.CreateAtomicRMW(llvm::AtomicRMWInst::Or, suspicions, b.getInt8(static_cast<uint8_t>(Suspicion::kFault)), {}, llvm::AtomicOrdering::Monotonic);
+  Value* suspicions = b.CreateLoad(
+      b.getPtrTy(), b.CreateConstGEP1_64(b.getInt8Ty(), function.getArg(1), offsetof(Group, suspicions)));
+  b.CreateAtomicRMW(llvm::AtomicRMWInst::Or, suspicions, b.getInt8(static_cast<uint8_t>(Suspicion::kFault)),
+                    {}, llvm::AtomicOrdering::Monotonic);
   return b.CreateRetVoid()->getParent();
 }
 
@@ -217,8 +234,9 @@ void LowerGivingUp(llvm::Function& function) {
   bool may_join = false;
   for (llvm::Instruction* instruction : All(function)) {
     if (PrimitiveOf(instruction) != Primitive::kGiveUpIf) {
-      may_join &= !instruction->isTerminator() &&
-                  (!instruction->mayReadOrWriteMemory() || instruction->hasMetadata(llvm::LLVMContext::MD_invariant_load));
+      may_join &=
+          !instruction->isTerminator() && (!instruction->mayReadOrWriteMemory() ||
+                                           instruction->hasMetadata(llvm::LLVMContext::MD_invariant_load));
       continue;
     }
     llvm::IRBuilder<> b(instruction);
@@ -237,7 +255,9 @@ void LowerGivingUp(llvm::Function& function) {
     llvm::BasicBlock* block = check->getParent();
     llvm::BasicBlock* rest = block->splitBasicBlock(check);
     llvm::IRBuilder<> b(block->getTerminator());
-    Replace(*block->getTerminator(), b.CreateCondBr(check->getOperand(0), giving_up, rest, llvm::MDBuilder(b.getContext()).createUnlikelyBranchWeights()));
+    Replace(*block->getTerminator(),
+            b.CreateCondBr(check->getOperand(0), giving_up, rest,
+                           llvm::MDBuilder(b.getContext()).createUnlikelyBranchWeights()));
     check->eraseFromParent();
   }
 }

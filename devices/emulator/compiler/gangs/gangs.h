@@ -1,8 +1,9 @@
-// Turns the function of one work-item, checks and all, into that of a gang: each value becomes a vector with a
-// lane for each work-item, and a mask says which lanes are in the present branch. ISPC, llvmpipe and RV work so.
+// Turns the function of one work-item, checks and all, into that of a gang: each value becomes a vector with
+// a lane for each work-item, and a mask says which lanes are in the present branch. ISPC, llvmpipe and RV
+// work so.
 //
-// divergence.h finds the values that all lanes share, which stay scalar, and those that step evenly from lane to
-// lane, whose accesses are one load or store and whose checks are scalar. widener.h does the rest.
+// divergence.h finds the values that all lanes share, which stay scalar, and those that step evenly from lane
+// to lane, whose accesses are one load or store and whose checks are scalar. widener.h does the rest.
 #pragma once
 
 #include <llvm/IR/Function.h>

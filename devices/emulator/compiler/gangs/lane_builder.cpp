@@ -31,7 +31,8 @@ Stride LaneBuilder::StrideOf(Value* value) {
 llvm::Value* LaneBuilder::Join(llvm::Type* type, llvm::ArrayRef<Value*> components) {
   if (!type->isVectorTy()) return components[0];
   Value* vector = llvm::PoisonValue::get(type);
-  for (const auto [index, component] : llvm::enumerate(components)) vector = CreateInsertElement(vector, component, index);
+  for (const auto [index, component] : llvm::enumerate(components))
+    vector = CreateInsertElement(vector, component, index);
   return vector;
 }
 
@@ -65,8 +66,9 @@ llvm::Value* LaneBuilder::LanesOf(Value* lanes) {
 
 llvm::Value* LaneBuilder::Scratch(unsigned number) {
   while (scratch_.size() <= number) {
-    scratch_.push_back(new llvm::AllocaInst(llvm::ArrayType::get(getInt8Ty(), size_t{128} * std::max(width, kUsualWidth)), 0, nullptr, llvm::Align(64), "",
-                                            function.getEntryBlock().begin()));
+    scratch_.push_back(
+        new llvm::AllocaInst(llvm::ArrayType::get(getInt8Ty(), size_t{128} * std::max(width, kUsualWidth)), 0,
+                             nullptr, llvm::Align(64), "", function.getEntryBlock().begin()));
   }
   return scratch_[number];
 }
@@ -108,13 +110,16 @@ void LaneBuilder::UntilAllLanesAreDone(llvm::function_ref<Value*(Value* left)> s
 
 Parts LaneBuilder::LaneByLane(llvm::Instruction& instruction) {
   const auto element = [&](unsigned slot, llvm::Type* scalar, unsigned component, Value* lane) {
-    if (!llvm::isPowerOf2_32(scalar->getPrimitiveSizeInBits() / 8) || scalar->getPrimitiveSizeInBits() > 64) throw CannotWiden();
+    if (!llvm::isPowerOf2_32(scalar->getPrimitiveSizeInBits() / 8) || scalar->getPrimitiveSizeInBits() > 64)
+      throw CannotWiden();
     return CreateGEP(scalar, Scratch(slot), CreateAdd(lane, getInt64(component * width)));
   };
   for (const llvm::Use& operand : instruction.operands()) {
     if (divergence.IsUniform(operand)) continue;
     for (const auto [index, part] : llvm::enumerate(parts.at(operand)))
-      CreateAlignedStore(part, element(operand.getOperandNo() + 1, part->getType()->getScalarType(), index, getInt64(0)), llvm::Align());
+      CreateAlignedStore(
+          part, element(operand.getOperandNo() + 1, part->getType()->getScalarType(), index, getInt64(0)),
+          llvm::Align());
   }
   const unsigned count = instruction.use_empty() ? 0 : ComponentCount(instruction.getType());
   llvm::Type* scalar = instruction.getType()->getScalarType();
@@ -132,7 +137,8 @@ Parts LaneBuilder::LaneByLane(llvm::Instruction& instruction) {
     }
     Insert(copy);
     for (unsigned index = 0; index < count; ++index)
-      CreateStore(copy->getType()->isVectorTy() ? CreateExtractElement(copy, index) : copy, element(0, scalar, index, lane));
+      CreateStore(copy->getType()->isVectorTy() ? CreateExtractElement(copy, index) : copy,
+                  element(0, scalar, index, lane));
     return CreateAnd(left, CreateNeg(left));
   });
   Parts results;

@@ -33,7 +33,9 @@ class LaneBuilder : public llvm::IRBuilder<> {
   llvm::DenseMap<const Value*, Parts> parts;
   llvm::DenseMap<const Value*, Stride> strides;
 
-  llvm::Type* Wide(llvm::Type* scalar) const { return width == 1 ? scalar : llvm::FixedVectorType::get(scalar, width); }
+  llvm::Type* Wide(llvm::Type* scalar) const {
+    return width == 1 ? scalar : llvm::FixedVectorType::get(scalar, width);
+  }
   Value* Splat(Value* scalar) { return width == 1 ? scalar : CreateVectorSplat(width, scalar); }
   // These take uniform values too.
   Parts PartsOf(Value* value);
@@ -53,7 +55,8 @@ class LaneBuilder : public llvm::IRBuilder<> {
   // Room for any value of a gang. What is put there is used at once, so a few serve the whole function.
   Value* Scratch(unsigned number);
 
-  // Both split the block. `yes` and `no` give equally many values, and the result is those of the one that ran.
+  // Both split the block. `yes` and `no` give equally many values, and the result is those of the one that
+  // ran.
   Parts IfElse(Value* condition, llvm::function_ref<Parts()> yes, llvm::function_ref<Parts()> no);
   // `step` gets the lanes that are left, and gives those that it has dealt with.
   void UntilAllLanesAreDone(llvm::function_ref<Value*(Value* left)> step);

@@ -1,5 +1,5 @@
-// A private array that has not become registers is cut into granules, and each granule is followed by the same one
-// of the next lane. All lanes mostly use the same index, and their accesses are then consecutive.
+// A private array that has not become registers is cut into granules, and each granule is followed by the
+// same one of the next lane. All lanes mostly use the same index, and their accesses are then consecutive.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -13,7 +13,9 @@ namespace {
 
 using llvm::Value;
 
-llvm::AllocaInst* ArrayAt(Value* pointer) { return llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer, 0)); }
+llvm::AllocaInst* ArrayAt(Value* pointer) {
+  return llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer, 0));
+}
 
 // A gang has no copy or fill of its own.
 void ExpandCopyOrFill(llvm::MemIntrinsic& call) {
@@ -22,14 +24,17 @@ void ExpandCopyOrFill(llvm::MemIntrinsic& call) {
   const uint64_t size = ConstantOf(call.getLength());
   uint64_t unit = std::gcd<uint64_t>(size, 4);
   if (ArrayAt(call.getRawDest()) != nullptr) unit = std::gcd(unit, call.getDestAlign().valueOrOne().value());
-  if (copy != nullptr && ArrayAt(copy->getRawSource()) != nullptr) unit = std::gcd(unit, copy->getSourceAlign().valueOrOne().value());
+  if (copy != nullptr && ArrayAt(copy->getRawSource()) != nullptr)
+    unit = std::gcd(unit, copy->getSourceAlign().valueOrOne().value());
   llvm::IRBuilder<> b(&call);
-  const auto [body, index] = llvm::SplitBlockAndInsertSimpleForLoop(b.getInt64(size / unit), call.getIterator());
+  const auto [body, index] =
+      llvm::SplitBlockAndInsertSimpleForLoop(b.getInt64(size / unit), call.getIterator());
   b.SetInsertPoint(body);
   Value* offset = b.CreateMul(index, b.getInt64(unit));
   const auto at = [&](Value* start) {
     auto* number = llvm::dyn_cast<llvm::IntToPtrInst>(start);
-    return number != nullptr ? b.CreateIntToPtr(b.CreateAdd(number->getOperand(0), offset), b.getPtrTy()) : b.CreatePtrAdd(start, offset);
+    return number != nullptr ? b.CreateIntToPtr(b.CreateAdd(number->getOperand(0), offset), b.getPtrTy())
+                             : b.CreatePtrAdd(start, offset);
   };
   llvm::Type* type = b.getIntNTy(8 * unit);
   Value* value = copy != nullptr ? b.CreateAlignedLoad(type, at(copy->getRawSource()), llvm::Align(unit))
@@ -44,7 +49,8 @@ struct ArrayAccess {
 };
 
 // `steps` gets the addresses in between.
-void FindAccesses(Value& pointer, Value* offset, std::vector<ArrayAccess>& accesses, std::vector<llvm::Instruction*>& steps) {
+void FindAccesses(Value& pointer, Value* offset, std::vector<ArrayAccess>& accesses,
+                  std::vector<llvm::Instruction*>& steps) {
   for (llvm::User* user : pointer.users()) {
     auto* instruction = llvm::cast<llvm::Instruction>(user);
     auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
@@ -52,7 +58,8 @@ void FindAccesses(Value& pointer, Value* offset, std::vector<ArrayAccess>& acces
       accesses.push_back({instruction, offset});
     } else if (step != nullptr && step->getSourceElementType()->isIntegerTy(8)) {
       llvm::IRBuilder<> b(step);
-      FindAccesses(*steps.emplace_back(step), b.CreateAdd(b.CreateSExt(step->getOperand(1), b.getInt64Ty()), offset), accesses, steps);
+      FindAccesses(*steps.emplace_back(step),
+                   b.CreateAdd(b.CreateSExt(step->getOperand(1), b.getInt64Ty()), offset), accesses, steps);
     } else {
       throw CannotWiden();
     }
@@ -66,13 +73,17 @@ void SplitIntoGranules(const ArrayAccess& access, llvm::AllocaInst& array, unsig
   if (type->getPrimitiveSizeInBits() != 8 * granule * count) throw CannotWiden();
   auto* granules = llvm::FixedVectorType::get(b.getIntNTy(8 * granule), count);
   Value* lane = b.CreateMul(CallPrimitive(b, Primitive::kLane, b.getInt64Ty(), {}), b.getInt64(granule));
-  Value* start = b.CreateAdd(b.CreatePtrToInt(&array, b.getInt64Ty()), b.CreateMul(access.offset, b.getInt64(width)));
+  Value* start =
+      b.CreateAdd(b.CreatePtrToInt(&array, b.getInt64Ty()), b.CreateMul(access.offset, b.getInt64(width)));
   const bool loads = llvm::isa<llvm::LoadInst>(access.instruction);
-  Value* value = loads ? llvm::PoisonValue::get(granules) : b.CreateBitCast(access.instruction->getOperand(0), granules);
+  Value* value =
+      loads ? llvm::PoisonValue::get(granules) : b.CreateBitCast(access.instruction->getOperand(0), granules);
   for (unsigned index = 0; index < count; ++index) {
-    Value* address = b.CreateIntToPtr(b.CreateAdd(b.CreateAdd(start, b.getInt64(uint64_t{index} * granule * width)), lane), b.getPtrTy());
-    llvm::Instruction* piece = loads ? static_cast<llvm::Instruction*>(b.CreateLoad(granules->getElementType(), address))
-                                     : b.CreateStore(b.CreateExtractElement(value, index), address);
+    Value* address = b.CreateIntToPtr(
+        b.CreateAdd(b.CreateAdd(start, b.getInt64(uint64_t{index} * granule * width)), lane), b.getPtrTy());
+    llvm::Instruction* piece =
+        loads ? static_cast<llvm::Instruction*>(b.CreateLoad(granules->getElementType(), address))
+              : b.CreateStore(b.CreateExtractElement(value, index), address);
     piece->setMetadata(kOwnMemory, llvm::MDNode::get(b.getContext(), {}));
     if (loads) value = b.CreateInsertElement(value, piece, index);
   }
@@ -87,11 +98,13 @@ void InterleavePrivateArrays(llvm::Function& function, unsigned width) {
   for (llvm::AllocaInst* array : All<llvm::AllocaInst>(function)) {
     std::vector<ArrayAccess> accesses;
     std::vector<llvm::Instruction*> steps;
-    FindAccesses(*array, llvm::ConstantInt::get(llvm::Type::getInt64Ty(function.getContext()), 0), accesses, steps);
+    FindAccesses(*array, llvm::ConstantInt::get(llvm::Type::getInt64Ty(function.getContext()), 0), accesses,
+                 steps);
     uint64_t granule = 4;
     for (const ArrayAccess& access : accesses) {
       granule = std::gcd(granule, llvm::getLoadStoreAlignment(access.instruction).value());
-      granule = std::gcd(granule, layout.getTypeStoreSize(llvm::getLoadStoreType(access.instruction)).getFixedValue());
+      granule = std::gcd(granule,
+                         layout.getTypeStoreSize(llvm::getLoadStoreType(access.instruction)).getFixedValue());
     }
     for (const ArrayAccess& access : accesses) SplitIntoGranules(access, *array, granule, width);
     EraseAll(steps);

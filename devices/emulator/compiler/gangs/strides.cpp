@@ -1,4 +1,5 @@
-// Values that step evenly from lane to lane. They are largest and least at the ends, so checking those is enough.
+// Values that step evenly from lane to lane. They are largest and least at the ends, so checking those is
+// enough.
 #include "devices/emulator/compiler/gangs/widener.h"
 
 namespace kcheck::emulator {
@@ -13,14 +14,16 @@ Value* AtLane(LaneBuilder& b, const Stride& stride, Value* lane) {
 }
 
 Value* Exceeds(LaneBuilder& b, Value* number, unsigned bits) {
-  return b.CreateICmpUGE(b.CreateAdd(number, b.getInt64(uint64_t{1} << (bits - 1))), b.getInt64(uint64_t{1} << bits));
+  return b.CreateICmpUGE(b.CreateAdd(number, b.getInt64(uint64_t{1} << (bits - 1))),
+                         b.getInt64(uint64_t{1} << bits));
 }
 
 Value* Either(LaneBuilder& b, Value* first, Value* second) {
   return first == b.getInt64(0) || first == second ? second : b.CreateOr(first, second);
 }
 
-// The first lane may be below zero and take no part, as in `if (i > 0) x[i - 1u]`. So both kinds count as signed.
+// The first lane may be below zero and take no part, as in `if (i > 0) x[i - 1u]`. So both kinds count as
+// signed.
 Stride Extend(LaneBuilder& b, const Extension& extension, llvm::Type* type) {
   const Stride source = b.StrideOf(extension.source);
   Value* wraps = Exceeds(b, AtLane(b, source, b.getInt64(b.width - 1)), extension.bits);
@@ -32,13 +35,17 @@ Stride Extend(LaneBuilder& b, const Extension& extension, llvm::Type* type) {
 
 Value* AnyIndexOutside(LaneBuilder& b, const Indexed& offset, Value* limit, uint64_t low_bits) {
   const auto first_from = [&](Value* bytes, int64_t least) {
-    Value* index = b.CreateAShr(b.CreateAdd(b.CreateSub(bytes, offset.base), b.getInt64((uint64_t{1} << offset.shift) - 1)), offset.shift);
+    Value* index = b.CreateAShr(
+        b.CreateAdd(b.CreateSub(bytes, offset.base), b.getInt64((uint64_t{1} << offset.shift) - 1)),
+        offset.shift);
     index = b.CreateBinaryIntrinsic(llvm::Intrinsic::smax, index, b.getInt64(least));
-    return b.Splat(b.CreateTrunc(b.CreateBinaryIntrinsic(llvm::Intrinsic::smin, index, b.getInt64(INT32_MAX)), b.getInt32Ty()));
+    return b.Splat(b.CreateTrunc(b.CreateBinaryIntrinsic(llvm::Intrinsic::smin, index, b.getInt64(INT32_MAX)),
+                                 b.getInt32Ty()));
   };
   Value* below = b.CreateICmpSLT(offset.index, first_from(b.getInt64(0), offset.is_unsigned ? 0 : INT32_MIN));
   Value* outside = b.CreateOr(below, b.CreateICmpSGE(offset.index, first_from(limit, INT32_MIN)));
-  if (low_bits >> offset.shift == 0) return b.CreateIsNotNull(b.CreateOr(b.Where(outside), b.CreateAnd(offset.base, low_bits)));
+  if (low_bits >> offset.shift == 0)
+    return b.CreateIsNotNull(b.CreateOr(b.Where(outside), b.CreateAnd(offset.base, low_bits)));
   Value* bytes = b.CreateShl(offset.index, offset.shift);
   bytes = b.CreateAdd(bytes, b.Splat(b.CreateTrunc(offset.base, b.getInt32Ty())));
   return b.CreateIsNotNull(b.Where(b.CreateOr(outside, b.CreateIsNotNull(b.CreateAnd(bytes, low_bits)))));
@@ -54,12 +61,15 @@ std::optional<Indexed> IndexedOf(LaneBuilder& b, llvm::Value* number) {
   if (opcode == Op::SExt || opcode == Op::ZExt) {
     Value* source = instruction->getOperand(0);
     if (source->getType()->getIntegerBitWidth() > 32) return std::nullopt;
-    return Indexed{b.getInt64(0), b.CreateIntCast(b.PartsOf(source)[0], b.Wide(b.getInt32Ty()), opcode == Op::SExt), 0, opcode == Op::ZExt};
+    return Indexed{b.getInt64(0),
+                   b.CreateIntCast(b.PartsOf(source)[0], b.Wide(b.getInt32Ty()), opcode == Op::SExt), 0,
+                   opcode == Op::ZExt};
   }
   if (opcode != Op::Add && opcode != Op::Mul && opcode != Op::Shl) return std::nullopt;
   const unsigned side = opcode != Op::Shl && b.divergence.IsUniform(instruction->getOperand(0)) ? 1 : 0;
   Value* other = instruction->getOperand(1 - side);
-  std::optional<Indexed> indexed = b.divergence.IsUniform(other) ? IndexedOf(b, instruction->getOperand(side)) : std::nullopt;
+  std::optional<Indexed> indexed =
+      b.divergence.IsUniform(other) ? IndexedOf(b, instruction->getOperand(side)) : std::nullopt;
   if (!indexed) return indexed;
   indexed->base = b.CreateBinOp(static_cast<Op::BinaryOps>(opcode), indexed->base, other);
   if (opcode == Op::Add) return indexed;
@@ -76,12 +86,16 @@ Stride WidenStride(LaneBuilder& b, llvm::Instruction& instruction) {
   if (const auto extension = ExtensionOf(instruction)) return Extend(b, *extension, type);
   if (llvm::isa<llvm::SelectInst>(instruction)) {
     const Stride yes = b.StrideOf(instruction.getOperand(1)), no = b.StrideOf(instruction.getOperand(2));
-    const auto choose = [&](Value* first, Value* second) { return first == second ? first : b.CreateSelect(instruction.getOperand(0), first, second); };
+    const auto choose = [&](Value* first, Value* second) {
+      return first == second ? first : b.CreateSelect(instruction.getOperand(0), first, second);
+    };
     return {choose(yes.first, no.first), choose(yes.step, no.step), choose(yes.wrong, no.wrong)};
   }
   Stride left = b.StrideOf(instruction.getOperand(0));
-  if (llvm::isa<llvm::TruncInst>(instruction)) return {b.CreateTrunc(left.first, type), b.CreateTrunc(left.step, type), left.wrong};
-  if (llvm::isa<llvm::FreezeInst>(instruction)) return {b.CreateFreeze(left.first), b.CreateFreeze(left.step), left.wrong};
+  if (llvm::isa<llvm::TruncInst>(instruction))
+    return {b.CreateTrunc(left.first, type), b.CreateTrunc(left.step, type), left.wrong};
+  if (llvm::isa<llvm::FreezeInst>(instruction))
+    return {b.CreateFreeze(left.first), b.CreateFreeze(left.step), left.wrong};
   if (!instruction.isBinaryOp()) return left;
   Stride right = b.StrideOf(instruction.getOperand(1));
   const auto opcode = static_cast<Op::BinaryOps>(instruction.getOpcode());
@@ -108,20 +122,24 @@ llvm::Value* AnyLaneOutside(LaneBuilder& b, llvm::CallInst& call) {
   Value *offset = call.getArgOperand(0), *limit = call.getArgOperand(1), *low_bits = call.getArgOperand(2);
   const auto is_outside = [&](Value* number, Value* end, Value* bits) {
     Value* beyond = b.CreateICmpUGE(number, end);
-    return ConstantOf(low_bits) == 0 ? beyond : b.CreateOr(beyond, b.CreateIsNotNull(b.CreateAnd(number, bits)));
+    return ConstantOf(low_bits) == 0 ? beyond
+                                     : b.CreateOr(beyond, b.CreateIsNotNull(b.CreateAnd(number, bits)));
   };
   if (b.divergence.IsUniform(&call)) return is_outside(offset, limit, low_bits);
   if (b.divergence.ShapeOf(offset) == Shape::kVarying && b.divergence.IsUniform(limit)) {
-    if (const std::optional<Indexed> indexed = IndexedOf(b, offset)) return AnyIndexOutside(b, *indexed, limit, ConstantOf(low_bits));
+    if (const std::optional<Indexed> indexed = IndexedOf(b, offset))
+      return AnyIndexOutside(b, *indexed, limit, ConstantOf(low_bits));
   }
   if (b.divergence.ShapeOf(offset) == Shape::kVarying || !b.divergence.IsUniform(limit))
-    return b.CreateIsNotNull(b.Where(is_outside(b.PartsOf(offset)[0], b.PartsOf(limit)[0], b.Splat(low_bits))));
+    return b.CreateIsNotNull(
+        b.Where(is_outside(b.PartsOf(offset)[0], b.PartsOf(limit)[0], b.Splat(low_bits))));
   const Stride stride = b.StrideOf(offset);
   Value* last_lane = b.CreateXor(b.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, b.mask, b.getTrue()), 63);
   Value* first = AtLane(b, stride, b.FirstLane(b.mask));
   Value* last = AtLane(b, stride, last_lane);
   // A huge step could wrap between the ends.
-  Value* is_odd = b.CreateOr(Exceeds(b, stride.step, 48), b.CreateIsNotNull(b.CreateAnd(stride.step, low_bits)));
+  Value* is_odd =
+      b.CreateOr(Exceeds(b, stride.step, 48), b.CreateIsNotNull(b.CreateAnd(stride.step, low_bits)));
   Value* outside = b.CreateOr(is_outside(first, limit, low_bits), b.CreateICmpUGE(last, limit));
   return b.CreateOr({outside, is_odd, b.CreateIsNotNull(b.CreateAnd(stride.wrong, b.mask))});
 }

@@ -11,8 +11,8 @@ Parts WidenArithmetic(LaneBuilder& b, llvm::Instruction& instruction);
 // strides.cpp
 
 Stride WidenStride(LaneBuilder& b, llvm::Instruction& instruction);
-// A number that is a uniform base, plus a power of two times a 32-bit index. Most addresses are, and their lanes
-// then take half the room.
+// A number that is a uniform base, plus a power of two times a 32-bit index. Most addresses are, and their
+// lanes then take half the room.
 struct Indexed {
   llvm::Value* base;
   llvm::Value* index;

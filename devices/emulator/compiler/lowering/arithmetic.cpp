@@ -31,7 +31,8 @@ Value* Saturated(Instrumenter& b, llvm::Instruction& cast) {
   const bool narrow = type->getScalarSizeInBits() < 32;
   return b.CreateTrunc(
       b.CreateIntrinsic(narrow ? type->getWithNewBitWidth(32) : type,
-                        narrow || llvm::isa<llvm::FPToSIInst>(cast) ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat,
+                        narrow || llvm::isa<llvm::FPToSIInst>(cast) ? llvm::Intrinsic::fptosi_sat
+                                                                    : llvm::Intrinsic::fptoui_sat,
                         {cast.getOperand(0)}),
       type);
 }
@@ -51,14 +52,17 @@ Value* Flushed(Instrumenter& b, Value* value) {
 void FlushDenormals(Instrumenter& b, llvm::Instruction& instruction, llvm::DenseSet<const Value*>& flushed) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   const bool converts = llvm::isa<llvm::FPExtInst, llvm::FPTruncInst>(instruction);
-  const bool computes =
-      call == nullptr ? converts || llvm::isa<llvm::BinaryOperator, llvm::FCmpInst>(instruction)
-                      : call->getCalledFunction()->isDeclaration() && Classify(*call->getCalledFunction()) == Callee::kPure &&
-                            call->getIntrinsicID() != llvm::Intrinsic::fabs && call->getIntrinsicID() != llvm::Intrinsic::copysign;
+  const bool computes = call == nullptr
+                            ? converts || llvm::isa<llvm::BinaryOperator, llvm::FCmpInst>(instruction)
+                            : call->getCalledFunction()->isDeclaration() &&
+                                  Classify(*call->getCalledFunction()) == Callee::kPure &&
+                                  call->getIntrinsicID() != llvm::Intrinsic::fabs &&
+                                  call->getIntrinsicID() != llvm::Intrinsic::copysign;
   // vload_half and vstore_half, which are conversions, must keep denormals.
   const auto flushes = [&](const Value* value) {
     const llvm::Type* scalar = value->getType()->getScalarType();
-    return computes && (scalar->isFloatTy() ? b.plan.flushes_floats_in_code : scalar->isHalfTy() && b.plan.flushes_halves && !converts);
+    return computes && (scalar->isFloatTy() ? b.plan.flushes_floats_in_code
+                                            : scalar->isHalfTy() && b.plan.flushes_halves && !converts);
   };
   for (llvm::Use& operand : instruction.operands()) {
     if (flushes(operand) && !flushed.contains(operand)) operand = Flushed(b, operand);
@@ -96,7 +100,8 @@ void LowerArithmetic(Instrumenter& b) {
       GuardDivision(b, *instruction);
     } else if (llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst>(instruction)) {
       llvm::Use& index = instruction->getOperandUse(instruction->getNumOperands() - 1);
-      const unsigned lanes = llvm::cast<llvm::FixedVectorType>(instruction->getOperand(0)->getType())->getNumElements();
+      const unsigned lanes =
+          llvm::cast<llvm::FixedVectorType>(instruction->getOperand(0)->getType())->getNumElements();
       index = b.CreateURem(index, llvm::ConstantInt::get(index->getType(), lanes));
     } else {
       FlushDenormals(b, *instruction, flushed);

@@ -8,7 +8,8 @@ namespace {
 using llvm::Value;
 
 llvm::CallInst* WaitAt(Instrumenter& b, Site::Kind kind, Meeting meeting, Value* operation) {
-  return CallForGang(b, kWait, b.getVoidTy(), {b.getInt32(b.AddSite({.kind = kind, .meeting = meeting})), operation});
+  return CallForGang(b, kWait, b.getVoidTy(),
+                     {b.getInt32(b.AddSite({.kind = kind, .meeting = meeting})), operation});
 }
 
 void WaitWithEvent(Instrumenter& b, Value* event, Site::Kind kind) {
@@ -36,9 +37,10 @@ Value* LowerCollective(Instrumenter& b, llvm::CallInst& call) {
                                    .uniform = meet.uniform,
                                    .follows_unset = true});
   b.NoteUse(call.getArgOperand(4), Use::kLane);
-  Value* result = CallForGang(b, meet, llvm::FixedVectorType::get(type, 2),
-                              {b.getInt32(site), call.getArgOperand(2), call.getArgOperand(3),
-                               llvm::Constant::getNullValue(type), b.CreateZExt(call.getArgOperand(4), b.getInt64Ty())});
+  Value* result =
+      CallForGang(b, meet, llvm::FixedVectorType::get(type, 2),
+                  {b.getInt32(site), call.getArgOperand(2), call.getArgOperand(3),
+                   llvm::Constant::getNullValue(type), b.CreateZExt(call.getArgOperand(4), b.getInt64Ty())});
   return b.CreateExtractElement(result, uint64_t{0});
 }
 
@@ -55,15 +57,16 @@ Value* ImageAddress(Instrumenter& b, uint32_t region) {
 Value* LowerImageCall(Instrumenter& b, llvm::CallInst& call) {
   const bool writes = call.getType()->isVoidTy();
   const uint32_t region = ImageRegion(b, call.getArgOperand(0));
-  const uint32_t site =
-      b.AddSite({.kind = writes ? Site::Kind::kWrite : Site::Kind::kRead}, llvm::SmallBitVector(b.plan.regions.size()).set(region));
+  const uint32_t site = b.AddSite({.kind = writes ? Site::Kind::kWrite : Site::Kind::kRead},
+                                  llvm::SmallBitVector(b.plan.regions.size()).set(region));
   b.NoteUse(call.getArgOperand(2), Use::kImage, site);
   if (!writes) b.NoteUse(call.getArgOperand(3), Use::kImage, site);
   const GangFunction& function = writes                                                 ? kWriteImage
                                  : call.getArgOperand(3)->getType()->isFPOrFPVectorTy() ? kSampleImage
                                                                                         : kReadImage;
   return CallForGang(b, function, call.getType(),
-                     {b.getInt32(site), ImageAddress(b, region), call.getArgOperand(1), call.getArgOperand(2), call.getArgOperand(3)});
+                     {b.getInt32(site), ImageAddress(b, region), call.getArgOperand(1), call.getArgOperand(2),
+                      call.getArgOperand(3)});
 }
 
 Value* LowerPrint(Instrumenter& b, llvm::CallInst& call) {
@@ -73,9 +76,10 @@ Value* LowerPrint(Instrumenter& b, llvm::CallInst& call) {
     Value* argument = call.getArgOperand(i);
     llvm::Type* type = argument->getType();
     const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
-    site.arguments.push_back({.is_float = type->isFPOrFPVectorTy(),
-                              .lanes = vector != nullptr ? vector->getNumElements() : 1,
-                              .lane_bytes = static_cast<uint32_t>(b.layout.getTypeStoreSize(type->getScalarType()))});
+    site.arguments.push_back(
+        {.is_float = type->isFPOrFPVectorTy(),
+         .lanes = vector != nullptr ? vector->getNumElements() : 1,
+         .lane_bytes = static_cast<uint32_t>(b.layout.getTypeStoreSize(type->getScalarType()))});
     Value* slot = b.At(slots, i * kPrintSlot);
     if (type->isPointerTy()) {
       site.arguments.back().text = "";
@@ -123,7 +127,8 @@ Value* Lowered(Instrumenter& b, llvm::CallInst& call) {
     case Callee::kBarrier:
     case Callee::kSubGroupBarrier:
       b.NoteUse(first, Use::kBranch);
-      return WaitAt(b, Site::Kind::kBarrier, callee == Callee::kBarrier ? Meeting::kWorkGroup : Meeting::kSubGroup, first);
+      return WaitAt(b, Site::Kind::kBarrier,
+                    callee == Callee::kBarrier ? Meeting::kWorkGroup : Meeting::kSubGroup, first);
     case Callee::kReconvergence:
       return WaitAt(b, Site::Kind::kReconvergence, Meeting::kActiveWorkItems, b.getInt32(0));
     case Callee::kYield:
@@ -150,7 +155,8 @@ Value* Lowered(Instrumenter& b, llvm::CallInst& call) {
       if (first->getType()->getTargetExtName() == "spirv.Sampler") return b.OffsetOf(first);
       return b.CreatePtrToInt(ImageAddress(b, ImageRegion(b, first)), b.getInt64Ty());
     case Callee::kGetFence:
-      return b.CreateSelect(b.IsIn(AddressSpace::kLocal, b.RegionOf(first)), b.getInt32(kLocalFence), b.getInt32(kGlobalFence));
+      return b.CreateSelect(b.IsIn(AddressSpace::kLocal, b.RegionOf(first)), b.getInt32(kLocalFence),
+                            b.getInt32(kGlobalFence));
     case Callee::kPrint:
       return LowerPrint(b, call);
     case Callee::kSampler:

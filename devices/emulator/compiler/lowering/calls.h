@@ -13,11 +13,14 @@ void LowerFence(Instrumenter& b, llvm::ArrayRef<llvm::Value*> given);
 llvm::Value* QueryWorkItem(Instrumenter& b, llvm::StringRef name, llvm::Value* dimension);
 
 // Of the engine's functions. The first argument of each is its site.
-inline constexpr GangFunction kWait = {"Wait", "uu", true};         // And the operation.
-inline constexpr GangFunction kMeet = {"Meet", "uuwzn", true};      // The operation, value, unset bits and operand.
-inline constexpr GangFunction kReadImage = {"ReadImage", "uuuuw"};  // The image, components, sampler and place.
+inline constexpr GangFunction kWait = {"Wait", "uu", true};  // And the operation.
+inline constexpr GangFunction kMeet = {"Meet", "uuwzn",
+                                       true};  // The operation, value, unset bits and operand.
+inline constexpr GangFunction kReadImage = {"ReadImage",
+                                            "uuuuw"};  // The image, components, sampler and place.
 inline constexpr GangFunction kSampleImage = {"SampleImage", "uuuuw"};
-inline constexpr GangFunction kWriteImage = {"WriteImage", "uuuww"};  // The image, components, place and colour.
+inline constexpr GangFunction kWriteImage = {"WriteImage",
+                                             "uuuww"};  // The image, components, place and colour.
 
 inline bool IsCallOf(const GangFunction& function, const llvm::Value* value) {
   const std::optional<GangFunction> called = GangFunctionOf(value);

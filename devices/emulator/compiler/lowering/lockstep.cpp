@@ -1,5 +1,5 @@
-// On a board, a sub-group makes each access together. So before any that can race, its work-items wait for each
-// other.
+// On a board, a sub-group makes each access together. So before any that can race, its work-items wait for
+// each other.
 #include <llvm/IR/Module.h>
 
 #include "devices/emulator/compiler/callees.h"

@@ -1,5 +1,5 @@
-// Gives accesses their addresses on the host. Those in a region's memory are computed as numbers, which gangs can
-// widen. A small private array is a variable, so that it can come to live in registers.
+// Gives accesses their addresses on the host. Those in a region's memory are computed as numbers, which gangs
+// can widen. A small private array is a variable, so that it can come to live in registers.
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <map>
@@ -35,7 +35,8 @@ class MemoryLowering {
   }
 
   Value* Base(Value* region, bool shadow) {
-    return b_.RegionField(b_.getInt64Ty(), region, shadow ? offsetof(Region, set_bits) : offsetof(Region, data));
+    return b_.RegionField(b_.getInt64Ty(), region,
+                          shadow ? offsetof(Region, set_bits) : offsetof(Region, data));
   }
 
   // A pointer into a variable, or else a number.
@@ -54,10 +55,13 @@ class MemoryLowering {
   }
 
   Value* Pointer(Value* address) { return b_.CreateBitOrPointerCast(address, b_.getPtrTy()); }
-  Value* Start(uint32_t region, bool shadow) { return Pointer(Address(b_.getInt32(region), b_.getInt64(0), shadow, true)); }
+  Value* Start(uint32_t region, bool shadow) {
+    return Pointer(Address(b_.getInt32(region), b_.getInt64(0), shadow, true));
+  }
 
   void Fill(uint32_t region, bool shadow, uint8_t byte) {
-    b_.CreateMemSet(Start(region, shadow), b_.getInt8(byte), b_.plan.regions[region].size, llvm::Align(IsVariable(region) ? 16 : 1));
+    b_.CreateMemSet(Start(region, shadow), b_.getInt8(byte), b_.plan.regions[region].size,
+                    llvm::Align(IsVariable(region) ? 16 : 1));
   }
 
   void CopyStructureArguments() {
@@ -74,12 +78,15 @@ class MemoryLowering {
 
   // `spare` is the field of Group that stands in where the access leads nowhere.
   Value* Place(const Located& located, bool shadow, size_t spare) {
-    Value* address = Address(located.region(), located.offset(), shadow,
-                             b_.MayReach(located.site(), [](const RegionInfo& info, const RegionMode&) { return info.in_block; }));
+    Value* address = Address(
+        located.region(), located.offset(), shadow,
+        b_.MayReach(located.site(), [](const RegionInfo& info, const RegionMode&) { return info.in_block; }));
     Value* allowed = located.allowed();
-    if (shadow && b_.MayReach(located.site(), [](const RegionInfo&, const RegionMode& mode) { return !mode.has_set_bits; }))
+    if (shadow && b_.MayReach(located.site(),
+                              [](const RegionInfo&, const RegionMode& mode) { return !mode.has_set_bits; }))
       allowed = b_.CreateAnd(allowed, b_.CreateIsNotNull(Base(located.region(), shadow)));
-    if (allowed != b_.getTrue()) address = b_.CreateSelect(allowed, address, b_.GroupField(address->getType(), spare));
+    if (allowed != b_.getTrue())
+      address = b_.CreateSelect(allowed, address, b_.GroupField(address->getType(), spare));
     return Pointer(address);
   }
 
@@ -88,9 +95,12 @@ class MemoryLowering {
     b_.SetInsertPoint(&store);
     ForEachLane(site.lanes, [&](unsigned lane) {
       auto* number = llvm::dyn_cast<llvm::IntToPtrInst>(place);
-      Value* own = number != nullptr ? Pointer(b_.CreateAdd(number->getOperand(0), b_.getInt64(size_t{lane} * site.lane_bytes)))
-                                     : b_.At(place, size_t{lane} * site.lane_bytes);
-      b_.CreateAlignedStore(b_.CreateExtractElement(store.getValueOperand(), lane), own, llvm::Align(), store.isVolatile());
+      Value* own =
+          number != nullptr
+              ? Pointer(b_.CreateAdd(number->getOperand(0), b_.getInt64(size_t{lane} * site.lane_bytes)))
+              : b_.At(place, size_t{lane} * site.lane_bytes);
+      b_.CreateAlignedStore(b_.CreateExtractElement(store.getValueOperand(), lane), own, llvm::Align(),
+                            store.isVolatile());
     });
     store.eraseFromParent();
   }
@@ -123,7 +133,8 @@ class MemoryLowering {
       auto& shadow = *llvm::cast<llvm::CallInst>(user);
       b_.SetInsertPoint(&shadow);
       const bool writes = ConstantOf(shadow.getArgOperand(1)) != 0;
-      Redirect(shadow, Place(located, /*shadow=*/true, writes ? offsetof(Group, sink) : offsetof(Group, ones)), site);
+      Redirect(shadow,
+               Place(located, /*shadow=*/true, writes ? offsetof(Group, sink) : offsetof(Group, ones)), site);
     }
     b_.SetInsertPoint(located.call);
     const size_t spare = site.kind == Site::Kind::kRead ? offsetof(Group, zeros) : offsetof(Group, sink);

@@ -19,9 +19,12 @@ void BranchRoundConditionalCalls(Instrumenter& b) {
     const auto bundle = call->getOperandBundle(kOnlyIf);
     if (!bundle) continue;
     llvm::BasicBlock* before = call->getParent();
-    llvm::MDNode* rarely = GangFunctionOf(call) ? nullptr : llvm::MDBuilder(b.getContext()).createUnlikelyBranchWeights();
-    llvm::Instruction* end = llvm::SplitBlockAndInsertIfThen(bundle->Inputs[0], call, /*Unreachable=*/false, rarely);
-    llvm::CallInst* plain = llvm::CallInst::Create(call, llvm::ArrayRef<llvm::OperandBundleDef>(), end->getIterator());
+    llvm::MDNode* rarely =
+        GangFunctionOf(call) ? nullptr : llvm::MDBuilder(b.getContext()).createUnlikelyBranchWeights();
+    llvm::Instruction* end =
+        llvm::SplitBlockAndInsertIfThen(bundle->Inputs[0], call, /*Unreachable=*/false, rarely);
+    llvm::CallInst* plain =
+        llvm::CallInst::Create(call, llvm::ArrayRef<llvm::OperandBundleDef>(), end->getIterator());
     llvm::PHINode* result = nullptr;
     if (!call->use_empty()) {
       result = llvm::PHINode::Create(call->getType(), 2, "", call->getIterator());
@@ -42,17 +45,22 @@ void AdaptFunction(llvm::Function& function) {
   function.removeFnAttr(llvm::Attribute::AlwaysInline);
   function.removeFnAttr(llvm::Attribute::NoInline);
   const auto only_computes = [](const llvm::Instruction& instruction) {
-    return !llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) && !instruction.getType()->isAggregateType();
+    return !llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) &&
+           !instruction.getType()->isAggregateType();
   };
-  if (function.getInstructionCount() <= kLongestInlined && llvm::all_of(llvm::instructions(function), only_computes))
+  if (function.getInstructionCount() <= kLongestInlined &&
+      llvm::all_of(llvm::instructions(function), only_computes))
     function.addFnAttr(llvm::Attribute::AlwaysInline);
 }
 
 void AdaptInstruction(llvm::Instruction& instruction, unsigned own_memory) {
   instruction.setName("");
-  instruction.dropUnknownNonDebugMetadata({llvm::LLVMContext::MD_invariant_load, llvm::LLVMContext::MD_prof, own_memory});
+  instruction.dropUnknownNonDebugMetadata(
+      {llvm::LLVMContext::MD_invariant_load, llvm::LLVMContext::MD_prof, own_memory});
   auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  if (call == nullptr || llvm::isa<llvm::IntrinsicInst>(call) || Classify(*call->getCalledFunction()) != Callee::kPure) return;
+  if (call == nullptr || llvm::isa<llvm::IntrinsicInst>(call) ||
+      Classify(*call->getCalledFunction()) != Callee::kPure)
+    return;
   call->dropUBImplyingAttrsAndUnknownMetadata();
   call->removeFnAttr(llvm::Attribute::Convergent);
   call->setDoesNotAccessMemory();
@@ -67,7 +75,8 @@ void LowerModule(Instrumenter& b) {
   for (llvm::Instruction& instruction : llvm::instructions(*b.function))
     AdaptInstruction(instruction, b.getContext().getMDKindID(kOwnMemory));
   llvm::StripDebugInfo(*b.module);
-  for (llvm::NamedMDNode& node : llvm::make_early_inc_range(b.module->named_metadata())) node.eraseFromParent();
+  for (llvm::NamedMDNode& node : llvm::make_early_inc_range(b.module->named_metadata()))
+    node.eraseFromParent();
   b.module = CopyOnly(*b.module, ReachedFrom(b.function));
   b.function = b.module->getFunction(kRunName);
   SetHostTarget(*b.module);

@@ -1,5 +1,5 @@
-// A pointer becomes a region and an offset, so an access that lands in another buffer is still outside its own.
-// Samplers and events become numbers, and arguments are read from their block.
+// A pointer becomes a region and an offset, so an access that lands in another buffer is still outside its
+// own. Samplers and events become numbers, and arguments are read from their block.
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -32,7 +32,8 @@ class PointerLowering {
     for (llvm::Instruction* lowered : lowered_) {
       if (auto* phi = llvm::dyn_cast<llvm::PHINode>(lowered)) FinishPhi(*phi);
     }
-    for (llvm::CallInst* call : AllCalls(*b_.function, Primitive::kRegion)) Replace(*call, Get(call->getArgOperand(0)).region);
+    for (llvm::CallInst* call : AllCalls(*b_.function, Primitive::kRegion))
+      Replace(*call, Get(call->getArgOperand(0)).region);
     for (llvm::CallInst* call : AllCalls(*b_.function, Primitive::kOffset)) {
       b_.SetInsertPoint(call);
       Replace(*call, b_.CreateSExt(Get(call->getArgOperand(0)).offset, b_.getInt64Ty()));
@@ -79,12 +80,16 @@ class PointerLowering {
 
   Value* AddressOf(Value* value) {
     const Pointer pointer = Get(value);
-    return pointer.region == b_.getInt32(0) ? pointer.offset : b_.CreateAdd(Base(pointer.region), pointer.offset);
+    return pointer.region == b_.getInt32(0) ? pointer.offset
+                                            : b_.CreateAdd(Base(pointer.region), pointer.offset);
   }
 
   Pointer PointerAt(Value* address, const llvm::Instruction& pointer) {
-    if (!pointer.getType()->isPointerTy() || b_.regions.OnlyTarget(&pointer)) return {b_.getInt32(0), address};
-    Value* region = b_.Engine("RegionAt", b_.getInt32Ty(), {b_.CreateZExt(address, b_.getInt64Ty()), b_.getInt32(pointer.getType()->getPointerAddressSpace())});
+    if (!pointer.getType()->isPointerTy() || b_.regions.OnlyTarget(&pointer))
+      return {b_.getInt32(0), address};
+    Value* region = b_.Engine(
+        "RegionAt", b_.getInt32Ty(),
+        {b_.CreateZExt(address, b_.getInt64Ty()), b_.getInt32(pointer.getType()->getPointerAddressSpace())});
     return {region, b_.CreateSub(address, Base(region))};
   }
 
@@ -93,30 +98,37 @@ class PointerLowering {
     for (auto at = llvm::gep_type_begin(step); at != llvm::gep_type_end(step); ++at) {
       llvm::StructType* structure = at.getStructTypeOrNull();
       Value* bytes = llvm::ConstantInt::get(
-          offset_type_, structure != nullptr ? b_.layout.getStructLayout(structure)->getElementOffset(ConstantOf(at.getOperand()))
+          offset_type_, structure != nullptr ? b_.layout.getStructLayout(structure)->getElementOffset(
+                                                   ConstantOf(at.getOperand()))
                                              : at.getSequentialElementStride(b_.layout));
-      if (structure == nullptr) bytes = b_.CreateMul(b_.CreateSExtOrTrunc(at.getOperand(), offset_type_), bytes);
-      pointer.offset = pointer.offset == llvm::ConstantInt::get(offset_type_, 0) ? bytes : b_.CreateAdd(pointer.offset, bytes);
+      if (structure == nullptr)
+        bytes = b_.CreateMul(b_.CreateSExtOrTrunc(at.getOperand(), offset_type_), bytes);
+      pointer.offset = pointer.offset == llvm::ConstantInt::get(offset_type_, 0)
+                           ? bytes
+                           : b_.CreateAdd(pointer.offset, bytes);
     }
     return pointer;
   }
 
   Pointer Select(Value* condition, Pointer yes, Pointer no) {
-    return {b_.CreateSelect(condition, yes.region, no.region), b_.CreateSelect(condition, yes.offset, no.offset)};
+    return {b_.CreateSelect(condition, yes.region, no.region),
+            b_.CreateSelect(condition, yes.offset, no.offset)};
   }
 
   Pointer FromCall(llvm::CallInst& call) {
     const Callee callee = Classify(*call.getCalledFunction());
-    if (callee == Callee::kSampler) return {b_.getInt32(0), b_.CreateZExt(call.getArgOperand(0), offset_type_)};
+    if (callee == Callee::kSampler)
+      return {b_.getInt32(0), b_.CreateZExt(call.getArgOperand(0), offset_type_)};
     if (callee == Callee::kUnsetValue) {
-      llvm::CallInst* unset = b_.CreateCall(b_.module->getOrInsertFunction((kUnsetValue + ".offset").str(), offset_type_));
+      llvm::CallInst* unset =
+          b_.CreateCall(b_.module->getOrInsertFunction((kUnsetValue + ".offset").str(), offset_type_));
       unset->copyMetadata(call);
       return {b_.getInt32(0), unset};
     }
     if (callee != Callee::kToSpace) throw Unsupported(call.getCalledFunction()->getName().str());
     const Pointer given = Get(call.getArgOperand(0));
-    return Select(b_.IsIn(static_cast<AddressSpace>(call.getType()->getPointerAddressSpace()), given.region), given,
-                  {b_.getInt32(0), llvm::ConstantInt::get(offset_type_, 0)});
+    return Select(b_.IsIn(static_cast<AddressSpace>(call.getType()->getPointerAddressSpace()), given.region),
+                  given, {b_.getInt32(0), llvm::ConstantInt::get(offset_type_, 0)});
   }
 
   Pointer Make(llvm::Instruction& instruction) {
@@ -124,13 +136,17 @@ class PointerLowering {
     if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) return FromCall(*call);
     switch (instruction.getOpcode()) {
       case llvm::Instruction::PHI:
-        return {b_.regions.OnlyTarget(&instruction) ? nullptr : b_.CreatePHI(b_.getInt32Ty(), 2), b_.CreatePHI(offset_type_, 2)};
+        return {b_.regions.OnlyTarget(&instruction) ? nullptr : b_.CreatePHI(b_.getInt32Ty(), 2),
+                b_.CreatePHI(offset_type_, 2)};
       case llvm::Instruction::Alloca:
         return Get(&instruction);
       case llvm::Instruction::Select:
-        return Select(instruction.getOperand(0), Get(instruction.getOperand(1)), Get(instruction.getOperand(2)));
+        return Select(instruction.getOperand(0), Get(instruction.getOperand(1)),
+                      Get(instruction.getOperand(2)));
       case llvm::Instruction::Load:
-        return PointerAt(b_.CreateAlignedLoad(offset_type_, instruction.getOperand(0), llvm::getLoadStoreAlignment(&instruction)), instruction);
+        return PointerAt(b_.CreateAlignedLoad(offset_type_, instruction.getOperand(0),
+                                              llvm::getLoadStoreAlignment(&instruction)),
+                         instruction);
       case llvm::Instruction::IntToPtr:
         return PointerAt(b_.CreateZExtOrTrunc(instruction.getOperand(0), offset_type_), instruction);
       case llvm::Instruction::AddrSpaceCast:
@@ -150,12 +166,17 @@ class PointerLowering {
       return Keep(instruction, pointer);
     }
     if (llvm::isa<llvm::PtrToIntInst>(instruction))
-      return Replace(instruction, b_.CreateZExtOrTrunc(AddressOf(instruction.getOperand(0)), instruction.getType()));
-    if (!llvm::isa<llvm::ICmpInst, llvm::StoreInst>(instruction) || !IsLowered(instruction.getOperand(0)->getType())) return;
+      return Replace(instruction,
+                     b_.CreateZExtOrTrunc(AddressOf(instruction.getOperand(0)), instruction.getType()));
+    if (!llvm::isa<llvm::ICmpInst, llvm::StoreInst>(instruction) ||
+        !IsLowered(instruction.getOperand(0)->getType()))
+      return;
     // Checks at a store's kLocate call need its value.
-    if (llvm::isa<llvm::StoreInst>(instruction)) b_.SetInsertPoint(llvm::cast<llvm::Instruction>(instruction.getOperand(1)));
+    if (llvm::isa<llvm::StoreInst>(instruction))
+      b_.SetInsertPoint(llvm::cast<llvm::Instruction>(instruction.getOperand(1)));
     instruction.setOperand(0, AddressOf(instruction.getOperand(0)));
-    if (llvm::isa<llvm::ICmpInst>(instruction)) instruction.setOperand(1, AddressOf(instruction.getOperand(1)));
+    if (llvm::isa<llvm::ICmpInst>(instruction))
+      instruction.setOperand(1, AddressOf(instruction.getOperand(1)));
   }
 
   void FinishPhi(llvm::PHINode& phi) {
@@ -163,7 +184,8 @@ class PointerLowering {
     for (unsigned i = 0; i < phi.getNumIncomingValues(); ++i) {
       const Pointer incoming = Get(phi.getIncomingValue(i));
       llvm::cast<llvm::PHINode>(merged.offset)->addIncoming(incoming.offset, phi.getIncomingBlock(i));
-      if (auto* region = llvm::dyn_cast<llvm::PHINode>(merged.region)) region->addIncoming(incoming.region, phi.getIncomingBlock(i));
+      if (auto* region = llvm::dyn_cast<llvm::PHINode>(merged.region))
+        region->addIncoming(incoming.region, phi.getIncomingBlock(i));
     }
   }
 

@@ -1,5 +1,5 @@
-// Gives each access a site and a kLocate call for its address, and turns each call that the engine provides into
-// the engine's own.
+// Gives each access a site and a kLocate call for its address, and turns each call that the engine provides
+// into the engine's own.
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "devices/emulator/compiler/block_order.h"
@@ -24,7 +24,8 @@ std::vector<std::pair<uint32_t, uint32_t>> FieldsOf(const llvm::MemIntrinsic& co
   return fields;
 }
 
-Site AccessSite(Instrumenter& b, const llvm::Instruction& access, Site::Kind kind, llvm::Type* type, llvm::Align alignment) {
+Site AccessSite(Instrumenter& b, const llvm::Instruction& access, Site::Kind kind, llvm::Type* type,
+                llvm::Align alignment) {
   if (type->isAggregateType()) throw Unsupported("a structure as one value");
   Site site{.kind = kind,
             .within_group = llvm::getAtomicSyncScopeID(&access) == llvm::SyncScope::SingleThread,
@@ -47,7 +48,8 @@ Value* Locate(Instrumenter& b, Value* pointer, const Site& site) {
 
 void NumberLoad(Instrumenter& b, llvm::LoadInst& load) {
   const bool atomic = load.isAtomic() || b.regions.PreparesAtomic(load);
-  Site site = AccessSite(b, load, atomic ? Site::Kind::kAtomicRead : Site::Kind::kRead, load.getType(), load.getAlign());
+  Site site = AccessSite(b, load, atomic ? Site::Kind::kAtomicRead : Site::Kind::kRead, load.getType(),
+                         load.getAlign());
   site.acquires = load.isAtomic();
   load.setOperand(0, Locate(b, load.getPointerOperand(), site));
 }
@@ -64,11 +66,11 @@ void NumberUpdate(Instrumenter& b, llvm::Instruction& atomic) {
   llvm::Type* type = atomic.getOperand(1)->getType();
   if (type->isPointerTy()) throw Unsupported("atomics on pointers");
   const auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&atomic);
-  Site site = AccessSite(b, atomic, swap != nullptr ? Site::Kind::kAtomicRead : Site::Kind::kAtomicWrite, type,
-                         llvm::Align(b.layout.getTypeStoreSize(type)));
+  Site site = AccessSite(b, atomic, swap != nullptr ? Site::Kind::kAtomicRead : Site::Kind::kAtomicWrite,
+                         type, llvm::Align(b.layout.getTypeStoreSize(type)));
   site.acquires = !atomic.use_empty();
-  site.releases = llvm::isReleaseOrStronger(swap != nullptr ? swap->getSuccessOrdering()
-                                                            : llvm::cast<llvm::AtomicRMWInst>(atomic).getOrdering());
+  site.releases = llvm::isReleaseOrStronger(
+      swap != nullptr ? swap->getSuccessOrdering() : llvm::cast<llvm::AtomicRMWInst>(atomic).getOrdering());
   atomic.setOperand(0, Locate(b, atomic.getOperand(0), site));
   site.kind = Site::Kind::kAtomicWrite;
   if (swap != nullptr) b.AddSite(site);
@@ -78,18 +80,22 @@ void NumberCopyOrFill(Instrumenter& b, llvm::MemIntrinsic& call) {
   const uint32_t size = ConstantOf(call.getLength());
   if (size == 0) return Replace(call, nullptr);
   const auto site = [&](Site::Kind kind, llvm::MaybeAlign alignment) {
-    return Site{.kind = kind, .size = size, .alignment = static_cast<uint32_t>(alignment.valueOrOne().value())};
+    return Site{
+        .kind = kind, .size = size, .alignment = static_cast<uint32_t>(alignment.valueOrOne().value())};
   };
   const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call);
-  Value* from = copy != nullptr ? Locate(b, copy->getRawSource(), site(Site::Kind::kRead, copy->getSourceAlign())) : nullptr;
+  Value* from = copy != nullptr
+                    ? Locate(b, copy->getRawSource(), site(Site::Kind::kRead, copy->getSourceAlign()))
+                    : nullptr;
   Site write = site(Site::Kind::kWrite, call.getDestAlign());
   write.fields = FieldsOf(call);
   Value* to = Locate(b, call.getRawDest(), write);
   if (copy == nullptr) {
     b.CreateMemSet(to, call.getArgOperand(1), size, call.getDestAlign());
   } else {
-    b.CreateMemTransferInst(llvm::isa<llvm::MemMoveInst>(copy) ? llvm::Intrinsic::memmove : llvm::Intrinsic::memcpy, to,
-                            call.getDestAlign(), from, copy->getSourceAlign(), b.getInt64(size));
+    b.CreateMemTransferInst(
+        llvm::isa<llvm::MemMoveInst>(copy) ? llvm::Intrinsic::memmove : llvm::Intrinsic::memcpy, to,
+        call.getDestAlign(), from, copy->getSourceAlign(), b.getInt64(size));
   }
   call.eraseFromParent();
 }

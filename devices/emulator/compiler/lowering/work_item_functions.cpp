@@ -10,10 +10,13 @@ using llvm::Value;
 Value* LocalId(Instrumenter& b, unsigned dimension) {
   if (!b.variant.ganging.across_rows) {
     const size_t field = offsetof(WorkItem, id) + dimension * sizeof(uint32_t);
-    return dimension == 0 ? b.CountedFrom(field) : b.CreateZExt(b.GangField(b.getInt32Ty(), field), b.getInt64Ty());
+    return dimension == 0 ? b.CountedFrom(field)
+                          : b.CreateZExt(b.GangField(b.getInt32Ty(), field), b.getInt64Ty());
   }
-  Value* ids = b.CreatePtrToInt(b.At(b.gang(), offsetof(Gang, ids) + dimension * sizeof(Gang::ids[0])), b.getInt64Ty());
-  Value* id = b.Invariant(b.getInt16Ty(), b.CreateIntToPtr(b.CreateAdd(ids, b.CreateShl(b.Lane(), 1)), b.getPtrTy()));
+  Value* ids = b.CreatePtrToInt(b.At(b.gang(), offsetof(Gang, ids) + dimension * sizeof(Gang::ids[0])),
+                                b.getInt64Ty());
+  Value* id =
+      b.Invariant(b.getInt16Ty(), b.CreateIntToPtr(b.CreateAdd(ids, b.CreateShl(b.Lane(), 1)), b.getPtrTy()));
   llvm::cast<llvm::Instruction>(id)->setMetadata(kOwnMemory, llvm::MDNode::get(b.getContext(), {}));
   return b.CreateZExt(id, b.getInt64Ty());
 }
@@ -51,7 +54,8 @@ Value* QuerySubGroup(Instrumenter& b, llvm::StringRef name) {
   if (name == "get_max_sub_group_size") return width;
   const char* size = name == "get_enqueued_num_sub_groups" ? "get_enqueued_local_size" : "get_local_size";
   Value* items = b.getInt64(1);
-  for (unsigned dimension = 0; dimension < 3; ++dimension) items = b.CreateMul(items, QueryDimension(b, size, dimension));
+  for (unsigned dimension = 0; dimension < 3; ++dimension)
+    items = b.CreateMul(items, QueryDimension(b, size, dimension));
   if (name == "get_sub_group_size")
     return b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, width, b.CreateSub(items, b.CreateMul(width, id)));
   return b.CreateUDiv(b.CreateAdd(items, b.CreateSub(width, b.getInt64(1))), width);
