@@ -16,8 +16,8 @@ set_target_properties(kcheck-llvm PROPERTIES INSTALL_RPATH $ORIGIN)
 install(CODE "set(programs \"$<TARGET_FILE:kcheck>\" \"$<TARGET_FILE:kcheck-inspect>\")
               set(libraries \"$<TARGET_FILE:kcheck-emulator>\")
               set(users bin/kcheck libexec/kcheck/libkcheck-emulator.so)
-              set(built_in libclang-${KCHECK_LLVM_VERSION}-dev libclc-${KCHECK_LLVM_VERSION} libcli11-dev libgcc-s1
-                           libopenblas-pthread-dev libre2-dev libxxhash-dev libzstd-dev nlohmann-json3-dev opencl-c-headers)")
+              set(built_in libboost-context1.81-dev libclang-${KCHECK_LLVM_VERSION}-dev libclc-${KCHECK_LLVM_VERSION}
+                           libcli11-dev libgcc-s1 libopenblas-pthread-dev libre2-dev libxxhash-dev libzstd-dev nlohmann-json3-dev opencl-c-headers)")
 install(SCRIPT cmake/carry_libraries.cmake)
 include(cmake/wheel/licences.cmake)
 

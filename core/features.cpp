@@ -81,6 +81,7 @@ std::string FeatureMacros(const Profile& board, const std::vector<std::string>& 
   if (HasLong(board) != true) set("__opencl_c_int64", 0);
   set("__OPENCL_VERSION__", VersionNumber(board.version) != 0 ? VersionNumber(board.version) : 120);
   set("__IMAGE_SUPPORT__", board.image_support == 0 ? 0 : 1);
+  if (board.image_support == 0) set("__opencl_c_images", 0);
   set("__EMBEDDED_PROFILE__", board.is_embedded() ? 1 : 0);
   return lines + "#line 1 \"kernel.cl\"\n";
 }

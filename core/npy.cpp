@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <zstd.h>
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 
 #include "core/descriptor.h"
 #include "core/error.h"
@@ -98,7 +100,35 @@ auto NamingFile(const Path& path, const Parse& parse) {
   }
 }
 
+bool IsPacked(const Path& path) { return path.extension() == kPackedExtension; }
+
+// The first `most` bytes of what was packed, and the size of all.
+std::pair<std::string, int64_t> Unpack(std::string_view packed, size_t most) {
+  const uint64_t size = ZSTD_getFrameContentSize(packed.data(), packed.size());
+  if (size > static_cast<uint64_t>(kMaxTensorBytes))
+    throw InputError("it is not one zstd frame that states its size, or is too large");
+  std::string bytes(std::min<uint64_t>(size, most), '\0');
+  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  ZSTD_inBuffer from{packed.data(), packed.size(), 0};
+  ZSTD_outBuffer to{bytes.data(), bytes.size(), 0};
+  const size_t left = ZSTD_decompressStream(context.get(), &to, &from);
+  if (ZSTD_isError(left) != 0 || to.pos != bytes.size() || (bytes.size() == size && left != 0))
+    throw InputError("it is damaged or cut short");
+  return {std::move(bytes), size};
+}
+
 }  // namespace
+
+std::string PackNpy(std::string_view npy) {
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  std::string packed(ZSTD_compressBound(npy.size()), '\0');
+  const size_t size = ZSTD_compress2(context.get(), packed.data(), packed.size(), npy.data(), npy.size());
+  if (ZSTD_isError(size) != 0) throw ToolError(ZSTD_getErrorName(size));
+  packed.resize(size);
+  return packed;
+}
 
 Tensor ParseNpy(std::string_view bytes) {
   const auto [type, big_endian, fortran_order] = ParseNpyHeader(bytes, std::ssize(bytes));
@@ -114,11 +144,17 @@ Tensor ParseNpy(std::string_view bytes) {
 
 Tensor ReadNpy(const Path& path) {
   const std::string bytes = ReadFile(path, kMaxTensorBytes);
-  return NamingFile(path, [&] { return ParseNpy(bytes); });
+  return NamingFile(
+      path, [&] { return IsPacked(path) ? ParseNpy(Unpack(bytes, SIZE_MAX).first) : ParseNpy(bytes); });
 }
 
 TensorType ReadNpyType(const Path& path) {
+  const std::string packed = IsPacked(path) ? ReadFile(path, kMaxTensorBytes) : "";
   return NamingFile(path, [&] {
+    if (IsPacked(path)) {
+      const auto [start, size] = Unpack(packed, kLongestNpyHeader);
+      return ParseNpyHeader(start, size).type;
+    }
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     std::string start(kLongestNpyHeader, '\0');
     const ssize_t got = file.is_open() ? read(file.get(), start.data(), start.size()) : -1;

@@ -1,4 +1,4 @@
-// NumPy's .npy format.
+// NumPy's .npy format. A file may be packed with zstd, and its name then says so.
 #pragma once
 
 #include <string>
@@ -17,6 +17,9 @@ TensorType ReadNpyType(const Path& path);
 
 // Version 1.0, little-endian, C order.
 std::string FormatNpy(const Tensor& tensor);
+
+inline constexpr std::string_view kPackedExtension = ".zst";
+std::string PackNpy(std::string_view npy);
 
 // Throws InputError, without a place, where the file has not `count` elements, as the buffer `name` does.
 void RequireNpyFits(const Path& npy, const std::string& name, int64_t count);

@@ -3,8 +3,8 @@
 // DefineBuiltins gives bodies to a program's declarations, for spir or spir64, before anything is inlined.
 // - A body is inlined into the kernel and checked like the kernel's own code, at the caller's line. An access
 //   states only the alignment that OpenCL asks for. Atomics are LLVM's instructions, with their order
-//   (monotonic for OpenCL 1.x), and the scope "singlethread" for any within a work-group. A branch on an
-//   unset value is a finding, so prefer `select`.
+//   (monotonic for OpenCL 1.x), and the scope "singlethread" for a work-group's, or kSubGroupScope for less.
+//   A branch on an unset value is a finding, so prefer `select`.
 // - A function with the attribute "kcheck-pure" takes and gives only numbers and vectors. It runs unchecked,
 //   with whatever it calls, and its result is unset where an argument is: lane by lane for vectors of one
 //   length. So is the result of an LLVM intrinsic, and of one of HostFunctions(), which work on scalars.
@@ -21,10 +21,12 @@
 //     Each has a suffix for the image's type, and becomes the function of host_images.h. An unset argument is
 //     a finding, but a colour's components are unset one by one.
 //   T @__kcheck_collective.ANY(i32 scope, i1 uniform, i32 operation, T value, i32 operand), for i32 and i64
-//     Waits for the other work-items, and gives this one's result of Combine. `scope` is a constant Scope.
+//     Waits for the other work-items, and gives this one's result of Combine. `scope` is a constant Meeting.
 //     `uniform` is a constant too, and says that all get the same result.
 //   T @__kcheck_doubt.ANY(T value, i1 doubtful), with the reason in metadata of that name
 //     Gives `value`. Where it is doubtful, OpenCL leaves it to the compiler, and using it is a risk.
+//   void @__kcheck_misuse(i1 misused), with the reason in metadata of that name
+//     A finding: OpenCL leaves undefined what this call does.
 //   event_t @__kcheck_copy(event_t), void @__kcheck_copied()
 //     Between them, accesses are those of an asynchronous copy. The first waits for the work-group, and gives
 //     its argument, or for 0 a new event.
@@ -59,8 +61,9 @@ enum class Meeting : uint32_t {
 };
 
 // Of clang's memory_order and memory_scope.
-inline constexpr uint32_t kReleaseOrder = 3;  // Those from here on release.
-inline constexpr uint32_t kDeviceScope = 2, kAllDevicesScope = 3;
+inline constexpr uint32_t kAcquireOrder = 2, kReleaseOrder = 3;  // Those from the second on release.
+inline constexpr uint32_t kAcquireReleaseOrder = 4;
+inline constexpr uint32_t kWorkGroupScope = 1, kDeviceScope = 2, kAllDevicesScope = 3;
 constexpr bool ReachesOtherGroups(uint32_t scope) {
   return scope == kDeviceScope || scope == kAllDevicesScope;
 }
@@ -105,6 +108,8 @@ struct HostFunction {
 };
 
 inline constexpr const char* kDoubt = "__kcheck_doubt";
+inline constexpr char kMisuse[] = "__kcheck_misuse";
+inline constexpr const char* kSubGroupScope = "subgroup";
 // Metadata of an atomic that the source asks to be relaxed. OpenCL 1 has no choice.
 inline constexpr const char* kRelaxed = "kcheck.relaxed";
 inline constexpr const char* kConversionOutOfRange = "a conversion out of range";

@@ -2,6 +2,7 @@
 // gang's values to the engine.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -46,6 +47,16 @@ struct LaneNumbers {
   const uint64_t* each = nullptr;
 
   uint64_t operator[](unsigned lane) const { return each != nullptr ? each[lane] : first + lane * stride; }
+
+  // The least and the most of those lanes, where the numbers do not wrap.
+  std::pair<uint64_t, uint64_t> Range(LaneMask mask) const {
+    std::pair<uint64_t, uint64_t> range = std::minmax({(*this)[FirstLane(mask)], (*this)[LastLane(mask)]});
+    if (each != nullptr)
+      ForEachLane(mask, [&](unsigned lane) {
+        range = {std::min(range.first, each[lane]), std::max(range.second, each[lane])};
+      });
+    return range;
+  }
 };
 
 // Copies one lane's value of `size` bytes.

@@ -3,10 +3,13 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <new>
 #include <span>
 #include <utility>
+
+#include "core/available_memory.h"
 
 namespace kcheck::emulator {
 
@@ -16,6 +19,8 @@ namespace {
 constexpr size_t kSmallestMapped = 128 << 10;
 // clSVMAlloc may ask for as much.
 constexpr std::align_val_t kPageAlignment{4096};
+
+std::atomic<size_t> bytes_in_buffers = 0;
 
 }  // namespace
 
@@ -48,7 +53,16 @@ void UnsetStore::Report() {
   if (const auto tell = std::exchange(report, nullptr)) tell(finding);
 }
 
-Memory::Memory(size_t size) : own_(size), set_bits_(size), data_(own_.data()), size_(size) {}
+Memory::Memory(size_t size) : own_(size), set_bits_(size), data_(own_.data()), size_(size) {
+  // The system promises more than it has, and would kill the process later with no word.
+  static const auto room = static_cast<size_t>(AvailableMemory());
+  if (bytes_in_buffers + size > room) throw std::bad_alloc();
+  bytes_in_buffers += size;
+}
+
+Memory::~Memory() {
+  if (own_.data() != nullptr) bytes_in_buffers -= size_;
+}
 
 Memory::Memory(void* host, size_t size) : data_(static_cast<std::byte*>(host)), size_(size), shared_(true) {}
 

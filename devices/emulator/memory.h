@@ -51,6 +51,7 @@ class Memory {
   explicit Memory(size_t size);
   // Over the host's own bytes (CL_MEM_USE_HOST_PTR), which count as set.
   Memory(void* host, size_t size);
+  ~Memory();
 
   std::byte* data() const { return data_; }
   size_t size() const { return size_; }

@@ -55,11 +55,16 @@ json FirstLong(LLVMModuleRef module) {
     if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) type = LLVMGetElementType(type);
     return type == LLVMInt64TypeInContext(Context());
   };
+  // __builtin_expect takes and gives a long.
+  const auto is_hint = [](LLVMValueRef value) {
+    return LLVMIsACallInst(value) != nullptr && NameOf(LLVMGetCalledValue(value)).starts_with("llvm.expect");
+  };
   for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
     for (LLVMValueRef at : InstructionsOf(function)) {
       const bool stored = LLVMIsAStoreInst(at) != nullptr && is_long(LLVMGetOperand(at, 0));
       // Clang widens the condition of a `?:` for its profiler, and leaves that unused.
-      const bool used = is_long(at) && LLVMGetFirstUse(at) != nullptr;
+      const bool used = is_long(at) && LLVMGetFirstUse(at) != nullptr && !is_hint(at) &&
+                        !is_hint(LLVMGetUser(LLVMGetFirstUse(at)));
       if ((stored || used) && LLVMGetDebugLocLine(at) > 0) return LLVMGetDebugLocLine(at);
     }
   }

@@ -79,12 +79,19 @@ Path CaseFolder::Store(const Tensor& tensor) {
       fmt::format("data/{}-{}", Hash(*tensor.data).substr(0, kNameDigits), Name(tensor.type.element));
   Path& stored = stored_[stem];
   if (!stored.empty()) return stored;
-  const std::string bytes = FormatNpy(tensor);
-  stored = folder_ / (stem + ".npy");
+  // Runtimes keep small tensors in large buffers that are mostly zeros.
+  constexpr size_t kLeastPacked = 1 << 20;
+  std::string bytes = FormatNpy(tensor), extension = ".npy";
+  if (std::string packed = bytes.size() >= kLeastPacked ? PackNpy(bytes) : bytes;
+      packed.size() < bytes.size() / 2) {
+    bytes = std::move(packed);
+    extension += kPackedExtension;
+  }
+  stored = folder_ / (stem + extension);
   for (int number = 2; !IsFreeFor(stored, bytes); ++number)
-    stored = folder_ / fmt::format("{}-{}.npy", stem, number);
+    stored = folder_ / fmt::format("{}-{}{}", stem, number, extension);
   WriteFile(stored, bytes);
-  data_bytes_ += std::ssize(*tensor.data);
+  data_bytes_ += extension == ".npy" ? std::ssize(*tensor.data) : std::ssize(bytes);
   return stored;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <set>
 
+#include "core/available_memory.h"
 #include "core/text.h"
 #include "harness/capture/program_subject.h"
 #include "harness/capture/watched_program.h"

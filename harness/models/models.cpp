@@ -6,11 +6,11 @@
 #include <cctype>
 #include <set>
 
+#include "core/available_memory.h"
 #include "core/npy.h"
 #include "core/text.h"
 #include "harness/loading/mace_file.h"
 #include "harness/models/chain.h"
-#include "harness/running/memory_budget.h"
 #include "reference/reference.h"
 
 namespace kcheck {

@@ -7,11 +7,11 @@
 #include <cmath>
 #include <set>
 
+#include "core/available_memory.h"
 #include "core/process.h"
 #include "core/text.h"
 #include "harness/importers/inference.h"
 #include "harness/importers/quantized.h"
-#include "harness/running/memory_budget.h"
 #include "kernels/generator.h"
 #include "reference/mismatch.h"
 #include "reference/reference.h"

@@ -9,9 +9,6 @@
 
 namespace kcheck {
 
-// What the system, and our control group if it has a limit, can still give.
-int64_t AvailableMemory();
-
 // About the most that a job's inputs, reference, ranges and device buffers take together.
 int64_t MemoryFor(const Job& job);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/available_memory.h"
 #include "core/text.h"
 #include "harness/loading/case_file.h"
 #include "harness/loading/profile_file.h"

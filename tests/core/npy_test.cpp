@@ -43,6 +43,24 @@ TEST(Npy, ExplainsWhatItCannotRead) {
   EXPECT_EQ(NpyFault(Npy("'<f4'", "False", "(-1,)", "")), "the shape [-1] has a negative size");
 }
 
+TEST(Npy, APackedFileReadsBackAndADamagedOneIsRefused) {
+  const TemporaryFolder folder;
+  const Path path = folder.path() / "a.npy.zst";
+  const TensorType type{ElementType::kFloat, {300, 1000}};
+  const Tensor tensor = Materialize(type, DefaultFill(type.element));
+  std::string packed = PackNpy(FormatNpy(tensor));
+  WriteFile(path, packed);
+  EXPECT_EQ(ReadNpyType(path), type);
+  EXPECT_EQ(*ReadNpy(path).data, *tensor.data);
+  WriteFile(path, packed.substr(0, packed.size() - 2));
+  EXPECT_THROW(ReadNpy(path), InputError);
+  packed[packed.size() / 2] ^= 1;
+  WriteFile(path, packed);
+  EXPECT_THROW(ReadNpy(path), InputError);
+  WriteFile(path, FormatNpy(tensor));
+  EXPECT_THROW(ReadNpyType(path), InputError);
+}
+
 TEST(Npy, RandomTensorsReadBackAndDamagedOnesStayWhole) {
   std::mt19937 random(5);
   for (int round = 0; round < 3000; ++round) {

@@ -1,6 +1,7 @@
 // What one launch leaves for the next, and what its arguments share.
 #include <gmock/gmock.h>
 
+#include "core/available_memory.h"
 #include "tests/emulator_checks/launcher.h"
 
 namespace kcheck::emulator {
@@ -72,6 +73,46 @@ kernel void shift(global const int* restrict x, global int* restrict y, int by) 
           "2: risk of undefined-value: argument y shares memory with argument x, against `restrict`"));
 }
 
+TEST(Launches, OneImageAsTwoArgumentsIsARisk) {
+  const auto program = Built(PlainBoard(), R"(#define AT (int2)(get_global_id(0) % 8, get_global_id(0) / 8)
+kernel void twice(read_only image2d_t x, write_only image2d_t y) { write_imagef(y, AT, 2 * read_imagef(x, AT)); })");
+  Launcher launcher(program, "twice");
+  EXPECT_THAT(Summaries(launcher.Run()), IsEmpty());
+  launcher.arguments[1] = launcher.arguments[0];
+  EXPECT_THAT(Summaries(launcher.Run()),
+              ElementsAre("2: risk of undefined-value: image y shares memory with image x"));
+}
+
+TEST(Launches, ARaceBetweenTheFirstGroupAndTheLastIsFoundOnAnyThreads) {
+  const auto program = Built(PlainBoard(), R"(#define I get_global_id(0)
+kernel void once(global int* y, int n) { y[I == get_global_size(0) - 1 && n ? 0 : I] = I; }
+kernel void twice(global int* y, int n) { y[I] = 0; y[I == get_global_size(0) - 1 && n ? 0 : I] = I; }
+kernel void same(global int* y, int n) { y[I % 999] = n && I == get_global_size(0) - 1; })");
+  for (const char* kernel : {"once", "twice", "same"}) {
+    Launcher launcher(program, kernel);
+    launcher.range.global[0] = 1 << 20;
+    launcher.Write(0, std::vector<int>(1 << 20));
+    launcher.arguments[1].value[0] = std::byte{0};
+    const LaunchResult right = launcher.Run();
+    EXPECT_THAT(Summaries(right), IsEmpty()) << kernel;
+    EXPECT_GT(right.gang_width, 1U) << kernel;
+    launcher.arguments[1].value[0] = std::byte{1};
+    EXPECT_THAT(Summaries(launcher.Run()), testing::Contains(testing::HasSubstr("race on argument y")))
+        << kernel;
+  }
+}
+
+TEST(Launches, SaveOnlyThePagesThatTheyWrite) {
+  const auto program =
+      Built(PlainBoard(), "kernel void k(global int* y) { y[5 << 20] += get_global_id(0) + 1; }");
+  Launcher launcher(program, "k");
+  launcher.Write(0, std::vector<int>(15 << 20, 7));
+  const LaunchResult result = launcher.Run();
+  ASSERT_EQ(result.overwritten.size(), 1U);
+  EXPECT_EQ(result.overwritten[0].memory.size(), 4096U);
+  EXPECT_EQ(result.overwritten[0].before[0], std::byte{7});
+}
+
 TEST(Launches, MayFollowMoreBuffersThanAProcessHasMappings) {
   std::list<Memory> buffers;
   for (int i = 0; i < 70'000; ++i) buffers.emplace_back(64);
@@ -80,6 +121,14 @@ TEST(Launches, MayFollowMoreBuffersThanAProcessHasMappings) {
   Launcher launcher(program, "k");
   EXPECT_THAT(Summaries(launcher.Run()), IsEmpty());
   EXPECT_THAT(launcher.Read<int>(0, 1), ElementsAre(7));
+}
+
+TEST(Launches, BuffersThatTogetherOutgrowTheMachineAreRefused) {
+  const auto most = static_cast<size_t>(AvailableMemory() / 4 * 3);
+  for (int round = 0; round < 2; ++round) {
+    const Memory first(most);
+    EXPECT_THROW(Memory{most}, std::bad_alloc);
+  }
 }
 
 TEST(Launches, TheRunInAnotherOrderLeavesNoTrace) {

@@ -94,13 +94,26 @@ Value* PerformExplicit(Body& b, llvm::StringRef name) {
           return Perform(b, name, {AtomicOrdering::SequentiallyConsistent, scope});
         });
   };
+  if (const bool loads = name == "load"; loads || name == "store" || name == "flag_clear") {
+    Value* order = ArgumentOfType(b, "memory_order");
+    Forbid(
+        b,
+        b.CreateOr(b.CreateICmpEQ(order, b.getInt32(kAcquireReleaseOrder)),
+                   b.CreateICmpEQ(order, b.getInt32(loads ? kReleaseOrder : kAcquireOrder))),
+        loads ? "an atomic load with an order that releases" : "an atomic store with an order that acquires");
+  }
   Value* scope = ArgumentOfType(b, "memory_scope");
   if (scope == nullptr) return in_scope(llvm::SyncScope::System);
   return b.Choose(
       b.CreateOr(b.CreateICmpEQ(scope, b.getInt32(kDeviceScope)),
                  b.CreateICmpEQ(scope, b.getInt32(kAllDevicesScope))),
       [&] { return in_scope(llvm::SyncScope::System); },
-      [&] { return in_scope(llvm::SyncScope::SingleThread); });
+      [&] {
+        return b.Choose(
+            b.CreateICmpEQ(scope, b.getInt32(kWorkGroupScope)),
+            [&] { return in_scope(llvm::SyncScope::SingleThread); },
+            [&] { return in_scope(b.getContext().getOrInsertSyncScopeID(kSubGroupScope)); });
+      });
 }
 
 void MarkRelaxed(llvm::Function& body) {

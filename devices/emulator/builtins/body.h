@@ -74,6 +74,11 @@ Value* LowerImage(Body& body);
 Value* LowerCollective(Body& body);
 Value* LowerHalf(Body& body);
 
+// `value`, which OpenCL leaves to the compiler in those lanes.
+Value* Doubted(Body& body, Value* value, Value* lanes, llvm::StringRef reason);
+void Forbid(Body& body, Value* condition, llvm::StringRef reason);
+// All that come must give the same pointers and numbers.
+void RequireAgreement(Body& body, Meeting meeting, llvm::ArrayRef<Value*> arguments);
 // A work-item's place in its work-group, given its local ids.
 Value* LinearLocalId(Body& body, llvm::ArrayRef<Value*> ids);
 // Waits for the work-items of `meeting`, and gives this one's result. `value` is a scalar of up to 64 bits.

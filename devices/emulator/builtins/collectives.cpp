@@ -26,6 +26,11 @@ Value* Vote(Body& b, Meeting meeting, Operation operation, Value* truth) {
   return Meet(b, meeting, {operation}, b.CreateZExt(truth, b.getInt32Ty()), b.getInt32(0));
 }
 
+void ForbidWideCluster(Body& b, Value* size) {
+  Forbid(b, b.CreateICmpUGT(size, b.WorkItem("get_max_sub_group_size")),
+         "a cluster that is wider than the sub-group");
+}
+
 // `name` is such as "scan_inclusive_add" or "reduce_logical_and".
 Value* Arithmetic(Body& b, Meeting meeting, llvm::StringRef name) {
   const std::optional<Operation> operation =
@@ -43,6 +48,7 @@ Value* Arithmetic(Body& b, Meeting meeting, llvm::StringRef name) {
                         : name.starts_with("scan_inclusive_") ? Extent::kInclusive
                         : name.starts_with("scan_exclusive_") ? Extent::kExclusive
                                                               : Extent::kAll;
+  if (extent == Extent::kCluster) ForbidWideCluster(b, b.arg(1));
   const bool logical = name.contains("_logical_");
   const auto truth = [&](Value* value) {
     return logical ? b.CreateZExt(b.CreateIsNotNull(value), b.result()) : value;
@@ -71,10 +77,13 @@ Value* RelativeMask(Body& b, llvm::StringRef name) {
   return b.CreateBitCast(mask, b.result());
 }
 
-// The functions that read a ballot, which need no meeting.
+// The functions that read a ballot.
 Value* ReadBallot(Body& b, llvm::StringRef name) {
   Value* votes = b.CreateBitCast(b.arg(0), b.getInt128Ty());
   Value* id = b.WorkItem("get_sub_group_local_id");
+  if (name == "inverse_ballot")
+    RequireAgreement(b, Meeting::kActiveWorkItems,
+                     {b.Lane(b.arg(0), 0), b.Lane(b.arg(0), 1), b.Lane(b.arg(0), 2), b.Lane(b.arg(0), 3)});
   if (name == "inverse_ballot" || name == "ballot_bit_extract") {
     Value* index = b.CreateAnd(b.size() > 1 ? b.arg(1) : id, 127);
     return b.CreateAnd(b.CreateTrunc(b.CreateLShr(votes, b.CreateZExt(index, b.getInt128Ty())), b.result()),
@@ -85,7 +94,8 @@ Value* ReadBallot(Body& b, llvm::StringRef name) {
                                                    : b.WorkItem("get_max_sub_group_size");
   votes = b.CreateAnd(votes, LowBits(b, count));
   const auto zeros = [&](llvm::Intrinsic::ID end) {
-    return b.CreateTrunc(b.CreateBinaryIntrinsic(end, votes, b.getFalse()), b.result());
+    return Doubted(b, b.CreateTrunc(b.CreateBinaryIntrinsic(end, votes, b.getFalse()), b.result()),
+                   b.CreateIsNull(votes), "a search in a ballot with no bit set");
   };
   if (name == "ballot_find_lsb") return zeros(llvm::Intrinsic::cttz);
   if (name == "ballot_find_msb") return b.CreateSub(b.getInt32(127), zeros(llvm::Intrinsic::ctlz));
@@ -124,6 +134,12 @@ Value* Permutation(Body& b, llvm::StringRef name) {
   if (name == "shuffle_up") return Shuffle(b, b.arg(0), b.CreateSub(id, b.arg(1)));
   if (name == "shuffle_down") return Shuffle(b, b.arg(0), b.CreateAdd(id, b.arg(1)));
   // A rotation, within clusters whose size is a power of two.
+  RequireAgreement(b, Meeting::kActiveWorkItems, b.arg(1));
+  if (b.size() == 3) {
+    ForbidWideCluster(b, b.arg(2));
+    Forbid(b, b.CreateICmpNE(b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, b.arg(2)), b.getInt32(1)),
+           "a cluster whose size is no power of two");
+  }
   Value* mask = b.CreateSub(b.size() == 3 ? b.arg(2) : b.WorkItem("get_max_sub_group_size"), b.getInt32(1));
   return Shuffle(
       b, b.arg(0),
@@ -190,6 +206,16 @@ Value* Meet(Body& b, Meeting meeting, Collective collective, Value* value, Value
        b.CreateZExt(b.CreateBitCast(value, bits), word), b.CreateZExtOrTrunc(operand, b.getInt32Ty())});
   result->setConvergent();
   return b.CreateBitCast(b.CreateTrunc(result, bits), value->getType());
+}
+
+void RequireAgreement(Body& b, Meeting meeting, llvm::ArrayRef<Value*> arguments) {
+  constexpr uint32_t kMixer = 0x9E3779B1;
+  Value* hash = b.getInt32(0);
+  for (Value* argument : arguments) {
+    if (argument->getType()->isPointerTy()) argument = b.CreatePtrToInt(argument, b.getInt32Ty());
+    hash = b.CreateAdd(b.CreateMul(hash, b.getInt32(kMixer)), b.CreateZExtOrTrunc(argument, b.getInt32Ty()));
+  }
+  Meet(b, meeting, {Operation::kAgree}, b.getInt32(0), hash);
 }
 
 Value* LowerCollective(Body& b) {

@@ -133,7 +133,7 @@ std::string_view CombineLanes(Collective how, std::span<Lane> lanes) {
       lanes, [&](const Lane& lane) { return !lane.active || lane.operand == first.operand; });
   switch (how.operation) {
     case Operation::kAgree:
-      return agree ? "" : "the work-items of one copy or block access give different arguments";
+      return agree ? "" : "the work-items of one call give different arguments, where all must give the same";
     case Operation::kBroadcast:
       Shuffle(lanes);
       return agree ? "" : "the work-items of one broadcast name different sources";

@@ -7,14 +7,6 @@ namespace kcheck::emulator {
 namespace builtins {
 namespace {
 
-Value* Doubted(Body& b, Value* value, Value* lanes, llvm::StringRef reason) {
-  std::string symbol = kDoubt;
-  llvm::raw_string_ostream(symbol) << '.' << *value->getType() << '.' << *lanes->getType();
-  llvm::CallInst* call = b.Call(symbol, value->getType(), {value, lanes});
-  call->setMetadata(kDoubt, llvm::MDNode::get(b.getContext(), llvm::MDString::get(b.getContext(), reason)));
-  return call;
-}
-
 // It saturates, as GPUs mostly do.
 Value* ConvertToInteger(Body& b) {
   const auto [type, mode] = b.name().drop_front(std::string_view("convert_").size()).split('_');
@@ -46,9 +38,38 @@ Value* Multiply24(Body& b) {
                  b.name().str() + " beyond 24 bits");
 }
 
+Value* Clamp(Body& b) {
+  const Parameter& type = b.parameter(0);
+  const auto bound = [&](size_t index) {
+    return b.PerLane(b.result(), [&](unsigned lane) { return b.Lane(b.arg(index), lane); });
+  };
+  Value *least = bound(1), *most = bound(2);
+  const bool is_float = type.kind == Kind::kFloat;
+  Value* raised = b.CallBuiltin({is_float ? "fmax" : "max", {type, type}}, b.result(), {b.arg(0), least});
+  Value* clamped = b.CallBuiltin({is_float ? "fmin" : "min", {type, type}}, b.result(), {raised, most});
+  const auto above = is_float                     ? llvm::CmpInst::FCMP_OGT
+                     : type.kind == Kind::kSigned ? llvm::CmpInst::ICMP_SGT
+                                                  : llvm::CmpInst::ICMP_UGT;
+  return Doubted(b, clamped, b.CreateCmp(above, least, most), "a clamp whose least is above its most");
+}
+
 }  // namespace
 
+Value* Doubted(Body& b, Value* value, Value* lanes, llvm::StringRef reason) {
+  std::string symbol = kDoubt;
+  llvm::raw_string_ostream(symbol) << '.' << *value->getType() << '.' << *lanes->getType();
+  llvm::CallInst* call = b.Call(symbol, value->getType(), {value, lanes});
+  call->setMetadata(kDoubt, llvm::MDNode::get(b.getContext(), llvm::MDString::get(b.getContext(), reason)));
+  return call;
+}
+
+void Forbid(Body& b, Value* condition, llvm::StringRef reason) {
+  b.Call(kMisuse, b.getVoidTy(), condition)
+      ->setMetadata(kMisuse, llvm::MDNode::get(b.getContext(), llvm::MDString::get(b.getContext(), reason)));
+}
+
 Value* LowerDoubtful(Body& b) {
+  if (b.name() == "clamp") return Clamp(b);
   if (b.name() == "mul24" || b.name() == "mad24") return Multiply24(b);
   const bool to_integer = b.name().starts_with("convert_") && b.size() == 1 &&
                           b.parameter(0).kind == Kind::kFloat && b.result()->isIntOrIntVectorTy();

@@ -62,7 +62,15 @@ Value* LowerInteger(Body& b) {
       (name == "dot" && b.parameter(0).kind != Kind::kFloat)) {
     return DotProduct(b);
   }
-  if (name.starts_with("bitfield_")) return BitField(b);
+  if (name.starts_with("bitfield_")) {
+    const auto wide = [&](size_t from_end) {
+      return b.CreateZExt(b.arg(b.size() - from_end), b.getInt64Ty());
+    };
+    Value* is_past = b.CreateICmpUGT(b.CreateAdd(wide(2), wide(1)), b.getInt64(b.parameter(0).bits));
+    return Doubted(b, b.CreateFreeze(BitField(b)),
+                   b.PerLane(b.result()->getWithNewType(b.getInt1Ty()), [&](unsigned) { return is_past; }),
+                   "a bit field past its type's width");
+  }
   if (name == "bit_reverse") return b.CreateUnaryIntrinsic(llvm::Intrinsic::bitreverse, b.arg(0));
   return nullptr;
 }

@@ -68,7 +68,11 @@ Value* LowerMaths(Body& b) {
   if (name.consume_front("native_") || name.consume_front("half_")) {
     if (name == "divide") return b.CreateFDiv(b.arg(0), b.arg(1));
     if (name == "recip") return b.CreateFDiv(llvm::ConstantFP::get(b.result(), 1.0), b.arg(0));
-    return b.CallBuiltin({name.str(), b.signature().parameters}, b.result(), b.args());
+    Value* value = b.CallBuiltin({name.str(), b.signature().parameters}, b.result(), b.args());
+    if (!llvm::is_contained({"half_sin", "half_cos", "half_tan"}, b.name())) return value;
+    Value* size = b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, b.arg(0));
+    return Doubted(b, value, b.CreateFCmpOGT(size, llvm::ConstantFP::get(b.result(), 65536.0)),
+                   b.name().str() + " beyond 65,536");
   }
   const std::string symbol = std::string(kHostMathsPrefix) + name.str();
   if (llvm::none_of(HostMaths(), [&](const HostFunction& host) { return host.name == symbol; }))

@@ -165,7 +165,7 @@ uint32_t EncodeChannel(const Channel& channel, uint32_t component, bool srgb) {
 
 }  // namespace
 
-Components ComponentsOf(const ImageLayout& layout) {
+[[gnu::flatten]] Components ComponentsOf(const ImageLayout& layout) {
   const Encoding encoding = ChannelOf(layout, 0).encoding;
   return encoding == Encoding::kSigned     ? Components::kSigned
          : encoding == Encoding::kUnsigned ? Components::kUnsigned
@@ -174,6 +174,11 @@ Components ComponentsOf(const ImageLayout& layout) {
 
 KCHECK_FOR_WIDE_VECTORS void DecodePixels(const ImageLayout& layout, Colours& pixels) {
   if (layout.channel_order == CL_RGBA && layout.pixel_bytes == sizeof(Colour)) return;
+  // Buffers are mostly seen as images of single words.
+  if (layout.channel_order == CL_R && layout.pixel_bytes == sizeof(uint32_t)) {
+    pixels[1] = pixels[2] = {};
+    return pixels[kAlpha].fill(Opaque(layout));
+  }
   const Order order = OrderOf(layout);
   Colours decoded;
   for (int index = 0; index < order.channels; ++index) {

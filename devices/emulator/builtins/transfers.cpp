@@ -34,23 +34,16 @@ Value* ShuffleLanes(Body& b) {
   });
 }
 
-// All must come, with the same pointers and numbers.
-void RequireAgreement(Body& b, Meeting meeting, llvm::ArrayRef<Value*> arguments) {
-  constexpr uint32_t kMixer = 0x9E3779B1;
-  Value* hash = b.getInt32(0);
-  for (Value* argument : arguments) {
-    if (argument->getType()->isPointerTy()) argument = b.CreatePtrToInt(argument, b.getInt32Ty());
-    hash = b.CreateAdd(b.CreateMul(hash, b.getInt32(kMixer)), b.CreateZExtOrTrunc(argument, b.getInt32Ty()));
-  }
-  Meet(b, meeting, {Operation::kAgree}, b.getInt32(0), hash);
-}
-
 // The sub-group's work-items take consecutive elements, once for each lane of the vector.
 Value* BlockReadOrWrite(Body& b, bool write) {
   Type* type = write ? b.arg(1)->getType() : b.result();
   RequireAgreement(b, Meeting::kSubGroup, b.arg(0));
   Value* id = b.WorkItem("get_sub_group_local_id");
   Value* width = b.WorkItem("get_max_sub_group_size");
+  Forbid(b, b.CreateICmpNE(b.WorkItem("get_sub_group_size"), width), "a block access by a partial sub-group");
+  Forbid(b, b.CreateIsNotNull(b.CreateAnd(b.CreatePtrToInt(b.arg(0), b.getInt32Ty()), write ? 15 : 3)),
+         write ? "a block write at an address that is no multiple of 16"
+               : "a block read at an address that is no multiple of 4");
   const auto address = [&](unsigned lane) {
     return b.CreateGEP(type->getScalarType(), b.arg(0),
                        b.CreateAdd(id, b.CreateMul(width, b.getInt32(lane))));

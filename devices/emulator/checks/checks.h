@@ -72,6 +72,8 @@ void CopyUnset(WorkItem* item, uint32_t site, uint32_t region, std::byte* to, co
 
 // The result of the operation at `origin`, which compilers are free to choose, has that use.
 void ReportDoubt(WorkItem* item, uint32_t site, Use use, uint32_t region, uint32_t origin);
+// A built-in function is called in a way that its site names.
+void ReportMisuse(WorkItem* item, uint32_t site);
 // Once a thread's groups have run: arrays that are taken for better aligned than they are, and `restrict`
 // pointers that have met.
 void ReportPromises(const Group& group, size_t site_count, Report& report);

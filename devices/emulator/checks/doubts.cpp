@@ -1,4 +1,4 @@
-// Risks: what OpenCL does not promise, though most compilers let it work.
+// What OpenCL does not promise. Most of it is a risk, since most compilers let it work.
 #include <fmt/format.h>
 
 #include "devices/emulator/checks/checks.h"
@@ -9,32 +9,35 @@ namespace {
 
 void ReportOveraligned(const Group& group, const Site& site, Report& report) {
   const RegionInfo& info = group.region_infos[site.overaligned];
-  report.Add(
-      Cause::kMisalignedAccess,
-      fmt::format("{} is not declared with the alignment that is used", NameRegion(info)),
-      {{site,
-        fmt::format("this needs {0} bytes, and it is promised {1}; declare it __attribute__((aligned({0})))",
-                    site.alignment, info.alignment)}},
-      Status::kRisk);
+  report.Add(Cause::kMisalignedAccess,
+             fmt::format("{} is not declared with the alignment that is used", NameRegion(info)),
+             {{site, fmt::format("this needs {} bytes, and it is promised {}; declare it {}", site.alignment,
+                                 info.alignment,
+                                 info.kind == RegionInfo::Kind::kArgument
+                                     ? "as a pointer to that type"
+                                     : fmt::format("__attribute__((aligned({})))", site.alignment))}},
+             Status::kRisk);
 }
 
 void ReportAliases(const Group& group, uint32_t written, uint32_t other, Report& report) {
   const Region &a = group.regions[written], &b = group.regions[other];
   const RegionInfo &first = group.region_infos[written], &second = group.region_infos[other];
   const Reached& writes = a.reached[1];
-  if (a.memory != b.memory || !(first.is_restrict || second.is_restrict)) return;
+  if (a.memory != b.memory || !(first.must_not_alias() || second.must_not_alias())) return;
+  const bool is_restrict = first.is_restrict || second.is_restrict;
   for (const Reached& reached : b.reached) {
     if (reached.end == 0 || a.data + writes.end <= b.data + reached.begin ||
         b.data + reached.end <= a.data + writes.begin)
       continue;
     const Site& site = group.sites[reached.site];
-    report.Add(
-        Cause::kUndefinedValue,
-        fmt::format("{} shares memory with {}, against `restrict`", NameRegion(first), NameRegion(second)),
-        {{group.sites[writes.site], "this writes it through " + first.name},
-         {site, fmt::format("this {} it through {}; leave out `restrict`, or pass two buffers", Verb(site),
-                            second.name)}},
-        Status::kRisk);
+    report.Add(Cause::kUndefinedValue,
+               fmt::format("{} shares memory with {}{}", NameRegion(first), NameRegion(second),
+                           is_restrict ? ", against `restrict`" : ""),
+               {{group.sites[writes.site], "this writes it through " + first.name},
+                {site, fmt::format("this {} it through {}; {}", Verb(site), second.name,
+                                   is_restrict ? "leave out `restrict`, or pass two buffers"
+                                               : "pass two objects, or one read_write image")}},
+               Status::kRisk);
   }
 }
 
@@ -52,6 +55,13 @@ void ReportDoubt(WorkItem* item, uint32_t site, Use use, uint32_t region, uint32
   if (group.sites[site].line != source.line) parts.push_back({group.sites[site], "here it " + consequence});
   group.report->Add(Cause::kUndefinedValue, fmt::format("the result of {} {}", source.name, consequence),
                     parts, Status::kRisk);
+}
+
+void ReportMisuse(WorkItem* item, uint32_t site) {
+  const Group& group = *item->group;
+  if (!Suspect(group, Cause::kUndefinedValue, site, 0)) return;
+  group.report->Add(Cause::kUndefinedValue, group.sites[site].name + " is undefined",
+                    {{group.sites[site], NameWorkItem(*item) + " makes this call"}});
 }
 
 void ReportPromises(const Group& group, size_t site_count, Report& report) {

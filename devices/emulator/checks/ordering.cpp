@@ -17,6 +17,7 @@ uint64_t KeyOf(uint64_t group, uint32_t item) { return group * (2 * kWholeGroup 
 }  // namespace
 
 void NoteFence(WorkItem* item, uint32_t flags, uint32_t order, uint32_t scope) {
+  if ((flags & kImageFence) != 0) item->image_fence = item->group->now += stamps::kTick;
   if (order >= kReleaseOrder && item->group->ordering != nullptr)
     item->group->ordering->Fence(*item, flags, !ReachesOtherGroups(scope));
 }

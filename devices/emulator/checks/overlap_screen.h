@@ -27,6 +27,7 @@ class OverlapScreen {
     std::span<Marks> lines;
   };
   static constexpr uint64_t kPageBytes = Footprint::kPageBytes;
+  static constexpr unsigned kMostSpannedGranules = 8 * kGranulesInLine;
 
   // A page's lines once it is touched, and again once it is saved and so may be written.
   std::array<Marks*, 2>& EntryOf(uint64_t page) const {
@@ -67,12 +68,21 @@ inline void OverlapScreen::Note(const GangAccess& access) {
   const LaneNumbers offsets = access.offsets;
   const unsigned first = FirstLane(access.mask), count = std::countr_one(access.mask >> first);
   // Atomics of a narrower scope race with those of other groups.
-  uint64_t overlap = access.site.within_group && region.memory != nullptr;
+  uint64_t overlap = region.memory != nullptr ? access.site.within_group : access.site.within_sub_group;
   access.WithTouch([&](auto touch) {
     if (offsets.each == nullptr && offsets.stride == access.size && access.site.lane_bytes == 0 &&
         access.mask >> first == FirstLanes(count)) {
       overlap |= Mark<touch>(region, region.position + offsets[first], uint64_t{count} * access.size);
       return;
+    }
+    // What only shares a buffer with an output is mostly far from it, so all between its lanes may count as
+    // read.
+    if (touch == Touch::kRead && !region.is_written) {
+      const auto [least, most] = offsets.Range(access.mask);
+      if (most - least <= uint64_t{kMostSpannedGranules} << region.granule_shift) {
+        overlap |= Mark<touch>(region, region.position + least, most - least + access.size);
+        return;
+      }
     }
     const bool is_one_address = offsets.each == nullptr && offsets.stride == 0 && touch != Touch::kWrite;
     access.ForEachPiece([&](uint32_t skip, uint32_t size) {

@@ -99,19 +99,27 @@ uint64_t OwnerScreen::NoteInEpoch(const GangAccess& access, Lines& lines, Line& 
   line.tick = group_->now;
   const uint64_t others = lines.Claim(line, bits, owners);
   if (access.site.is_read_first) line.epoch.read |= bits;
-  if ((others & line.epoch.OtherThan(kTouch)) != 0) group_->Raise(RaceIn(access.region));
+  // A value that its owner overwrites can no longer be compared. Like a read, it races with any other's
+  // write.
+  if (kTouch == Touch::kWrite) line.epoch.read |= bits & line.epoch.written & ~others;
+  // Even a work-item's own pixel needs a fence.
+  const bool reads_image = kTouch == Touch::kRead && (access.region.fences & kImageFence) != 0;
+  if (((reads_image ? bits : others) & line.epoch.OtherThan(kTouch)) != 0)
+    group_->Raise(RaceIn(access.region));
   return others & std::exchange(line.epoch.Of(kTouch), line.epoch.Of(kTouch) | bits);
 }
 
-// The same for the groups that had ended when this one first touched the line.
+// The same for the groups that had ended when this one first touched the line. The values of `compared` are
+// known to stay the same.
 template <Touch kTouch>
-uint64_t OwnerScreen::NoteInGroup(const GangAccess& access, Line& line, uint64_t bits) {
+uint64_t OwnerScreen::NoteInGroup(const GangAccess& access, Line& line, uint64_t bits, uint64_t compared) {
   if (line.page == nullptr) {
     line.page = &group_->footprint->PageAt(access.region, line.position);
     line.written_by_others = std::atomic_ref(group_->footprint->MarksAt(*line.page, line.position)->written)
                                  .load(std::memory_order_acquire);
   }
   if (kTouch != Touch::kRead) group_->footprint->Save(*line.page);
+  if (kTouch == Touch::kWrite) line.group.read |= bits & line.group.written & ~compared;
   line.group.Of(kTouch) |= bits;
   // To another group, an atomic of a narrower scope is a plain access.
   if (access.site.within_group || access.site.is_read_first) line.group.read |= bits;
@@ -158,7 +166,7 @@ void OwnerScreen::NoteRun(const GangAccess& access, unsigned lane, uint32_t skip
     Line& line = lines.At(position);
     uint64_t rewritten = NoteInEpoch<kTouch>(access, lines, line, bits,
                                              in_two_steps ? Owners::Only(first.sub_group) : items, epoch);
-    if (global) rewritten |= NoteInGroup<kTouch>(access, line, bits);
+    if (global) rewritten |= NoteInGroup<kTouch>(access, line, bits, rewritten);
     if (in_two_steps) {
       Lines& own = by_sub_group_[first.sub_group][global ? 1 : 0];
       rewritten |= NoteInEpoch<kTouch>(access, own, own.At(position), bits, items,
@@ -169,6 +177,7 @@ void OwnerScreen::NoteRun(const GangAccess& access, unsigned lane, uint32_t skip
 }
 
 [[gnu::flatten]] void OwnerScreen::Note(const GangAccess& access) {
+  if (access.site.within_sub_group) group_->Raise(RaceIn(access.region));
   stored_ = 0;
   const LaneNumbers& offsets = access.offsets;
   LaneMask lanes = access.mask;

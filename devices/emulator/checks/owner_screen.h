@@ -76,7 +76,7 @@ class OwnerScreen {
   uint64_t NoteInEpoch(const GangAccess& access, Lines& lines, Line& line, uint64_t bits, Owners owners,
                        uint64_t epoch);
   template <Touch kTouch>
-  uint64_t NoteInGroup(const GangAccess& access, Line& line, uint64_t bits);
+  uint64_t NoteInGroup(const GangAccess& access, Line& line, uint64_t bits, uint64_t compared);
   void RequireEqualValues(const GangAccess& access, unsigned lane, uint64_t line, uint64_t bits);
 
   const Group* group_ = nullptr;

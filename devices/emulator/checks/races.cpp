@@ -151,6 +151,18 @@ void Conflict(const Visit& visit, uint64_t cell, uint64_t earlier, bool with_wri
       mend.empty() ? Status::kFail : Status::kRisk);
 }
 
+// A GPU reads images through a cache that its own writes pass by.
+void ReportStalePixel(const Visit& visit, Actor writer) {
+  const Group& group = *visit.item.group;
+  if (!Suspect(group, Cause::kDataRace, visit.site, 2 * writer.site)) return;
+  const std::string name = NameWorkItem(visit.item);
+  group.report->Add(
+      Cause::kDataRace,
+      fmt::format("{} is read after a write with no CLK_IMAGE_MEM_FENCE",
+                  NameRegion(group.region_infos[visit.region])),
+      {{group.sites[writer.site], name + " writes a pixel"}, {group.sites[visit.site], name + " reads it"}});
+}
+
 // A plain read or an atomic, by `flags`.
 void ReadCell(const Visit& visit, const Region& region, uint64_t index, uint64_t flags) {
   constexpr uint64_t kBoth = stamps::kPlainRead | stamps::kAtomicWrite;
@@ -163,15 +175,26 @@ void ReadCell(const Visit& visit, const Region& region, uint64_t index, uint64_t
   if (!visit.item.group->copies.empty()) merged = MergeWithCopy(cell.reader, merged, relation, visit.item);
   merged |= flags | (relation == Relation::kOrdered ? 0 : cell.reader & kBoth);
   if (std::exchange(cell.reader, merged) != merged) Remember(region.history[index].readers, relation, visit);
-  if (Concurrent(Relate(cell.writer, visit))) Conflict(visit, index, cell.writer, true);
+  const Relation to_writer = Relate(cell.writer, visit);
+  if (Concurrent(to_writer)) Conflict(visit, index, cell.writer, true);
+  if (to_writer == Relation::kOwn && visit.fence == kImageMemory &&
+      cell.writer >= std::max(visit.item.image_fence, visit.item.sub_group_fence[kImageMemory]))
+    ReportStalePixel(visit, region.history[index].writers[0]);
 }
 
 void WriteCell(const Visit& visit, const Region& region, uint64_t index, const std::byte* value) {
   Cell& cell = region.cells[index];
   Relation relation = Relate(cell.writer, visit);
   // Writes of equal values are no race.
-  if (Concurrent(relation) && std::memcmp(region.data + (index << region.granule_shift), value,
-                                          size_t{1} << region.granule_shift) != 0) {
+  const bool differs = std::memcmp(region.data + (index << region.granule_shift), value,
+                                   size_t{1} << region.granule_shift) != 0;
+  // The value that is overwritten can no longer be compared. Like a read, it races with any other's write.
+  if (differs && !Concurrent(relation) && cell.reader < cell.writer &&
+      !Concurrent(Relate(cell.reader, visit))) {
+    cell.reader = cell.writer | stamps::kPlainRead;
+    region.history[index].readers = region.history[index].writers;
+  }
+  if (differs && Concurrent(relation)) {
     Conflict(visit, index, cell.writer, true);
     // Either an atomic orders them, or the race is reported. A risk must not hide a race with a third.
     if (relation != Relation::kInLockstep) relation = Relation::kOrdered;
@@ -183,14 +206,13 @@ void WriteCell(const Visit& visit, const Region& region, uint64_t index, const s
 }
 
 void NoteAtomic(const Visit& visit, const Site& site, const Region& region, uint64_t offset) {
-  if (site.within_group && visit.fence != kLocalMemory) {
-    // To another group's atomics, it is a plain access.
-    const uint64_t cell = offset >> region.granule_shift;
-    const uint64_t reader = region.cells[cell].reader;
-    if (Relate(reader, visit) == Relation::kOtherGroup &&
-        (site.writes() || (reader & stamps::kAtomicWrite) != 0))
-      Conflict(visit, cell, reader, false);
-  }
+  // To the atomics of those outside its scope, it is a plain access.
+  const uint64_t cell = offset >> region.granule_shift;
+  const uint64_t reader = region.cells[cell].reader;
+  if (site.within_group &&
+      Relate(reader, visit) >= (site.within_sub_group ? Relation::kSameGroup : Relation::kOtherGroup) &&
+      (site.writes() || (reader & stamps::kAtomicWrite) != 0))
+    Conflict(visit, cell, reader, false);
   visit.item.group->ordering->Atomic(visit.item, site, region.data + offset);
 }
 

@@ -48,6 +48,7 @@ struct Site {
   bool acquires = false;      // An atomic whose result is used.
   bool releases = false;      // An atomic with release order.
   bool within_group = false;  // An atomic whose scope is no wider than the work-group.
+  bool within_sub_group = false;
   uint32_t size = 0;
   uint32_t alignment = 1;
   // Where only some lanes of a vector are meant, their mask and size; else a size of 0.
@@ -78,7 +79,7 @@ struct RegionInfo {
   size_t index = 0;   // Of the parameter or the program's variable.
   uint64_t size = 0;  // Where the source fixes it.
   uint64_t element_bytes = 0;
-  uint64_t alignment = 0;  // What its declaration promises; 0 for an argument.
+  uint64_t alignment = 0;  // What its declaration promises; 0 for a buffer.
   bool is_restrict = false;
   std::vector<uint64_t> extents;  // Of an array.
   bool written = false;           // The kernel may write it.
@@ -88,6 +89,8 @@ struct RegionInfo {
   // work-item's block.
   bool in_block = false;
   uint64_t block_offset = 0;
+
+  bool must_not_alias() const { return is_restrict || kind == Kind::kImage; }
 };
 
 // The last write of a granule, and the reads and atomics since, as stamps (stamps.h).
@@ -135,7 +138,8 @@ struct Region {
   uint32_t granule_shift = 0;
   AddressSpace space = AddressSpace::kPrivate;
   bool read_only = false;
-  bool aliased = false;  // It overlaps another, and one of the two is `restrict`.
+  bool is_written = false;
+  bool aliased = false;  // It overlaps another, and one of the two must not.
   ImageArgument image;
   Memory* memory = nullptr;        // Null in local and private memory.
   std::array<Reached, 2> reached;  // Read, then written. Only where it is aliased.
@@ -223,8 +227,9 @@ struct WorkItem {
   uint32_t sub_group = 0;
   uint32_t lane_number = 0;  // In its sub-group.
   std::array<uint64_t, 3> sub_group_fence = {};
-  uint64_t copy = 0;   // While it does its share of an asynchronous copy, that copy's tick.
-  uint8_t rounds = 0;  // Of loops that may yield.
+  uint64_t image_fence = 0;  // Its own last one.
+  uint64_t copy = 0;         // While it does its share of an asynchronous copy, that copy's tick.
+  uint8_t rounds = 0;        // Of loops that may yield.
 };
 
 // Work-items with consecutive numbers, of one sub-group, that run together. Where findings are reported, a

@@ -7,10 +7,8 @@ namespace kcheck::emulator {
 namespace {
 
 void NoteReached(const GangAccess& access, uint32_t site) {
-  Reached& reached = access.region.reached[access.site.writes() ? 1 : 0];
-  ForEachLane(access.mask, [&](unsigned lane) {
-    reached.Add({access.offsets[lane], access.offsets[lane] + access.size, site});
-  });
+  const auto [least, most] = access.offsets.Range(access.mask);
+  access.region.reached[access.site.writes() ? 1 : 0].Add({least, most + access.size, site});
 }
 
 // `bytes` is the value of a write that has none in `access`.

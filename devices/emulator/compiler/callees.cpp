@@ -52,6 +52,7 @@ Callee Classify(const llvm::Function& function) {
       .Case("printf", Callee::kPrint)
       .StartsWith(kUnsetValue, Callee::kUnsetValue)
       .StartsWith("__kcheck_doubt", Callee::kDoubt)
+      .Case(kMisuse, Callee::kMisuse)
       .Default(Callee::kUndefined);
 }
 

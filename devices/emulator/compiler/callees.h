@@ -35,6 +35,7 @@ enum class Callee {
   kPrint,
   kUnsetValue,
   kDoubt,
+  kMisuse,
   kUndefined,
 };
 

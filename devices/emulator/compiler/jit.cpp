@@ -99,6 +99,7 @@ llvm::orc::LLJIT& Loader() {
     define(kEnginePrefix + "ReportIndex", &ReportIndex);
     define(kEnginePrefix + "ReportLane", &ReportLane);
     define(kEnginePrefix + "ReportUnset", &ReportUnset);
+    define(kEnginePrefix + "ReportMisuse", &ReportMisuse);
     define(kEnginePrefix + "ReportDoubt", &ReportDoubt);
     define(kEnginePrefix + "LoadUnset", &LoadUnset);
     define(kEnginePrefix + "StoreUnset", &StoreUnset);

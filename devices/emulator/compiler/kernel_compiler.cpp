@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
@@ -29,6 +30,15 @@ std::unique_ptr<llvm::Module> CopyKernel(const llvm::Module& program, const llvm
   return CopyOnly(program, ReachedFrom(roots));
 }
 
+bool DecidesABranch(const llvm::Instruction& read) {
+  llvm::SetVector<const llvm::Value*> derived;
+  derived.insert(&read);
+  for (size_t at = 0; at < derived.size(); ++at)
+    derived.insert(derived[at]->user_begin(), derived[at]->user_end());
+  return llvm::any_of(
+      derived, [](const llvm::Value* value) { return llvm::isa<llvm::BranchInst, llvm::SwitchInst>(value); });
+}
+
 void NoteAtomics(const llvm::Function& kernel, KernelPlan& plan) {
   bool acquires = false, polls = false;
   for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
@@ -36,7 +46,7 @@ void NoteAtomics(const llvm::Function& kernel, KernelPlan& plan) {
       plan.runs_backwards = true;
       acquires |= !instruction.hasMetadata(kRelaxed);
     }
-    polls |= instruction.isVolatile() && !instruction.use_empty() &&
+    polls |= instruction.isVolatile() && DecidesABranch(instruction) &&
              llvm::isPotentiallyReachable(instruction.getNextNode(), &instruction);
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call == nullptr) continue;

@@ -29,17 +29,31 @@ const llvm::Function* FindRecursion(const llvm::Function& function,
 
 std::string RefuseLong(const llvm::Module& module) {
   const auto is_long = [](const llvm::Value& value) { return value.getType()->isIntOrIntVectorTy(64); };
+  // __builtin_expect takes and gives a long.
+  const auto is_hint = [](const llvm::Value* value) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
+    return call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::expect;
+  };
   if (module.getDataLayout().getPointerSize() == 8) return {};
   for (const llvm::Function& function : module) {
     for (const llvm::Instruction& at : llvm::instructions(function)) {
       // clang widens the condition of a `?:` for its profiler, and leaves that unused.
-      const bool uses_long =
-          llvm::isa<llvm::StoreInst>(at) ? is_long(*at.getOperand(0)) : is_long(at) && !at.use_empty();
+      const bool uses_long = llvm::isa<llvm::StoreInst>(at)
+                                 ? is_long(*at.getOperand(0))
+                                 : is_long(at) && !is_hint(&at) && !llvm::all_of(at.users(), is_hint);
       if (uses_long && at.getDebugLoc() && at.getDebugLoc().getLine() > 0) {
         return fmt::format("{}:{}: error: the device has no 64-bit integers (cles_khr_int64)",
                            at.getDebugLoc()->getFilename().str(), at.getDebugLoc().getLine());
       }
     }
+  }
+  return {};
+}
+
+std::string RefuseImageFunctions(const llvm::Module& module) {
+  for (const llvm::Function& function : module) {
+    if (function.isDeclaration() && function.getName().contains("ocl_image"))
+      return fmt::format("error: the device has no images, and so no function {}", PlainName(function).str());
   }
   return {};
 }

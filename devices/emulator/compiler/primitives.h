@@ -68,6 +68,11 @@ inline std::optional<uint32_t> Known(const llvm::Value* value) {
   return llvm::isa<llvm::ConstantInt>(value) ? std::optional<uint32_t>(ConstantOf(value)) : std::nullopt;
 }
 
+// Of the instruction's metadata of that kind.
+inline std::string TextOf(const llvm::Instruction& instruction, llvm::StringRef kind) {
+  return llvm::cast<llvm::MDString>(instruction.getMetadata(kind)->getOperand(0))->getString().str();
+}
+
 // A list that outlasts changes to the function.
 template <typename Kind = llvm::Instruction>
 std::vector<Kind*> All(llvm::Function& function) {

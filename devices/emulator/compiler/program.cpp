@@ -170,6 +170,9 @@ BuildResult FromSource(const Profile& board, std::string_view source, std::strin
   if (const std::string error = HasLong(board) == false ? RefuseLong(*code.module) : ""; !error.empty()) {
     return Failure(Status::kFailed, parsed.log + error);
   }
+  if (const std::string error = board.image_support == 0 ? RefuseImageFunctions(*code.module) : "";
+      !error.empty())
+    return Failure(Status::kFailed, parsed.log + error);
   for (llvm::Function& function : *code.module) {
     // C's `inline` alone promises a definition elsewhere, but GPU compilers inline everything.
     if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::GlobalValue::InternalLinkage);

@@ -138,6 +138,8 @@ void RegionMap::AddRegions(llvm::Function& kernel, const KernelSignature& signat
       region.written = image && parameter.access != "read_only";
       region.element_bytes =
           ElementBytes(llvm::cast<llvm::MDString>(types->getOperand(argument.getArgNo()))->getString());
+      if (parameter.kind == Parameter::Kind::kLocal)
+        region.alignment = argument.getParamAlign().valueOrOne().value();
     }
   }
   for (const llvm::GlobalVariable& global : kernel.getParent()->globals()) {

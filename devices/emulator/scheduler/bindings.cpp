@@ -39,6 +39,7 @@ Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments, bo
     Region& region = regions_[index];
     region.space = info.space;
     region.size = info.size;
+    region.is_written = info.written;
     region.read_only = info.space == AddressSpace::kConstant;
     if (info.kind == RegionInfo::Kind::kProgramVariable) {
       const ProgramVariable& variable = kernel.variables[info.index];
@@ -91,7 +92,7 @@ void Bindings::Bind(Extent& extent, const KernelPlan& plan, bool keep_set_bits) 
   const bool all_set =
       keep_set_bits ? extent.memory->set_bits() == nullptr : extent.memory->IsSet(extent.begin, size);
   const bool aliased = extent.regions.size() > 1 && std::ranges::any_of(extent.regions, [&](size_t index) {
-                         return plan.regions[index].is_restrict;
+                         return plan.regions[index].must_not_alias();
                        });
   const auto offset_of = [&](size_t index) { return regions_[index].data - extent.memory->data(); };
   bool written = false;

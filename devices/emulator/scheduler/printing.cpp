@@ -34,6 +34,12 @@ int32_t Print(WorkItem* item, uint32_t site, const std::byte* values) {
   if (!arguments[0].text || group.printed->size() > kMostPrinted) return -1;
   const std::optional<std::string> text = FormatPrintf(*arguments[0].text, std::span(arguments).subspan(1));
   if (text) *group.printed += *text;
+  if (!text && Suspect(group, Cause::kUndefinedValue, site, 0)) {
+    group.report->Add(
+        Cause::kUndefinedValue, "printf's format does not fit its arguments",
+        {{group.sites[site], NameWorkItem(*item) + " makes this call, and prints nothing here"}},
+        Status::kRisk);
+  }
   return text ? 0 : -1;
 }
 

@@ -18,7 +18,7 @@ from typing import Any
 import yaml
 
 HERE = Path(__file__).resolve().parent
-PACKAGES = ["tinygrad==0.14.0", "opencv-python-headless==4.14.0.94", "pyopencl==2026.1.5"]
+PACKAGES = ["tinygrad==0.14.0", "opencv-python-headless==4.14.0.94", "pyopencl==2026.1.5", "zstandard==0.25.0"]
 POCL = "/etc/OpenCL/vendors/pocl.icd"
 FOR_CAPTURE = {"DEV": "CL", "CCACHE": "0", "OPENCV_OPENCL_DEVICE": ":CPU:", "OPENCV_OPENCL_CACHE_ENABLE": "0"}
 

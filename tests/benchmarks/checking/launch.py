@@ -3,6 +3,7 @@
 usage: launch.py TEST, where TEST is JSON like a test that `kcheck capture` writes, with plain sizes.
 """
 
+import io
 import json
 import resource
 import statistics
@@ -13,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pyopencl as cl
+import zstandard
 
 TYPES = {"uchar": "u1", "int": "i4", "uint": "u4", "long": "i8", "ulong": "u8", "float": "f4", "double": "f8"}
 
@@ -20,7 +22,8 @@ TYPES = {"uchar": "u1", "int": "i4", "uint": "u4", "long": "i8", "ulong": "u8", 
 def contents(argument: dict[str, Any]) -> Any:
     fill, element = argument.get("fill", 0), TYPES[argument["type"]]
     if isinstance(fill, dict):
-        return np.load(fill["file"])
+        with (zstandard.open if fill["file"].endswith(".zst") else open)(fill["file"], "rb") as file:
+            return np.load(io.BytesIO(file.read()))
     if fill != "random":
         return np.full(argument["shape"], fill, element)
     return (np.random.default_rng(1).random(argument["shape"], np.float32) * (255 if element == "u1" else 1)).astype(element)

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <deque>
 
+#include "core/available_memory.h"
 #include "core/process.h"
 #include "harness/loading/case_file.h"
 #include "harness/oracles/rounds.h"

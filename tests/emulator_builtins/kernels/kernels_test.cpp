@@ -71,12 +71,39 @@ std::vector<std::string> FindingsOf(const std::string& body) {
 TEST(MisusedBuiltins, AreFindings) {
   using testing::Contains;
   using testing::HasSubstr;
-  EXPECT_THAT(FindingsOf("x[i] = sub_group_broadcast(i, i % 2);"), Contains(HasSubstr("different sources")));
-  EXPECT_THAT(FindingsOf("x[i] = sub_group_clustered_reduce_add(i, 3);"), Contains(HasSubstr("cluster")));
-  EXPECT_THAT(FindingsOf("if (sub_group_shuffle_xor(i, 8)) x[i] = 1;"), Contains(HasSubstr("uninit")));
-  EXPECT_THAT(FindingsOf("x[i] = vload4(i, x + 1).x;"), Contains(HasSubstr("out-of-bounds")));
+  EXPECT_THAT(FindingsOf("x[i] = sub_group_broadcast(i, i % 2);"), Contains(testing::HasSubstr("different sources")));
+  EXPECT_THAT(FindingsOf("x[i] = sub_group_clustered_reduce_add(i, 3);"), Contains(testing::HasSubstr("cluster")));
+  EXPECT_THAT(FindingsOf("if (sub_group_shuffle_xor(i, 8)) x[i] = 1;"), Contains(testing::HasSubstr("uninit")));
+  EXPECT_THAT(FindingsOf("x[i] = vload4(i, x + 1).x;"), Contains(testing::HasSubstr("out-of-bounds")));
   EXPECT_THAT(FindingsOf("async_work_group_copy(shared, x + 64, 32, 0); x[i] = shared[0];"),
-              Contains(HasSubstr("race")));
+              Contains(testing::HasSubstr("race")));
+}
+
+TEST(MisusedBuiltins, NameWhatOpenClLeavesUndefined) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"intel_sub_group_block_write((global uint*)x + 1, 1u);", "no multiple of 16 is undefined"},
+      {"x[i] = intel_sub_group_block_read((global uint*)((global short*)x + 129));",
+       "no multiple of 4 is undefined"},
+      {"x[i] = sub_group_clustered_reduce_add(1, 64u);", "wider than the sub-group is undefined"},
+      {"x[i] = sub_group_clustered_rotate(i, 1, 3u);", "no power of two is undefined"},
+      {"x[i] = sub_group_rotate(i, i);", "give different arguments"},
+      {"x[i] = sub_group_inverse_ballot((uint4)(i));", "give different arguments"},
+      {"x[i] = sub_group_ballot_find_lsb(sub_group_ballot(i < 0));",
+       "risk of undefined-value: the result of a search"},
+      {"x[i] = bitfield_extract_unsigned(i, 30, 8);", "risk of undefined-value: the result of a bit field"},
+      {"x[i] = clamp(i, 9, i);", "risk of undefined-value: the result of a clamp"},
+      {"x[i] = half_sin(1e6f * i) > 0;", "risk of undefined-value: the result of half_sin"},
+      {R"(printf("%d %s", 1.5f);)", "risk of undefined-value: printf's format"},
+      {"x[i] = atomic_load_explicit((global atomic_int*)x + 99, memory_order_release);",
+       "order that releases is undefined"},
+      {"if (i < 32) atomic_fetch_add_explicit((global atomic_int*)x, 1, memory_order_relaxed, "
+       "memory_scope_sub_group);",
+       "data-race"}};
+  for (const auto& [body, finding] : cases)
+    EXPECT_THAT(FindingsOf(body), Contains(testing::HasSubstr(finding))) << body;
+  EXPECT_THAT(FindingsOf("atomic_fetch_add_explicit((global atomic_int*)x + i / 8, 1, memory_order_relaxed, "
+                         "memory_scope_sub_group);"),
+              testing::IsEmpty());
 }
 
 }  // namespace

@@ -49,6 +49,6 @@ kernel void a_branch_that_whole_groups_take(global int* y) {
 
 kernel void each_copies_from_its_own_place(global int* x, global int* y) {
   local int tile[8];
-  event_t copied = async_work_group_copy(tile, x + (get_local_id(0) & 1), 1, 0);  // finds barrier-divergence: the work-items of one copy or block access give different arguments
+  event_t copied = async_work_group_copy(tile, x + (get_local_id(0) & 1), 1, 0);  // finds barrier-divergence: the work-items of one call give different arguments, where all must give the same
   wait_group_events(1, &copied);
 }

@@ -99,3 +99,23 @@ kernel void an_image_under_the_global_fence(read_write image2d_t tile, global fl
   work_group_barrier(CLK_GLOBAL_MEM_FENCE);
   y[at] = read_imagef(tile, (int2)(7 - at % 8, at / 8));  // finds risk of data-race: read-write race on image tile, ordered only by a barrier that lacks CLK_IMAGE_MEM_FENCE
 }
+
+kernel void its_own_pixel_with_no_fence(read_write image2d_t image, global float* y) {
+  write_imagef(image, (int2)(I % 8, I / 8), 9.0f);
+  y[I] = read_imagef(image, (int2)(I % 8, I / 8)).x;  // finds data-race: image image is read after a write with no CLK_IMAGE_MEM_FENCE
+}
+
+kernel void its_own_pixel_after_a_fence(read_write image2d_t image, global float* y) {
+  write_imagef(image, (int2)(I % 8, I / 8), read_imagef(image, (int2)(I % 8, I / 8)) + 1.0f);
+  atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);
+  y[I] = read_imagef(image, (int2)(I % 8, I / 8)).x;
+}
+
+kernel void a_local_argument_as_a_wider_type(local float* tile, global float* y) {
+  if (get_local_id(0) < 8) ((local float4*)tile)[get_local_id(0)] = 1.0f;  // finds risk of misaligned-access: local argument tile is not declared with the alignment that is used
+}
+
+kernel void a_stored_pointer_that_strayed_far(global int* x, global int* y) {
+  global int* kept[2] = {x + 32768, y};
+  *kept[I > 63] = 1;  // finds out-of-bounds: write outside argument x
+}

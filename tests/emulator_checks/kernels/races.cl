@@ -91,6 +91,35 @@ kernel void equal_values_and_then_another(global int* y) {
   if (I == 31) y[0] = 2;  // finds data-race: write-write race on argument y
 }
 
+kernel void a_flag_cleared_with_no_barrier(global int* y) {
+  local int found;
+  if (L == 0) found = 0;
+  found = 1;  // finds data-race: write-write race on local variable found
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[I] = found;
+}
+
+kernel void a_flag_cleared_by_one_group(global int* y) {
+  if (I == 0) y[0] = 0;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  y[0] = 1;  // finds data-race: write-write race on argument y between work-groups
+}
+
+kernel void a_flag_cleared_before_a_barrier(global int* y) {
+  local int found;
+  if (L == 0) found = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  found = 1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[I] = found;
+}
+
+kernel void an_equal_value_after_another(global int* y) {
+  for (int j = 0; j < 2; ++j)
+    if (I == 9) y[0] = j;  // finds data-race: write-write race on argument y
+  if (I == 3) y[0] = 1;
+}
+
 kernel void neighbouring_bytes(global char* y) { y[I] += 1; }
 
 kernel void a_byte_of_anothers_word(global int* y) {

@@ -113,9 +113,7 @@ class Doubts {
   // The lanes in which the instruction raises a doubt, and why.
   std::pair<Value*, std::string> Raised(llvm::Instruction& instruction, llvm::Type* lanes) {
     Value* first = instruction.getOperand(0);
-    if (const llvm::MDNode* reason = instruction.getMetadata(kDoubt))
-      return {instruction.getOperand(1),
-              llvm::cast<llvm::MDString>(reason->getOperand(0))->getString().str()};
+    if (instruction.hasMetadata(kDoubt)) return {instruction.getOperand(1), TextOf(instruction, kDoubt)};
     if (llvm::isa<llvm::CastInst>(instruction)) {
       return {IsOutOfRange(b_, first, instruction.getType()->getScalarSizeInBits(),
                            llvm::isa<llvm::FPToSIInst>(instruction)),

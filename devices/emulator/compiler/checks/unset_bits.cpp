@@ -225,8 +225,7 @@ class UnsetBits {
   }
 
   Shadow OfVariable(llvm::Instruction& call) {
-    const std::string name =
-        llvm::cast<llvm::MDString>(call.getMetadata(kUnsetValue)->getOperand(0))->getString().str();
+    const std::string name = TextOf(call, kUnsetValue);
     return {llvm::Constant::getAllOnesValue(shadows_.TypeFor(call.getType())),
             b_.reporting() ? b_.getInt64(Origin(b_.AddSite({.kind = Site::Kind::kVariable, .name = name}), 0))
                            : nullptr};

@@ -159,6 +159,11 @@ Value* Lowered(Instrumenter& b, llvm::CallInst& call) {
                             b.getInt32(kGlobalFence));
     case Callee::kPrint:
       return LowerPrint(b, call);
+    case Callee::kMisuse:
+      b.Fault(first, "ReportMisuse", [&]() -> llvm::SmallVector<Value*> {
+        return {b.getInt32(b.AddSite({.kind = Site::Kind::kUndefined, .name = TextOf(call, kMisuse)}))};
+      });
+      return &call;
     case Callee::kSampler:
     case Callee::kToSpace:
     case Callee::kDoubt:

@@ -27,8 +27,10 @@ std::vector<std::pair<uint32_t, uint32_t>> FieldsOf(const llvm::MemIntrinsic& co
 Site AccessSite(Instrumenter& b, const llvm::Instruction& access, Site::Kind kind, llvm::Type* type,
                 llvm::Align alignment) {
   if (type->isAggregateType()) throw Unsupported("a structure as one value");
+  const llvm::SyncScope::ID scope = llvm::getAtomicSyncScopeID(&access).value_or(llvm::SyncScope::System);
   Site site{.kind = kind,
-            .within_group = llvm::getAtomicSyncScopeID(&access) == llvm::SyncScope::SingleThread,
+            .within_group = scope != llvm::SyncScope::System,
+            .within_sub_group = scope == b.getContext().getOrInsertSyncScopeID(kSubGroupScope),
             .size = static_cast<uint32_t>(b.layout.getTypeStoreSize(type)),
             .alignment = static_cast<uint32_t>(alignment.value())};
   if (site.size > 128) throw Unsupported("vectors of over 128 bytes");

@@ -1,0 +1,114 @@
+// What each pass of the emulator's compiler makes of a kernel, in LLVM's IR.
+#include "devices/emulator/compiler/passes.h"
+
+#include <gmock/gmock.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+
+#include "core/text.h"
+#include "devices/emulator/compiler/front_end.h"
+#include "devices/emulator/compiler/kernel_compiler.h"
+#include "devices/emulator/compiler/signatures.h"
+#include "tests/emulator_checks/launcher.h"
+
+namespace kcheck::emulator {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+struct Compilation {
+  Tier tier = Tier::kQuick;
+  unsigned width = 1;
+  std::string left_out;
+};
+
+// The code after that pass. `x` is only read and all set, `y` can race, and `n` is the same for all.
+std::string After(const std::string& pass, const std::string& body, const Compilation& how = {}) {
+  llvm::LLVMContext context;
+  const Profile board = RichBoard();
+  const std::string source =
+      "kernel void k(global int* x, global int* y, int n) { const int i = get_global_id(0);" + body + "}";
+  const Parsed parsed = RunFrontEnd(context, board, source, ReadOptions(board, ""), {});
+  if (!parsed.module) throw std::runtime_error(parsed.log);
+  DefineBuiltins(*parsed.module);
+  const Variables variables = AllocateVariables(*parsed.module);
+  const KernelSignature signature = SignatureOf(*parsed.module->getFunction("k"));
+  const KernelCompiler compiler(*parsed.module, signature, variables, {});
+  Variant variant{.tier = how.tier, .ganging = {how.width}, .optimised = true};
+  for (const RegionInfo& region : compiler.plan().regions) {
+    variant.modes.push_back({.tracked = region.name == "y" || region.space == AddressSpace::kLocal,
+                             .has_set_bits = region.kind == RegionInfo::Kind::kArray});
+  }
+  std::string printed;
+  llvm::raw_string_ostream stream(printed);
+  Instrumenter checked(compiler.flat(), variant);
+  AddChecks(checked, {how.left_out, &stream});
+  EXPECT_TRUE(MakeMachineCode(*checked.module, variant, {.print = &stream}).has_value());
+  const size_t start = printed.find("; after " + pass + "\n");
+  return printed.substr(start, printed.find("; after ", start + 1) - start);
+}
+
+size_t Count(const std::string& code, const std::string& part) {
+  return std::ranges::count_if(SplitLines(code), [&](std::string_view line) { return Contains(line, part); });
+}
+
+TEST(Passes, EachAccessGetsASiteAndNoPointerIsLeft) {
+  const std::string body = "y[i] = (n ? x : y)[i + 1];";
+  EXPECT_EQ(Count(After("sites", body), "primitive.locate"), 2U);
+  EXPECT_THAT(After("sites", body), HasSubstr("addrspace(1)"));
+  EXPECT_THAT(After("pointers", body), Not(HasSubstr("addrspace(1)")));
+  EXPECT_THAT(After("module", body), Not(HasSubstr("primitive.locate")));
+}
+
+TEST(Passes, EachCheckAddsItsOwnReportAndCanBeLeftOut) {
+  const std::string body =
+      "local int tile[4][8]; int unset; tile[n][i] = i + n; if (unset) y[i] = ((local int4*)tile)[n].x;";
+  const std::pair<std::string, std::string> checks[] = {
+      {"indices", "ReportIndex"}, {"undefined-values", "with.overflow"}, {"unset-bits", "ReportUnset"},
+      {"bounds", "ReportAccess"}, {"promised-alignment", "store i8 1"},  {"races", "Track"}};
+  for (const auto& [left_out, absent] : checks) {
+    const std::string code = After("module", body, {.tier = Tier::kReporting, .left_out = left_out});
+    for (const auto& [check, part] : checks)
+      EXPECT_EQ(Contains(code, part), check != left_out) << check << " without " << left_out;
+  }
+}
+
+TEST(Passes, OnlyValuesThatMayBeUnsetHaveShadows) {
+  EXPECT_THAT(After("module", "if (x[i]) y[i] = x[i];", {Tier::kReporting}), Not(HasSubstr("Unset")));
+  EXPECT_THAT(After("module", "int own[4]; y[i] = own[n];", {Tier::kReporting}), HasSubstr("StoreUnset"));
+}
+
+TEST(Passes, TheQuickTierTracksOnlyReadsThatCanRace) {
+  const std::string tile = "local int tile[64]; tile[i] = x[i]; ", use = "y[i] = tile[63 - i];";
+  EXPECT_EQ(Count(After("races", tile + use), "gang.Track"), 3U);
+  EXPECT_EQ(Count(After("races", tile + "barrier(CLK_LOCAL_MEM_FENCE);" + use), "gang.Track"), 2U);
+  EXPECT_EQ(Count(After("races", tile + "barrier(CLK_GLOBAL_MEM_FENCE);" + use), "gang.Track"), 3U);
+  EXPECT_EQ(Count(After("races", "y[i] = y[i] + 1;"), "gang.Track"), 1U);
+  EXPECT_EQ(Count(After("races", "y[i] = y[i + 1];"), "gang.Track"), 2U);
+}
+
+TEST(Passes, InLockstepEachAccessThatCanRaceWaits) {
+  EXPECT_EQ(Count(After("sites", "y[i] += x[i];", {Tier::kLockstep}), "gang.Wait"), 2U);
+  EXPECT_EQ(Count(After("sites", "y[i] += x[i];", {Tier::kReporting}), "gang.Wait"), 0U);
+}
+
+TEST(Gangs, UniformValuesStayScalarAndConsecutiveAddressesAreOneAccess) {
+  const std::string code = After(
+      "tidy", "int sum = 0; for (int j = 0; j < n; ++j) sum ^= x[j] ^ x[j + i]; y[i] = sum;", {.width = 16});
+  EXPECT_THAT(code, HasSubstr("phi i32"));
+  EXPECT_THAT(code, HasSubstr("load <16 x i32>"));
+  EXPECT_THAT(code, HasSubstr("store <16 x i32>"));
+  EXPECT_THAT(code, Not(HasSubstr("icmp uge <16")));
+  EXPECT_THAT(code, Not(HasSubstr("with.overflow.v16")));
+}
+
+TEST(Gangs, APrivateArrayWithOneIndexForAllNeedsNoGather) {
+  const std::string code = After(
+      "tidy", "int own[300]; for (int j = 0; j < n; ++j) own[j] = i; y[i] = own[n / 2];", {.width = 16});
+  EXPECT_THAT(code, HasSubstr("alloca [19200 x i8]"));
+  EXPECT_THAT(Lowercase(code), Not(HasSubstr("gather")));
+}
+
+}  // namespace
+}  // namespace kcheck::emulator
