@@ -80,7 +80,7 @@ Path CaseFolder::Store(const Tensor& tensor) {
   Path& stored = stored_[stem];
   if (!stored.empty()) return stored;
   // Runtimes keep small tensors in large buffers that are mostly zeros.
-  constexpr size_t kLeastPacked = 1 << 20;
+  constexpr size_t kLeastPacked = 256 << 10;
   std::string bytes = FormatNpy(tensor), extension = ".npy";
   if (std::string packed = bytes.size() >= kLeastPacked ? PackNpy(bytes) : bytes;
       packed.size() < bytes.size() / 2) {

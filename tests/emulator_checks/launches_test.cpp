@@ -1,5 +1,8 @@
 // What one launch leaves for the next, and what its arguments share.
+#include <CL/cl.h>
 #include <gmock/gmock.h>
+
+#include <numeric>
 
 #include "core/available_memory.h"
 #include "tests/emulator_checks/launcher.h"
@@ -81,6 +84,33 @@ kernel void twice(read_only image2d_t x, write_only image2d_t y) { write_imagef(
   launcher.arguments[1] = launcher.arguments[0];
   EXPECT_THAT(Summaries(launcher.Run()),
               ElementsAre("2: risk of undefined-value: image y shares memory with image x"));
+}
+
+TEST(Launches, EveryHalfKeepsItsBitsThroughAnImage) {
+  Launcher launcher(Built(RichBoard(), R"(#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+kernel void k(read_only image2d_t x, write_only image2d_t y, global ushort4* bits) {
+  const int i = get_global_id(0);
+  const half4 pixel = read_imageh(x, (int2)(i % 128, i / 128));
+  write_imageh(y, (int2)(i % 128, i / 128), pixel);
+  bits[i] = as_ushort4(pixel);
+})"),
+                    "k");
+  std::vector<uint16_t> all(1 << 16);
+  for (const size_t output : {1, 2}) launcher.Write(output, all);
+  std::iota(all.begin(), all.end(), 0);
+  launcher.Write(0, all);
+  for (const size_t image : {0, 1}) {
+    launcher.arguments[image].image = {.type = CL_MEM_OBJECT_IMAGE2D,
+                                       .channel_order = CL_RGBA,
+                                       .channel_type = CL_HALF_FLOAT,
+                                       .pixel_bytes = 8,
+                                       .size = {128, 128, 1},
+                                       .row_pitch = 1024};
+  }
+  launcher.range.global[0] = all.size() / 4;
+  EXPECT_THAT(Summaries(launcher.Run()), IsEmpty());
+  for (const size_t output : {1, 2})
+    EXPECT_TRUE(launcher.Read<uint16_t>(output, all.size()) == all) << output;
 }
 
 TEST(Launches, ARaceBetweenTheFirstGroupAndTheLastIsFoundOnAnyThreads) {

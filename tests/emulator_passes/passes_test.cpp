@@ -6,6 +6,7 @@
 #include <llvm/IR/Verifier.h>
 
 #include "core/text.h"
+#include "devices/emulator/compiler/flatten.h"
 #include "devices/emulator/compiler/front_end.h"
 #include "devices/emulator/compiler/kernel_compiler.h"
 #include "devices/emulator/compiler/signatures.h"
@@ -31,6 +32,7 @@ std::string After(const std::string& pass, const std::string& body, const Compil
       "kernel void k(global int* x, global int* y, int n) { const int i = get_global_id(0);" + body + "}";
   const Parsed parsed = RunFrontEnd(context, board, source, ReadOptions(board, ""), {});
   if (!parsed.module) throw std::runtime_error(parsed.log);
+  StateAlignmentOfCasts(*parsed.module);
   DefineBuiltins(*parsed.module);
   const Variables variables = AllocateVariables(*parsed.module);
   const KernelSignature signature = SignatureOf(*parsed.module->getFunction("k"));
@@ -63,7 +65,8 @@ TEST(Passes, EachAccessGetsASiteAndNoPointerIsLeft) {
 
 TEST(Passes, EachCheckAddsItsOwnReportAndCanBeLeftOut) {
   const std::string body =
-      "local int tile[4][8]; int unset; tile[n][i] = i + n; if (unset) y[i] = ((local int4*)tile)[n].x;";
+      "local int tile[4][8]; int unset; tile[n][i] = i + n; if (unset) ((global int4*)y)[i] = ((local "
+      "int4*)tile)[n];";
   const std::pair<std::string, std::string> checks[] = {
       {"indices", "ReportIndex"}, {"undefined-values", "with.overflow"}, {"unset-bits", "ReportUnset"},
       {"bounds", "ReportAccess"}, {"promised-alignment", "store i8 1"},  {"races", "Track"}};

@@ -3,6 +3,7 @@
 
 #include "devices/emulator/builtins/body.h"
 #include "devices/emulator/builtins/host_images.h"
+#include "devices/emulator/builtins/pixels.h"
 
 namespace kcheck::emulator::builtins {
 namespace {
@@ -35,6 +36,24 @@ Value* ComponentsOfCall(Body& b) {
                                                                     : Components::kFloats));
 }
 
+Value* Narrow(Body& b, Value* real, Type* half) {
+  Type* words = real->getType()->getWithNewType(b.getInt32Ty());
+  const auto word = [&](uint32_t value) { return llvm::ConstantInt::get(words, value); };
+  Value* bits = b.CreateBitCast(real, words);
+  Value* kept =
+      b.CreateOr(b.CreateAnd(b.CreateLShr(bits, 16), 0x8000), b.CreateAnd(b.CreateLShr(bits, 13), 0x7fff));
+  return b.CreateSelect(b.CreateICmpEQ(b.CreateAnd(bits, kSignallingHalfMask), word(kInfinityBits)),
+                        b.CreateBitCast(b.CreateTrunc(kept, words->getWithNewBitWidth(16)), half),
+                        b.CreateFPTrunc(real, half));
+}
+
+Value* Widen(Body& b, Value* half) {
+  Value* bits = b.CreateSExt(b.CreateBitCast(half, b.getInt16Ty()), b.getInt32Ty());
+  Value* kept = b.CreateOr(b.CreateAnd(b.CreateShl(bits, 13), 0x807fffff), kInfinityBits);
+  return b.CreateSelect(b.CreateICmpEQ(b.CreateAnd(bits, 0x7e00), b.getInt32(0x7c00)),
+                        b.CreateBitCast(kept, b.getFloatTy()), b.CreateFPExt(half, b.getFloatTy()));
+}
+
 Value* Read(Body& b) {
   Value* at = Coordinates(b, b.arg(b.size() - 1));
   Value* sampler = b.size() == 3 ? b.CreateTrunc(Handle(b, 1), b.getInt32Ty()) : b.getInt32(0);
@@ -44,7 +63,7 @@ Value* Read(Body& b) {
                                          {b.arg(0), ComponentsOfCall(b), sampler, at}),
                                   type);
   if (!b.result()->isVectorTy()) return b.Lane(colour, 0);  // A depth.
-  return type == b.result() ? colour : b.CreateFPTrunc(colour, b.result());
+  return type == b.result() ? colour : Narrow(b, colour, b.result());
 }
 
 Value* Write(Body& b) {
@@ -54,7 +73,7 @@ Value* Write(Body& b) {
   Value* stored = Query(b, ImageQuery::kStoredComponents);
   Value* colour = b.PerLane(type, [&](unsigned lane) {
     Value* component = b.Lane(given, lane);
-    if (component->getType()->isHalfTy()) component = b.CreateFPExt(component, b.getFloatTy());
+    if (component->getType()->isHalfTy()) component = Widen(b, component);
     return b.CreateSelect(b.CreateIsNotNull(b.CreateAnd(stored, 1U << lane)), component,
                           llvm::Constant::getNullValue(component->getType()));
   });

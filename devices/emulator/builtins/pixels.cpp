@@ -124,6 +124,12 @@ uint32_t WidenHalf(uint32_t half) {
   return (tiny & is_tiny) | (usual & ~is_tiny) | (half & 0x8000) << 16;
 }
 
+uint32_t NarrowToHalf(uint32_t bits) {
+  return (bits & kSignallingHalfMask) == kInfinityBits
+             ? (bits >> 16 & 0x8000) | (bits >> 13 & 0x7fff)
+             : cl_half_from_float(std::bit_cast<float>(bits), CL_HALF_RTE);
+}
+
 Words DecodeChannel(const Channel& channel, Words words, bool srgb) {
   const int spare = 32 - channel.bits, above = spare - channel.first_bit % 32;
   if (channel.IsSigned()) {
@@ -150,7 +156,7 @@ uint32_t EncodeChannel(const Channel& channel, uint32_t component, bool srgb) {
   const float real = std::bit_cast<float>(component);
   int64_t raw = 0;
   if (channel.encoding == Encoding::kFloat) {
-    raw = channel.bits == 32 ? component : cl_half_from_float(real, CL_HALF_RTE);
+    raw = channel.bits == 32 ? component : NarrowToHalf(component);
   } else if (channel.encoding == Encoding::kSigned || channel.encoding == Encoding::kUnsigned) {
     raw = channel.IsSigned() ? int64_t{static_cast<int32_t>(component)} : component;
     raw = std::clamp(raw, channel.Lowest(), channel.Highest());

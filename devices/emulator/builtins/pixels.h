@@ -10,6 +10,10 @@
 
 namespace kcheck::emulator::builtins {
 
+// Runtimes keep packed integers in half images, and a conversion would change those that look like signalling
+// NaNs. As a float, such a half has an infinity's bits under this mask.
+inline constexpr uint32_t kSignallingHalfMask = 0x7fc01fff, kInfinityBits = 0x7f800000;
+
 // Red, green, blue and alpha: integers for an integer format, and otherwise the bits of floats.
 using Colour = std::array<uint32_t, 4>;
 // Those of a gang, or the bytes of its pixels.

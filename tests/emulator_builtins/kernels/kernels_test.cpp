@@ -71,9 +71,12 @@ std::vector<std::string> FindingsOf(const std::string& body) {
 TEST(MisusedBuiltins, AreFindings) {
   using testing::Contains;
   using testing::HasSubstr;
-  EXPECT_THAT(FindingsOf("x[i] = sub_group_broadcast(i, i % 2);"), Contains(testing::HasSubstr("different sources")));
-  EXPECT_THAT(FindingsOf("x[i] = sub_group_clustered_reduce_add(i, 3);"), Contains(testing::HasSubstr("cluster")));
-  EXPECT_THAT(FindingsOf("if (sub_group_shuffle_xor(i, 8)) x[i] = 1;"), Contains(testing::HasSubstr("uninit")));
+  EXPECT_THAT(FindingsOf("x[i] = sub_group_broadcast(i, i % 2);"),
+              Contains(testing::HasSubstr("different sources")));
+  EXPECT_THAT(FindingsOf("x[i] = sub_group_clustered_reduce_add(i, 3);"),
+              Contains(testing::HasSubstr("cluster")));
+  EXPECT_THAT(FindingsOf("if (sub_group_shuffle_xor(i, 8)) x[i] = 1;"),
+              Contains(testing::HasSubstr("uninit")));
   EXPECT_THAT(FindingsOf("x[i] = vload4(i, x + 1).x;"), Contains(testing::HasSubstr("out-of-bounds")));
   EXPECT_THAT(FindingsOf("async_work_group_copy(shared, x + 64, 32, 0); x[i] = shared[0];"),
               Contains(testing::HasSubstr("race")));
