@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Times checked launches on the emulator beside unchecked ones on pocl, at real sizes.
 
-Half the kernels are those of kernels.cl. The others are captured from libraries.py, once, so that both drivers
+Half the kernels are those of kernels.cl. The others are captured from libraries.py, so that both drivers
 run the very same launch. It needs pocl and CLBlast, and installs the Python packages itself.
 """
 
@@ -18,7 +18,12 @@ from typing import Any
 import yaml
 
 HERE = Path(__file__).resolve().parent
-PACKAGES = ["tinygrad==0.14.0", "opencv-python-headless==4.14.0.94", "pyopencl==2026.1.5", "zstandard==0.25.0"]
+PACKAGES = [
+    "tinygrad==0.14.0",
+    "opencv-python-headless==4.14.0.94",
+    "pyopencl==2026.1.5",
+    "zstandard==0.25.0",
+]
 POCL = "/etc/OpenCL/vendors/pocl.icd"
 FOR_CAPTURE = {"DEV": "CL", "CCACHE": "0", "OPENCV_OPENCL_DEVICE": ":CPU:", "OPENCV_OPENCL_CACHE_ENABLE": "0"}
 
@@ -29,7 +34,14 @@ def own(kernel: str, size: list[int], local: list[int], lanes: int = 1, element:
     buffer = {"type": element, "shape": [*size, lanes], "image": kernel.startswith("image")}
     arguments = [{"in": "x", "fill": "random", **buffer}, {"inout": "y", **buffer}]
     source = str(HERE / "kernels.cl")
-    return {"name": kernel, "kernel": kernel, "source": source, "global": size, "local": local, "args": arguments}
+    return {
+        "name": kernel,
+        "kernel": kernel,
+        "source": source,
+        "global": size,
+        "local": local,
+        "args": arguments,
+    }
 
 
 OWN = [
@@ -51,18 +63,39 @@ def captured(name: str, kcheck: Path, python: Path, work: Path) -> Test:
     """The workload's launch of most work-items."""
     folder = work / name
     if not (folder / "case.yaml").exists():
-        command: list[str | Path] = [kcheck, "capture", "--out", folder, "--", python, HERE / "libraries.py", name]
-        subprocess.run(command, env=os.environ | FOR_CAPTURE | {"OCL_ICD_VENDORS": POCL}, check=True, capture_output=True)
+        command: list[str | Path] = [
+            kcheck,
+            "capture",
+            "--out",
+            folder,
+            "--",
+            python,
+            HERE / "libraries.py",
+            name,
+        ]
+        subprocess.run(
+            command, env=os.environ | FOR_CAPTURE | {"OCL_ICD_VENDORS": POCL}, check=True, capture_output=True
+        )
     tests = yaml.safe_load((folder / "case.yaml").read_text().replace("data/", f"{folder}/data/"))["tests"]
     test = max(tests, key=lambda each: math.prod(each.get("global", [0])))
     local = [eval(str(size), test.get("schedule", {}).copy()) for size in test.get("local", [0])]
-    return {**test, "name": name, "source": str(folder / test["source"]), "local": local if all(local) else None}
+    return {
+        **test,
+        "name": name,
+        "source": str(folder / test["source"]),
+        "local": local if all(local) else None,
+    }
 
 
 def launch(python: Path, driver: str | Path, test: Test, cores: int | None = None) -> dict[str, float]:
     command: list[str | Path] = [python, HERE / "launch.py", json.dumps(test)]
     if cores is not None:
-        command = ["taskset", "--cpu-list", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores])), *command]
+        command = [
+            "taskset",
+            "--cpu-list",
+            ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores])),
+            *command,
+        ]
     variables = {"OCL_ICD_VENDORS": str(driver), "KCHECK_EMULATOR_EXIT_CODE": "1", "PYTHONWARNINGS": "ignore"}
     done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
     if done.returncode != 0:
@@ -75,11 +108,16 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="a folder with kcheck and libkcheck-emulator.so")
     parser.add_argument("names", nargs="*", help="only these kernels")
     parser.add_argument("--python", type=Path, help="one that has the packages already")
-    parser.add_argument("--cores", type=int, nargs="+", help="give the emulator's gain on so many cores instead")
+    parser.add_argument(
+        "--cores", type=int, nargs="+", help="give the emulator's gain on so many cores instead"
+    )
     options = parser.parse_args()
     build = options.build.resolve()
     python = options.python or Path(
-        subprocess.check_output([HERE.parents[2] / "ci/python-env", "checking", *PACKAGES], text=True).strip(), "python3"
+        subprocess.check_output(
+            [HERE.parents[2] / "ci/python-env", "checking", *PACKAGES], text=True
+        ).strip(),
+        "python3",
     )
     workloads = subprocess.check_output([python, HERE / "libraries.py"], text=True).split()
     tests = OWN + [captured(name, build / "kcheck", python, build / "checking") for name in workloads]
@@ -96,7 +134,10 @@ def main() -> None:
             sys.exit(f"{test['name']}: the sums differ: {ours['sum']} and {theirs['sum']}")
         rows.append([ours["processor"] / theirs["processor"]])
         cells = [f"{1000 * run[key]:.1f}" for key in ("processor", "first") for run in (theirs, ours)]
-        print(f"| {test['name']} | {cells[0]} | {cells[1]} | {rows[-1][0]:.2f} | first launch: {cells[3]} ms", flush=True)
+        print(
+            f"| {test['name']} | {cells[0]} | {cells[1]} | {rows[-1][0]:.2f} | first launch: {cells[3]} ms",
+            flush=True,
+        )
     means = [f"{statistics.geometric_mean(column):.2f}" for column in zip(*rows, strict=True)]
     print(f"geometric mean: {', '.join(means)}")
 

@@ -26,14 +26,18 @@ def contents(argument: dict[str, Any]) -> Any:
             return np.load(io.BytesIO(file.read()))
     if fill != "random":
         return np.full(argument["shape"], fill, element)
-    return (np.random.default_rng(1).random(argument["shape"], np.float32) * (255 if element == "u1" else 1)).astype(element)
+    return (
+        np.random.default_rng(1).random(argument["shape"], np.float32) * (255 if element == "u1" else 1)
+    ).astype(element)
 
 
 def main() -> None:
     test = json.loads(sys.argv[1])
     context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
     queue = cl.CommandQueue(context)
-    program = cl.Program(context, Path(test["source"]).read_text()).build(test.get("options", ""), cache_dir=False)
+    program = cl.Program(context, Path(test["source"]).read_text()).build(
+        test.get("options", ""), cache_dir=False
+    )
     kernel = cl.Kernel(program, test["kernel"])
     values, outputs = [], []
     for argument in test["args"]:
@@ -44,7 +48,9 @@ def main() -> None:
         box = {"origin": (0, 0), "region": argument["shape"][:2]} if argument.get("image") else {}
         if box:
             pixels = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
-            values.append(cl.create_image(context, cl.mem_flags.COPY_HOST_PTR, pixels, box["region"], hostbuf=host))
+            values.append(
+                cl.create_image(context, cl.mem_flags.COPY_HOST_PTR, pixels, box["region"], hostbuf=host)
+            )
         else:
             values.append(cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=host))
         if "in" not in argument:
@@ -63,7 +69,11 @@ def main() -> None:
             total += float(np.abs(host).sum(dtype=np.float64))
     clock, processor = (statistics.median(times) for times in zip(*seconds[1:], strict=True))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    print(json.dumps({"first": seconds[0][0], "clock": clock, "processor": processor, "sum": total, "peak": peak}))
+    print(
+        json.dumps(
+            {"first": seconds[0][0], "clock": clock, "processor": processor, "sum": total, "peak": peak}
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -17,7 +17,9 @@ def opencv(work: Callable[[Any, Any], Any], channels: int = 1, element: type = n
     import cv2
 
     def frame() -> Any:
-        return cv2.UMat(RANDOM.integers(8 if element == np.float32 else 256, size=(1080, 1920, channels)).astype(element))
+        return cv2.UMat(
+            RANDOM.integers(8 if element == np.float32 else 256, size=(1080, 1920, channels)).astype(element)
+        )
 
     work(cv2, frame).get()
 
@@ -63,7 +65,9 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "opencv-resize": lambda: opencv(lambda cv2, frame: cv2.resize(frame(), (1280, 720)), 3),
     "opencv-median": lambda: opencv(lambda cv2, frame: cv2.medianBlur(frame(), 3)),
     "opencv-exp": lambda: opencv(lambda cv2, frame: cv2.exp(frame()), 1, np.float32),
-    "tinygrad-conv": lambda: tinygrad(lambda given: given(1, 64, 56, 56).conv2d(given(64, 64, 3, 3), padding=1).relu()),
+    "tinygrad-conv": lambda: tinygrad(
+        lambda given: given(1, 64, 56, 56).conv2d(given(64, 64, 3, 3), padding=1).relu()
+    ),
     "tinygrad-matvec": lambda: tinygrad(lambda given: given(1, 2048) @ given(2048, 2048)),
     "tinygrad-gelu": lambda: tinygrad(lambda given: given(512, 3072).gelu()),
     "tinygrad-pool": lambda: tinygrad(lambda given: given(4, 64, 112, 112).max_pool2d(3, 2, padding=1)),
