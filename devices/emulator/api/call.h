@@ -2,6 +2,7 @@
 #pragma once
 
 #include <CL/cl_icd.h>
+#include <fmt/core.h>
 
 #include <cstring>
 #include <exception>
@@ -16,10 +17,17 @@ namespace kcheck::emulator::api {
 
 struct Refusal {
   cl_int code;
+  std::string reason = {};  // For the finding, with the figures. Empty where the code says it all.
 };
 
 inline void Require(bool condition, cl_int code) {
   if (!condition) throw Refusal{code};
+}
+
+template <typename... Figures>
+void Require(bool condition, cl_int code, fmt::format_string<const Figures&...> reason,
+             const Figures&... figures) {
+  if (!condition) throw Refusal{code, fmt::format(reason, figures...)};
 }
 
 // The code for the exception that is being handled. A fault of our own is reported as one.
