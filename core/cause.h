@@ -32,6 +32,12 @@ enum class Cause {
   kUninitializedRead,
   kMisalignedAccess,
   kUndefinedValue,
+  kApiMisuse,
+  kUseAfterRelease,
+  kCommandRace,
+  kHostRace,
+  kMissingFlush,
+  kLeak,
 };
 
 struct CauseFacts {
@@ -47,7 +53,8 @@ struct CauseFacts {
   Stage stage;
   int traits = 0;
   std::string_view unit;  // Of `needed` and `limit`; empty where it is counted in more than one way.
-  // Of several findings the gravest is reported: a bad access or a lost barrier leads to the others.
+  // Of several findings the gravest is reported: a host's fault, a bad access or a lost barrier leads to the
+  // others.
   int gravity = 0;
 
   constexpr bool Has(Trait trait) const { return (traits & trait) != 0; }
@@ -80,6 +87,12 @@ inline constexpr auto kCauses = [] {
       {kDataRace, "data-race", kRun, kNeedsData, "", 2},
       {kUninitializedRead, "uninitialized-read", kRun, kNeedsData, "", 1},
       {kUndefinedValue, "undefined-value", kRun, kNeedsData, "", 1},
+      {kApiMisuse, "api-misuse", kRun, kNeedsData, "", 7},
+      {kUseAfterRelease, "use-after-release", kRun, 0, "", 8},
+      {kCommandRace, "command-race", kRun, 0, "", 6},
+      {kHostRace, "host-race", kRun, 0, "", 6},
+      {kMissingFlush, "missing-flush", kRun},
+      {kLeak, "leak", kRun},
   });
 }();
 

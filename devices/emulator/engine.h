@@ -14,6 +14,7 @@
 
 #include "core/finding.h"
 #include "core/profile.h"
+#include "devices/emulator/byte_set.h"
 #include "devices/emulator/memory.h"
 
 namespace kcheck::emulator {
@@ -52,7 +53,9 @@ struct Argument {
   Memory* memory = nullptr;      // kBuffer (null for a null pointer) and kImage.
   size_t offset = 0;             // Where in `memory` the sub-buffer or image begins.
   size_t size = 0;               // The bytes that the kernel may reach; for kLocal, those to allocate.
+  size_t start = 0;              // Where among those the pointer starts, in shared virtual memory.
   bool read_only = false;        // CL_MEM_READ_ONLY: a write is a finding.
+  bool write_only = false;       // CL_MEM_WRITE_ONLY: a read is one.
   ImageLayout image;             // kImage
   uint32_t sampler = 0;          // kSampler: OpenCL C's CLK_* bits, as a sampler constant has them.
 };
@@ -63,8 +66,17 @@ struct Range {
   std::array<size_t, 3> offset = {0, 0, 0};
   std::array<size_t, 3> global = {1, 1, 1};
   std::array<size_t, 3> local = {1, 1, 1};
-  size_t sub_group_size = 1;  // The required width, or else the one to try.
-  size_t lockstep_width = 1;  // The least width that the board may give this kernel. 1 for no board.
+  size_t sub_group_size = 1;   // The required width, or else the one to try.
+  size_t lockstep_width = 1;   // The least width that the board may give this kernel. 1 for no board.
+  bool notes_touches = false;  // It is slower, since reads of every buffer are followed.
+};
+
+// The bytes of its memory that a launch touched through one argument. Unless it notes touches, these are all
+// that it may have touched.
+struct ArgumentUse {
+  ByteSet read;
+  ByteSet written;
+  size_t alignment = 1;  // That every access needs.
 };
 
 // Part of device memory, and what it held before a launch.
@@ -80,9 +92,10 @@ struct LaunchResult {
       sources;  // Those that they cite, by hash. They live with the program.
   // With findings: all that it may have changed, until the next launch.
   std::vector<Overwritten> overwritten;
-  unsigned gang_width = 1;  // In the run that gave this result.
-  std::string printed;      // By printf, in the order of the groups.
-  std::string unsupported;  // What the emulator lacks to run this kernel. If not empty, nothing ran.
+  std::vector<ArgumentUse> uses;  // By argument.
+  unsigned gang_width = 1;        // In the run that gave this result.
+  std::string printed;            // By printf, in the order of the groups.
+  std::string unsupported;        // What the emulator lacks to run this kernel. If not empty, nothing ran.
 };
 
 // A compiled object, a library or an executable.

@@ -62,6 +62,15 @@ void ReportAccess(WorkItem* item, uint32_t site_index, uint32_t index, uint64_t 
   if (site.is_atomic()) std::memset(group.sink, 0, site.size);
 }
 
+void ReportWriteOnly(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset) {
+  const Group& group = *item->group;
+  if (!Suspect(group, Cause::kApiMisuse, site, region)) return;
+  const RegionInfo& info = group.region_infos[region];
+  group.report->Add(Cause::kApiMisuse, fmt::format("read of write-only {}", NameRegion(info)),
+                    {{group.sites[site], Describe(*item, group.sites[site], info, offset) +
+                                             ", in a buffer that was made with CL_MEM_WRITE_ONLY"}});
+}
+
 void ReportIndex(WorkItem* item, uint32_t site_index, uint32_t region, uint64_t offset, int64_t index,
                  uint64_t extent) {
   const Group& group = *item->group;

@@ -11,6 +11,7 @@ namespace kcheck::emulator {
 
 // The access is out of bounds or misaligned, or writes what is read-only.
 void ReportAccess(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset);
+void ReportWriteOnly(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset);
 // An index leaves its row, or an array within a structure, though the access may stay within the variable.
 void ReportIndex(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, int64_t index,
                  uint64_t extent);

@@ -50,7 +50,8 @@ KCHECK_FOR_WIDE_VECTORS void ReadPixels(const ImageCall& call, LaneMask mask, co
                                         Words* pixels) {
   const Region& region = call.gang->first.group->regions[call.image.region];
   const uint32_t size = call.image.layout.pixel_bytes;
-  if (region.fences != 0) Track(call.gang, mask, call.site, call.image.region, 0, 0, offsets, nullptr);
+  if (region.fences != 0 || region.touches != nullptr)
+    Track(call.gang, mask, call.site, call.image.region, 0, 0, offsets, nullptr);
   kMovers[size].gather(kUsualWidth, mask, 0, 0, AddressesIn(region.data, offsets).data(), pixels);
   if (region.set_bits == nullptr) return;
   std::array<Words, 4> set_bits;

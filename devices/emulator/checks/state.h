@@ -138,11 +138,13 @@ struct Region {
   uint32_t granule_shift = 0;
   AddressSpace space = AddressSpace::kPrivate;
   bool read_only = false;
+  bool write_only = false;
   bool is_written = false;
   bool aliased = false;  // It overlaps another, and one of the two must not.
   ImageArgument image;
-  Memory* memory = nullptr;        // Null in local and private memory.
-  std::array<Reached, 2> reached;  // Read, then written. Only where it is aliased.
+  Memory* memory = nullptr;              // Null in local and private memory.
+  const ArgumentUse* touches = nullptr;  // Where they are noted.
+  std::array<Reached, 2> reached;        // Read, then written. Only where it is aliased.
 };
 
 // An asynchronous copy that has not been waited for.

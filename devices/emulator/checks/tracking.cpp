@@ -11,10 +11,29 @@ void NoteReached(const GangAccess& access, uint32_t site) {
   access.region.reached[access.site.writes() ? 1 : 0].Add({least, most + access.size, site});
 }
 
+void NoteTouches(const GangAccess& access) {
+  const Region& region = access.region;
+  const LaneNumbers offsets = access.offsets;
+  const uint64_t start = region.data - region.memory->data();
+  const auto add = [&](uint64_t offset, uint64_t size) {
+    if (access.site.kind != Site::Kind::kWrite || access.site.is_read_first)
+      region.touches->read.Add(start + offset, size);
+    if (access.site.writes()) region.touches->written.Add(start + offset, size);
+  };
+  const unsigned first = FirstLane(access.mask), count = std::countr_one(access.mask >> first);
+  if (offsets.each == nullptr && offsets.stride <= access.size && access.site.lane_bytes == 0 &&
+      access.mask >> first == FirstLanes(count))
+    return add(offsets[first], (count - 1) * offsets.stride + access.size);
+  access.ForEachPiece([&](uint32_t skip, uint32_t size) {
+    ForEachLane(access.mask, [&](unsigned lane) { add(offsets[lane] + skip, size); });
+  });
+}
+
 // `bytes` is the value of a write that has none in `access`.
 [[gnu::noinline]] void HandOn(const GangAccess& access, uint32_t site, uint32_t region,
                               const std::byte* bytes) {
   const Group& group = *access.gang.first.group;
+  if (access.region.touches != nullptr) NoteTouches(access);
   if (access.region.fences == 0) return;
   if (access.region.aliased) NoteReached(access, site);
   const auto screen = [&] {
@@ -42,7 +61,8 @@ KCHECK_FOR_WIDE_VECTORS void Track(Gang* gang, LaneMask mask, uint32_t site_inde
   const uint32_t size = site.size != 0 ? site.size : region.image.layout.pixel_bytes;
   const Group& group = *gang->first.group;
   // The usual case, with no further call.
-  if (region.fences != 0 && !region.needs_owners && !region.aliased && group.report == nullptr)
+  if (region.fences != 0 && !region.needs_owners && !region.aliased && region.touches == nullptr &&
+      group.report == nullptr)
     return group.overlap_screen->Note({*gang, mask, site, region, size, {first, stride, each}});
   HandOn({*gang, mask, site, region, size, {first, stride, each}, value}, site_index, index, nullptr);
 }

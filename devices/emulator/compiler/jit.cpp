@@ -96,6 +96,7 @@ llvm::orc::LLJIT& Loader() {
     define(kEnginePrefix + "TrackCopy", &TrackCopy);
     define(kEnginePrefix + "NoteFence", &NoteFence);
     define(kEnginePrefix + "ReportAccess", &ReportAccess);
+    define(kEnginePrefix + "ReportWriteOnly", &ReportWriteOnly);
     define(kEnginePrefix + "ReportIndex", &ReportIndex);
     define(kEnginePrefix + "ReportLane", &ReportLane);
     define(kEnginePrefix + "ReportUnset", &ReportUnset);

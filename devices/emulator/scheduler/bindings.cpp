@@ -17,7 +17,8 @@ uint64_t TakeAddresses(uint64_t& next, uint64_t size) {
   return address;
 }
 
-Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments, bool keep_set_bits)
+Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments,
+                   std::span<const ArgumentUse> touches, bool keep_set_bits)
     : regions_(kernel.plan.regions.size()),
       modes_(regions_.size()),
       argument_block_(kernel.plan.argument_bytes),
@@ -26,7 +27,8 @@ Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments, bo
   for (size_t i = 0; i < arguments.size(); ++i) {
     std::byte* slot = argument_block_.data() + plan.argument_offsets[i];
     const size_t end = i + 1 < arguments.size() ? plan.argument_offsets[i + 1] : plan.argument_bytes;
-    std::memcpy(slot, &arguments[i].sampler, sizeof arguments[i].sampler);
+    const uint64_t number = arguments[i].memory != nullptr ? arguments[i].start : arguments[i].sampler;
+    std::memcpy(slot, &number, sizeof number);
     std::copy_n(arguments[i].value.begin(),
                 std::min(arguments[i].value.size(), end - plan.argument_offsets[i]), slot);
   }
@@ -55,6 +57,9 @@ Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments, bo
       region.address = base->second + argument.offset;
       region.size = argument.size;
       region.read_only |= argument.read_only;
+      region.write_only = argument.write_only;
+      if (!touches.empty()) region.touches = &touches[info.index];
+      modes_[index].starts_inside = argument.start != 0;
       region.image = {.layout = argument.image, .region = static_cast<uint32_t>(index)};
       if (info.kind == RegionInfo::Kind::kImage) region.image.components = BytesOfComponents(argument.image);
       extents.push_back({argument.memory, argument.offset, argument.offset + argument.size, {index}});
@@ -111,9 +116,11 @@ void Bindings::Bind(Extent& extent, const KernelPlan& plan, bool keep_set_bits) 
     Region& region = regions_[index];
     if (!all_set) region.set_bits = extent.memory->set_bits() + offset_of(index);
     region.aliased = aliased && written;
-    modes_[index] = {.tracked = written,
+    modes_[index] = {.tracked = written || region.touches != nullptr,
                      .has_set_bits = !all_set,
                      .read_only = region.read_only && plan.regions[index].written,
+                     .write_only = region.write_only,
+                     .starts_inside = modes_[index].starts_inside,
                      .is_hosts = extent.memory->shared()};
   }
   if (written) Place(extent, fences, granule);

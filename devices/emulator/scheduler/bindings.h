@@ -8,7 +8,9 @@ namespace kcheck::emulator {
 class Bindings {
  public:
   // With `keep_set_bits`, all memory that the kernel may write has them, unless the host shares it.
-  Bindings(const Kernel& kernel, std::span<const Argument> arguments, bool keep_set_bits = false);
+  // `touches` is empty unless they are to be noted.
+  Bindings(const Kernel& kernel, std::span<const Argument> arguments, std::span<const ArgumentUse> touches,
+           bool keep_set_bits = false);
 
   std::vector<Region>& regions() { return regions_; }
   const std::vector<RegionMode>& modes() const { return modes_; }

@@ -44,7 +44,9 @@ struct RegionMode {
   bool tracked = false;  // It can take part in a race.
   bool has_set_bits = false;
   bool read_only = false;
-  bool is_hosts = false;  // So the bytes after it may not even be read.
+  bool write_only = false;
+  bool starts_inside = false;  // The argument's pointer does; its slot has the offset.
+  bool is_hosts = false;       // So the bytes after it may not even be read.
 
   auto operator<=>(const RegionMode&) const = default;
 };

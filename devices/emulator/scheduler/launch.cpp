@@ -14,6 +14,7 @@
 #include "devices/emulator/checks/checks.h"
 #include "devices/emulator/checks/ordering.h"
 #include "devices/emulator/pulse.h"
+#include "devices/emulator/scheduler/argument_uses.h"
 #include "devices/emulator/scheduler/bindings.h"
 #include "devices/emulator/scheduler/float_mode.h"
 #include "devices/emulator/scheduler/group_runner.h"
@@ -66,7 +67,8 @@ class Launch {
         plan_(kernel.plan),
         arguments_(arguments),
         range_(range),
-        bindings_(kernel, arguments) {}
+        touches_(range.notes_touches ? RoomForTouches(arguments) : std::vector<ArgumentUse>()),
+        bindings_(kernel, arguments, touches_) {}
 
   LaunchResult Run() {
     std::vector<Finding> backwards;
@@ -81,6 +83,7 @@ class Launch {
     LaunchResult result = RunIn(Order::kForwards);
     for (const Finding& finding : backwards) AddFinding(finding, result.findings);
     if (!result.findings.empty()) result.overwritten = footprint_.Saved();
+    result.uses = UsesOf(plan_, arguments_, std::move(touches_));
     return result;
   }
 
@@ -105,7 +108,7 @@ class Launch {
       Undo();
       if (suspicions_ != 0) continue;
       keeps_set_bits_ = true;
-      bindings_ = Bindings(kernel_, arguments_, keeps_set_bits_);
+      bindings_ = Bindings(kernel_, arguments_, touches_, keeps_set_bits_);
     }
   }
 
@@ -240,6 +243,7 @@ class Launch {
   const KernelPlan& plan_;
   std::span<const Argument> arguments_;
   const Range& range_;
+  std::vector<ArgumentUse> touches_;
   Bindings bindings_;
   bool keeps_set_bits_ = false;
   enum class Races {

@@ -1,5 +1,5 @@
-// Accesses outside their region, misaligned ones, and writes to what is read-only. Where findings are
-// reported, the kernel goes on: such a read gives zeros, and such a write is dropped.
+// Accesses outside their region, misaligned ones, and those against a buffer's flags. Where findings are
+// reported, the kernel goes on: a read from outside gives zeros, and a bad write is dropped.
 #include "devices/emulator/compiler/passes.h"
 
 namespace kcheck::emulator {
@@ -25,6 +25,19 @@ Value* LimitOf(Instrumenter& b, const Located& located, const Site& site) {
   return b.CreateSelect(b.CreateIsNull(read_only), limit, b.getInt64(0));
 }
 
+void CheckWriteOnly(Instrumenter& b, const Located& located, Value* inside) {
+  const Site& site = b.sites[located.site()];
+  // clang reads a whole vector to write one of its lanes.
+  if (site.kind == Site::Kind::kWrite || (site.lane_bytes != 0 && site.lanes == 0) ||
+      !b.MayReach(located.site(), [](const RegionInfo&, const RegionMode& mode) { return mode.write_only; }))
+    return;
+  Value* write_only = b.RegionField(b.getInt8Ty(), located.region(), offsetof(Region, write_only));
+  b.Fault(b.CreateAnd(inside, b.CreateIsNotNull(write_only)), "ReportWriteOnly",
+          [&]() -> llvm::SmallVector<Value*> {
+            return {b.getInt32(located.site()), located.region(), located.offset()};
+          });
+}
+
 }  // namespace
 
 void CheckBounds(Instrumenter& b) {
@@ -36,6 +49,7 @@ void CheckBounds(Instrumenter& b) {
     Value* inside = b.CreateICmpULT(located.offset(), limit);
     Value* fine = b.CreateAnd(inside, b.CreateIsNull(b.CreateAnd(located.offset(), low_bits)));
     if (fine == b.getTrue()) continue;
+    CheckWriteOnly(b, located, inside);
     if (!b.reporting()) {
       CallPrimitive(b, Primitive::kRequireWithin, b.getVoidTy(), {located.offset(), limit, low_bits});
       continue;

@@ -51,10 +51,11 @@ class PointerLowering {
   void TakeArguments() {
     b_.SetInsertPoint(&b_.function->getEntryBlock().front());
     for (llvm::Argument& argument : b_.source.args()) {
-      if (argument.use_empty() || b_.regions.RegionOf(&argument) != 0) continue;
+      const uint32_t region = b_.regions.RegionOf(&argument);
+      if (argument.use_empty() || (region != 0 && !b_.variant.modes[region].starts_inside)) continue;
       Value* bytes = b_.ArgumentBytes(argument.getArgNo());
-      if (argument.getType()->isTargetExtTy()) {
-        pointers_[&argument] = {b_.getInt32(0), b_.Invariant(offset_type_, bytes)};
+      if (region != 0 || argument.getType()->isTargetExtTy()) {
+        pointers_[&argument] = {b_.getInt32(region), b_.Invariant(offset_type_, bytes)};
       } else {
         argument.replaceAllUsesWith(b_.Invariant(argument.getType(), bytes));
       }
