@@ -17,6 +17,13 @@ void ReadReportLine(std::string_view line, EmulatorReport& report) {
   const auto entry = nlohmann::ordered_json::parse(line);
   if (entry.contains("lacks")) {
     report.lacks.push_back(entry.at("lacks"));
+  } else if (entry.contains("refused")) {
+    report.refusals.push_back(entry.at("refused"));
+  } else if (entry.contains("settled")) {
+    report.settled.insert(entry.at("settled").get<NumberedLaunch>());
+  } else if (entry.contains("peak")) {
+    if (MemoryPeak peak = PeakFromJson(entry); !report.peak || report.peak->bytes < peak.bytes)
+      report.peak = std::move(peak);
   } else if (entry.contains("source")) {
     report.sources[entry.at("source")] = entry.at("text");
   } else {
@@ -36,6 +43,12 @@ std::string ReportLine(const Finding& finding, uint64_t slot) {
 }
 
 std::string LackLine(const std::string& lack) { return AsReportLine({{"lacks", lack}}); }
+
+std::string RefusedLine(const std::string& refusal) { return AsReportLine({{"refused", refusal}}); }
+
+std::string SettledLine(const NumberedLaunch& launch) { return AsReportLine({{"settled", launch}}); }
+
+std::string PeakLine(const MemoryPeak& peak) { return AsReportLine(ToJson(peak)); }
 
 std::string SourceLine(const std::string& hash, const std::string& text) {
   return AsReportLine({{"source", hash}, {"text", text}});

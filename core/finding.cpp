@@ -31,6 +31,12 @@ bool AreAlike(const Finding& a, const Finding& b) {
 
 bool IsSameFault(const Finding& known, const Finding& other) {
   if (!AreAlike(known, other)) return false;
+  if (!known.calls.empty() && !other.calls.empty()) {
+    // Two commands that race in a loop take turns to come second.
+    return IsSameCall(known.calls[0].stack, other.calls[0].stack) ||
+           (known.cause == Cause::kCommandRace && known.calls.size() > 1 &&
+            IsSameCall(known.calls[1].stack, other.calls[0].stack));
+  }
   if (known.sites.empty() || other.sites.empty()) return known.sites.empty() && other.sites.empty();
   if (known.cause == Cause::kDataRace || known.cause == Cause::kBarrierDivergence)
     return std::ranges::any_of(other.sites, [&](const FindingSite& site) { return HasSite(known, site); });
@@ -38,11 +44,23 @@ bool IsSameFault(const Finding& known, const Finding& other) {
   return (a.source == b.source && a.function == b.function && HaveSameCallers(a, b)) || HasSite(known, b);
 }
 
-std::string NameHostFrame(const StackFrame& frame) {
-  const std::string where = frame.file.empty() ? frame.module : PlaceOf(frame);
-  // A C++ function's parameters say little here, and can fill many lines.
-  const std::string function = frame.function.substr(0, frame.function.find('(', 1));
-  return function.empty() ? where : fmt::format("{} ({})", function, where);
+bool IsOwnCode(const StackFrame& frame) {
+  const std::string& file = frame.file;
+  return frame.line > 0 && !file.starts_with("/usr/") && !file.starts_with('<') &&
+         !Contains(file, "-packages/") && !Contains(file, "/lib/python3") &&
+         !frame.module.starts_with("libc.so") && !Contains(file, "/CL/");
+}
+
+// The call itself, and then the program's own code, which may lie far above it.
+void AddHostLines(const std::vector<StackFrame>& stack, std::string_view first, size_t most,
+                  std::vector<std::string>& lines) {
+  std::span<const StackFrame> own = OwnFrames(stack);
+  if (own.empty()) return;
+  const bool is_innermost = own.size() == stack.size();
+  lines.push_back(fmt::format("  {} {}", first, NameHostFrame(stack[0])));
+  own = own.subspan(is_innermost ? 1 : 0);
+  for (const StackFrame& frame : own.first(std::min(own.size(), most - 1)))
+    lines.push_back("  called from " + NameHostFrame(frame));
 }
 
 void AddSiteLines(const std::vector<const Finding*>& fault, std::vector<std::string>& lines) {
@@ -100,9 +118,53 @@ std::string PlaceOf(const StackFrame& frame) {
 
 std::string QuotedLine(const StackFrame& frame) { return Printable(Trim(frame.text).substr(0, 200)); }
 
+std::string BareFunction(const StackFrame& frame) {
+  const std::string function = ReplaceAll(frame.function, "(anonymous namespace)::", "");
+  return function.substr(0, function.find('(', 1));
+}
+
+std::string NameHostFrame(const StackFrame& frame) {
+  const std::string where = frame.file.empty() ? frame.module + frame.text : PlaceOf(frame);
+  const std::string function = BareFunction(frame);
+  return function.empty() ? where : fmt::format("{} ({})", function, where);
+}
+
+std::span<const StackFrame> OwnFrames(const std::vector<StackFrame>& stack) {
+  // Below Python lie only its packages' libraries.
+  auto first = std::ranges::find(stack, kPythonModule, &StackFrame::module);
+  if (first == stack.end()) first = stack.begin();
+  const auto own = std::find_if(first, stack.end(), IsOwnCode);
+  return {own != stack.end() ? own : first, stack.end()};
+}
+
+bool IsSameCall(const std::vector<StackFrame>& a, const std::vector<StackFrame>& b) {
+  // Runtimes call OpenCL through a wrapper, so one frame would join all their calls.
+  constexpr size_t kFrames = 2;
+  const auto innermost = [&](const std::vector<StackFrame>& stack) {
+    const std::span<const StackFrame> own = OwnFrames(stack);
+    return own.first(std::min(own.size(), kFrames));
+  };
+  return std::ranges::equal(innermost(a), innermost(b), [](const StackFrame& x, const StackFrame& y) {
+    return x.module == y.module && IsSamePlace(x, y);
+  });
+}
+
+void ForEachHostFrame(Finding& finding, const std::function<void(StackFrame&)>& visit) {
+  std::ranges::for_each(finding.host.stack, visit);
+  for (HostCall& call : finding.calls) std::ranges::for_each(call.stack, visit);
+}
+
+const StackFrame* FirstPlaceOf(const Finding& finding) {
+  const StackFrame* first = !finding.sites.empty() ? finding.sites.data()
+                            : !finding.calls.empty() && !finding.calls[0].stack.empty()
+                                ? OwnFrames(finding.calls[0].stack).data()
+                                : nullptr;
+  return first != nullptr && first->line > 0 ? first : nullptr;
+}
+
 std::string MessageOf(const Finding& finding) {
-  const bool has_place = !finding.sites.empty() && finding.sites[0].line > 0;
-  return has_place ? finding.summary + ", " + PlaceOf(finding.sites[0]) : finding.summary;
+  const StackFrame* place = FirstPlaceOf(finding);
+  return place != nullptr ? finding.summary + ", " + PlaceOf(*place) : finding.summary;
 }
 
 bool IsSamePlace(const StackFrame& a, const StackFrame& b) {
@@ -150,24 +212,26 @@ std::vector<std::vector<const Finding*>> GroupByFault(const std::vector<Finding>
 }
 
 std::string HeadingOf(const Finding& finding) {
-  return fmt::format("{}{}{} in kernel {}: {}{}", finding.known ? "known " : "",
-                     finding.fails() ? "" : "risk of ", Name(finding.cause), finding.kernel, finding.summary,
-                     finding.evidence == Evidence::kPredicted ? " (predicted)" : "");
+  return fmt::format("{}{}{}{}{}: {}{}", finding.known ? "known " : "", finding.fails() ? "" : "risk of ",
+                     Name(finding.cause), finding.kernel.empty() ? "" : " in kernel ", finding.kernel,
+                     finding.summary, finding.evidence == Evidence::kPredicted ? " (predicted)" : "");
 }
 
 std::vector<std::string> LinesOf(const std::vector<const Finding*>& fault) {
   std::vector<std::string> lines;
   AddSiteLines(fault, lines);
   const Finding& first = *fault[0];
+  for (const HostCall& call : first.calls) {
+    lines.push_back(call.what);
+    AddHostLines(call.stack, "in", kMostShownHostFrames - 1, lines);
+  }
   lines.insert(lines.end(), first.details.begin(), first.details.end());
   const Enqueuer& host = first.host;
   if (!host.process.empty()) {
-    lines.push_back(fmt::format("launch {} of {}", WithCommas(first.launch),
-                                host.pytest.empty() ? Excerpt(host.process, 200) : host.pytest));
+    lines.push_back((first.launch > 0 ? fmt::format("launch {} of ", WithCommas(first.launch)) : "in ") +
+                    (host.pytest.empty() ? Excerpt(host.process, 200) : host.pytest));
   }
-  for (size_t i = 0; i < std::min(host.stack.size(), kMostShownHostFrames); ++i)
-    lines.push_back(
-        fmt::format("  {} {}", i == 0 ? "enqueued in" : "called from", NameHostFrame(host.stack[i])));
+  if (first.calls.empty()) AddHostLines(host.stack, "enqueued in", kMostShownHostFrames, lines);
   return lines;
 }
 

@@ -1,9 +1,10 @@
-// A finding: one fault that a checking device saw in a kernel, or that a profile foresees for a program's
-// launch.
+// A finding: one fault that a checking device saw in a kernel or in a program's calls, or that a profile
+// foresees for a program's launch.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,10 +19,12 @@ struct StackFrame {
   std::string function;
   std::string file;    // Empty for a source that was a string, until that is traced to its file.
   int line = 0;        // 0 where it is unknown.
-  std::string text;    // In a kernel: that line of the source.
+  std::string text;    // In a kernel: that line of the source. On the host, with no line: "+0x1a2b".
   std::string source;  // In a kernel: the hash of the string that holds the line.
   std::string module;  // On the host: the program or library.
 };
+
+inline constexpr std::string_view kPythonModule = "python";  // That of the interpreter's own frames.
 
 // One place in the source that takes part in a finding. A race has at least two.
 struct FindingSite : StackFrame {
@@ -36,6 +39,12 @@ struct Enqueuer {
   std::string pytest;             // The test that was running.
 };
 
+// One call of OpenCL that takes part in a fault of the host's.
+struct HostCall {
+  std::string what;               // "clReleaseMemObject released it"
+  std::vector<StackFrame> stack;  // Innermost first.
+};
+
 struct Finding {
   Cause cause = Cause::kOutOfBounds;
   std::string kernel;
@@ -45,11 +54,12 @@ struct Finding {
   Status status = Status::kFail;  // Or kRisk.
   Evidence evidence = Evidence::kObserved;
   std::vector<std::string> details;
-  int64_t count = 1;   // The launches that had it.
-  int64_t launch = 0;  // The first of them, from 1 in its process; 0 where that is unknown.
-  Enqueuer host;       // Of that launch.
-  bool known = false;  // `expect:` or a baseline accepts it.
-  std::string dump;    // Relative to the output folder.
+  int64_t count = 1;            // The launches that had it.
+  int64_t launch = 0;           // The first of them, from 1 in its process; 0 where that is unknown.
+  Enqueuer host;                // Of that launch.
+  std::vector<HostCall> calls;  // Of a fault of the host's. `host` has the first one's stack too.
+  bool known = false;           // `expect:` or a baseline accepts it.
+  std::string dump;             // Relative to the output folder.
 
   bool fails() const { return status == Status::kFail; }
 };
@@ -62,9 +72,21 @@ std::string FaultName(std::string_view summary);
 std::string PlaceOf(const StackFrame& frame);
 // The line's text, cut to a length that a report can show.
 std::string QuotedLine(const StackFrame& frame);
-// The summary, with the first place.
+// Its first place, in the kernel or else on the host. Null where no line is known.
+const StackFrame* FirstPlaceOf(const Finding& finding);
+// The summary, with that place.
 std::string MessageOf(const Finding& finding);
 bool IsSamePlace(const StackFrame& a, const StackFrame& b);
+// Of a host's stack, from the innermost frame of the program's own code on: not of a system's library or a
+// Python package, unless there is no other.
+std::span<const StackFrame> OwnFrames(const std::vector<StackFrame>& stack);
+// Whether two stacks of the host end at one call, whatever lies further out.
+bool IsSameCall(const std::vector<StackFrame>& a, const std::vector<StackFrame>& b);
+// Without a C++ function's parameters, which say little and can fill many lines.
+std::string BareFunction(const StackFrame& frame);
+// "load (model.c:12)"
+std::string NameHostFrame(const StackFrame& frame);
+void ForEachHostFrame(Finding& finding, const std::function<void(StackFrame&)>& visit);
 // Each frame of each site.
 void ForEachFrame(Finding& finding, const std::function<void(StackFrame&)>& visit);
 

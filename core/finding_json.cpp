@@ -71,6 +71,8 @@ OrderedJson ToJson(const Finding& finding) {
   }
   if (!finding.details.empty()) record["details"] = finding.details;
   PutFrames(record, "host_stack", finding.host.stack);
+  for (const HostCall& call : finding.calls)
+    PutFrames(record["host_calls"].emplace_back(OrderedJson{{"what", call.what}}), "stack", call.stack);
   PutText(record, "process", finding.host.process);
   PutText(record, "pytest", finding.host.pytest);
   if (finding.known) record["known"] = true;
@@ -93,7 +95,27 @@ Finding FindingFromJson(const OrderedJson& record) {
       .dump = record.value("dump", "")};
   for (const OrderedJson& site : record.at("sites"))
     finding.sites.push_back({FrameFromJson(site), site.value("what", ""), FramesAt(site, "callers")});
+  for (const OrderedJson& call : record.value("host_calls", OrderedJson::array()))
+    finding.calls.push_back({call.value("what", ""), FramesAt(call, "stack")});
   return finding;
+}
+
+OrderedJson ToJson(const MemoryPeak& peak) {
+  OrderedJson record = {{"peak", peak.bytes}};
+  if (peak.limit > 0) record["limit"] = peak.limit;
+  for (const MemoryPeak::Place& place : peak.places) {
+    PutFrames(record["places"].emplace_back(
+                  OrderedJson{{"bytes", place.bytes}, {"allocations", place.allocations}}),
+              "stack", place.stack);
+  }
+  return record;
+}
+
+MemoryPeak PeakFromJson(const OrderedJson& record) {
+  MemoryPeak peak{record.at("peak"), record.value("limit", int64_t{0})};
+  for (const OrderedJson& place : record.value("places", OrderedJson::array()))
+    peak.places.push_back({place.at("bytes"), place.at("allocations"), FramesAt(place, "stack")});
+  return peak;
 }
 
 }  // namespace kcheck

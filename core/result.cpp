@@ -32,8 +32,8 @@ void LeadWith(const Finding& finding, Verdict& verdict) {
   verdict.kernel = finding.kernel;
   verdict.message = MessageOf(finding);
   verdict.evidence = finding.evidence;
-  verdict.signature =
-      fmt::format("{}: {} in {}", Name(finding.cause), FaultName(finding.summary), finding.kernel);
+  verdict.signature = fmt::format("{}: {}{}{}", Name(finding.cause), FaultName(finding.summary),
+                                  finding.kernel.empty() ? "" : " in ", finding.kernel);
 }
 
 std::vector<std::string*> DumpsOf(Result& result) {

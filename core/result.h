@@ -8,6 +8,7 @@
 #include "core/cause.h"
 #include "core/finding.h"
 #include "core/kernel_time.h"
+#include "core/memory_peak.h"
 #include "core/names.h"
 #include "core/schedule.h"
 #include "core/tensor.h"
@@ -62,10 +63,11 @@ struct Verdict {
   // Beside failing findings. It may only follow from them, so it is no finding itself, but a baseline that
   // accepts them must accept this too.
   std::optional<OwnFailure> also;
-  std::string gap;                    // Why a failure is `left_out` too.
-  std::string printed;                // By kernels that call printf.
-  std::vector<std::string> launched;  // The kernels of a whole program.
-  bool bad_input = false;             // An error that is the case file's fault.
+  std::string gap;                          // Why a failure is `left_out` too.
+  std::string printed;                      // By kernels that call printf.
+  std::vector<std::string> launched;        // The kernels of a whole program.
+  std::optional<MemoryPeak> device_memory;  // Of a whole program on the emulator.
+  bool bad_input = false;                   // An error that is the case file's fault.
 
   bool failed() const { return status == Status::kFail || status == Status::kFlaky; }
   bool succeeded() const { return status == Status::kPass || status == Status::kBuilt; }

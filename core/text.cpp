@@ -93,6 +93,12 @@ std::string WithCommas(int64_t number) {
   return digits;
 }
 
+std::string BytesInWords(uint64_t bytes) {
+  if (bytes < 1 << 20) return Counted(static_cast<int64_t>(bytes), "byte");
+  const int shift = bytes < 1 << 30 ? 20 : 30;
+  return fmt::format("{:.1f} {}", static_cast<double>(bytes) / (1 << shift), shift == 20 ? "MiB" : "GiB");
+}
+
 std::string Counted(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", WithCommas(count), noun, count == 1 ? "" : "s");
 }

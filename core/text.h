@@ -24,6 +24,8 @@ bool IsIdentifier(std::string_view text);
 
 // 131136 gives "131,136".
 std::string WithCommas(int64_t number);
+// "512 bytes", "78.2 MiB"
+std::string BytesInWords(uint64_t bytes);
 // "1 test", "2 tests".
 std::string Counted(int64_t count, std::string_view noun);
 // "unknown key 'referense'; did you mean 'reference'?", or the choices where none is near.

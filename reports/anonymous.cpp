@@ -118,6 +118,7 @@ Dump WithoutPaths(Dump dump) {
     paths.Shorten(*text);
   }
   for (std::string& detail : verdict.details) paths.Shorten(detail);
+  verdict.device_memory.reset();
   for (Finding& finding : verdict.findings) {
     const std::string message = MessageOf(finding);
     const auto shorten = [&](StackFrame& frame) {
@@ -126,7 +127,7 @@ Dump WithoutPaths(Dump dump) {
       paths.Shorten(frame.text);
     };
     ForEachFrame(finding, shorten);
-    std::ranges::for_each(finding.host.stack, shorten);
+    ForEachHostFrame(finding, shorten);
     finding.host.process.clear();
     verdict.message = ReplaceAll(verdict.message, message, MessageOf(finding));
   }

@@ -25,12 +25,31 @@ bool RestatesSite(const std::string& detail, const std::vector<Finding>& finding
 std::string OneLine(const Fault& fault) {
   const Finding& first = *fault[0];
   std::string line = HeadingOf(first);
-  if (!first.sites.empty() && first.sites[0].line > 0) line += ", " + PlaceOf(first.sites[0]);
+  if (const StackFrame* place = FirstPlaceOf(first)) line += ", " + PlaceOf(*place);
   const int64_t count = (*std::ranges::max_element(fault, {}, &Finding::count))->count;
-  return count > 1 ? fmt::format("{}, in {} launches", line, WithCommas(count)) : line;
+  if (count == 1) return line;
+  return first.calls.empty() ? fmt::format("{}, in {} launches", line, WithCommas(count))
+                             : fmt::format("{}, {} times", line, WithCommas(count));
 }
 
 }  // namespace
+
+std::vector<std::string> MemoryLines(const Verdict& verdict) {
+  if (!verdict.device_memory) return {};
+  const MemoryPeak& peak = *verdict.device_memory;
+  std::vector<std::string> lines = {
+      fmt::format("device memory: {} at the peak{}", BytesInWords(peak.bytes),
+                  peak.limit > 0 ? ", of the board's " + BytesInWords(peak.limit) : "")};
+  // Where it is so little, nobody asks who has it.
+  constexpr int64_t kLeastWorthNaming = 1 << 20;
+  for (const MemoryPeak::Place& place : peak.places) {
+    if (place.bytes < kLeastWorthNaming || place.stack.empty()) continue;
+    lines.push_back(fmt::format("  {} in {} from {}", BytesInWords(place.bytes),
+                                Counted(place.allocations, "allocation"),
+                                NameHostFrame(OwnFrames(place.stack)[0])));
+  }
+  return lines;
+}
 
 std::vector<std::string> DetailLines(const Result& result, Depth depth, const Path& out) {
   const Verdict& verdict = result.verdict;
@@ -55,6 +74,7 @@ std::vector<std::string> DetailLines(const Result& result, Depth depth, const Pa
   for (const std::string& detail : verdict.details) {
     if (!RestatesSite(detail, verdict.findings)) lines.push_back(detail);
   }
+  std::ranges::move(MemoryLines(verdict), std::back_inserter(lines));
   return lines;
 }
 

@@ -22,5 +22,7 @@ std::string LiveFindings(const std::vector<Finding>& findings);
 
 // The first lines of what kernels printed, each after a bar.
 std::vector<std::string> PrintedLines(const Verdict& verdict);
+// A program's peak of device memory. DetailLines ends with them.
+std::vector<std::string> MemoryLines(const Verdict& verdict);
 
 }  // namespace kcheck

@@ -95,7 +95,7 @@ class PageData {
     Json record = ToJson(result);
     for (const char* key : {"log", "fingerprint", "seconds", "signature", "message", "dump", "knobs",
                             "diagnosis", "kernel_seconds", "baseline_seconds", "details", "findings", "also",
-                            "gap", "printed", "launched"}) {
+                            "gap", "printed", "launched", "device_memory"}) {
       record.erase(key);
     }
     for (const auto& field : record.items()) Put(field.key(), field.value(), row);

@@ -46,12 +46,17 @@ std::vector<std::string> LinesBeyond(const Entry& entry, Finding finding) {
     const auto same = std::ranges::find(unused, words(line), words);
     same == unused.end() ? beyond.push_back(line) : void(unused.erase(same));
   });
+  // The host's lines are not at hand, so the function stands for them.
+  if (const StackFrame* place = finding.calls.empty() ? nullptr : FirstPlaceOf(finding)) {
+    const std::string function = BareFunction(*place);
+    if (!function.empty() && std::ranges::count(unused, function) == 0) beyond.push_back(function);
+  }
   return beyond;
 }
 
 std::string FileOf(const Finding& finding, const Baseline& baseline) {
-  return finding.sites.empty() || finding.sites[0].file.empty() ? ""
-                                                                : baseline.PathFor(finding.sites[0].file);
+  const StackFrame* place = finding.sites.empty() ? FirstPlaceOf(finding) : finding.sites.data();
+  return place == nullptr || place->file.empty() ? "" : baseline.PathFor(place->file);
 }
 
 bool Accepts(const Entry& entry, const VariantKey& key, const Finding& finding, const Baseline& baseline) {
@@ -97,7 +102,8 @@ std::vector<size_t> ClearedBy(const Result& result, const Baseline& baseline) {
   for (size_t i = 0; i < baseline.findings.size(); ++i) {
     const Entry& entry = baseline.findings[i];
     if (entry.seen == seen && entry.device == key.device && !IsNeededBy(entry, result, baseline) &&
-        (!result.is_program || std::ranges::count(verdict.launched, entry.kernel) > 0))
+        (!result.is_program || entry.kernel.empty() ||
+         std::ranges::count(verdict.launched, entry.kernel) > 0))
       cleared.push_back(i);
   }
   return cleared;

@@ -113,6 +113,7 @@ void PutVerdict(Json& record, const Verdict& verdict) {
   PutUnlessEmpty(record, "gap", verdict.gap);
   PutUnlessEmpty(record, "printed", verdict.printed);
   PutUnlessEmpty(record, "launched", verdict.launched);
+  if (verdict.device_memory) record["device_memory"] = ToJson(*verdict.device_memory);
   for (const Usage& usage : verdict.usage) {
     Json& entry = record["usage"].emplace_back(Json::object());
     entry["resource"] = Name(usage.resource);
@@ -151,6 +152,7 @@ Verdict VerdictFromJson(const Json& record) {
   TakeIfPresent(record, "gap", verdict.gap);
   TakeIfPresent(record, "printed", verdict.printed);
   TakeIfPresent(record, "launched", verdict.launched);
+  if (record.contains("device_memory")) verdict.device_memory = PeakFromJson(record["device_memory"]);
   if (const auto entries = record.find("usage"); entries != record.end()) {
     for (const Json& entry : *entries) {
       verdict.usage.push_back({EnumAt<Cause>(entry, "resource"), entry.at("needed").get<int64_t>()});

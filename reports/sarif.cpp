@@ -52,7 +52,7 @@ Json SarifLocation(const StackFrame& frame) {
 // Forges refuse a result with no file, so one whose source was not found stands at its enqueue, or its test.
 StackFrame PlaceToShow(const Finding& finding, const Result& result) {
   if (!finding.sites.empty() && !finding.sites[0].file.empty()) return finding.sites[0];
-  for (const StackFrame& frame : finding.host.stack) {
+  for (const StackFrame& frame : OwnFrames(finding.host.stack)) {
     if (!frame.file.empty() && !frame.file.starts_with('/')) return frame;
   }
   return {.file = result.case_file.starts_with(kCommandLineMark) ? result.test : result.case_file, .line = 1};
@@ -98,7 +98,13 @@ Json SarifResult(const SarifFault& fault) {
     frames.insert(frames.begin(), finding->sites[0]);
     AddStack("in the kernel", frames, result);
   }
-  AddStack("on the host, at the enqueue", first.host.stack, result);
+  if (first.calls.empty()) AddStack("on the host, at the enqueue", first.host.stack, result);
+  for (const HostCall& call : first.calls) {
+    AddStack(call.what, call.stack, result);
+    const std::span<const StackFrame> own = OwnFrames(call.stack);
+    if (!own.empty() && !own[0].file.empty() && !IsSamePlace(own[0], fault.place))
+      AddUnlessThere(result["relatedLocations"], SarifLocation(own[0]));
+  }
   return result;
 }
 
@@ -134,12 +140,16 @@ std::string FormatSarif(const Run& run) {
     }
   }
   Json results = Json::array(), rules = Json::array();
+  std::set<std::string_view> described;
   for (const auto& entry : faults) {
     results.push_back(SarifResult(entry.second));
     const std::string_view cause = Name(entry.second.findings[0]->cause);
-    AddUnlessThere(
-        rules, {{"id", cause},
-                {"shortDescription", SarifMessage(ReplaceAll(cause, "-", " ") + " in an OpenCL kernel")}});
+    if (described.insert(cause).second)
+      rules.push_back({{"id", cause},
+                       {"shortDescription", SarifMessage(ReplaceAll(cause, "-", " ") +
+                                                         (entry.second.findings[0]->calls.empty()
+                                                              ? " in an OpenCL kernel"
+                                                              : " in a program's use of OpenCL"))}});
   }
   Json only = {
       {"tool", {{"driver", {{"name", "kcheck"}, {"version", Version()}, {"rules", std::move(rules)}}}}},

@@ -160,6 +160,9 @@ void Terminal::Show(const Result& result, bool in_sweep) {
                           line.starts_with("| ") ? kLongestShownLine : line.size());
     }
   }
+  if (verdict.succeeded()) {
+    for (const std::string& line : MemoryLines(verdict)) text += fmt::format("      {}\n", Printable(line));
+  }
   Print(text);
 }
 

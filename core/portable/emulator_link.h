@@ -29,6 +29,10 @@
 /* Plus an argument's index, for such a launch: what its buffer or image held before. It may be empty. */
 #define KC_EVENT_ARGUMENT_BEFORE 0x4B440000
 
+/* An extension's function, void (cl_bool). Between true and false, the thread's calls are the recorder's:
+   they are not checked, and their waits order nothing for the program. */
+#define KC_OWN_CALLS "clOwnCallsKCHECK"
+
 /* A flag of a buffer or an image: what the host writes there is poison, and counts as unset. */
 #define KC_MEM_POISONED 0x4000000000000000ULL
 /* Another: what the host reads from it is no output. */

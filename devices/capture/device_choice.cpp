@@ -48,7 +48,23 @@ std::string OtherPlatformOf(cl_device_id device) {
   return chosen ? "" : name.empty() ? "another platform" : name;
 }
 
+thread_local int own_calls = 0;
+
+void TellEmulator(cl_bool begin) {
+  static const auto kTell = reinterpret_cast<void (*)(cl_bool)>(
+      RunsOnEmulator() ? Driver().clGetExtensionFunctionAddress(KC_OWN_CALLS) : nullptr);
+  if (kTell != nullptr) kTell(begin);
+}
+
 }  // namespace
+
+OwnCalls::OwnCalls() {
+  if (own_calls++ == 0) TellEmulator(CL_TRUE);
+}
+
+OwnCalls::~OwnCalls() {
+  if (--own_calls == 0) TellEmulator(CL_FALSE);
+}
 
 bool RunsOnEmulator() { return Lasting<DeviceChoice>().emulated; }
 

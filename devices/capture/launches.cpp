@@ -97,6 +97,7 @@ void StoreDeferred(bool wait) {
   auto& recorder = Lasting<Recorder>();
   if (!recorder.any_deferred || inside_recorder) return;
   Quietly([&] {
+    const OwnCalls own;
     const RecorderLock lock;
     recorder.deferred.remove_if([&](DeferredSnapshot& entry) {
       if (!(wait && open_user_events == 0) && !entry.snapshot->Ready()) return false;
@@ -219,6 +220,7 @@ void* Mapped(const char* call, Function function, cl_int* code_out, cl_command_q
 
 void HandOver(cl_event event, cl_event* event_out) {
   if (event != nullptr && event_out != nullptr) *event_out = event;
+  const OwnCalls own;
   if (event != nullptr && event_out == nullptr) Driver().clReleaseEvent(event);
 }
 
@@ -239,6 +241,7 @@ cl_int Launch(const LaunchCall& call, cl_event* event_out) {
   std::optional<WatchedLaunch> watched;
   std::optional<RecordedLaunch> recorded;
   Quietly([&] {
+    const OwnCalls own;
     watched.emplace(kernel->name, call.queue);
     plan = PlanLaunch(call, *kernel);
     const uint64_t number = watched->number();
@@ -250,6 +253,7 @@ cl_int Launch(const LaunchCall& call, cl_event* event_out) {
   const cl_int code = Enqueue(call, &event);
   if (code != CL_SUCCESS) event = nullptr;
   Quietly([&] {
+    const OwnCalls own;
     if (watched) watched->Until(event);
     // A refused launch has changed nothing, so it is not too late to record it.
     if (code != CL_SUCCESS && plan && watched && sieve.IsFirstRefusal(*plan) && !recorded) {

@@ -31,6 +31,7 @@ struct Parameter {
   size_t size = 0;  // Of a value; for the rest, of a pointer on the board.
   std::string name;
   std::string type_name;        // "float4*", "image2d_t"
+  std::string base_type_name;   // The same, through any typedef.
   std::string type_qualifiers;  // Any of "const restrict volatile".
   std::string access;           // "none", "read_only", "write_only" or "read_write"
 };
@@ -76,7 +77,7 @@ struct Range {
 struct ArgumentUse {
   ByteSet read;
   ByteSet written;
-  size_t alignment = 1;  // That every access needs.
+  size_t alignment = 1;  // That the type of its elements needs.
 };
 
 // Part of device memory, and what it held before a launch.

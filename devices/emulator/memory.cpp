@@ -49,14 +49,23 @@ Pages::~Pages() {
   size_ < kSmallestMapped ? operator delete(data_, kPageAlignment) : void(munmap(data_, size_));
 }
 
+void Pages::Discard() const {
+  if (size_ >= kSmallestMapped) madvise(data_, size_, MADV_DONTNEED);
+}
+
 void UnsetStore::Report() {
   if (const auto tell = std::exchange(report, nullptr)) tell(finding);
 }
 
-Memory::Memory(size_t size) : own_(size), set_bits_(size), data_(own_.data()), size_(size) {
+Memory::Memory(size_t size, void* host)
+    : data_(static_cast<std::byte*>(host)), size_(size), shared_(host != nullptr) {
+  if (shared_) return;
   // The system promises more than it has, and would kill the process later with no word.
   static const auto room = static_cast<size_t>(AvailableMemory());
   if (bytes_in_buffers + size > room) throw std::bad_alloc();
+  own_ = Pages(size);
+  set_bits_ = Pages(size);
+  data_ = own_.data();
   bytes_in_buffers += size;
 }
 
@@ -64,18 +73,11 @@ Memory::~Memory() {
   if (own_.data() != nullptr) bytes_in_buffers -= size_;
 }
 
-Memory::Memory(void* host, size_t size) : data_(static_cast<std::byte*>(host)), size_(size), shared_(true) {}
-
 void Memory::DropSetBits() {
   set_bits_ = {};
   store_numbers_ = {};
   stores_.clear();
   set_ranges_.clear();
-}
-
-void Memory::Share() {
-  DropSetBits();
-  shared_ = true;
 }
 
 void Memory::KeepSetBits() {
@@ -131,6 +133,12 @@ void Memory::MarkSet(size_t offset, size_t size) {
   } else {
     std::memset(set_bits() + offset, 0xff, size);
   }
+}
+
+void Memory::MarkUnset(size_t offset, size_t size) {
+  KeepSetBits();
+  std::memset(set_bits() + offset, 0, size);
+  NoteUnset(offset, size, nullptr);
 }
 
 void Memory::MarkAllUnset() {

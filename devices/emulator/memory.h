@@ -27,6 +27,8 @@ class Pages {
 
   std::byte* data() const { return data_; }
   size_t size() const { return size_; }
+  // Gives large memory back to the system, but keeps its addresses.
+  void Discard() const;
 
  private:
   std::byte* data_ = nullptr;
@@ -47,10 +49,8 @@ struct UnsetStore {
 // One allocation. A sub-buffer, or an image over a buffer, shares its parent's.
 class Memory {
  public:
-  // Every byte starts unset.
-  explicit Memory(size_t size);
-  // Over the host's own bytes (CL_MEM_USE_HOST_PTR), which count as set.
-  Memory(void* host, size_t size);
+  // Every byte starts unset. Over the host's own bytes, which it reads and writes unseen, all are always set.
+  explicit Memory(size_t size, void* host = nullptr);
   ~Memory();
 
   std::byte* data() const { return data_; }
@@ -58,9 +58,8 @@ class Memory {
 
   // The host has written, filled or mapped these bytes for writing.
   void MarkSet(size_t offset, size_t size);
+  void MarkUnset(size_t offset, size_t size);
   void MarkAllUnset();
-  // The host reads and writes it unseen, so it is always all set.
-  void Share();
   bool shared() const { return shared_; }
   // Copies bytes together with whether they are set. The ranges may overlap.
   void CopyFrom(const Memory& source, size_t source_offset, size_t offset, size_t size);
@@ -73,6 +72,10 @@ class Memory {
 
   // The caller clears some of those bytes' set bits. `store` may be null.
   void NoteUnset(size_t offset, size_t size, const std::shared_ptr<UnsetStore>& store);
+  // Whether nothing was ever stored there.
+  bool IsUntouched(size_t at) const {
+    return set_bits()[at] == std::byte{0} && (store_numbers() == nullptr || store_numbers()[at] == 0);
+  }
   // Those whose bytes in this range are still unset.
   std::vector<std::shared_ptr<UnsetStore>> UnsetStoresIn(size_t offset, size_t size) const;
 

@@ -241,8 +241,9 @@ class JournalReader {
         line.value("ended", unfinished.empty() ? line.at("latest").get<uint64_t>() : unfinished[0]);
     refusals.emplace(
         line.at("time"),
-        Incident{line.contains("unbuilt") ? Phase::kBuild : Phase::kLaunch, event ? "clGetEventInfo" : call,
-                 line.at("code"), line.value("kernel", kernels_[Progress::KernelOf(suspect)]), "",
+        Incident{line.contains("unbuilt") && call != "clSetKernelArg" ? Phase::kBuild : Phase::kLaunch,
+                 event ? "clGetEventInfo" : call, line.at("code"),
+                 line.value("kernel", kernels_[Progress::KernelOf(suspect)]), "",
                  Progress::NumberOf(line.at("latest")) < progress->launches});
   }
 

@@ -95,6 +95,7 @@ std::string ObstacleOf(const RecordedLaunch& launch, const Signature& signature,
   }
   for (const RecordedRegion& region : launch.regions) {
     if (region.type == CL_MEM_OBJECT_BUFFER || ImageOf(region)) continue;
+    if (region.type == 0) return "an argument is a memory object that the program had released";
     return "it uses a pipe or a packed image format; have the framework use buffers or "
            "R, RG, RGBA or BGRA images";
   }

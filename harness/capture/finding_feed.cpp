@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <set>
@@ -13,6 +14,16 @@
 #include "core/process.h"
 
 namespace kcheck::capture {
+
+namespace {
+
+void ShortenHostPath(StackFrame& frame) {
+  if (std::string inside = RelativePath(frame.file);
+      frame.file.starts_with('/') && !inside.starts_with("../"))
+    frame.file = std::move(inside);
+}
+
+}  // namespace
 
 void FindingFeed::Trace(Finding& finding) {
   ForEachFrame(finding, [&](StackFrame& frame) {
@@ -27,10 +38,7 @@ void FindingFeed::Trace(Finding& finding) {
     if (lines.empty()) lines = PresumedLines(source->second, name, name);
     tracer_.Trace(lines, {}, 0, frame);
   });
-  for (StackFrame& frame : finding.host.stack) {
-    if (std::string inside = RelativePath(frame.file); !frame.file.empty() && !inside.starts_with("../"))
-      frame.file = std::move(inside);
-  }
+  ForEachHostFrame(finding, ShortenHostPath);
 }
 
 std::vector<Finding> FindingFeed::News() {
@@ -80,6 +88,12 @@ ProgramFindings FindingFeed::Finish() {
   for (Finding& finding : found_.findings) finding.count = std::max<int64_t>(finding.count, 1);
   const std::set<std::string> lacks(report_.lacks.begin(), report_.lacks.end());
   found_.lacks = {lacks.begin(), lacks.end()};
+  found_.refusals = std::move(report_.refusals);
+  found_.settled = std::move(report_.settled);
+  if (report_.peak) {
+    for (MemoryPeak::Place& place : report_.peak->places) std::ranges::for_each(place.stack, ShortenHostPath);
+  }
+  found_.peak = std::move(report_.peak);
   found_.launches = tally->launches;
   found_.cut_off = tally->begun > tally->launches;
   if (report_.damaged) found_.lost = "the emulator's report is damaged";

@@ -12,6 +12,9 @@ struct ProgramFindings {
   std::vector<Finding> findings;
   std::map<uint64_t, size_t> by_slot;  // Indices into `findings`.
   std::vector<std::string> lacks;
+  std::vector<std::string> refusals;  // These three are as in the EmulatorReport.
+  std::set<NumberedLaunch> settled;
+  std::optional<MemoryPeak> peak;
   uint64_t launches = 0;  // Those that the emulator checked.
   bool cut_off = false;   // A launch began and never ended.
   bool outlived = false;  // Some process still has the emulator.

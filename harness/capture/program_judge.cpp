@@ -59,6 +59,20 @@ class ProgramJudge {
     ProgramPrediction prediction = PredictLaunches(seen_, target_, tracer);
     unpredicted_ = std::move(prediction.unpredicted);
     for (const PredictedFinding& each : prediction.findings) {
+      const bool was_refused = !each.launch->failure.empty();
+      if (was_refused && watched_.found.settled.contains({each.finding.kernel, each.finding.launch}))
+        continue;
+      // The profile explains a refused launch better than the emulator's code for it.
+      const auto is_its_refusal = [&](const Finding& own) {
+        return was_refused && own.cause == Cause::kApiMisuse && own.kernel == each.finding.kernel &&
+               own.launch == each.finding.launch;
+      };
+      const auto refusal = std::ranges::find_if(findings_, is_its_refusal);
+      if (refusal != findings_.end() && each.finding.fails()) {
+        *refusal = each.finding;
+        launches.emplace(refusal - findings_.begin(), FaultyLaunch{each.launch, each.verdict});
+        continue;
+      }
       const Addition added = AddFinding(each.finding, findings_);
       if (added.is_new) launches.emplace(added.index, FaultyLaunch{each.launch, each.verdict});
     }
@@ -80,6 +94,11 @@ class ProgramJudge {
       verdict.details.push_back(fmt::format("registers and the watchdog were not estimated for {}: {}",
                                             SomeKeysOf(unpredicted_), unpredicted_.begin()->second));
     }
+    if (OwnFailureOf(verdict) && !watched_.found.refusals.empty())
+      verdict.details.push_back("the last refusal: " + watched_.found.refusals.back());
+    verdict.device_memory = watched_.found.peak;
+    if (verdict.device_memory && target_.abilities().predicts)
+      verdict.device_memory->limit = target_.profile().global_mem_size.value_or(0);
     verdict.findings = findings_;
     verdict.launched = {seen_.kernels.begin(), seen_.kernels.end()};
     if (verdict.succeeded() && seen_.launch_count > 0)
@@ -134,7 +153,12 @@ class ProgramJudge {
   // tells of its other children too.
   bool EndsAtFinding() const {
     const std::optional<Incident>& refusal = seen_.first_refusal;
-    return refusal && !refusal->survived && !watched_.exit.timed_out &&
+    if (!refusal || refusal->survived || watched_.exit.timed_out) return false;
+    const auto is_of_that_call = [&](const Finding& finding) {
+      return finding.fails() && !finding.calls.empty() && finding.calls[0].what.starts_with(refusal->call) &&
+             finding.host.process == watched_.command_line;
+    };
+    return std::ranges::any_of(findings_, is_of_that_call) ||
            std::ranges::any_of(launches, [&](const auto& each) {
              const RecordedLaunch& launch = *each.second.launch;
              return findings_[each.first].fails() && !launch.failure.empty() &&

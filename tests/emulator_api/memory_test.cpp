@@ -94,13 +94,52 @@ TEST_F(Memory, SmallSharedMemoryIsAlignedAsAsked) {
   for (void* start : starts) clSVMFree(context, start);
 }
 
+TEST_F(Memory, TransfersAreRefusedJustWhereTheSpecificationSays) {
+  cl_mem buffer = Buffer(std::vector<int>(64));
+  std::array<int, 64> host{};
+  EXPECT_EQ(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 0, host.data(), 0, nullptr, nullptr), CL_SUCCESS);
+  EXPECT_EQ(clEnqueueCopyBuffer(queue, buffer, buffer, 0, 0, 0, 0, nullptr, nullptr), CL_SUCCESS);
+  EXPECT_EQ(clEnqueueFillBuffer(queue, buffer, host.data(), 4, 512, 0, 0, nullptr, nullptr),
+            CL_INVALID_VALUE);
+  const std::array<size_t, 3> origin{}, far = {128, 0, 0}, region = {4, 2, 2};
+  EXPECT_EQ(clEnqueueReadBufferRect(queue, buffer, CL_TRUE, origin.data(), origin.data(), region.data(), 8,
+                                    20, 0, 0, host.data(), 0, nullptr, nullptr),
+            CL_INVALID_VALUE);
+  EXPECT_EQ(clEnqueueCopyBufferRect(queue, buffer, buffer, origin.data(), far.data(), region.data(), 8, 16, 4,
+                                    8, 0, nullptr, nullptr),
+            CL_INVALID_VALUE);
+  const auto map = [&](size_t offset) {
+    clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, offset, 64, 0, nullptr, nullptr, &code);
+    return code;
+  };
+  EXPECT_THAT((std::array{map(0), map(64), map(96)}),
+              testing::ElementsAre(CL_SUCCESS, CL_SUCCESS, CL_INVALID_OPERATION));
+}
+
+TEST_F(Memory, AnArgumentTakesOnlyItsKindOfImageAndItsContextsSampler) {
+  cl_mem colours = Image({CL_RGBA, CL_FLOAT}, {CL_MEM_OBJECT_IMAGE2D, 4, 4});
+  cl_kernel kernel = Kernel(
+      "typedef image3d_t volume; typedef image2d_t plane;"
+      "kernel void f(image2d_depth_t d, volume v, plane p, sampler_t s) {}",
+      {}, "-cl-std=CL2.0");
+  EXPECT_EQ(clSetKernelArg(kernel, 0, sizeof(cl_mem), &colours), CL_INVALID_ARG_VALUE);
+  EXPECT_EQ(clSetKernelArg(kernel, 1, sizeof(cl_mem), &colours), CL_INVALID_ARG_VALUE);
+  EXPECT_EQ(clSetKernelArg(kernel, 2, sizeof(cl_mem), &colours), CL_SUCCESS);
+  cl_sampler foreign = clCreateSampler(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code),
+                                       CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST, &code);
+  EXPECT_EQ(clSetKernelArg(kernel, 3, sizeof(cl_sampler), &foreign), CL_INVALID_SAMPLER);
+}
+
 TEST_F(Memory, AKernelTakesSharedMemoryFromItsMiddle) {
   auto* shared = static_cast<int*>(clSVMAlloc(context, 0, 16, 0));
   ASSERT_NE(shared, nullptr);
-  shared[2] = 20;
-  cl_kernel kernel = Kernel("kernel void f(global int* x) { x[1] = x[0] + 1; }", {});
+  const int twenty = 20;
+  clEnqueueSVMMemFill(queue, shared + 1, &twenty, 4, 4, 0, nullptr, nullptr);
+  cl_kernel kernel = Kernel("kernel void f(global int* x) { x[1] = x[-1] + 1; }", {});
   ASSERT_EQ(clSetKernelArgSVMPointer(kernel, 0, shared + 2), CL_SUCCESS);
+  ASSERT_EQ(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof(int*), &shared), CL_SUCCESS);
   ASSERT_EQ(Launch(kernel, {1}), CL_SUCCESS);
+  ASSERT_EQ(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, shared, 16, 0, nullptr, nullptr), CL_SUCCESS);
   EXPECT_EQ(shared[3], 21);
   clSVMFree(context, shared);
 }

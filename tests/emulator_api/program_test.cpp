@@ -72,7 +72,8 @@ TEST_F(Programs, AFindingIsDataAndIsPrintedOnce) {
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
   EXPECT_GT(Ask<cl_uint>(KC_DEVICE_FINDING_COUNT), count);
 
-  const EmulatorReport report = Report();
+  EmulatorReport report = Report();
+  std::erase_if(report.findings, [](const Finding& finding) { return !finding.calls.empty(); });
   ASSERT_EQ(report.findings.size(), 1);
   EXPECT_EQ(report.findings[0].cause, Cause::kOutOfBounds);
   EXPECT_EQ(report.findings[0].sites.at(0).line, 2);

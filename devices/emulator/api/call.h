@@ -13,21 +13,20 @@
 #include <type_traits>
 #include <vector>
 
-namespace kcheck::emulator::api {
+#include "devices/emulator/host/call_site.h"
+#include "devices/emulator/host/exit.h"
+#include "devices/emulator/host/lasting.h"
+#include "devices/emulator/host/refusals.h"
 
-struct Refusal {
-  cl_int code;
-  std::string reason = {};  // For the finding, with the figures. Empty where the code says it all.
-};
+namespace kcheck::emulator::api {
 
 inline void Require(bool condition, cl_int code) {
   if (!condition) throw Refusal{code};
 }
 
 template <typename... Figures>
-void Require(bool condition, cl_int code, fmt::format_string<const Figures&...> reason,
-             const Figures&... figures) {
-  if (!condition) throw Refusal{code, fmt::format(reason, figures...)};
+void Require(bool condition, cl_int code, fmt::format_string<Figures...> reason, Figures&&... figures) {
+  if (!condition) throw Refusal{code, fmt::format(reason, std::forward<Figures>(figures)...)};
 }
 
 // The code for the exception that is being handled. A fault of our own is reported as one.
@@ -35,8 +34,10 @@ cl_int CodeOfException() noexcept;
 
 // The body of a function that returns a code.
 template <typename Body>
-cl_int Call(const Body& body) noexcept {
+cl_int Call(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
+  const ApiCall call(function);
   try {
+    NoteCallBeforeExit();
     body();
     return CL_SUCCESS;
   } catch (...) {
@@ -46,9 +47,9 @@ cl_int Call(const Body& body) noexcept {
 
 // The body of a function that returns a handle or a pointer, and its code through `code`.
 template <typename Body>
-auto Create(cl_int* code, const Body& body) noexcept {
+auto Create(cl_int* code, const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
   decltype(body()) made = nullptr;
-  const cl_int result = Call([&] { made = body(); });
+  const cl_int result = Call([&] { made = body(); }, function);
   if (code != nullptr) *code = result;
   return made;
 }

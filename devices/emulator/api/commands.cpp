@@ -1,91 +1,117 @@
-// Runs each command when those before it have ended.
+// Runs each command when those before it have run, and lets the program learn of it only by waiting.
 #include <algorithm>
 #include <condition_variable>
-#include <list>
+#include <deque>
 
+#include "devices/emulator/api/callbacks.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/queue.h"
+#include "devices/emulator/host/report.h"
 
 namespace kcheck::emulator::api {
 namespace {
 
 using Lock = std::unique_lock<std::mutex>;
+using EventPointer = std::shared_ptr<Event>;
 
-// Its mutex also guards each event's lists and each queue's barrier.
+// A program that has enqueued nothing for so long, or polled so often, is waiting for work that it has not
+// submitted.
+constexpr std::chrono::seconds kLongestStall(2);
+constexpr int kMostIdlePolls = 1000;
+
+// Its mutex also guards each event's and each queue's lists.
 struct Agenda {
   std::mutex mutex;
   std::condition_variable changed;
-  std::list<std::shared_ptr<Event>> unfinished;
+  std::deque<EventPointer> ready;
+  std::vector<EventPointer> unsubmitted;  // They have run, and have listeners.
   bool busy = false;
+  bool is_watched = false;
 };
 
-bool AllEnded(const std::vector<std::shared_ptr<Event>>& events) {
-  return std::ranges::all_of(events, [](const auto& event) { return event->ended(); });
+void TellListeners(const EventPointer& event);
+
+void TellSubmitted() {
+  for (const EventPointer& event : std::exchange(Lasting<Agenda>().unsubmitted, {})) TellListeners(event);
 }
 
-bool AnyFailed(const std::vector<std::shared_ptr<Event>>& events) {
-  return std::ranges::any_of(events, [](const auto& event) { return event->status < 0; });
+void WatchForStall() {
+  auto& agenda = Lasting<Agenda>();
+  std::vector<EventPointer> stalled;  // Dropped after the lock.
+  Lock lock(agenda.mutex);
+  while (!agenda.unsubmitted.empty()) {
+    const uint64_t commands = CommandCount();
+    if (agenda.changed.wait_for(lock, kLongestStall, [&] { return agenda.unsubmitted.empty(); })) break;
+    if (agenda.busy || commands != CommandCount()) continue;
+    stalled.insert(stalled.end(), agenda.unsubmitted.begin(), agenda.unsubmitted.end());
+    for (const EventPointer& event : agenda.unsubmitted)
+      RequireSubmitted(event->order->clock, event->listeners[0].site, "waits for");
+    TellSubmitted();
+  }
+  agenda.is_watched = false;
 }
 
-// Listeners are called without the lock, since they may call OpenCL.
-void Advance(Event& event, cl_int status, Lock& lock) {
-  event.status = status;
-  std::vector<Event::Listener> due;
-  std::erase_if(event.listeners, [&](const Event::Listener& listener) {
-    if (status <= listener.status) due.push_back(listener);
-    return status <= listener.status;
-  });
-  Lasting<Agenda>().changed.notify_all();
-  lock.unlock();
-  for (const Event::Listener& listener : due)
-    listener.callback(event.handle(), status < 0 ? status : listener.status, listener.user);
-  lock.lock();
+// Of an event that has run.
+void TellListeners(const EventPointer& event) {
+  auto& agenda = Lasting<Agenda>();
+  if (event->listeners.empty()) return;
+  if (event->order->site != nullptr && event->outcome == CL_COMPLETE && !IsSubmitted(event->order->clock)) {
+    agenda.unsubmitted.push_back(event);
+    if (!std::exchange(agenda.is_watched, true)) std::thread(WatchForStall).detach();
+    return;
+  }
+  std::ranges::stable_sort(event->listeners, std::greater(), &Event::Listener::status);
+  if (event->listeners.back().status == CL_COMPLETE) NoteAwaited(event->order->clock);
+  for (const Event::Listener& listener : std::exchange(event->listeners, {})) {
+    CallBackLater([=] {
+      listener.callback(event->handle(), event->outcome < 0 ? event->outcome.load() : listener.status,
+                        listener.user);
+    });
+  }
+}
+
+void End(const EventPointer& event, cl_int outcome) {
+  auto& agenda = Lasting<Agenda>();
+  event->outcome = outcome;
+  if (event->queue) event->queue->unrun.erase(event->order->number);
+  for (const auto& [dependent, needs] : std::exchange(event->dependents, {})) {
+    dependent->lacks_need |= needs && outcome < 0;
+    if (--dependent->waits_for == 0) agenda.ready.push_back(dependent);
+  }
+  for (const Event::Listener& spy : std::exchange(event->recorders_listeners, {}))
+    spy.callback(nullptr, outcome, spy.user);
+  TellListeners(event);
+  agenda.changed.notify_all();
 }
 
 void RunWhatIsReady(Lock& lock) {
-  Agenda& agenda = Lasting<Agenda>();
-  while (!agenda.busy) {
-    const auto next = std::ranges::find_if(agenda.unfinished, [](const auto& event) {
-      return AllEnded(event->follows) && AllEnded(event->needs);
-    });
-    if (next == agenda.unfinished.end()) return;
-    std::shared_ptr<Event> event = *next;
+  auto& agenda = Lasting<Agenda>();
+  while (!agenda.busy && !agenda.ready.empty()) {
+    EventPointer event = std::move(agenda.ready.front());
+    agenda.ready.pop_front();
     agenda.busy = true;
-    cl_int status = AnyFailed(event->needs) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
-    if (status == CL_COMPLETE) Advance(*event, CL_RUNNING, lock);
-
-    // What a command held is dropped without the lock too: a destructor may call the program back.
+    // What a command held is dropped without the lock: a destructor may call the program back.
     lock.unlock();
+    cl_int outcome = event->lacks_need ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
     event->times[2] = Now();
-    if (status == CL_COMPLETE && event->work) status = Call(event->work);
+    if (outcome == CL_COMPLETE && event->work) outcome = Call(event->work);
     event->times[3] = Now();
-    event->work = nullptr;
-    event->needs.clear();
-    event->follows.clear();
+    std::function<void()> held = std::exchange(event->work, nullptr);
     lock.lock();
-
-    agenda.unfinished.erase(next);
     agenda.busy = false;
-    Advance(*event, status, lock);
+    End(event, outcome);
     lock.unlock();
+    held = nullptr;
     event.reset();
     lock.lock();
   }
 }
 
-template <typename Condition>
-void WaitUntil(const Condition& condition) {
-  Lock lock(Lasting<Agenda>().mutex);
-  // A listener may wait for a command that only its own caller would have run next.
-  for (RunWhatIsReady(lock); !condition(); RunWhatIsReady(lock)) Lasting<Agenda>().changed.wait(lock);
-}
-
-std::vector<std::shared_ptr<Event>> UnfinishedOf(const Queue& queue) {
-  std::vector<std::shared_ptr<Event>> events;
-  for (const auto& event : Lasting<Agenda>().unfinished) {
-    if (event->queue.get() == &queue) events.push_back(event);
-  }
-  return events;
+void Follow(const EventPointer& event, Event& earlier, bool needs) {
+  event->lacks_need |= needs && earlier.outcome < 0;
+  if (earlier.has_run()) return;
+  ++event->waits_for;
+  earlier.dependents.emplace_back(event, needs);
 }
 
 }  // namespace
@@ -96,10 +122,13 @@ Command::Command(cl_command_queue queue, cl_command_type type, cl_uint count, co
   event_->queue = Queue::From(queue);
   event_->context = event_->queue->context;
   event_->type = type;
-  Require((count == 0) == (needs == nullptr), CL_INVALID_EVENT_WAIT_LIST);
+  event_->order->site = ApiCall::Site();
+  Require((count == 0) == (needs == nullptr), CL_INVALID_EVENT_WAIT_LIST,
+          "the wait list is {}, with a count of {}", needs == nullptr ? "null" : "not null", count);
   for (cl_uint i = 0; i < count; ++i) {
-    event_->needs.push_back(Event::From(needs[i], CL_INVALID_EVENT_WAIT_LIST));
-    Require(event_->needs.back()->context == event_->context, CL_INVALID_CONTEXT);
+    needs_.push_back(Event::From(needs[i], CL_INVALID_EVENT_WAIT_LIST, "an event of the wait list"));
+    Require(needs_.back()->context == event_->context, CL_INVALID_CONTEXT,
+            "event {} of the wait list is of another context", i);
   }
 }
 
@@ -107,44 +136,101 @@ void Command::Submit(std::function<void()> work, cl_bool blocking) {
   event_->work = std::move(work);
   event_->times[0] = event_->times[1] = Now();
   if (wanted_ != nullptr) *wanted_ = event_->Retain();
+  Queue& queue = *event_->queue;
+  const bool in_order = (queue.flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+  const bool is_barrier = event_->type == CL_COMMAND_BARRIER;
+  const QueueOrder::Rule rule{
+      .follows_all = in_order || (needs_.empty() && (is_barrier || event_->type == CL_COMMAND_MARKER)),
+      .bars_later = in_order || is_barrier};
+  std::vector<const CommandOrder*> needed;
+  needed.reserve(needs_.size());
+  for (const EventPointer& need : needs_) needed.push_back(need->order.get());
   {
-    Queue& queue = *event_->queue;
-    const bool in_order = (queue.flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-    const bool is_barrier = event_->type == CL_COMMAND_BARRIER;
     Lock lock(Lasting<Agenda>().mutex);
-    if (!in_order && event_->needs.empty() && (is_barrier || event_->type == CL_COMMAND_MARKER))
-      event_->follows = UnfinishedOf(queue);
-    if (std::shared_ptr<Event> barrier = queue.barrier.lock()) event_->follows.push_back(std::move(barrier));
-    if (in_order || is_barrier) queue.barrier = event_;
-    Lasting<Agenda>().unfinished.push_back(event_);
+    queue.order.Add(*event_->order, needed, rule);
+    for (const EventPointer& need : needs_) Follow(event_, *need, true);
+    const auto first = queue.unrun.lower_bound(rule.follows_all ? queue.last_after_all : queue.last_barrier);
+    for (auto each = first;
+         each != queue.unrun.end() && (rule.follows_all || each->first == queue.last_barrier); ++each)
+      Follow(event_, *each->second, false);
+    const uint64_t number = event_->order->number;
+    if (rule.follows_all) queue.last_after_all = number;
+    if (rule.bars_later) queue.last_barrier = number;
+    queue.unrun[number] = event_;
+    if (event_->waits_for == 0) Lasting<Agenda>().ready.push_back(event_);
     RunWhatIsReady(lock);
   }
   if (blocking != CL_FALSE) WaitFor({event_});
 }
 
-void Finish(const Queue& queue) {
-  Lock lock(Lasting<Agenda>().mutex);
-  const std::vector<std::shared_ptr<Event>> events = UnfinishedOf(queue);
-  lock.unlock();
-  WaitUntil([&] { return AllEnded(events); });
+void Flush(Queue& queue) {
+  if (ApiCall::IsRecorders()) return;
+  queue.order.Flush();
+  const Lock lock(Lasting<Agenda>().mutex);
+  TellSubmitted();
+  Lasting<Agenda>().changed.notify_all();
 }
 
-void WaitFor(const std::vector<std::shared_ptr<Event>>& events) {
-  WaitUntil([&] { return AllEnded(events); });
-  Require(!AnyFailed(events), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+void WaitFor(const std::vector<EventPointer>& events) {
+  const CallSite* site = ApiCall::Site();
+  if (IsInCallback())
+    ReportMisusedCall(fmt::format("a callback of an event blocks in {}", ApiCall::Function()));
+  for (const EventPointer& event : events) {
+    if (event->queue) Flush(*event->queue);
+  }
+  auto& agenda = Lasting<Agenda>();
+  for (const EventPointer& event : events) {
+    if (site != nullptr) RequireSubmitted(event->order->clock, site, "waits for");
+    Lock lock(agenda.mutex);
+    TellSubmitted();
+    // A destructor's callback may wait for a command that only its own caller would have run next.
+    for (RunWhatIsReady(lock); !event->has_run(); RunWhatIsReady(lock)) agenda.changed.wait(lock);
+    lock.unlock();
+    if (site != nullptr) NoteAwaited(event->order->clock);
+  }
+  if (!ApiCall::IsRecorders()) LetCallbacksRun();
+  Require(std::ranges::none_of(events, [](const auto& event) { return event->outcome < 0; }),
+          CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 }
 
-void EndUserEvent(const std::shared_ptr<Event>& event, cl_int status) {
+cl_int Poll(Event& event) {
+  const CommandOrder& order = *event.order;
+  if (order.site == nullptr || !ApiCall::IsChecked() || event.outcome < 0 || order.awaited())
+    return event.outcome;
+  if (!IsSubmitted(order.clock)) {
+    const CallSite* site = ApiCall::Site();
+    const Lock lock(Lasting<Agenda>().mutex);
+    // A program that enqueues between its polls is only looking for work that it can tidy up.
+    if (std::exchange(event.polls.commands, CommandCount()) != CommandCount())
+      event.polls = {CommandCount(), 0, std::chrono::steady_clock::now()};
+    const bool is_long =
+        event.polls.count > 2 && std::chrono::steady_clock::now() > event.polls.since + kLongestStall;
+    if (!event.has_run() || (++event.polls.count < kMostIdlePolls && !is_long))
+      return order.submitted() ? CL_SUBMITTED : CL_QUEUED;
+    RequireSubmitted(order.clock, site, "polls");
+    TellSubmitted();
+  }
+  if (!event.has_run()) return CL_SUBMITTED;
+  NoteAwaited(order.clock);
+  return event.outcome;
+}
+
+void EndUserEvent(const EventPointer& event, cl_int status) {
   Lock lock(Lasting<Agenda>().mutex);
-  Require(!event->ended(), CL_INVALID_OPERATION);
-  Advance(*event, status, lock);
+  Require(!event->has_run(), CL_INVALID_OPERATION, "its status was set before");
+  End(event, status);
   RunWhatIsReady(lock);
 }
 
-void Listen(Event& event, const Event::Listener& listener) {
-  Lock lock(Lasting<Agenda>().mutex);
-  event.listeners.push_back(listener);
-  Advance(event, event.status, lock);
+void Listen(const EventPointer& event, const Event::Listener& listener) {
+  const Lock lock(Lasting<Agenda>().mutex);
+  if (ApiCall::IsRecorders()) {
+    event->has_run() ? listener.callback(nullptr, event->outcome, listener.user)
+                     : event->recorders_listeners.push_back(listener);
+    return;
+  }
+  event->listeners.push_back(listener);
+  if (event->has_run() && event->listeners.size() == 1) TellListeners(event);
 }
 
 }  // namespace kcheck::emulator::api

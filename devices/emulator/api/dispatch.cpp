@@ -2,7 +2,9 @@
 #include <array>
 #include <tuple>
 
+#include "core/portable/emulator_link.h"
 #include "devices/emulator/api/platform.h"
+#include "devices/emulator/api/queue.h"
 
 // clang-format off
 #define KCHECK_ENTRY_POINTS(X) \
@@ -87,6 +89,7 @@ extern "C" {
 void* clGetExtensionFunctionAddress(const char* name) {
   const auto functions = std::to_array<std::pair<std::string_view, void*>>({
       {"clIcdGetPlatformIDsKHR", AddressOf(clIcdGetPlatformIDsKHR)},
+      {KC_OWN_CALLS, AddressOf(clOwnCallsKCHECK)},
       {"clGetPlatformInfo", AddressOf(clGetPlatformInfo)},
       {"clGetKernelSubGroupInfoKHR", AddressOf(clGetKernelSubGroupInfo)},
       {"clCreateCommandQueueWithPropertiesKHR", AddressOf(clCreateCommandQueueWithProperties)},

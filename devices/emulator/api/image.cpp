@@ -122,11 +122,12 @@ void PlaceAlone(const std::shared_ptr<MemoryObject>& image, cl_mem_flags flags, 
   image->flags = flags == 0 ? CL_MEM_READ_WRITE : flags;
   image->size = BytesOf(layout);
   Require(image->size <= Board::Get().Limit(&Profile::max_mem_alloc_size), CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  image->memory = Allocate(image->size, uses_host ? host : nullptr);
+  if (uses_host) return PlaceOverHost(*image, host);
+  image->memory = Allocate(image->size);
   if ((flags & CL_MEM_COPY_HOST_PTR) == 0) return;
   const Extent extent = {layout.row_pitch, layout.size[1], layout.size[2] * layout.layers};
-  CopyBox(HostBox(host, kOrigin.data(), extent, on_host.row_pitch, on_host.slice_pitch),
-          {image, image->data(), extent, layout.row_pitch, layout.slice_pitch});
+  CopyFromHost(HostBox(host, kOrigin.data(), extent, on_host.row_pitch, on_host.slice_pitch),
+               {Rows::Packed(image->data(), extent), image->memory, image});
 }
 
 Info ImageInfo(const MemoryObject& image, cl_image_info name) {

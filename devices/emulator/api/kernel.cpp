@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "devices/emulator/api/lacking_program.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/report.h"
@@ -40,66 +41,117 @@ cl_mem_object_type ImageTypeOf(std::string_view name) {
   for (const auto& [start, type] : kTypes) {
     if (name.starts_with(start)) return type;
   }
-  return 0;  // A typedef.
+  return 0;
 }
 
 template <typename Handle>
-Handle HandleIn(const void* value, size_t size) {
-  Require(size == sizeof(Handle), CL_INVALID_ARG_SIZE);  // NOLINT(bugprone-sizeof-expression)
+Handle HandleIn(const void* value, size_t size, const std::string& name) {
+  constexpr size_t kSize = sizeof(Handle);  // NOLINT(bugprone-sizeof-expression)
+  Require(size == kSize, CL_INVALID_ARG_SIZE, "{} takes a handle of {} bytes, and is given {}", name, kSize,
+          size);
   Handle handle = nullptr;
   if (value != nullptr) std::memcpy(&handle, value, size);
   return handle;
 }
 
-SetArgument MemoryArgument(const Kernel& kernel, const Parameter& parameter, size_t size, const void* value) {
-  const bool is_image = parameter.kind == Parameter::Kind::kImage;
-  const auto handle = HandleIn<cl_mem>(value, size);
-  if (handle == nullptr && !is_image) return {};
-  Require(value != nullptr, CL_INVALID_ARG_VALUE);
-  const auto object = MemoryObject::From(handle);
-  Require(object->context == kernel.context && object->is_buffer() != is_image, CL_INVALID_MEM_OBJECT);
-  if (is_image) {
-    const cl_mem_object_type wanted = ImageTypeOf(parameter.type_name);
-    const cl_mem_flags against = (parameter.access != "write_only" ? CL_MEM_WRITE_ONLY : 0) |
-                                 (parameter.access != "read_only" ? CL_MEM_READ_ONLY : 0);
-    Require((wanted == 0 || wanted == object->image.type) && (object->flags & against) == 0,
-            CL_INVALID_ARG_VALUE);
-  }
-  return {{.memory = object->memory.get(),
-           .offset = object->offset,
-           .size = object->size,
-           .read_only = (object->flags & CL_MEM_READ_ONLY) != 0,
-           .image = object->image},
-          object};
+void RequireImageFor(const Parameter& parameter, const MemoryObject& image, const std::string& name) {
+  Require(ImageTypeOf(parameter.base_type_name) == image.image.type &&
+              Contains(parameter.base_type_name, "depth") == (image.image.channel_order == CL_DEPTH),
+          CL_INVALID_ARG_VALUE, "{} is an {}, and is given another kind of image", name,
+          parameter.base_type_name);
+  const cl_mem_flags against = (parameter.access != "write_only" ? CL_MEM_WRITE_ONLY : 0) |
+                               (parameter.access != "read_only" ? CL_MEM_READ_ONLY : 0);
+  Require((image.flags & against) == 0, CL_INVALID_ARG_VALUE, "{} is {}, and the image's flags forbid that",
+          name, parameter.access);
 }
 
-SetArgument ArgumentFrom(const Kernel& kernel, const Parameter& parameter, size_t size, const void* value) {
+Argument ArgumentOver(Allocation& memory, size_t offset, size_t size, cl_mem_flags flags) {
+  return {.memory = &memory,
+          .offset = offset,
+          .size = size,
+          .read_only = (flags & CL_MEM_READ_ONLY) != 0,
+          .write_only = (flags & CL_MEM_WRITE_ONLY) != 0};
+}
+
+SetArgument MemoryArgument(const Kernel& kernel, cl_uint index, size_t size, const void* value) {
+  const Parameter& parameter = kernel.signature().parameters[index];
+  const std::string name = kernel.NameArgument(index);
+  const bool is_image = parameter.kind == Parameter::Kind::kImage;
+  const auto handle = HandleIn<cl_mem>(value, size, name);
+  if (handle == nullptr && !is_image) return {};
+  Require(value != nullptr, CL_INVALID_ARG_VALUE, "{} is an image, and is given null", name);
+  const auto object = MemoryObject::From(handle, CL_INVALID_MEM_OBJECT, name, kernel.signature().name);
+  Require(object->context == kernel.context, CL_INVALID_MEM_OBJECT,
+          "{} is given an object of another context", name);
+  Require(object->is_buffer() != is_image, CL_INVALID_MEM_OBJECT, "{} is given {}", name,
+          is_image ? "a buffer for an image" : "an image for a buffer");
+  if (is_image) RequireImageFor(parameter, *object, name);
+  SetArgument argument{ArgumentOver(*object->memory, object->offset, object->size, object->flags), handle};
+  argument.plain.image = object->image;
+  return argument;
+}
+
+SetArgument ArgumentFrom(const Kernel& kernel, cl_uint index, size_t size, const void* value) {
+  const Parameter& parameter = kernel.signature().parameters[index];
   switch (parameter.kind) {
     case Parameter::Kind::kValue: {
-      Require(size == parameter.size, CL_INVALID_ARG_SIZE);
-      Require(value != nullptr, CL_INVALID_ARG_VALUE);
+      Require(size == parameter.size, CL_INVALID_ARG_SIZE,
+              "argument {} ({} {}) has {} bytes, and is given {}", index, parameter.type_name, parameter.name,
+              parameter.size, size);
+      Require(value != nullptr, CL_INVALID_ARG_VALUE, "argument {} ({}) is given a null pointer to its value",
+              index, parameter.name);
       const auto* bytes = static_cast<const std::byte*>(value);
       return {{.value = {bytes, bytes + size}}};
     }
     case Parameter::Kind::kLocal:
-      Require(value == nullptr, CL_INVALID_ARG_VALUE);
-      Require(size > 0, CL_INVALID_ARG_SIZE);
+      Require(value == nullptr, CL_INVALID_ARG_VALUE,
+              "argument {} ({}) is local memory, and is given a value", index, parameter.name);
+      Require(size > 0, CL_INVALID_ARG_SIZE, "argument {} ({}) is local memory, and is given 0 bytes", index,
+              parameter.name);
       return {{.size = size}};
     case Parameter::Kind::kSampler: {
-      const auto handle = HandleIn<cl_sampler>(value, size);
-      Require(value != nullptr, CL_INVALID_ARG_VALUE);
-      return {{.sampler = Sampler::From(handle)->bits()}};
+      const std::string name = kernel.NameArgument(index);
+      const auto handle = HandleIn<cl_sampler>(value, size, name);
+      Require(value != nullptr, CL_INVALID_ARG_VALUE, "{} is a sampler, and is given null", name);
+      const auto sampler = Sampler::From(handle, CL_INVALID_SAMPLER, name, kernel.signature().name);
+      Require(sampler->context == kernel.context, CL_INVALID_SAMPLER,
+              "{} is given a sampler of another context", name);
+      return {.plain = {.sampler = sampler->bits()}, .sampler = handle};
     }
     case Parameter::Kind::kBuffer:
     case Parameter::Kind::kImage:
       break;
   }
-  return MemoryArgument(kernel, parameter, size, value);
+  return MemoryArgument(kernel, index, size, value);
 }
 
-const Parameter& ParameterAt(const Kernel& kernel, cl_uint index) {
-  Require(index < KernelsOf(*kernel.code)[kernel.index].parameters.size(), CL_INVALID_ARG_INDEX);
-  return kernel.signature().parameters[index];
+SetArgument SharedArgument(const Kernel& kernel, cl_uint index, const void* address) {
+  RequireVersion(200);
+  const std::string name = kernel.NameArgument(index);
+  Require(kernel.signature().parameters[index].kind == Parameter::Kind::kBuffer, CL_INVALID_ARG_VALUE,
+          "{} is no pointer to global or constant memory", name);
+  if (address == nullptr) return {};
+  const auto [shared, offset] = FindShared(address);
+  Require(shared != nullptr, CL_INVALID_ARG_VALUE, "{} is given a pointer that is not from clSVMAlloc", name);
+  const std::shared_ptr<Allocation> memory = MemoryOf(*shared, name, kernel.signature().name);
+  SetArgument argument{.plain = ArgumentOver(*memory, 0, memory->size(), shared->flags), .shared = shared};
+  argument.plain.start = offset;
+  return argument;
+}
+
+template <typename Make>
+void SetArgumentOf(cl_kernel handle, cl_uint index, const Make& make) {
+  const auto kernel = Kernel::From(handle);
+  const size_t count = KernelsOf(*kernel->code)[kernel->index].parameters.size();
+  try {
+    Require(index < count, CL_INVALID_ARG_INDEX, "it sets argument {}, and the kernel has {}, counted from 0",
+            index, count);
+    kernel->arguments[index] = make(*kernel);
+  } catch (Refusal& refusal) {
+    refusal.kernel = kernel->signature().name;
+    kernel->had_refusal = true;
+    throw;
+  }
 }
 
 }  // namespace
@@ -157,6 +209,7 @@ cl_kernel clCloneKernel(cl_kernel handle, cl_int* code) {
     const auto original = Kernel::From(handle);
     const auto clone = NewKernel(original->program, original->code, original->index);
     clone->arguments = original->arguments;
+    clone->reaches = original->reaches;
     return clone->Retain();
   });
 }
@@ -171,31 +224,29 @@ cl_int clReleaseKernel(cl_kernel kernel) {
 
 cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void* value) {
   return Call([&] {
-    const auto kernel = Kernel::From(handle);
-    SetArgument argument = ArgumentFrom(*kernel, ParameterAt(*kernel, index), size, value);
-    kernel->arguments[index] = std::move(argument);
+    SetArgumentOf(handle, index,
+                  [&](const Kernel& kernel) { return ArgumentFrom(kernel, index, size, value); });
   });
 }
 
 cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* address) {
   return Call([&] {
-    const auto kernel = Kernel::From(handle);
-    RequireVersion(200);
-    Require(ParameterAt(*kernel, index).kind == Parameter::Kind::kBuffer, CL_INVALID_ARG_VALUE);
-    const auto [memory, offset] = FindShared(address);
-    Require(memory || address == nullptr, CL_INVALID_ARG_VALUE);
-    kernel->arguments[index] = SetArgument{
-        {.memory = memory.get(), .offset = offset, .size = memory ? memory->size() - offset : 0}, memory};
+    SetArgumentOf(handle, index,
+                  [&](const Kernel& kernel) { return SharedArgument(kernel, index, address); });
   });
 }
 
-cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t /*size*/, const void* value) {
+cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void* value) {
   return Call([&] {
-    Kernel::From(handle);
+    const auto kernel = Kernel::From(handle);
     RequireVersion(200);
     Require(value != nullptr, CL_INVALID_VALUE);
-    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
-      RefuseLacking("pointers that are stored in shared virtual memory");
+    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
+      kernel->reaches.clear();
+      for (const void* address : std::span(static_cast<const void* const*>(value), size / sizeof(void*)))
+        kernel->reaches.push_back(FindShared(address).shared);
+      return;
+    }
     if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
       return Require(*static_cast<const cl_bool*>(value) == CL_FALSE, CL_INVALID_OPERATION);
     // Hints for speed alone.

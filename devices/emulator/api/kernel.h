@@ -3,13 +3,16 @@
 
 #include "devices/emulator/api/memory_object.h"
 #include "devices/emulator/api/program.h"
+#include "devices/emulator/api/shared_memory.h"
 
 namespace kcheck::emulator::api {
 
+// A kernel does not keep its arguments alive; a launch does.
 struct SetArgument {
   Argument plain;
-  // A kernel does not keep its arguments alive; a launch does.
-  std::weak_ptr<void> owner;
+  cl_mem object = nullptr;
+  cl_sampler sampler = nullptr;
+  std::shared_ptr<SharedMemory> shared;
 };
 
 struct Kernel : Object<Kernel, _cl_kernel, CL_INVALID_KERNEL> {
@@ -22,7 +25,14 @@ struct Kernel : Object<Kernel, _cl_kernel, CL_INVALID_KERNEL> {
   std::shared_ptr<Program> code;
   size_t index = 0;
   std::vector<std::optional<SetArgument>> arguments;
+  std::vector<std::shared_ptr<SharedMemory>> reaches;  // CL_KERNEL_EXEC_INFO_SVM_PTRS
+  bool had_refusal = false;                            // Of an argument, which explains one that is missing.
 
+  std::string Make() const override { return fmt::format("{} {}", index, program->Make()); }
+  // "argument 2 (y)"
+  std::string NameArgument(size_t place) const {
+    return fmt::format("argument {} ({})", place, signature().parameters[place].name);
+  }
   const KernelSignature& signature() const { return code->kernels()[index]; }
   // Its arrays and the `local` arguments that are set.
   size_t LocalBytes() const;

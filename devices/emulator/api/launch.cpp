@@ -1,10 +1,11 @@
 // Launching a kernel: what the board would refuse, and the call of the engine.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "core/emulator_folder.h"
-#include "devices/emulator/api/kernel.h"
+#include "core/text.h"
+#include "devices/emulator/api/launch_arguments.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/queue.h"
 #include "devices/emulator/api/report.h"
@@ -31,25 +32,31 @@ std::array<size_t, 3> ChooseLocal(const std::array<size_t, 3>& global) {
 void RequireGroup(const KernelSignature& signature, const Range& range) {
   const Board& board = Board::Get();
   Require(signature.required_local[0] == 0 || signature.required_local == range.local,
-          CL_INVALID_WORK_GROUP_SIZE);
+          CL_INVALID_WORK_GROUP_SIZE, "the work-group is {}, and the kernel requires {}",
+          fmt::join(range.local, " x "), fmt::join(signature.required_local, " x "));
   size_t items = 1;
   for (size_t axis = 0; axis < range.local.size(); ++axis) {
     const size_t size = range.local[axis];
     Require(size > 0 && (range.global[axis] % size == 0 || signature.allows_non_uniform_groups),
-            CL_INVALID_WORK_GROUP_SIZE);
+            CL_INVALID_WORK_GROUP_SIZE, "on axis {}, the local size {} does not divide the global size {}",
+            axis, size, range.global[axis]);
     items = Times(items, size, CL_INVALID_WORK_GROUP_SIZE);
   }
-  Require(items <= board.Limit(&Profile::max_work_group_size), CL_INVALID_WORK_GROUP_SIZE);
+  Require(items <= board.Limit(&Profile::max_work_group_size), CL_INVALID_WORK_GROUP_SIZE,
+          "the work-group has {} work-items, and the board allows {}", items,
+          board.Limit(&Profile::max_work_group_size));
   for (size_t axis = 0; axis < range.local.size(); ++axis)
     Require(std::cmp_less_equal(range.local[axis], board.profile().max_work_item_sizes[axis]),
-            CL_INVALID_WORK_ITEM_SIZE);
+            CL_INVALID_WORK_ITEM_SIZE, "on axis {}, the local size is {}, and the board allows {}", axis,
+            range.local[axis], board.profile().max_work_item_sizes[axis]);
   if (items > kMaxWorkGroupSize) RefuseLacking(fmt::format("work-groups of more than {}", kMaxWorkGroupSize));
 }
 
 void RequireResources(const Kernel& kernel, const std::vector<Argument>& arguments) {
   const Board& board = Board::Get();
-  const auto within = [&](size_t needed, std::optional<int64_t> Profile::*limit) {
-    Require(needed <= board.Limit(limit), CL_OUT_OF_RESOURCES);
+  const auto within = [&](size_t needed, std::optional<int64_t> Profile::*limit, const char* what) {
+    Require(needed <= board.Limit(limit), CL_OUT_OF_RESOURCES, "it needs {} {}, and the board allows {}",
+            needed, what, board.Limit(limit));
   };
   size_t bytes = 0, constants = 0, samplers = 0, read_images = 0, written_images = 0;
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -60,15 +67,15 @@ void RequireResources(const Kernel& kernel, const std::vector<Argument>& argumen
       ++(parameter.access == "read_only" ? read_images : written_images);
     if (parameter.kind != Parameter::Kind::kBuffer || parameter.space != AddressSpace::kConstant) continue;
     ++constants;
-    within(arguments[i].size, &Profile::max_constant_buffer_size);
+    within(arguments[i].size, &Profile::max_constant_buffer_size, "bytes in a constant buffer");
   }
-  within(kernel.LocalBytes(), &Profile::local_mem_size);
-  within(kernel.signature().constant_bytes, &Profile::max_constant_buffer_size);
-  within(bytes, &Profile::max_parameter_size);
-  within(constants, &Profile::max_constant_args);
-  within(samplers, &Profile::max_samplers);
-  within(read_images, &Profile::max_read_image_args);
-  within(written_images, &Profile::max_write_image_args);
+  within(kernel.LocalBytes(), &Profile::local_mem_size, "bytes of local memory");
+  within(kernel.signature().constant_bytes, &Profile::max_constant_buffer_size, "bytes of constants");
+  within(bytes, &Profile::max_parameter_size, "bytes of arguments");
+  within(constants, &Profile::max_constant_args, "constant buffers");
+  within(samplers, &Profile::max_samplers, "samplers");
+  within(read_images, &Profile::max_read_image_args, "images to read");
+  within(written_images, &Profile::max_write_image_args, "images to write");
 }
 
 // What an argument's buffer, or its image without the gaps between rows, held before the launch.
@@ -102,45 +109,60 @@ void KeepForDump(const std::vector<Argument>& arguments, const LaunchResult& res
     event.arguments_before.push_back(BytesBefore(argument, result.overwritten));
 }
 
-cl_int EnqueueKernel(cl_command_queue queue, cl_command_type type, cl_kernel handle, cl_uint dimensions,
-                     const size_t* offset, const size_t* global, const size_t* local, cl_uint count,
-                     const cl_event* needs, cl_event* event) {
-  return Call([&] {
-    Command command(queue, type, count, needs, event);
-    const auto kernel = command.Own<Kernel>(handle);
-    // A refused launch has a number too, as it has in a capture.
-    LaunchOrigin origin = NextLaunch();
-    const KernelSignature& signature = KernelsOf(*kernel->code)[kernel->index];
-    std::vector<Argument> arguments;
-    std::vector<std::shared_ptr<void>> held;
-    for (const std::optional<SetArgument>& argument : kernel->arguments) {
-      if (!argument) throw Refusal{CL_INVALID_KERNEL_ARGS};
-      arguments.push_back(argument->plain);
-      held.push_back(argument->owner.lock());
-      Require(argument->plain.memory == nullptr || held.back() != nullptr, CL_INVALID_MEM_OBJECT);
+void RunLaunch(const Kernel& kernel, const LaunchArguments& arguments, Range range,
+               const LaunchOrigin& origin, Event& event) {
+  BeginLaunch();
+  range.notes_touches = arguments.Prepare(event.order);
+  const LaunchResult result = kernel.code->Launch(kernel.index, arguments.plain(), range);
+  if (!result.unsupported.empty()) {
+    // What it would have written must not be taken for unset.
+    for (const Argument& argument : arguments.plain()) {
+      if (argument.memory != nullptr) argument.memory->MarkSet(argument.offset, argument.size);
     }
+    RefuseLacking(result.unsupported);
+  }
+  kernel.context->Print(result.printed);
+  arguments.Check(event.order, kernel.signature(), result.uses, range.notes_touches);
+  event.new_findings = ReportLaunch(result, origin);
+  if (!event.new_findings.empty()) KeepForDump(arguments.plain(), result, event);
+}
+
+LaunchAttempt AttemptOf(const Kernel& kernel, const LaunchArguments& arguments, cl_uint dimensions,
+                        const size_t* local, int64_t number) {
+  const std::span group(local, local != nullptr ? std::min(dimensions, 3U) : 0);
+  return {
+      HashNumber(kernel.signature().name) ^ arguments.Hash(),
+      HashNumber(fmt::format("{} {} {}", kernel.program->number, kernel.LocalBytes(), fmt::join(group, " "))),
+      number};
+}
+
+void EnqueueKernel(Command command, cl_kernel handle, cl_uint dimensions, const size_t* offset,
+                   const size_t* global, const size_t* local) {
+  const auto kernel = command.Own<Kernel>(handle);
+  // A refused launch has a number too, as it has in a capture.
+  const LaunchOrigin origin = NextLaunch();
+  const KernelSignature& signature = KernelsOf(*kernel->code)[kernel->index];
+  command.order()->kernel = signature.name;
+  command.order()->launch = origin.number;
+  LaunchAttempt attempt{.launch = origin.number};
+  try {
+    const LaunchArguments arguments(*kernel);
+    attempt = AttemptOf(*kernel, arguments, dimensions, local, origin.number);
     const Range range = RangeOf(*kernel, dimensions, offset, global, local);
     // Only recent drivers take a required size that the launch leaves out.
     Require(local != nullptr || signature.required_local[0] == 0 || Board::Get().generous(),
-            CL_INVALID_WORK_GROUP_SIZE);
-    RequireResources(*kernel, arguments);
+            CL_INVALID_WORK_GROUP_SIZE, "it gives no local size, and the kernel requires {}",
+            fmt::join(signature.required_local, " x "));
+    RequireResources(*kernel, arguments.plain());
+    NoteAcceptedLaunch(attempt);
     if (std::ranges::count(range.global, 0) > 0) return command.Submit({});
-    command.Submit([kernel, range, arguments = std::move(arguments), held = std::move(held),
-                    origin = std::move(origin), &ending = command.event()] {
-      BeginLaunch();
-      const LaunchResult result = kernel->code->Launch(kernel->index, arguments, range);
-      if (!result.unsupported.empty()) {
-        // What it would have written must not be taken for unset.
-        for (const Argument& argument : arguments) {
-          if (argument.memory != nullptr) argument.memory->MarkSet(argument.offset, argument.size);
-        }
-        RefuseLacking(result.unsupported);
-      }
-      kernel->context->Print(result.printed);
-      ending.new_findings = ReportLaunch(result, origin);
-      if (!ending.new_findings.empty()) KeepForDump(arguments, result, ending);
-    });
-  });
+    command.Submit([=, &event = command.event()] { RunLaunch(*kernel, arguments, range, origin, event); });
+  } catch (Refusal& refusal) {
+    refusal.kernel = signature.name;
+    NoteRefusedLaunch(attempt, refusal);
+    refusal.is_reported = true;
+    throw;
+  }
 }
 
 }  // namespace
@@ -148,7 +170,8 @@ cl_int EnqueueKernel(cl_command_queue queue, cl_command_type type, cl_kernel han
 Range RangeOf(const Kernel& kernel, cl_uint dimensions, const size_t* offset, const size_t* global,
               const size_t* local) {
   const Board& board = Board::Get();
-  Require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION);
+  Require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION,
+          "it has {} dimensions, and OpenCL allows 1 to 3", dimensions);
   const size_t largest = board.profile().address_bits == 32 ? UINT32_MAX : SIZE_MAX;
   Range range{.dimensions = dimensions, .sub_group_size = kernel.SubGroupSize()};
   for (size_t axis = 0; axis < dimensions; ++axis) {
@@ -157,8 +180,10 @@ Range RangeOf(const Kernel& kernel, cl_uint dimensions, const size_t* offset, co
     if (local != nullptr) range.local[axis] = local[axis];
     // From OpenCL 2.1 on, an empty launch does nothing.
     Require(range.global[axis] <= largest && (range.global[axis] > 0 || board.version() >= 210),
-            CL_INVALID_GLOBAL_WORK_SIZE);
-    Require(range.offset[axis] <= largest - range.global[axis], CL_INVALID_GLOBAL_OFFSET);
+            CL_INVALID_GLOBAL_WORK_SIZE, "on axis {}, the global size is {}, and the board allows 1 to {}",
+            axis, range.global[axis], largest);
+    Require(range.offset[axis] <= largest - range.global[axis], CL_INVALID_GLOBAL_OFFSET,
+            "on axis {}, the offset {} takes the range past {}", axis, range.offset[axis], largest);
   }
   const KernelSignature& signature = kernel.signature();
   if (board.has_lockstep()) {
@@ -177,14 +202,18 @@ extern "C" {
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* global, const size_t* local, cl_uint count,
                               const cl_event* needs, cl_event* event) {
-  return EnqueueKernel(queue, CL_COMMAND_NDRANGE_KERNEL, kernel, dimensions, offset, global, local, count,
-                       needs, event);
+  return Call([&] {
+    EnqueueKernel({queue, CL_COMMAND_NDRANGE_KERNEL, count, needs, event}, kernel, dimensions, offset, global,
+                  local);
+  });
 }
 
 cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint count, const cl_event* needs,
                      cl_event* event) {
   const size_t one = 1;
-  return EnqueueKernel(queue, CL_COMMAND_TASK, kernel, 1, nullptr, &one, &one, count, needs, event);
+  return Call([&] {
+    EnqueueKernel({queue, CL_COMMAND_TASK, count, needs, event}, kernel, 1, nullptr, &one, &one);
+  });
 }
 
 cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,

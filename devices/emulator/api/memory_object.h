@@ -1,12 +1,8 @@
 // Buffers, sub-buffers and images.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <set>
-
 #include "devices/emulator/api/context.h"
-#include "devices/emulator/memory.h"
+#include "devices/emulator/host/allocation.h"
 
 namespace kcheck::emulator::api {
 
@@ -16,17 +12,20 @@ struct MemoryObject : Object<MemoryObject, _cl_mem, CL_INVALID_MEM_OBJECT> {
   cl_mem_flags flags = 0;
   Properties<cl_mem_properties> properties;
 
-  std::shared_ptr<Memory> memory;
+  std::shared_ptr<Allocation> memory;
   size_t offset = 0;  // Into `memory`.
   size_t size = 0;
   ImageLayout image{.type = CL_MEM_OBJECT_BUFFER};
 
-  std::mutex mutex;
-  std::multiset<void*> mappings;
   DestructorCallbacks on_destruction;
 
+  size_t bytes() const override { return size; }
   bool is_buffer() const { return image.type == CL_MEM_OBJECT_BUFFER; }
   std::byte* data() const { return memory->data() + offset; }
+  // Null unless it stands on the host's memory.
+  std::byte* host_data() const {
+    return memory->host_data() != nullptr ? memory->host_data() + offset : nullptr;
+  }
   void RequireHostAccess(bool reads, bool writes) const;
 };
 
@@ -34,14 +33,10 @@ struct MemoryObject : Object<MemoryObject, _cl_mem, CL_INVALID_MEM_OBJECT> {
 void RequireMemoryFlags(cl_mem_flags flags, const void* host);
 // The flags of an object over `parent`, with what it inherits. Refuses more access than the parent gives.
 cl_mem_flags InheritFlags(cl_mem_flags flags, const MemoryObject& parent);
-// Counts against the board's global memory while it lives. With `host`, those bytes are the memory.
-std::shared_ptr<Memory> Allocate(size_t size, void* host = nullptr);
-
-// Where an address lies in shared virtual memory.
-struct SharedPlace {
-  std::shared_ptr<Memory> memory;  // Null where it lies in none.
-  size_t offset = 0;
-};
-SharedPlace FindShared(const void* address);
+void RequireAllocationSize(size_t size);
+// Refuses more than the board's global memory. `coherent` is as for Allocation.
+std::shared_ptr<Allocation> Allocate(size_t size, void* coherent = nullptr);
+// Gives `object`, which has its size, the memory that CL_MEM_USE_HOST_PTR asks for.
+void PlaceOverHost(MemoryObject& object, void* host);
 
 }  // namespace kcheck::emulator::api

@@ -4,10 +4,10 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <unordered_map>
 #include <vector>
 
 #include "devices/emulator/api/call.h"
+#include "devices/emulator/host/lifetimes.h"
 
 namespace kcheck::emulator::api {
 
@@ -18,86 +18,62 @@ struct Dispatched {
   const cl_icd_dispatch* dispatch = DispatchTable();
 };
 
-// Never destroyed: programs release their objects from their own exit handlers.
-template <typename Value>
-Value& Lasting() {
-  static auto* value = new Value();
-  return *value;
-}
-
 }  // namespace kcheck::emulator::api
 
 struct _cl_platform_id : kcheck::emulator::api::Dispatched {};
 struct _cl_device_id : kcheck::emulator::api::Dispatched {};
-struct _cl_context : kcheck::emulator::api::Dispatched {};
-struct _cl_command_queue : kcheck::emulator::api::Dispatched {};
-struct _cl_event : kcheck::emulator::api::Dispatched {};
-struct _cl_mem : kcheck::emulator::api::Dispatched {};
-struct _cl_sampler : kcheck::emulator::api::Dispatched {};
-struct _cl_program : kcheck::emulator::api::Dispatched {};
-struct _cl_kernel : kcheck::emulator::api::Dispatched {};
 
 namespace kcheck::emulator::api {
 
-// An object lives while the program, another object or a command holds it. A handle of any other is refused
-// with `kInvalid`, and never followed.
-template <typename Self, typename Handle, cl_int kInvalid>
-class Object : public Handle {
- public:
-  Object() = default;
-  Object(const Object&) = delete;
-  Object& operator=(const Object&) = delete;
-  ~Object() {
-    const std::lock_guard lock(Lasting<Table>().mutex);
-    Lasting<Table>().objects.erase(this);
+constexpr const char* KindRefusedWith(cl_int code) {
+  switch (code) {
+    case CL_INVALID_CONTEXT:
+      return "context";
+    case CL_INVALID_COMMAND_QUEUE:
+      return "queue";
+    case CL_INVALID_EVENT:
+      return "event";
+    case CL_INVALID_MEM_OBJECT:
+      return "memory object";
+    case CL_INVALID_SAMPLER:
+      return "sampler";
+    case CL_INVALID_PROGRAM:
+      return "program";
+    case CL_INVALID_KERNEL:
+      return "kernel";
+    default:
+      return "object";
   }
+}
+
+// A handle of anything else is refused with `kInvalid`.
+template <typename Self, typename Handle, cl_int kInvalid>
+class Object : public CountedObject {
+ public:
+  Object() : CountedObject(KindRefusedWith(kInvalid), DispatchTable()) {}
 
   // The program holds none of it until Retain.
-  static std::shared_ptr<Self> New() {
-    auto object = std::make_shared<Self>();
-    const std::lock_guard lock(Lasting<Table>().mutex);
-    Lasting<Table>().objects[object.get()] = object;
-    return object;
+  static std::shared_ptr<Self> New() { return std::make_shared<Self>(); }
+
+  // `role` and `kernel` are for a finding.
+  static std::shared_ptr<Self> From(Handle* handle, cl_int code = kInvalid, std::string_view role = "",
+                                    std::string_view kernel = "") {
+    const Found found = Find(handle, role, kernel);
+    if (std::shared_ptr<Self> object = std::dynamic_pointer_cast<Self>(found.object)) return object;
+    throw Refusal{
+        .code = code,
+        .reason = fmt::format("{} is {} {}", role.empty() ? "a handle" : role,
+                              handle == nullptr ? "null, and so no" : "no", KindRefusedWith(kInvalid)),
+        .kernel = std::string(kernel),
+        .is_of_null = handle == nullptr,
+        .is_reported = found.was_released};
   }
 
-  static std::shared_ptr<Self> From(Handle* handle, cl_int code = kInvalid) {
-    Table& table = Lasting<Table>();
-    const std::lock_guard lock(table.mutex);
-    const auto found = table.objects.find(handle);
-    std::shared_ptr<Self> object = found == table.objects.end() ? nullptr : found->second.lock();
-    Require(object != nullptr, code);
-    return object;
-  }
-
-  Handle* handle() { return this; }
-
-  Handle* Retain() {
-    std::shared_ptr<Self> self = From(this);
-    const std::lock_guard lock(Lasting<Table>().mutex);
-    if (references_++ == 0) held_ = std::move(self);
-    return this;
-  }
-
+  Handle* handle() { return static_cast<Handle*>(Lend()); }
+  Handle* Retain() { return static_cast<Handle*>(CountedObject::Retain()); }
   void Release() {
-    std::shared_ptr<Self> last;  // Dropped after the lock.
-    const std::lock_guard lock(Lasting<Table>().mutex);
-    Require(references_ > 0, kInvalid);
-    if (--references_ == 0) last.swap(held_);
+    if (!CountedObject::Release()) throw Refusal{.code = kInvalid, .is_reported = true};
   }
-
-  cl_uint references() const {
-    const std::lock_guard lock(Lasting<Table>().mutex);
-    return references_;
-  }
-
- private:
-  struct Table {
-    std::mutex mutex;
-    std::unordered_map<const Handle*, std::weak_ptr<Self>> objects;
-  };
-
-  cl_uint references_ = 0;
-  std::shared_ptr<Self> held_;
 };
 
 // Calls the program back when its owner is destroyed, the latest first.

@@ -124,6 +124,11 @@ Info BuildInfo(const ProgramObject& program, cl_program_build_info name) {
 
 }  // namespace
 
+std::string ProgramObject::Make() const {
+  const std::lock_guard lock(mutex);
+  return Hash(options + (source ? *source : code ? code->Binary() : ""));
+}
+
 std::shared_ptr<Program> ProgramObject::Executable() const {
   const std::lock_guard lock(mutex);
   // Drivers take an executable's binary without a build.

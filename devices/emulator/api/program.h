@@ -11,6 +11,7 @@ namespace kcheck::emulator::api {
 struct ProgramObject : Object<ProgramObject, _cl_program, CL_INVALID_PROGRAM> {
   std::shared_ptr<Context> context;
   std::optional<std::string> source;
+  const uint64_t number = ++Lasting<std::atomic<uint64_t>>();  // Its address may be used again.
 
   mutable std::mutex mutex;  // Over what a build changes.
   std::shared_ptr<Program> code;
@@ -23,6 +24,7 @@ struct ProgramObject : Object<ProgramObject, _cl_program, CL_INVALID_PROGRAM> {
   std::atomic<int> kernel_count = 0;
   DestructorCallbacks on_destruction;
 
+  std::string Make() const override;
   // Refuses where it is not built.
   std::shared_ptr<Program> Executable() const;
 };

@@ -39,7 +39,7 @@ Info QueueInfo(const Queue& queue, cl_command_queue_info name) {
   }
 }
 
-Info EventInfo(const Event& event, cl_event_info name) {
+Info EventInfo(Event& event, cl_event_info name) {
   switch (name) {
     case CL_EVENT_COMMAND_QUEUE:
       return event.queue ? event.queue->handle() : nullptr;
@@ -48,13 +48,13 @@ Info EventInfo(const Event& event, cl_event_info name) {
     case CL_EVENT_COMMAND_TYPE:
       return event.type;
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-      return event.status.load();
+      return Poll(event);
     case CL_EVENT_REFERENCE_COUNT:
       return event.references();
     case KC_EVENT_NEW_FINDINGS:
-      return event.ended() ? event.new_findings : std::vector<uint64_t>();
+      return event.has_run() ? event.new_findings : std::vector<uint64_t>();
     default:
-      Require(event.ended() && name - KC_EVENT_ARGUMENT_BEFORE < event.arguments_before.size(),
+      Require(event.has_run() && name - KC_EVENT_ARGUMENT_BEFORE < event.arguments_before.size(),
               CL_INVALID_VALUE);
       return event.arguments_before[name - KC_EVENT_ARGUMENT_BEFORE];
   }
@@ -92,8 +92,12 @@ cl_int clRetainCommandQueue(cl_command_queue queue) {
   return Call([&] { Queue::From(queue)->Retain(); });
 }
 
-cl_int clReleaseCommandQueue(cl_command_queue queue) {
-  return Call([&] { Queue::From(queue)->Release(); });
+cl_int clReleaseCommandQueue(cl_command_queue handle) {
+  return Call([&] {
+    const auto queue = Queue::From(handle);
+    Flush(*queue);
+    queue->Release();
+  });
 }
 
 cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t room, void* value,
@@ -102,11 +106,11 @@ cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name,
 }
 
 cl_int clFlush(cl_command_queue queue) {
-  return Call([&] { Queue::From(queue); });
+  return Call([&] { Flush(*Queue::From(queue)); });
 }
 
 cl_int clFinish(cl_command_queue queue) {
-  return Call([&] { Finish(*Queue::From(queue)); });
+  return Call([&] { Command(queue, CL_COMMAND_MARKER, 0, nullptr, nullptr).Submit({}, CL_TRUE); });
 }
 
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint count, const cl_event* needs,
@@ -120,14 +124,17 @@ cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint count, const
 }
 
 cl_int clEnqueueMarker(cl_command_queue queue, cl_event* event) {
+  const ApiCall call;
   return event == nullptr ? CL_INVALID_VALUE : clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
 }
 
 cl_int clEnqueueBarrier(cl_command_queue queue) {
+  const ApiCall call;
   return clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr);
 }
 
 cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event* events) {
+  const ApiCall call;
   if (count == 0 || events == nullptr) return CL_INVALID_VALUE;
   const cl_int code = clEnqueueBarrierWithWaitList(queue, count, events, nullptr);
   return code == CL_INVALID_EVENT_WAIT_LIST ? CL_INVALID_EVENT : code;
@@ -144,8 +151,9 @@ cl_event clCreateUserEvent(cl_context context, cl_int* code) {
 cl_int clSetUserEventStatus(cl_event handle, cl_int status) {
   return Call([&] {
     const auto event = Event::From(handle);
-    Require(event->queue == nullptr, CL_INVALID_EVENT);
-    Require(status <= CL_COMPLETE, CL_INVALID_VALUE);
+    Require(event->queue == nullptr, CL_INVALID_EVENT, "it is a command's event, and no user event");
+    Require(status <= CL_COMPLETE, CL_INVALID_VALUE, "the status {} is neither CL_COMPLETE nor an error",
+            status);
     EndUserEvent(event, status);
   });
 }
@@ -154,17 +162,17 @@ cl_int clSetEventCallback(cl_event handle, cl_int status, Event::Callback callba
   return Call([&] {
     const auto event = Event::From(handle);
     Require(callback != nullptr && status >= CL_COMPLETE && status <= CL_SUBMITTED, CL_INVALID_VALUE);
-    Listen(*event, {status, callback, user});
+    Listen(event, {status, callback, user, ApiCall::Site()});
   });
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event* handles) {
   return Call([&] {
-    Require(count > 0 && handles != nullptr, CL_INVALID_VALUE);
+    Require(count > 0 && handles != nullptr, CL_INVALID_VALUE, "the list is empty");
     std::vector<std::shared_ptr<Event>> events;
     for (cl_uint i = 0; i < count; ++i) {
       events.push_back(Event::From(handles[i]));
-      Require(events[i]->context == events[0]->context, CL_INVALID_CONTEXT);
+      Require(events[i]->context == events[0]->context, CL_INVALID_CONTEXT, "the events are of two contexts");
     }
     WaitFor(events);
   });
@@ -186,15 +194,25 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t r
                                size_t* size) {
   return Call([&] {
     const auto event = Event::From(handle);
-    Require(event->queue && (event->queue->flags & CL_QUEUE_PROFILING_ENABLE) != 0 &&
-                event->status == CL_COMPLETE,
+    Require(event->queue && (event->queue->flags & CL_QUEUE_PROFILING_ENABLE) != 0 && event->outcome >= 0,
             CL_PROFILING_INFO_NOT_AVAILABLE);
+    if (event->order->site != nullptr && ApiCall::IsChecked() && !event->order->awaited()) {
+      ReportHostFault(
+          {.summary = "clGetEventProfilingInfo asks for the times of a command that was not waited for",
+           .calls = {{ApiCall::Site(), "it returned CL_PROFILING_INFO_NOT_AVAILABLE"},
+                     {event->order->site, event->order->Name() + " is that command"}}});
+      Poll(*event);  // So a program that asks until it gets them goes on.
+      throw Refusal{CL_PROFILING_INFO_NOT_AVAILABLE};
+    }
+    Require(event->has_run(), CL_PROFILING_INFO_NOT_AVAILABLE);
     Require(name >= CL_PROFILING_COMMAND_QUEUED && name <= CL_PROFILING_COMMAND_COMPLETE, CL_INVALID_VALUE);
     const size_t index =
         std::min<cl_profiling_info>(name, CL_PROFILING_COMMAND_END) - CL_PROFILING_COMMAND_QUEUED;
     Info(event->times[index]).Give(room, value, size);
   });
 }
+
+void clOwnCallsKCHECK(cl_bool begin) { ApiCall::SetRecorders(begin != CL_FALSE); }
 
 }  // extern "C"
 

@@ -1,14 +1,26 @@
-// Coarse-grained shared virtual memory: buffers that are known by their address.
-#include "devices/emulator/api/boxes.h"
+#include "devices/emulator/api/shared_memory.h"
+
+#include <deque>
+
+#include "devices/emulator/api/maps.h"
 #include "devices/emulator/api/platform.h"
-#include "devices/emulator/api/queue.h"
+#include "devices/emulator/host/report.h"
 
 namespace kcheck::emulator::api {
 namespace {
 
-struct SharedAllocations {
-  std::mutex mutex;
-  std::map<const void*, std::shared_ptr<Memory>> by_start;
+// Freed allocations keep their addresses to themselves for so long.
+constexpr size_t kMostKeptFreed = 256;
+
+struct SharedRange {
+  std::shared_ptr<SharedMemory> shared;
+  size_t size = 0;
+  std::shared_ptr<Pages> pages;  // The host's side.
+};
+
+struct SharedRanges {
+  std::map<const std::byte*, SharedRange> by_start;
+  std::deque<const std::byte*> freed;
 };
 
 Command SharedCommand(cl_command_queue queue, cl_command_type type, cl_uint count, const cl_event* needs,
@@ -18,18 +30,78 @@ Command SharedCommand(cl_command_queue queue, cl_command_type type, cl_uint coun
   return command;
 }
 
-Box HostRange(const void* start, size_t size) { return HostBox(start, kOrigin.data(), {size, 1, 1}, 0, 0); }
+// The device's side where the range lies in shared virtual memory.
+Box SharedOrHostRange(const void* start, size_t size) {
+  Box box = HostBox(start, kOrigin.data(), {size, 1, 1}, 0, 0);
+  const auto [shared, offset] = FindShared(start);
+  if (!shared) return box;
+  box.memory = MemoryOf(*shared, "the pointer");
+  Require(size <= box.memory->size() - offset, CL_INVALID_VALUE,
+          "it reaches to byte {} of an allocation of {}", offset + size, box.memory->size());
+  box.start = box.memory->data() + offset;
+  return box;
+}
+
+Box SharedRangeAt(const void* start, size_t size) {
+  Box box = SharedOrHostRange(start, size);
+  Require(box.memory != nullptr, CL_INVALID_VALUE, "the pointer is not from clSVMAlloc");
+  return box;
+}
+
+// `command` is null for clSVMFree, which waits for nothing.
+void FreeShared(const void* start, const CallSite* site, const CommandOrder* command) {
+  const HostLock lock;
+  auto& [ranges, freed] = Lasting<SharedRanges>();
+  const auto found = ranges.find(static_cast<const std::byte*>(start));
+  if (found == ranges.end()) {
+    if (start != nullptr)
+      ReportHostFault({.summary = "a pointer that is not from clSVMAlloc is freed",
+                       .calls = {{site, "it is freed here"}}});
+    return;
+  }
+  SharedMemory& shared = *found->second.shared;
+  HostFault fault{.cause = Cause::kUseAfterRelease, .calls = {{site, "it is freed here"}}};
+  if (!shared.memory) {
+    fault.summary = "shared virtual memory is freed twice";
+    fault.calls.push_back({shared.freed, "it was freed here"});
+    return ReportHostFault(fault);
+  }
+  if (const CommandAccess* user = shared.memory->AnyNotBefore(command)) {
+    fault.summary = "shared virtual memory is freed before its commands have ended";
+    fault.calls.push_back({user->command->site, user->Describe()});
+    ReportHostFault(fault);
+  }
+  shared = {.freed = site};
+  found->second.pages->Discard();
+  freed.push_back(found->first);
+  if (freed.size() <= kMostKeptFreed) return;
+  ranges.erase(freed.front());
+  freed.pop_front();
+}
 
 }  // namespace
 
 SharedPlace FindShared(const void* address) {
-  auto& shared = Lasting<SharedAllocations>();
-  const std::lock_guard lock(shared.mutex);
-  const auto after = shared.by_start.upper_bound(address);
-  if (after == shared.by_start.begin()) return {};
-  const std::shared_ptr<Memory>& memory = std::prev(after)->second;
-  const size_t offset = static_cast<const std::byte*>(address) - memory->data();
-  return offset <= memory->size() ? SharedPlace{memory, offset} : SharedPlace{};
+  const HostLock lock;
+  const auto& ranges = Lasting<SharedRanges>().by_start;
+  const auto after = ranges.upper_bound(static_cast<const std::byte*>(address));
+  if (after == ranges.begin()) return {};
+  const auto& [start, range] = *std::prev(after);
+  const size_t offset = static_cast<const std::byte*>(address) - start;
+  return offset <= range.size ? SharedPlace{range.shared, offset} : SharedPlace{};
+}
+
+std::shared_ptr<Allocation> MemoryOf(const SharedMemory& shared, std::string_view role,
+                                     std::string_view kernel) {
+  const CallSite* site = ApiCall::Site();
+  const HostLock lock;
+  if (shared.memory) return shared.memory;
+  ReportHostFault(
+      {.cause = Cause::kUseAfterRelease,
+       .summary = fmt::format("{} is shared virtual memory that was freed", role),
+       .calls = {{site, fmt::format("{} uses it", ApiCall::Function())}, {shared.freed, "it was freed here"}},
+       .kernel = std::string(kernel)});
+  throw Refusal{.code = CL_INVALID_VALUE, .is_reported = true};
 }
 
 extern "C" {
@@ -39,19 +111,22 @@ void* clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
     Context::From(context);
     RequireVersion(200);
     RequireMemoryFlags(flags, nullptr);
-    Require(size > 0 && size <= Board::Get().Limit(&Profile::max_mem_alloc_size), CL_INVALID_BUFFER_SIZE);
-    Require((alignment & (alignment - 1)) == 0 && alignment <= 4096, CL_INVALID_VALUE);
-    const std::shared_ptr<Memory> memory = Allocate(size);
-    memory->Share();
-    const std::lock_guard lock(Lasting<SharedAllocations>().mutex);
-    Lasting<SharedAllocations>().by_start[memory->data()] = memory;
-    return memory->data();
+    RequireAllocationSize(size);
+    Require((alignment & (alignment - 1)) == 0 && alignment <= 4096, CL_INVALID_VALUE,
+            "the alignment {} is no power of two up to 4,096", alignment);
+    const auto pages = std::make_shared<Pages>(size);
+    const bool is_coherent = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
+    const auto shared = std::make_shared<SharedMemory>(
+        SharedMemory{Allocate(size, is_coherent ? pages->data() : nullptr), flags});
+    shared->memory->StandOn(pages);
+    const HostLock lock;
+    Lasting<SharedRanges>().by_start[pages->data()] = {shared, size, pages};
+    return pages->data();
   });
 }
 
 void clSVMFree(cl_context /*context*/, void* start) {
-  const std::lock_guard lock(Lasting<SharedAllocations>().mutex);
-  Lasting<SharedAllocations>().by_start.erase(start);
+  Call([&] { FreeShared(start, ApiCall::Site(), nullptr); });
 }
 
 cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint start_count, void** starts,
@@ -60,10 +135,16 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint start_count, void** star
   return Call([&] {
     Command command = SharedCommand(queue, CL_COMMAND_SVM_FREE, count, needs, event);
     Require((start_count == 0) == (starts == nullptr), CL_INVALID_VALUE);
-    command.Submit([=, list = std::vector<void*>(starts, starts + start_count)]() mutable {
-      if (free_them != nullptr) return free_them(queue, start_count, list.data(), user);
-      for (void* start : list) clSVMFree(nullptr, start);
-    });
+    command.Submit(
+        [=, list = std::vector<void*>(starts, starts + start_count), order = command.order()]() mutable {
+          if (free_them == nullptr) {
+            for (void* start : list) FreeShared(start, order->site, order.get());
+            return;
+          }
+          // The program's function runs in the queue's order.
+          NoteAwaited(order->clock);
+          free_them(queue, start_count, list.data(), user);
+        });
   });
 }
 
@@ -72,9 +153,10 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void* to, co
   return Call([&] {
     Command command = SharedCommand(queue, CL_COMMAND_SVM_MEMCPY, count, needs, event);
     if (size == 0) return command.Submit({}, blocking);
-    const Box source = HostRange(from, size), target = HostRange(to, size);
-    Require(source.start + size <= target.start || target.start + size <= source.start, CL_MEM_COPY_OVERLAP);
-    command.Submit([=] { CopyBox(source, target); }, blocking);
+    const Box source = SharedOrHostRange(from, size), target = SharedOrHostRange(to, size);
+    Require(!Overlap(source, target), CL_MEM_COPY_OVERLAP);
+    command.Submit([=, order = command.order()] { CopyBox(source, target, order, blocking != CL_FALSE); },
+                   blocking);
   });
 }
 
@@ -82,12 +164,12 @@ cl_int clEnqueueSVMMemFill(cl_command_queue queue, void* start, const void* patt
                            size_t size, cl_uint count, const cl_event* needs, cl_event* event) {
   return Call([&] {
     Command command = SharedCommand(queue, CL_COMMAND_SVM_MEMFILL, count, needs, event);
-    Require(IsPattern(pattern, pattern_size) && size % pattern_size == 0, CL_INVALID_VALUE);
+    RequirePattern(pattern, pattern_size, reinterpret_cast<uintptr_t>(start), size);
     if (size == 0) return command.Submit({});
-    command.Submit(
-        [box = HostRange(start, size), bytes = std::string(static_cast<const char*>(pattern), pattern_size)] {
-          FillBox(box, bytes);
-        });
+    command.Submit([box = SharedOrHostRange(start, size), order = command.order(),
+                    bytes = std::string(static_cast<const char*>(pattern), pattern_size)] {
+      FillBox(box, bytes, order);
+    });
   });
 }
 
@@ -95,8 +177,7 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
                        cl_uint count, const cl_event* needs, cl_event* event) {
   return Call([&] {
     Command command = SharedCommand(queue, CL_COMMAND_SVM_MAP, count, needs, event);
-    Require(start != nullptr && size > 0 && flags <= CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE);
-    command.Submit({}, blocking);
+    Map(command, SharedRangeAt(start, size), flags, blocking);
   });
 }
 
@@ -104,8 +185,7 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void* start, cl_uint count, con
                          cl_event* event) {
   return Call([&] {
     Command command = SharedCommand(queue, CL_COMMAND_SVM_UNMAP, count, needs, event);
-    Require(start != nullptr, CL_INVALID_VALUE);
-    command.Submit({});
+    Unmap(command, SharedRangeAt(start, 1), start);
   });
 }
 

@@ -1,10 +1,22 @@
 // The commands that read, write, copy, fill and map buffers and images.
-#include "devices/emulator/api/boxes.h"
-#include "devices/emulator/api/queue.h"
+#include "devices/emulator/api/maps.h"
+#include "devices/emulator/api/platform.h"
 #include "devices/emulator/builtins/pixels.h"
+#include "devices/emulator/host/report.h"
 
 namespace kcheck::emulator::api {
 namespace {
+
+void RequireWholeRows(const Box& box) {
+  Require(box.slice_pitch % box.row_pitch == 0, CL_INVALID_VALUE,
+          "the slice pitch {} is no multiple of the row pitch {}", box.slice_pitch, box.row_pitch);
+}
+
+Box HostRectangle(const void* host, const size_t* origin, const Box& like, size_t row, size_t slice) {
+  Box box = HostBox(host, origin, like.extent, row, slice);
+  RequireWholeRows(box);
+  return box;
+}
 
 class Transfer : public Command {
  public:
@@ -16,7 +28,16 @@ class Transfer : public Command {
   Box Rectangle(cl_mem buffer, const size_t* origin, const size_t* region, size_t row, size_t slice) const {
     auto object = Own<MemoryObject>(buffer);
     Require(region != nullptr, CL_INVALID_VALUE);
-    return BufferBox(std::move(object), origin, {region[0], region[1], region[2]}, row, slice);
+    Box box = BufferBox(std::move(object), origin, {region[0], region[1], region[2]}, row, slice);
+    RequireWholeRows(box);
+    return box;
+  }
+  // OpenCL 3.0 allows a transfer of no bytes, and a fill of none was always allowed.
+  bool IsEmpty(cl_mem buffer, size_t offset, size_t size, int since = 300) const {
+    if (size != 0 || Board::Get().version() < since) return false;
+    const size_t most = Own<MemoryObject>(buffer)->size;
+    Require(offset <= most, CL_INVALID_VALUE, "it starts at byte {} of a buffer of {}", offset, most);
+    return true;
   }
   Box Pixels(cl_mem image, const size_t* origin, const size_t* region) const {
     return ImageBox(Own<MemoryObject>(image), origin, region);
@@ -29,27 +50,12 @@ class Transfer : public Command {
   void Copy(const Box& from, const Box& to, cl_bool blocking = CL_FALSE) {
     if (!to.object) from.object->RequireHostAccess(true, false);
     if (!from.object) to.object->RequireHostAccess(false, true);
-    Require(!from.object || !to.object || !Overlap(from, to), CL_MEM_COPY_OVERLAP);
-    Submit([from, to] { CopyBox(from, to); }, blocking);
+    Require(!Overlap(from, to), CL_MEM_COPY_OVERLAP, "its source and its target overlap");
+    Submit([=, command = order()] { CopyBox(from, to, command, blocking != CL_FALSE); }, blocking);
   }
 
   void Fill(const Box& box, std::string pattern) {
-    Submit([box, pattern = std::move(pattern)] { FillBox(box, pattern); });
-  }
-
-  // The host gets the memory itself. What it writes there cannot be seen, so it all counts as set.
-  void* Map(const Box& box, cl_map_flags flags, cl_bool blocking) {
-    Require(flags <= CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE);
-    box.object->RequireHostAccess((flags & CL_MAP_READ) != 0, flags > CL_MAP_READ);
-    Submit(
-        [=] {
-          if (flags != CL_MAP_WRITE_INVALIDATE_REGION) ReportUnsetIn(box);
-          if (flags != CL_MAP_READ) MarkBoxSet(box);
-        },
-        blocking);
-    const std::lock_guard lock(box.object->mutex);
-    box.object->mappings.insert(box.start);
-    return box.start;
+    Submit([box, pattern = std::move(pattern), command = order()] { FillBox(box, pattern, command); });
   }
 };
 
@@ -62,9 +68,13 @@ bool HasSlices(const ImageLayout& image) {
          image.type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
 }
 
-// Drivers ignore the slice pitch of an image that has no slices.
 Box HostPixels(const Box& pixels, const void* host, size_t row_pitch, size_t slice_pitch) {
-  return HostLike(pixels, host, row_pitch, HasSlices(pixels.object->image) ? slice_pitch : 0);
+  const bool sliced = HasSlices(pixels.object->image);
+  // Most drivers ignore it.
+  if (!sliced && slice_pitch != 0)
+    ReportMisusedCall(fmt::format("{} gives a slice pitch for an image without slices", ApiCall::Function()),
+                      Status::kRisk);
+  return HostLike(pixels, host, row_pitch, sliced ? slice_pitch : 0);
 }
 
 }  // namespace
@@ -75,6 +85,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
                            size_t size, void* host, cl_uint count, const cl_event* needs, cl_event* event) {
   return Call([&] {
     Transfer transfer(queue, CL_COMMAND_READ_BUFFER, count, needs, event);
+    if (transfer.IsEmpty(buffer, offset, size)) return transfer.Submit({}, blocking);
     const Box box = transfer.Range(buffer, offset, size);
     transfer.Copy(box, HostLike(box, host), blocking);
   });
@@ -85,6 +96,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
                             cl_event* event) {
   return Call([&] {
     Transfer transfer(queue, CL_COMMAND_WRITE_BUFFER, count, needs, event);
+    if (transfer.IsEmpty(buffer, offset, size)) return transfer.Submit({}, blocking);
     const Box box = transfer.Range(buffer, offset, size);
     transfer.Copy(HostLike(box, host), box, blocking);
   });
@@ -95,6 +107,8 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
                            cl_event* event) {
   return Call([&] {
     Transfer transfer(queue, CL_COMMAND_COPY_BUFFER, count, needs, event);
+    if (transfer.IsEmpty(from, from_offset, size) && transfer.IsEmpty(to, to_offset, size))
+      return transfer.Submit({});
     transfer.Copy(transfer.Range(from, from_offset, size), transfer.Range(to, to_offset, size));
   });
 }
@@ -106,7 +120,7 @@ cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool bl
   return Call([&] {
     Transfer transfer(queue, CL_COMMAND_READ_BUFFER_RECT, count, needs, event);
     const Box box = transfer.Rectangle(buffer, origin, region, row, slice);
-    transfer.Copy(box, HostBox(host, host_origin, box.extent, host_row, host_slice), blocking);
+    transfer.Copy(box, HostRectangle(host, host_origin, box, host_row, host_slice), blocking);
   });
 }
 
@@ -117,7 +131,7 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool b
   return Call([&] {
     Transfer transfer(queue, CL_COMMAND_WRITE_BUFFER_RECT, count, needs, event);
     const Box box = transfer.Rectangle(buffer, origin, region, row, slice);
-    transfer.Copy(HostBox(host, host_origin, box.extent, host_row, host_slice), box, blocking);
+    transfer.Copy(HostRectangle(host, host_origin, box, host_row, host_slice), box, blocking);
   });
 }
 
@@ -127,8 +141,11 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to, c
                                const cl_event* needs, cl_event* event) {
   return Call([&] {
     Transfer transfer(queue, CL_COMMAND_COPY_BUFFER_RECT, count, needs, event);
-    transfer.Copy(transfer.Rectangle(from, from_origin, region, from_row, from_slice),
-                  transfer.Rectangle(to, to_origin, region, to_row, to_slice));
+    const Box source = transfer.Rectangle(from, from_origin, region, from_row, from_slice);
+    const Box target = transfer.Rectangle(to, to_origin, region, to_row, to_slice);
+    Require(from != to || (source.row_pitch == target.row_pitch && source.slice_pitch == target.slice_pitch),
+            CL_INVALID_VALUE, "a copy within one buffer has two different pitches");
+    transfer.Copy(source, target);
   });
 }
 
@@ -138,9 +155,8 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pa
   return Call([&] {
     Transfer transfer(queue, CL_COMMAND_FILL_BUFFER, count, needs, event);
     transfer.Own<MemoryObject>(buffer);
-    Require(IsPattern(pattern, pattern_size) && offset % pattern_size == 0 && size % pattern_size == 0,
-            CL_INVALID_VALUE);
-    if (size == 0) return transfer.Submit({});
+    RequirePattern(pattern, pattern_size, offset, size);
+    if (transfer.IsEmpty(buffer, offset, size, /*since=*/0)) return transfer.Submit({});
     transfer.Fill(transfer.Range(buffer, offset, size), {static_cast<const char*>(pattern), pattern_size});
   });
 }
@@ -172,7 +188,8 @@ cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem from, cl_mem to, const 
     Transfer transfer(queue, CL_COMMAND_COPY_IMAGE, count, needs, event);
     Box source = transfer.Pixels(from, from_origin, region), target = transfer.Pixels(to, to_origin, region);
     const ImageLayout &a = source.object->image, &b = target.object->image;
-    Require(a.channel_order == b.channel_order && a.channel_type == b.channel_type, CL_IMAGE_FORMAT_MISMATCH);
+    Require(a.channel_order == b.channel_order && a.channel_type == b.channel_type, CL_IMAGE_FORMAT_MISMATCH,
+            "the two images have different formats");
     transfer.Copy(source, target);
   });
 }
@@ -216,7 +233,7 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
                          cl_int* code) {
   return Create(code, [&] {
     Transfer transfer(queue, CL_COMMAND_MAP_BUFFER, count, needs, event);
-    return transfer.Map(transfer.Range(buffer, offset, size), flags, blocking);
+    return static_cast<void*>(Map(transfer, transfer.Range(buffer, offset, size), flags, blocking).start);
   });
 }
 
@@ -227,10 +244,12 @@ void* clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, 
     Transfer transfer(queue, CL_COMMAND_MAP_IMAGE, count, needs, event);
     const Box box = transfer.Pixels(image, origin, region);
     const bool sliced = HasSlices(box.object->image);
-    Require(row != nullptr && (slice != nullptr || !sliced), CL_INVALID_VALUE);
-    *row = box.row_pitch;
-    if (slice != nullptr) *slice = sliced ? box.slice_pitch : 0;
-    return transfer.Map(box, flags, blocking);
+    Require(row != nullptr && (slice != nullptr || !sliced), CL_INVALID_VALUE,
+            "it has nowhere to put a pitch");
+    const Rows host = Map(transfer, box, flags, blocking);
+    *row = host.row_pitch;
+    if (slice != nullptr) *slice = sliced ? host.slice_pitch : 0;
+    return static_cast<void*>(host.start);
   });
 }
 
@@ -239,11 +258,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void* mapp
   return Call([&] {
     Command command(queue, CL_COMMAND_UNMAP_MEM_OBJECT, count, needs, event);
     const auto object = command.Own<MemoryObject>(handle);
-    {
-      const std::lock_guard lock(object->mutex);
-      Require(!object->mappings.extract(mapped).empty(), CL_INVALID_VALUE);
-    }
-    command.Submit([object] {});
+    Unmap(command, {{}, object->memory, object}, mapped);
   });
 }
 

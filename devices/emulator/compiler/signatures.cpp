@@ -54,6 +54,7 @@ Parameter ParameterOf(const llvm::Argument& argument) {
                       .size = kernel.getDataLayout().getTypeAllocSize(type),
                       .name = text("kernel_arg_name"),
                       .type_name = text("kernel_arg_type"),
+                      .base_type_name = text("kernel_arg_base_type"),
                       .type_qualifiers = text("kernel_arg_type_qual"),
                       .access = text("kernel_arg_access_qual")};
   if (type->isPointerTy()) {

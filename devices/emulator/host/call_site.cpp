@@ -1,48 +1,34 @@
 #include "devices/emulator/host/call_site.h"
 
-#include <dlfcn.h>
 #include <execinfo.h>
-#include <link.h>
-#include <llvm/DebugInfo/Symbolize/Symbolize.h>
+#include <fmt/core.h>
 
-#include <mutex>
+#include <algorithm>
+#include <map>
+#include <unordered_map>
 
 #include "core/error.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "devices/emulator/host/lasting.h"
+#include "devices/emulator/host/python_stack.h"
+#include "devices/emulator/host/report.h"
+#include "devices/emulator/host/symbols.h"
 
 namespace kcheck::emulator {
 namespace {
 
-struct Symbols {
+constexpr size_t kMostNativeFrames = 48;
+
+struct CallSites {
   std::mutex mutex;
-  llvm::symbolize::LLVMSymbolizer reader;
+  std::unordered_map<std::string, CallSite> by_stack;
+  std::unordered_map<std::string, bool> is_foreign_call;
+  std::map<const CallSite*, Enqueuer> described;
 };
 
-// Between the program and this file lie the loader, the recorder and the rest of the emulator.
-bool IsBelowProgram(const Path& module) {
-  const std::string name = module.filename();
-  return name.starts_with("libkcheck-") || name.starts_with("libOpenCL") || name.starts_with("wrapper-") ||
-         name == "driver.so" || module.parent_path().filename().string().starts_with("library-");
-}
-
-std::string KnownOrEmpty(const std::string& text) { return text == llvm::DILineInfo::BadString ? "" : text; }
-
-// Several where calls were inlined.
-void AddFrames(const Path& module, uint64_t offset, std::vector<StackFrame>& stack) {
-  static auto* const kSymbols = new Symbols;
-  const std::lock_guard lock(kSymbols->mutex);
-  const llvm::DIInliningInfo calls =
-      llvm::expectedToOptional(kSymbols->reader.symbolizeInlinedCode(module.string(), {offset}))
-          .value_or(llvm::DIInliningInfo());
-  for (uint32_t i = 0; i < std::max(calls.getNumberOfFrames(), 1U); ++i) {
-    const llvm::DILineInfo call = i < calls.getNumberOfFrames() ? calls.getFrame(i) : llvm::DILineInfo();
-    stack.push_back({.function = KnownOrEmpty(call.FunctionName),
-                     .file = call.Line > 0 ? Path(call.FileName).lexically_normal().string() : "",
-                     .line = static_cast<int>(call.Line),
-                     .module = module.filename()});
-  }
-}
+thread_local ApiCall* innermost_call = nullptr;
+thread_local bool calls_are_recorders = false;
 
 std::string CommandLine() {
   const std::string all = Guarded([] { return ReadFile("/proc/self/cmdline", kMaxTextFileBytes); },
@@ -53,36 +39,72 @@ std::string CommandLine() {
   return Excerpt(ShellLine(words), 4096);
 }
 
+// Looks it up, or makes it without the lock.
+template <typename Map, typename Make>
+const auto& Remembered(Map& map, const typename Map::key_type& key, Make make) {
+  std::unique_lock lock(Lasting<CallSites>().mutex);
+  if (const auto known = map.find(key); known != map.end()) return known->second;
+  lock.unlock();
+  auto made = make();
+  lock.lock();
+  return map.try_emplace(key, std::move(made)).first->second;
+}
+
 }  // namespace
 
-CallSite CallSite::Here() {
+const CallSite& CallSite::Here(std::string_view function) {
+  auto& sites = Lasting<CallSites>();
   CallSite site;
-  site.depth_ = backtrace(site.returns_.data(), static_cast<int>(site.returns_.size()));
+  site.function_ = function;
+  site.returns_.resize(kMostNativeFrames);
+  site.returns_.resize(backtrace(site.returns_.data(), kMostNativeFrames));
+  std::string key(reinterpret_cast<const char*>(site.returns_.data()), site.returns_.size() * sizeof(void*));
+  // ctypes and cffi call straight from Python, so no library lies between.
+  site.python_ = PythonStack([&] {
+    return Remembered(sites.is_foreign_call, key,
+                      [&] { return Contains(CallingModule(site.returns_), "ffi"); });
+  });
+  for (const StackFrame& frame : site.python_) key += fmt::format("{}:{}", frame.file, frame.line);
   if (const char* test = std::getenv("PYTEST_CURRENT_TEST")) site.pytest_ = test;
-  return site;
+  return Remembered(sites.by_stack, key.append(function).append(site.pytest_), [&] { return site; });
 }
 
 Enqueuer CallSite::Describe() const {
-  if (depth_ == 0) return {};
-  // pytest adds the phase, as in "test_a.py::test_b (call)".
-  Enqueuer enqueuer{.process = CommandLine(), .pytest = pytest_.substr(0, pytest_.rfind(" ("))};
-  std::vector<std::pair<Path, uint64_t>> calls;
-  for (int i = 0; i < depth_; ++i) {
-    Dl_info symbol{};
-    link_map* object = nullptr;
-    if (dladdr1(returns_[i], &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0) continue;
-    std::error_code ignored;
-    const Path module = *object->l_name != '\0' ? Path(object->l_name)
-                                                : std::filesystem::read_symlink("/proc/self/exe", ignored);
-    // A return address belongs to the instruction after the call.
-    calls.emplace_back(module, reinterpret_cast<uintptr_t>(returns_[i]) - object->l_addr - 1);
-  }
-  const auto is_below = [](const auto& call) { return IsBelowProgram(call.first); };
-  // A sanitizer's own backtrace() comes first.
-  auto call = std::find_if_not(std::ranges::find_if(calls, is_below), calls.end(), is_below);
-  for (; call != calls.end() && (enqueuer.stack.empty() || enqueuer.stack.back().function != "main"); ++call)
-    AddFrames(call->first, call->second, enqueuer.stack);
-  return enqueuer;
+  return Remembered(Lasting<CallSites>().described, this, [&] {
+    // Python's frames stand for the interpreter's.
+    const auto end = python_.empty() ? returns_.end() : std::ranges::find_if(returns_, IsInPython);
+    // pytest adds the phase, as in "test_a.py::test_b (call)".
+    Enqueuer enqueuer{.stack = NativeStack({returns_.begin(), end}),
+                      .process = CommandLine(),
+                      .pytest = pytest_.substr(0, pytest_.rfind(" ("))};
+    enqueuer.stack.insert(enqueuer.stack.end(), python_.begin(), python_.end());
+    return enqueuer;
+  });
 }
+
+ApiCall::ApiCall(const char* function)
+    : outer_(std::exchange(innermost_call, this)),
+      function_(outer_ != nullptr ? outer_->function_ : function) {}
+
+ApiCall::~ApiCall() {
+  innermost_call = outer_;
+  if (outer_ != nullptr) outer_->was_refused_ |= was_refused_;
+}
+
+bool ApiCall::IsFirstRefusal() { return !std::exchange(innermost_call->was_refused_, true); }
+
+const CallSite* ApiCall::Site() {
+  if (innermost_call == nullptr || !IsChecked()) return nullptr;
+  if (innermost_call->site_ == nullptr) innermost_call->site_ = &CallSite::Here(Function());
+  return innermost_call->site_;
+}
+
+std::string_view ApiCall::Function() { return innermost_call != nullptr ? innermost_call->function_ : ""; }
+
+bool ApiCall::IsChecked() { return !calls_are_recorders && ChecksHost(); }
+
+bool ApiCall::IsRecorders() { return calls_are_recorders; }
+
+void ApiCall::SetRecorders(bool are) { calls_are_recorders = are; }
 
 }  // namespace kcheck::emulator

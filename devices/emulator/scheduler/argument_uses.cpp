@@ -1,7 +1,5 @@
 #include "devices/emulator/scheduler/argument_uses.h"
 
-#include <numeric>
-
 namespace kcheck::emulator {
 
 std::vector<ArgumentUse> RoomForTouches(std::span<const Argument> arguments) {
@@ -33,8 +31,7 @@ std::vector<ArgumentUse> UsesOf(const KernelPlan& plan, std::span<const Argument
       use.read = {argument.offset, argument.offset + argument.size};
       if (region.written) use.written = use.read;
     }
-    if (is_buffer && region.element_bytes != 0)
-      use.alignment = std::gcd<uint64_t>(region.element_bytes, region.granule);
+    if (is_buffer && region.element_bytes != 0) use.alignment = region.element_bytes;
   }
   return touches;
 }

@@ -1,4 +1,4 @@
-#include "devices/emulator/api/report.h"
+#include "devices/emulator/host/report.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -12,13 +12,12 @@
 
 #include "core/descriptor.h"
 #include "core/emulator_folder.h"
-#include "core/emulator_report.h"
 #include "core/error.h"
 #include "core/portable/emulator_link.h"
 #include "core/text.h"
-#include "devices/emulator/api/object.h"
+#include "devices/emulator/host/lasting.h"
 
-namespace kcheck::emulator::api {
+namespace kcheck::emulator {
 namespace {
 
 struct Told {
@@ -61,17 +60,6 @@ void Tell(const std::string& lines, const std::string& text) {
   std::fputs(("kcheck: " + Printable(text) + "\n").c_str(), stderr);
 }
 
-// Among the last things that a process does, so that the program's own exit handlers have run.
-[[gnu::destructor]] void ExitWithCode() {
-  if (teller != getpid() || !FolderOfKcheck().empty()) return;
-  const std::string wanted(Trim(Variable(KC_EMULATOR_EXIT_CODE)));
-  if (wanted.empty() || wanted == "0") return;
-  // Whatever else it says, it asks for a failure.
-  const int code = std::atoi(wanted.c_str());
-  std::fflush(nullptr);
-  _exit(code > 0 && code < 256 ? code : 1);
-}
-
 void TellSources(const std::map<std::string, std::string_view>& sources) {
   const std::lock_guard lock(Lasting<Told>().mutex);
   for (const auto& [hash, text] : sources) {
@@ -95,7 +83,7 @@ std::vector<uint64_t> TellFindings(const std::vector<Finding>& findings, const L
     const Addition added = AddFinding(finding, told.findings);
     Finding& kept = told.findings[added.index];
     if (added.is_new) {
-      kept.host = origin.call.Describe();
+      if (origin.call != nullptr) kept.host = origin.call->Describe();
       told.slots.push_back(tally != nullptr ? ++std::atomic_ref(tally->last_slot) : 0);
       if (tally != nullptr) new_slots.push_back(told.slots.back());
     }
@@ -123,11 +111,15 @@ void RequireWayToReport() {
     throw InputError("cannot write to " + FolderOfKcheck());
 }
 
+bool ChecksHost() {
+  // The worker asks for the report instead.
+  static const bool kIsRead = ReportPath() != "/dev/null";
+  return kIsRead;
+}
+
 LaunchOrigin NextLaunch() {
   static std::atomic<int64_t> launches = 0;
-  // kcheck's worker asks for the report instead, and its stack is not the user's.
-  static const bool kIsRead = ReportPath() != "/dev/null";
-  return {++launches, kIsRead ? CallSite::Here() : CallSite()};
+  return {++launches, ApiCall::Site()};
 }
 
 void BeginLaunch() {
@@ -143,15 +135,42 @@ std::vector<uint64_t> ReportLaunch(const LaunchResult& result, const LaunchOrigi
   return new_slots;
 }
 
+void ReportHostFault(const HostFault& fault) {
+  if (fault.calls[0].site == nullptr) return;
+  Finding finding{.cause = fault.cause,
+                  .kernel = fault.kernel,
+                  .summary = fault.summary,
+                  .status = fault.status,
+                  .details = fault.details};
+  for (const auto& [site, what] : fault.calls) {
+    if (site != nullptr) finding.calls.push_back({what, site->Describe().stack});
+  }
+  TellFindings({finding}, {fault.launch, fault.calls[0].site});
+}
+
+void ReportMisusedCall(std::string summary, Status status) {
+  ReportHostFault(
+      {.summary = std::move(summary), .calls = {{ApiCall::Site(), "the call is here"}}, .status = status});
+}
+
 void ReportLack(const std::string& feature) {
   const std::lock_guard lock(Lasting<Told>().mutex);
   teller = getpid();
   if (Lasting<Told>().lacks.insert(feature).second) Tell(LackLine(feature), "the emulator lacks " + feature);
 }
 
-void RefuseLacking(const std::string& feature) {
-  ReportLack(feature);
-  throw Refusal{CL_INVALID_OPERATION};
+void TellKcheck(const std::string& line) {
+  if (Tally() != nullptr) Tell(line, "the report could not be written");
+}
+
+void ExitIfAsked() {
+  if (teller != getpid() || !FolderOfKcheck().empty()) return;
+  const std::string wanted(Trim(Variable(KC_EMULATOR_EXIT_CODE)));
+  if (wanted.empty() || wanted == "0") return;
+  // Whatever else it says, it asks for a failure.
+  const int code = std::atoi(wanted.c_str());
+  std::fflush(nullptr);
+  _exit(code > 0 && code < 256 ? code : 1);
 }
 
 std::string ReportSoFar() {
@@ -172,22 +191,4 @@ uint32_t LackCount() {
   return Lasting<Told>().lacks.size();
 }
 
-cl_int CodeOfException() noexcept {  // NOLINT(bugprone-exception-escape): out of memory twice over.
-  try {
-    throw;
-  } catch (const Refusal& refusal) {
-    return refusal.code;
-  } catch (const std::bad_alloc&) {
-    // The board has this memory, and the host does not.
-    ReportLack("enough memory on this machine");
-    return CL_OUT_OF_HOST_MEMORY;
-  } catch (const InputError& error) {
-    ReportLack(fmt::format("a usable set-up: {}", error.what()));
-    return CL_PLATFORM_NOT_FOUND_KHR;
-  } catch (const std::exception& error) {
-    ReportLack(fmt::format("a way past its own error: {}", error.what()));
-    return CL_OUT_OF_HOST_MEMORY;
-  }
-}
-
-}  // namespace kcheck::emulator::api
+}  // namespace kcheck::emulator
