@@ -19,10 +19,6 @@ int VersionNumber(std::string_view text);
 // The version that -cl-std asks for, or 0.
 int RequestedLanguage(std::string_view options);
 
-// clang's options that leave as warnings what only its recent releases refuse. Boards' compilers are older.
-inline constexpr std::string_view kOlderCompilersLeniency =
-    "-Wno-error=int-conversion -Wno-error=incompatible-pointer-types -Wno-error=implicit-int";
-
 // clang's -cl-ext option for the board's extensions and features, in a version of OpenCL C such as 120.
 std::string ClangExtensions(const Profile& board, int language, bool unknown_are_present);
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/finding.h"
+#include "core/kernel_parameter.h"
 #include "core/process.h"
 #include "core/tensor.h"
 
@@ -25,19 +26,6 @@ struct LocalArray {
   int64_t bytes = 0;
   int line = 0;
 };
-
-struct KernelParameter {
-  enum class Kind { kBuffer, kLocal, kValue, kImage, kSampler };
-
-  std::string name;
-  std::string type;  // As the source spells it.
-  Kind kind = Kind::kValue;
-  int64_t bytes = 0;        // Of a value.
-  bool is_written = false;  // Of an image: it is write_only or read_write.
-};
-constexpr auto NamesOf(KernelParameter::Kind /*tag*/) {
-  return NameTable("buffer", "local memory", "value", "image", "sampler");
-}
 
 // What a driver's queries or a compiler say of one kernel.
 struct KernelFigures {

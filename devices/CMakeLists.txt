@@ -2,7 +2,8 @@
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM programs REPLACE "/CMakeLists.txt" "")
 list(JOIN programs "|" apart)
-kcheck_library(kcheck_devices EXCLUDE "^(${apart})/" USES kcheck_core PRIVATE nlohmann_json::nlohmann_json ${RE2_LIBRARY})
+kcheck_library(kcheck_devices EXCLUDE "^(${apart})/" USES kcheck_core kcheck_dialect
+               PRIVATE nlohmann_json::nlohmann_json ${RE2_LIBRARY})
 kcheck_embed(kcheck_devices FarmScripts farm/*.sh farm/*.cl)
 kcheck_embed(kcheck_devices QuirkFiles compilers/quirks.json compilers/quirks.cl)
 kcheck_embed(kcheck_devices MesaGuestFiles mesa/guest/*)

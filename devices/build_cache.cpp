@@ -9,6 +9,7 @@
 #include "core/error.h"
 #include "core/portable/emulator_link.h"
 #include "core/text.h"
+#include "core/version.h"
 
 namespace kcheck {
 namespace {
@@ -50,14 +51,20 @@ Path BuildCache::DefaultFolder() {
   return home != nullptr && *home == '/' ? Path(home) / ".cache" / "kcheck" : Path();
 }
 
-std::string BuildCache::Recall(const std::string& question) {
-  return DefaultFolder().empty()
-             ? ""
-             : ReadCacheEntry(DefaultFolder() / kProgramsFolder / Hash(question)).value_or("");
-}
-
-void BuildCache::Remember(const std::string& question, const std::string& answer) {
-  if (!DefaultFolder().empty()) WriteCacheEntry(DefaultFolder() / kProgramsFolder / Hash(question), answer);
+Finished BuildCache::RecallOrRun(const std::string& question, std::string_view source,
+                                 std::string_view options, const std::function<Finished()>& run) {
+  if (DefaultFolder().empty() || MayDependOnOutside(source) || MayDependOnOutside(options)) return run();
+  const Path entry =
+      DefaultFolder() / kProgramsFolder /
+      Hash(Join({std::string(Version()), question, Hash(source), std::string(options)}, {"\0", 1}));
+  // What it printed to its standard error, a zero and its output.
+  const std::string answer = ReadCacheEntry(entry).value_or("");
+  if (const size_t end = answer.find('\0'); end != std::string::npos)
+    return {.output = answer.substr(end + 1), .errors = answer.substr(0, end)};
+  Finished finished = run();
+  if (finished.exit.ok() && !Contains(finished.errors, {"\0", 1}))
+    WriteCacheEntry(entry, finished.errors + '\0' + finished.output);
+  return finished;
 }
 
 BuildCache::BuildCache(Path folder) : folder_(std::move(folder)) {

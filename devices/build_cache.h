@@ -6,11 +6,13 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "core/files.h"
 #include "core/job.h"
+#include "core/process.h"
 #include "core/profile.h"
 
 namespace kcheck {
@@ -22,9 +24,10 @@ class BuildCache {
   // $XDG_CACHE_HOME/kcheck, else ~/.cache/kcheck.
   static Path DefaultFolder();
 
-  // What an offline compiler answered to the same `question`, which must name its build. Empty for none.
-  static std::string Recall(const std::string& question);
-  static void Remember(const std::string& question, const std::string& answer);
+  // What an offline compiler makes of a source with those options. A success is kept for the same `question`,
+  // which names the compiler's build and whatever else decides its answer.
+  static Finished RecallOrRun(const std::string& question, std::string_view source, std::string_view options,
+                              const std::function<Finished()>& run);
 
   // Where the folder cannot be made, a temporary one serves for this run.
   explicit BuildCache(Path folder);

@@ -1,5 +1,6 @@
 // kcheck-clang: clang for one OpenCL source, with clang's own options. It checks, preprocesses, or writes
-// bitcode or assembly for SPIR, NVIDIA and AMD. It neither assembles nor links.
+// bitcode or assembly for SPIR, NVIDIA and AMD. It neither assembles nor links, and has no headers of its
+// own: a source comes with those of its dialect (front_end/dialect.h).
 #include <clang/Basic/Stack.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Driver/Compilation.h>
@@ -9,7 +10,6 @@
 #include <llvm-c/Target.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/TargetParser/Host.h>
 
@@ -30,8 +30,7 @@ void RegisterBackEnds() {
 // Turns the user's options into the front end's, as clang's driver does. False after an error.
 bool ReadOptions(std::vector<const char*> words, clang::CompilerInvocation& invocation) {
   const std::string program = llvm::sys::fs::getMainExecutable(words[0], nullptr);
-  const std::string resources = "-resource-dir=" + llvm::sys::path::parent_path(program).str() + "/clang";
-  words.insert(words.begin() + 1, {"--no-default-config", resources.c_str()});
+  words.insert(words.begin() + 1, "--no-default-config");
 
   clang::DiagnosticOptions options;
   options.IgnoreWarnings = true;

@@ -8,12 +8,12 @@
 #include <nlohmann/json.hpp>
 
 #include "core/build_options.h"
-#include "core/cache_entry.h"
 #include "core/error.h"
 #include "core/features.h"
 #include "core/text.h"
 #include "core/version.h"
 #include "devices/build_cache.h"
+#include "devices/front_end/parameter_json.h"
 
 namespace kcheck {
 namespace {
@@ -22,38 +22,36 @@ KernelFigures FiguresFromJson(const nlohmann::json& needs) {
   KernelFigures figures{.kernel = needs.at("name"),
                         .local_bytes = needs.at("local").get<int64_t>(),
                         .required_local = needs.at("required").get<Shape>(),
-                        .parameter_bytes = needs.at("parameters").get<int64_t>(),
-                        .constant_bytes = needs.at("constant").get<int64_t>(),
-                        .constant_args = needs.at("constant_args").get<std::vector<int>>()};
+                        .parameter_bytes = 0,
+                        .constant_bytes = needs.at("constant").get<int64_t>()};
   for (const nlohmann::json& array : needs.at("arrays")) {
     figures.local_arrays.push_back({array.at("text"), array.at("bytes"), array.at("line")});
   }
-  figures.parameters.emplace();
-  for (const nlohmann::json& parameter : needs.at("signature")) {
-    figures.parameters->push_back(
-        {parameter.at("name"), parameter.at("type"),
-         FromName<KernelParameter::Kind>(parameter.at("kind").get<std::string>()).value(),
-         parameter.at("bytes"), parameter.at("written")});
+  const auto& parameters =
+      figures.parameters.emplace(needs.at("parameters").get<std::vector<KernelParameter>>());
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    *figures.parameter_bytes += static_cast<int64_t>(parameters[i].size);
+    if (parameters[i].space == AddressSpace::kConstant) figures.constant_args.push_back(static_cast<int>(i));
   }
   std::stable_sort(figures.local_arrays.begin(), figures.local_arrays.end(),
                    [](const LocalArray& a, const LocalArray& b) { return a.bytes > b.bytes; });
   return figures;
 }
 
-// Runs one of kcheck's own tools, whose output depends on nothing else, unless it has succeeded so before.
-Finished RunTool(const Command& command, double seconds, const std::string& input) {
+// Runs one of kcheck's own tools. `job` is the one whose source it compiles, if any.
+Finished RunTool(const Command& command, double seconds, const std::string& input, const Job& job = {}) {
   std::error_code absent;
   const auto built = std::filesystem::last_write_time(command.argv[0], absent).time_since_epoch().count();
-  const std::string question =
-      fmt::format("{} {} {} {}", Version(), built, Hash(input), fmt::join(command.argv, "\n"));
-  // What it printed to its standard error, a zero and its output.
-  const std::string answer = BuildCache::Recall(question);
-  if (const size_t end = answer.find('\0'); end != std::string::npos)
-    return {.output = answer.substr(end + 1), .errors = answer.substr(0, end)};
-  Finished finished = RunToEnd(command, seconds, input);
-  if (finished.exit.ok() && !Contains(finished.errors, {"\0", 1}))
-    BuildCache::Remember(question, finished.errors + '\0' + finished.output);
-  return finished;
+  return BuildCache::RecallOrRun(fmt::format("{} {} {}", built, Hash(input), fmt::join(command.argv, "\n")),
+                                 job.source, job.options, [&] { return RunToEnd(command, seconds, input); });
+}
+
+// It lets a compiler make other code of the same source.
+bool AllowsOtherCode(std::string_view option) {
+  constexpr auto kOptions = std::to_array<std::string_view>(
+      {"-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-opt-disable", "-cl-mad-enable",
+       "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations"});
+  return std::ranges::count(kOptions, option) > 0;
 }
 
 // As kcheck-inspect takes them.
@@ -79,41 +77,29 @@ std::string LaunchesAsJson(const Job& job) {
 }  // namespace
 
 std::vector<std::string> StandardOptions(std::string_view options) {
-  static const std::vector<std::string> kStandard = SplitWords(
-      "-cl-single-precision-constant -cl-denorms-are-zero -cl-fp32-correctly-rounded-divide-sqrt "
-      "-cl-opt-disable "
-      "-cl-mad-enable -cl-no-signed-zeros -cl-unsafe-math-optimizations -cl-finite-math-only "
-      "-cl-fast-relaxed-math -cl-uniform-work-group-size");
-  std::vector<std::string> kept;
-  for (const std::string& option : SplitOptions(options)) {
-    if (option.starts_with("-D") || option.starts_with("-U") || option.starts_with("-cl-std=") ||
-        std::ranges::count(kStandard, option) > 0) {
-      kept.push_back(option);
-    }
-  }
-  return kept;
+  std::vector<std::string> words = SplitOptions(options);
+  std::erase_if(words,
+                [](const std::string& word) { return !ChangesMeaning(word) && !AllowsOtherCode(word); });
+  return words;
 }
 
 Finished RunClang(const Job& job, const Profile& board, Features features,
                   const std::vector<std::string>& target) {
-  const bool old = features != Features::kAll && VersionNumber(board.opencl_c_version) / 10 == 11;
-  const std::string extensions =
-      features == Features::kAll
-          ? "-cl-ext=+all"
-          : ClangExtensions(board, RequestedLanguage(job.options), features == Features::kPossible);
-  Command command{.argv = {FindClang(), "-x", "cl", old ? "-cl-std=CL1.1" : "-cl-std=CL1.2", "-O2",
-                           "-fno-crash-diagnostics", "-Xclang", extensions, "-o", "-"},
-                  .environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}}};
-  for (const std::vector<std::string>& more :
-       {SplitWords(kOlderCompilersLeniency), target, StandardOptions(job.options), {"-"}}) {
-    command.argv.insert(command.argv.end(), more.begin(), more.end());
-  }
+  const Dialect dialect = DialectOf(board, features, job.options);
+  Command command{
+      .argv = {FindClang(), "-x", "cl", "-cl-no-stdinc", "-O2", "-fno-crash-diagnostics", "-o", "-"},
+      .environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}}};
+  std::vector<std::string>& words = command.argv;
+  for (const std::string& argument : dialect.arguments) words.insert(words.end(), {"-Xclang", argument});
+  std::ranges::copy_if(SplitOptions(job.options), std::back_inserter(words), AllowsOtherCode);
+  words.insert(words.end(), target.begin(), target.end());
   if (std::ranges::none_of(target, [](const std::string& word) { return word.starts_with("-W"); }))
-    command.argv.emplace_back("-w");
-  const std::string macros = FeatureMacros(features == Features::kAll ? Profile{} : board, {});
-  Finished finished = MayDependOnOutside(job.source) || MayDependOnOutside(job.options)
-                          ? RunToEnd(command, kOfflineBuildSeconds, macros + job.source)
-                          : RunTool(command, kOfflineBuildSeconds, macros + job.source);
+    words.emplace_back("-w");
+  words.emplace_back("-");
+  const bool declares = std::ranges::count(target, "-cl-no-stdinc") == 0;
+  const std::string input = fmt::format("{}{}# 1 \"{}\"\n{}", dialect.macros,
+                                        declares ? dialect.declarations : "", kMainFile, job.source);
+  Finished finished = RunTool(command, kOfflineBuildSeconds, input, job);
   // The driver catches its front end's death, and exits as a shell would.
   if (finished.exit.code > 1)
     finished.exit = {.signal = finished.exit.code > 128 ? finished.exit.code - 128 : SIGABRT};
@@ -133,9 +119,9 @@ Outcome AsBuildOutcome(const std::string& compiler, const Exit& exit, std::strin
 Inspection InspectSource(const Job& job, const Profile& board, Features features) {
   // With 32-bit addresses, every 64-bit integer is the source's own.
   const bool narrow = board.address_bits == 32 || HasLong(board) != true;
-  const Finished built = RunClang(job, board, features,
-                                  {"-target", narrow ? "spir" : "spir64", "-g", "-cl-kernel-arg-info", "-c",
-                                   "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
+  const Finished built = RunClang(
+      job, board, features,
+      {"-target", narrow ? "spir" : "spir64", "-g", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
   Inspection inspection{.outcome = AsBuildOutcome("clang", built.exit, built.errors)};
   if (!built.exit.ok()) return inspection;
 

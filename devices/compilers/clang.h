@@ -10,22 +10,18 @@
 #include "core/process.h"
 #include "core/profile.h"
 #include "core/version.h"
+#include "devices/front_end/dialect.h"
 
 namespace kcheck {
 
 inline constexpr double kOfflineBuildSeconds = 300;
 
-// Which extensions a build may use.
-enum class Features {
-  kKnown,     // Those that the board is known to have.
-  kPossible,  // Also those of which its profile says nothing.
-  kAll,
-};
-
 // Vendors' own options mean nothing to another compiler, and warnings differ from one to the next.
 std::vector<std::string> StandardOptions(std::string_view options);
 
-// `target` holds the options that choose the target and what is printed. Warnings are off unless it has a -W.
+// `target` holds the options that choose the target and what is printed. Warnings are off unless it has a -W,
+// and -cl-no-stdinc leaves out OpenCL's declarations. It runs in a process of its own, since a source may
+// crash it.
 Finished RunClang(const Job& job, const Profile& board, Features features,
                   const std::vector<std::string>& target);
 

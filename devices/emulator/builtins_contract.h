@@ -121,9 +121,6 @@ llvm::Value* IsOutOfRange(llvm::IRBuilderBase& builder, llvm::Value* value, unsi
 ComponentBytes BytesOfComponents(const ImageLayout& layout);
 // Leaves alone the names that it does not know.
 void DefineBuiltins(llvm::Module& module);
-// Declarations that clang's -fdeclare-opencl-builtins lacks, such as vendors' functions. Every build parses
-// them.
-std::string_view BuiltinDeclarations();
 std::span<const HostFunction> HostFunctions();
 // Called once for a collective, with the group's or sub-group's work-items in order. Returns the summary of a
 // barrier-divergence finding, such as a broadcast whose lane differs between work-items, or else nothing.

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "core/finding.h"
+#include "core/kernel_parameter.h"
 #include "core/profile.h"
 #include "devices/emulator/byte_set.h"
 #include "devices/emulator/memory.h"
@@ -22,19 +23,7 @@ namespace kcheck::emulator {
 inline constexpr size_t kMaxWorkGroupSize = 4096;
 inline constexpr size_t kMaxSubGroupSize = 128;
 
-enum class AddressSpace { kPrivate, kGlobal, kConstant, kLocal, kGeneric };  // SPIR's numbers.
-
-struct Parameter {
-  enum class Kind { kValue, kBuffer, kLocal, kImage, kSampler };
-  Kind kind = Kind::kValue;
-  AddressSpace space = AddressSpace::kPrivate;
-  size_t size = 0;  // Of a value; for the rest, of a pointer on the board.
-  std::string name;
-  std::string type_name;        // "float4*", "image2d_t"
-  std::string base_type_name;   // The same, through any typedef.
-  std::string type_qualifiers;  // Any of "const restrict volatile".
-  std::string access;           // "none", "read_only", "write_only" or "read_write"
-};
+using Parameter = KernelParameter;
 
 struct KernelSignature {
   std::string name;

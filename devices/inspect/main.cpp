@@ -2,12 +2,15 @@
 // needs as JSON. It is a program of its own so that kcheck never loads LLVM.
 #include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
+#include <llvm/IR/Function.h>
 
 #include <cstdio>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "devices/front_end/parameter_json.h"
+#include "devices/front_end/parameters.h"
 #include "devices/inspect/allocation.h"
 #include "devices/inspect/module.h"
 #include "devices/inspect/signatures.h"
@@ -133,54 +136,14 @@ void AddVariables(LLVMValueRef kernel, LLVMTargetDataRef layout,
   needs["constant"] = constant;
 }
 
-// As KernelParameter::Kind names it.
-const char* KindOfParameter(LLVMValueRef kernel, unsigned index) {
-  const std::string type = MetadataText(kernel, "kernel_arg_base_type", index);
-  if (type == "sampler_t") return "sampler";
-  if (type.starts_with("image") && type.ends_with("_t")) return "image";
-  const uint64_t space =
-      LLVMConstIntGetZExtValue(PartsOf(Attachment(kernel, "kernel_arg_addr_space")).at(index));
-  return space == kPrivateSpace ? "value" : space == kLocalSpace ? "local memory" : "buffer";
-}
-
-void AddParameters(LLVMValueRef kernel, LLVMTargetDataRef layout, json& needs) {
-  const unsigned by_value = LLVMGetEnumAttributeKindForName("byval", 5);
-  uint64_t bytes = 0;
-  for (unsigned i = 0; i < LLVMCountParams(kernel); ++i) {
-    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel, i));
-    if (LLVMAttributeRef copied = LLVMGetEnumAttributeAtIndex(kernel, i + 1, by_value)) {
-      type = LLVMGetTypeAttributeValue(copied);
-    }
-    bytes += LLVMABISizeOfType(layout, type);
-    needs["signature"].push_back(
-        {{"name", MetadataText(kernel, "kernel_arg_name", i)},
-         {"type", MetadataText(kernel, "kernel_arg_type", i)},
-         {"kind", KindOfParameter(kernel, i)},
-         {"written", MetadataText(kernel, "kernel_arg_access_qual", i).find("write") != std::string::npos},
-         {"bytes", LLVMABISizeOfType(layout, type)}});
-  }
-  needs["parameters"] = bytes;
-
-  if (LLVMMetadataRef spaces = Attachment(kernel, "kernel_arg_addr_space")) {
-    const std::vector<LLVMValueRef> parts = PartsOf(spaces);
-    for (size_t i = 0; i < parts.size(); ++i) {
-      if (LLVMConstIntGetZExtValue(parts[i]) == kConstantSpace) needs["constant_args"].push_back(i);
-    }
-  }
-}
-
 json NeedsOfKernel(LLVMValueRef kernel, LLVMTargetDataRef layout,
                    const std::map<std::string, Declaration>& declarations) {
+  const llvm::Function& function = *llvm::unwrap<llvm::Function>(kernel);
   json needs = {{"name", NameOf(kernel)},
                 {"arrays", json::array()},
-                {"signature", json::array()},
-                {"constant_args", json::array()},
-                {"required", json::array()}};
+                {"parameters", ParametersOf(function)},
+                {"required", NumbersOfAttribute(function, "reqd_work_group_size")}};
   AddVariables(kernel, layout, declarations, needs);
-  AddParameters(kernel, layout, needs);
-  if (LLVMMetadataRef required = Attachment(kernel, "reqd_work_group_size")) {
-    for (LLVMValueRef size : PartsOf(required)) needs["required"].push_back(LLVMConstIntGetZExtValue(size));
-  }
   return needs;
 }
 

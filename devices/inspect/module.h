@@ -13,7 +13,6 @@
 namespace kcheck::inspect {
 
 // SPIR's address spaces.
-inline constexpr unsigned kPrivateSpace = 0;
 inline constexpr unsigned kConstantSpace = 2;
 inline constexpr unsigned kLocalSpace = 3;
 
@@ -72,14 +71,6 @@ inline LLVMMetadataRef Attachment(LLVMValueRef global, std::string_view kind) {
 
 inline std::vector<LLVMValueRef> PartsOf(LLVMMetadataRef node) {
   return OperandsOf(LLVMMetadataAsValue(Context(), node));
-}
-
-inline std::string MetadataText(LLVMValueRef kernel, std::string_view kind, unsigned index) {
-  LLVMMetadataRef node = Attachment(kernel, kind);
-  if (node == nullptr) return {};
-  unsigned length = 0;
-  const char* text = LLVMGetMDString(PartsOf(node).at(index), &length);
-  return {text, length};
 }
 
 inline void MarkForInlining(LLVMModuleRef module) {

@@ -1,10 +1,13 @@
 #include "devices/inspect/signatures.h"
 
+#include <llvm/IR/Function.h>
+
 #include <algorithm>
 #include <array>
 #include <regex>
 #include <set>
 
+#include "devices/front_end/parameters.h"
 #include "devices/inspect/module.h"
 #include "devices/inspect/source_types.h"
 
@@ -129,15 +132,15 @@ bool DependsOnOrder(LLVMValueRef kernel, const std::set<LLVMValueRef>& on_floats
 json SignatureOf(LLVMValueRef kernel) {
   json parameters = json::array();
   std::set<LLVMValueRef> on_floats;
-  for (unsigned i = 0; i < LLVMCountParams(kernel); ++i) {
+  const std::vector<KernelParameter> declared = ParametersOf(*llvm::unwrap<llvm::Function>(kernel));
+  for (unsigned i = 0; i < declared.size(); ++i) {
     LLVMValueRef parameter = LLVMGetParam(kernel, i);
     const SourceLayout layout = LayoutOfParameter(kernel, i);
-    json described = {
-        {"name", MetadataText(kernel, "kernel_arg_name", i)},
-        {"type", MetadataText(kernel, "kernel_arg_base_type", i)},
-        {"space", LLVMConstIntGetZExtValue(PartsOf(Attachment(kernel, "kernel_arg_addr_space")).at(i))},
-        {"size", layout.size},
-        {"fields", layout.fields}};
+    json described = {{"name", declared[i].name},
+                      {"type", declared[i].base_type_name},
+                      {"space", declared[i].space},
+                      {"size", layout.size},
+                      {"fields", layout.fields}};
     // Images are of a target's own type.
     const LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(parameter));
     std::set<LLVMValueRef> users;

@@ -7,9 +7,7 @@
 #include <memory>
 #include <mutex>
 
-#include "core/cache_entry.h"
 #include "core/text.h"
-#include "core/version.h"
 #include "devices/build_cache.h"
 #include "devices/compilers/clang.h"
 #include "devices/mesa/trees.h"
@@ -18,6 +16,7 @@ namespace kcheck::mesa {
 namespace {
 
 constexpr size_t kKeptLogLines = 200;
+constexpr std::string_view kRefused = "kcheck-refused\n";
 
 // False where the compiler ended, or ran out of time, before its zero byte.
 bool ReadUntilIdle(Child& server, Deadline deadline, std::string& printed) {
@@ -58,6 +57,31 @@ Command ServerCommand(const std::string& gpu) {
   return command;
 }
 
+// It has `errors` only where the compiler did not start.
+Finished AskServer(const std::string& gpu, const std::string& source, const std::string& options,
+                   Deadline deadline) {
+  static ServerPool pool;
+  Finished answer{.exit = {.code = 1}};
+  std::unique_ptr<Child> server = pool.Take(gpu);
+  if (!server) {
+    server = std::make_unique<Child>(ServerCommand(gpu));
+    if (std::string printed; !ReadUntilIdle(*server, deadline, printed)) {
+      const Exit exit = server->Wait(deadline);
+      answer.errors =
+          fmt::format("Mesa's compiler {} at its start\n{}{}", Describe(exit), printed, server->TakeErrors());
+      return answer;
+    }
+  }
+  server->Write(fmt::format("{} {}\n{}{}", options.size(), source.size(), options, source), deadline);
+  if (ReadUntilIdle(*server, deadline, answer.output)) {
+    pool.Keep(gpu, std::move(server));
+    if (!answer.output.ends_with(kRefused)) answer.exit = {};
+  } else if (const Exit exit = server->Wait(deadline); !exit.ok()) {
+    answer.exit = exit;
+  }
+  return answer;
+}
+
 struct Counts {
   int64_t registers = 0;
   std::optional<int64_t> spills;
@@ -79,7 +103,7 @@ Build ReadAnswer(std::string_view printed, const Exit& exit) {
   static const RE2 kKernel(R"(kcheck-kernel (\w+) (\d+) (\d+) (\d+))"),
       kComplaint(R"((?i)error|assert|panick|unhandled|unknown instr|unimplemented|failed)"),
       kShim(R"(Unknown DRM|uncaught target signal)");
-  const bool refused = printed.ends_with("kcheck-refused\n");
+  const bool refused = printed.ends_with(kRefused);
   std::vector<KernelFigures> kernels;
   std::vector<Counts> counts;
   std::vector<std::string> log;
@@ -115,33 +139,11 @@ Build ReadAnswer(std::string_view printed, const Exit& exit) {
 }
 
 Build Compile(const std::string& gpu, const std::string& source, const std::string& options, double seconds) {
-  static ServerPool pool;
-  const Deadline deadline = After(seconds);
-  const bool is_kept = !MayDependOnOutside(source) && !MayDependOnOutside(options);
-  const std::string question =
-      fmt::format("{} Mesa {} {} {} {}", kcheck::Version(), Version(gpu), gpu, Hash(source), options);
-  std::string printed = is_kept ? BuildCache::Recall(question) : "";
-  if (!printed.empty()) return ReadAnswer(printed, {});
-  std::unique_ptr<Child> server = pool.Take(gpu);
-  if (!server) {
-    server = std::make_unique<Child>(ServerCommand(gpu));
-    if (!ReadUntilIdle(*server, deadline, printed)) {
-      return {{.end = Outcome::End::kLost,
-               .log = fmt::format("Mesa's compiler {} at its start\n{}{}", Describe(server->Wait(deadline)),
-                                  printed, server->TakeErrors())}};
-    }
-    printed.clear();
-  }
-  server->Write(fmt::format("{} {}\n{}{}", options.size(), source.size(), options, source), deadline);
-  if (!ReadUntilIdle(*server, deadline, printed)) {
-    Exit exit = server->Wait(deadline);
-    if (exit.ok()) exit.code = 1;
-    return ReadAnswer(printed, exit);
-  }
-  pool.Keep(gpu, std::move(server));
-  Build build = ReadAnswer(printed, {});
-  if (is_kept && build.outcome.clean()) BuildCache::Remember(question, printed);
-  return build;
+  const Finished answer =
+      BuildCache::RecallOrRun(fmt::format("Mesa {} {}", Version(gpu), gpu), source, options,
+                              [&] { return AskServer(gpu, source, options, After(seconds)); });
+  if (!answer.errors.empty()) return {{.end = Outcome::End::kLost, .log = answer.errors}};
+  return ReadAnswer(answer.output, answer.exit);
 }
 
 }  // namespace kcheck::mesa

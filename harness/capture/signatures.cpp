@@ -97,8 +97,8 @@ std::optional<std::map<std::string, Signature>> CompiledSignatures(const Path& s
   try {
     const Finished built = RunClang(job, board != nullptr ? *board : Profile(),
                                     board != nullptr ? Features::kPossible : Features::kAll,
-                                    {"-target", "spir64", "-c", "-emit-llvm", "-g", "-cl-kernel-arg-info",
-                                     "-Xclang", "-disable-llvm-passes", "-I", source.parent_path()});
+                                    {"-target", "spir64", "-c", "-emit-llvm", "-g", "-Xclang",
+                                     "-disable-llvm-passes", "-I", source.parent_path()});
     if (!built.exit.ok()) return std::nullopt;
     read = RunToEnd({.argv = {CompanionPath("kcheck-inspect"), "signatures"}}, kOfflineBuildSeconds,
                     built.output);

@@ -80,10 +80,10 @@ std::optional<Verdict> FindMissingImages(const KernelFigures& kernel, const Prof
     };
     if (device.image_support == 0) return lacking("an image", "has none");
     if (!device.is_embedded()) continue;
-    if (parameter.type == "image3d_t" && device.image3d_max_width == 0)
+    if (parameter.type_name == "image3d_t" && device.image3d_max_width == 0)
       return lacking("a 3D image", "has none");
     constexpr std::string_view kArrayWrites = "cles_khr_2d_image_array_writes";
-    if (parameter.type != "image2d_array_t" || !parameter.is_written ||
+    if (parameter.type_name != "image2d_array_t" || !parameter.is_written_image() ||
         HasExtension(device, kArrayWrites) == true || VersionNumber(device.version) >= 300)
       continue;
     const bool known = HasExtension(device, kArrayWrites).has_value();
@@ -136,7 +136,7 @@ KernelParameter::Kind KindGiven(const Job& job, const Argument& argument) {
 std::optional<Verdict> FindWrongArgument(const Job& job, const Launch& launch,
                                          const std::vector<KernelParameter>& parameters) {
   const auto declared = [&](size_t i) {
-    return fmt::format("argument {} ({} {})", i, parameters[i].type, parameters[i].name);
+    return fmt::format("argument {} ({} {})", i, parameters[i].type_name, parameters[i].name);
   };
   if (launch.args.size() != parameters.size()) {
     const std::string counts = fmt::format("the kernel takes {}, and `args` gives {}",
@@ -154,11 +154,11 @@ std::optional<Verdict> FindWrongArgument(const Job& job, const Launch& launch,
                                  Name(parameters[i].kind), Name(given)),
                      "kind of " + parameters[i].name);
     }
-    const int64_t bytes = std::ssize(launch.args[i].bytes);
-    if (given == KernelParameter::Kind::kValue && bytes != parameters[i].bytes) {
+    const size_t bytes = launch.args[i].bytes.size();
+    if (given == KernelParameter::Kind::kValue && bytes != parameters[i].size) {
       return Failure(Cause::kArguments,
                      fmt::format("{} takes {}, and `args` gives {}", declared(i),
-                                 Counted(parameters[i].bytes, "byte"), bytes),
+                                 Counted(static_cast<int64_t>(parameters[i].size), "byte"), bytes),
                      "size of " + parameters[i].name);
     }
   }

@@ -127,7 +127,7 @@ class NeedList {
     for (const KernelParameter& parameter : figures.parameters.value_or(std::vector<KernelParameter>())) {
       if (parameter.kind == KernelParameter::Kind::kSampler) ++samplers;
       if (parameter.kind == KernelParameter::Kind::kImage)
-        ++(parameter.is_written ? written_images : read_images);
+        ++(parameter.is_written_image() ? written_images : read_images);
     }
     // With no images at all, it is the feature that is missing.
     if (device_.image_support == 0) read_images = written_images = samplers = 0;

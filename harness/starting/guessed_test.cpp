@@ -65,7 +65,7 @@ class TestGuesser {
   }
   // The signature's own type, even where a pointer to bytes is used as one to floats.
   bool PointsToBytes(size_t i) const {
-    return Contains(declared_[i].type, "char") || Contains(declared_[i].type, "void");
+    return Contains(declared_[i].type_name, "char") || Contains(declared_[i].type_name, "void");
   }
   bool IsOneInteger(size_t i) const { return LayoutOf(i).fields.size() == 1 && !LayoutOf(i).HasFloats(); }
   void Mark(const std::string& what, size_t i) { guesses_[what].push_back(declared_[i].name); }
@@ -142,12 +142,12 @@ class TestGuesser {
     ArgumentSpec spec{.argument = {.kind = Argument::Kind::kScalar, .name = declared_[i].name}};
     const capture::Layout layout = LayoutOf(i);
     const size_t lanes = layout.fields.size();
-    const bool vector =
-        layout.Uniform() && (lanes <= 4 || lanes == 8 || lanes == 16) &&
-        capture::Layout::Of(layout.fields[0].element, static_cast<int>(lanes)).size == declared_[i].bytes;
+    const bool vector = layout.Uniform() && (lanes <= 4 || lanes == 8 || lanes == 16) &&
+                        capture::Layout::Of(layout.fields[0].element, static_cast<int>(lanes)).size ==
+                            static_cast<int64_t>(declared_[i].size);
     if (!vector) {
       Mark("structs of zeros", i);
-      spec.argument.bytes.assign(declared_[i].bytes, '\0');
+      spec.argument.bytes.assign(declared_[i].size, '\0');
       return spec;
     }
     spec.argument.element = layout.Uniform();
@@ -194,7 +194,7 @@ class TestGuesser {
   }
 
   ArgumentSpec Image(size_t i) {
-    const std::string& type = declared_[i].type;
+    const std::string& type = declared_[i].type_name;
     const ImageFormat format{.array = Contains(type, "array"), .buffer = Contains(type, "buffer")};
     BufferSpec image{.name = declared_[i].name, .role = RoleOf(i), .image = format};
     if (format.array || Contains(type, "3d")) image.shape.emplace_back(kGuessedRows);

@@ -30,7 +30,7 @@ std::string After(const std::string& pass, const std::string& body, const Compil
   const Profile board = RichBoard();
   const std::string source =
       "kernel void k(global int* x, global int* y, int n) { const int i = get_global_id(0);" + body + "}";
-  const Parsed parsed = RunFrontEnd(context, board, source, ReadOptions(board, ""), {});
+  const Parsed parsed = RunFrontEnd(context, board, source, "", {});
   if (!parsed.module) throw std::runtime_error(parsed.log);
   StateAlignmentOfCasts(*parsed.module);
   DefineBuiltins(*parsed.module);

@@ -1,6 +1,5 @@
 # OpenCL C's library.
 kcheck_library(kcheck_emulator_builtins USES kcheck_emulator_base PRIVATE kcheck_llvm)
-kcheck_embed(kcheck_emulator_builtins BuiltinSources declarations.cl)
 
 # Of Debian's builds of libclc, this one alone has double and no GPU's own instructions.
 find_file(KCHECK_EMULATOR_LIBCLC nvptx64--.bc PATHS /usr/lib/clc REQUIRED)

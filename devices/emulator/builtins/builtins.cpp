@@ -2,15 +2,10 @@
 // name, and otherwise from libclc.
 #include <llvm/IR/Module.h>
 
-#include "core/embedded.h"
 #include "devices/emulator/builtins/body.h"
 #include "devices/emulator/builtins/host_images.h"
 #include "devices/emulator/builtins/host_maths.h"
 #include "devices/emulator/builtins/libclc.h"
-
-namespace kcheck {
-EmbeddedFiles BuiltinSources();
-}
 
 namespace kcheck::emulator {
 namespace builtins {
@@ -56,8 +51,6 @@ void DefineBuiltins(llvm::Module& module) {
   builtins::LinkLibclc(module);
   builtins::MatchCallingConventions(module);
 }
-
-std::string_view BuiltinDeclarations() { return EmbeddedText(BuiltinSources(), "declarations.cl"); }
 
 std::span<const HostFunction> HostFunctions() {
   static const std::vector<HostFunction> kFunctions = [] {

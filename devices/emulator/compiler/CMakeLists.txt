@@ -1,7 +1,5 @@
-kcheck_library(kcheck_emulator_compiler USES kcheck_emulator_scheduler
-               PRIVATE kcheck_emulator_builtins kcheck_clang)
-kcheck_embed(kcheck_emulator_compiler ClangHeaders
-             ${KCHECK_LLVM_PREFIX}/lib/clang/${KCHECK_LLVM_VERSION}/include/opencl-c-base.h)
+kcheck_library(kcheck_emulator_compiler USES kcheck_emulator_scheduler kcheck_dialect
+               PRIVATE kcheck_emulator_builtins kcheck_parameters kcheck_clang)
 # Their headers are heavy, and no other file needs them.
 set_source_files_properties(front_end.cpp jit.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # GCC's notes on code that it inlines from LLVM's headers.

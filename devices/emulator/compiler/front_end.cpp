@@ -8,44 +8,15 @@
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
-#include "core/embedded.h"
 #include "core/features.h"
 #include "core/text.h"
-#include "devices/emulator/builtins_contract.h"
-
-namespace kcheck {
-EmbeddedFiles ClangHeaders();
-}
+#include "devices/emulator/compiler/options.h"
 
 namespace kcheck::emulator {
 namespace {
 
 // Files that exist only in memory.
 constexpr std::string_view kPrelude = "/kcheck-emulator/prelude.h";
-
-std::string Prelude(const Profile& board, int language) {
-  std::string text = "#pragma clang system_header\n" + FeatureMacros(board, {});
-  if (language >= 300) {
-    for (const std::string& feature : board.opencl_c_features.value_or(std::vector<std::string>{})) {
-      if (IsIdentifier(feature)) text += fmt::format("#undef {0}\n#define {0} 1\n", feature);
-    }
-  }
-  if (HasExtension(board, "cl_qcom_reqd_sub_group_size") == true) {
-    text += fmt::format("#define qcom_reqd_sub_group_size(width) annotate(\"{}\" width)\n", kQualcommWidth);
-  }
-  for (const std::string& name : board.extensions.value_or(std::vector<std::string>{})) {
-    if (IsOfBoardsVendor(board, name) && IsIdentifier(name)) {
-      text += fmt::format("#pragma OPENCL EXTENSION {0} : begin\n#pragma OPENCL EXTENSION {0} : end\n", name);
-    }
-  }
-  text += "#line 1 \"opencl-c-base.h\"\n";
-  text += EmbeddedText(ClangHeaders(), "opencl-c-base.h");
-  text += BuiltinDeclarations();
-  // No board is a SPIR device, and sources choose code by such macros.
-  return text +
-         "\n#undef __SPIR__\n#undef __SPIR\n#undef __SPIR32__\n#undef __SPIR32\n#undef __SPIR64__\n#undef "
-         "__SPIR64\n";
-}
 
 // clang warns of a pragma for an extension that it does not know, though the board does.
 bool EnablesOnlyBoardsExtensions(const Profile& board, llvm::StringRef source) {
@@ -58,21 +29,16 @@ bool EnablesOnlyBoardsExtensions(const Profile& board, llvm::StringRef source) {
 }
 
 std::vector<std::string> ClangArguments(const Profile& board, std::string_view source,
-                                        const BuildOptions& options) {
+                                        const Dialect& dialect) {
   // -O1 brings the scopes of variables and the fields of copied structures. No pass runs.
   std::vector<std::string> arguments = SplitWords(fmt::format(
-      "-x cl -O1 -disable-llvm-passes -fdeclare-opencl-builtins -cl-kernel-arg-info -nostdsysteminc "
-      "-nobuiltininc -fno-builtin -debug-info-kind=line-tables-only -dwarf-version=4 "
-      "-fdebug-compilation-dir={} -ferror-limit 20 {}",
-      UnitName(source), kOlderCompilersLeniency));
-  arguments.insert(arguments.end(),
-                   {"-triple", board.address_bits == 32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
-                    fmt::format("-cl-std=CL{}.{}", options.language / 100, options.language / 10 % 10),
-                    ClangExtensions(board, options.language, /*unknown_are_present=*/false), "-include",
-                    std::string(kPrelude), fmt::format("-I{}", kHeaderFolder)});
+      "-x cl -triple {}-unknown-unknown -O1 -disable-llvm-passes -nostdsysteminc -nobuiltininc -fno-builtin "
+      "-debug-info-kind=line-tables-only -dwarf-version=4 -fdebug-compilation-dir={} -ferror-limit 20 "
+      "-include {} -I{}",
+      board.address_bits == 32 ? "spir" : "spir64", UnitName(source), kPrelude, kHeaderFolder));
   if (EnablesOnlyBoardsExtensions(board, source)) arguments.emplace_back("-Wno-ignored-pragmas");
-  if (options.language == 200) arguments.emplace_back("-fblocks");
-  arguments.insert(arguments.end(), options.for_clang.begin(), options.for_clang.end());
+  llvm::append_range(arguments, dialect.arguments);
+  llvm::append_range(arguments, dialect.warnings);
   arguments.emplace_back(kMainFile);
   return arguments;
 }
@@ -98,7 +64,8 @@ std::string VendorsName(const Profile& board, const std::string& log) {
 std::string UnitName(std::string_view source) { return Hash(source); }
 
 Parsed RunFrontEnd(llvm::LLVMContext& context, const Profile& board, std::string_view source,
-                   const BuildOptions& options, const Headers& headers) {
+                   std::string_view options, const Headers& headers) {
+  const Dialect dialect = DialectOf(board, Features::kKnown, options);
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
   auto in_memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   files->pushOverlay(in_memory);
@@ -106,12 +73,12 @@ Parsed RunFrontEnd(llvm::LLVMContext& context, const Profile& board, std::string
     in_memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text, path));
   };
   add(kMainFile, source);
-  add(kPrelude, Prelude(board, options.language));
+  add(kPrelude, "#pragma clang system_header\n" + dialect.macros + dialect.declarations);
   for (const auto& [name, text] : headers) add(fmt::format("{}/{}", kHeaderFolder, name), text);
 
   Parsed parsed;
   llvm::raw_string_ostream log(parsed.log);
-  const std::vector<std::string> arguments = ClangArguments(board, source, options);
+  const std::vector<std::string> arguments = ClangArguments(board, source, dialect);
   std::vector<const char*> pointers;
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());

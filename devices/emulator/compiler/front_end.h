@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "devices/emulator/compiler/options.h"
 #include "devices/emulator/engine.h"
+#include "devices/front_end/dialect.h"
 
 namespace llvm {
 class LLVMContext;
@@ -13,11 +13,8 @@ class Module;
 
 namespace kcheck::emulator {
 
-inline constexpr std::string_view kMainFile = "kernel.cl";
 // Where the headers of clCompileProgram lie, in memory only.
 inline constexpr std::string_view kHeaderFolder = "/kcheck-emulator/headers";
-// Before the value of qcom_reqd_sub_group_size, in a function's annotation.
-inline constexpr std::string_view kQualcommWidth = "qcom_reqd_sub_group_size:";
 
 // Stands as the folder in a source's debug information, which tells it from others after a link.
 std::string UnitName(std::string_view source);
@@ -29,6 +26,6 @@ struct Parsed {
 };
 
 Parsed RunFrontEnd(llvm::LLVMContext& context, const Profile& board, std::string_view source,
-                   const BuildOptions& options, const Headers& headers);
+                   std::string_view options, const Headers& headers);
 
 }  // namespace kcheck::emulator

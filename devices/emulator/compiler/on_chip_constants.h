@@ -6,7 +6,7 @@
 
 namespace kcheck::emulator {
 
-// Throws Unsupported for any other use of these functions (builtins/declarations.cl has them).
+// Throws Unsupported for any other use of these functions (vendor_builtins.cl has them).
 void GiveOnChipConstantsToWorkItems(llvm::Module& module);
 
 }  // namespace kcheck::emulator

@@ -7,6 +7,7 @@
 #include "core/build_options.h"
 #include "core/features.h"
 #include "core/text.h"
+#include "devices/front_end/dialect.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -25,10 +26,6 @@ constexpr auto kVendors = std::to_array<Vendor>({{"arm", "arm"},
 
 constexpr std::string_view kWidth = "-kcheck-width=";
 
-// These change what the source means.
-constexpr auto kForClang =
-    std::to_array<std::string_view>({"-w", "-Werror", "-cl-single-precision-constant", "-cl-finite-math-only",
-                                     "-cl-fast-relaxed-math", "-cl-uniform-work-group-size"});
 // These allow a compiler something, or ask for what the emulator always does.
 constexpr auto kWithoutEffect = std::to_array<std::string_view>(
     {"-g", "-cl-opt-disable", "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-no-signed-zeroes",
@@ -69,19 +66,21 @@ bool IsOfBoardsVendor(const Profile& board, std::string_view name) {
 }
 
 BuildOptions ReadOptions(const Profile& board, std::string_view options) {
-  BuildOptions read{.language = VersionNumber(board.opencl_c_version) == 110 ? 110 : 120};
+  BuildOptions read;
   const std::vector<std::string> words = SplitOptions(options);
   for (size_t i = 0; i < words.size() && read.error.empty(); ++i) {
     std::string option = words[i];
     const bool takes_value = option.starts_with("-D") || option.starts_with("-U") || option.starts_with("-I");
     if (takes_value && option.size() == 2 && i + 1 < words.size()) option += words[++i];
-    if ((takes_value && option.size() > 2) || std::ranges::count(kForClang, option) > 0) {
-      read.for_clang.push_back(option);
-    } else if (option.starts_with("-cl-std=")) {
-      read.language = option.size() == 13 && option.starts_with("-cl-std=CL") ? VersionNumber(option) : 0;
-      if (!Speaks(board, read.language)) {
+    if (option.starts_with("-cl-std=")) {
+      const int language =
+          option.size() == 13 && option.starts_with("-cl-std=CL") ? VersionNumber(option) : 0;
+      if (!Speaks(board, language)) {
         read.error = fmt::format("{} is not supported: the device has {}", option, board.opencl_c_version);
       }
+    } else if ((takes_value && option.size() > 2) || ChangesMeaning(option) || option == "-w" ||
+               option == "-Werror") {
+      continue;  // These are for DialectOf.
     } else if (option == "-cl-denorms-are-zero") {
       read.flush_denormals = true;
     } else if (option == "-kcheck-optimise") {

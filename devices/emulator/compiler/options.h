@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "core/profile.h"
 #include "core/varied_rounding.h"
@@ -10,8 +9,6 @@
 namespace kcheck::emulator {
 
 struct BuildOptions {
-  std::vector<std::string> for_clang;
-  int language = 120;
   bool non_uniform_groups = false;  // By Arm's option.
   bool flush_denormals = false;
   bool create_library = false;

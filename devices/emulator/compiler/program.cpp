@@ -160,7 +160,7 @@ BuildResult FromSource(const Profile& board, std::string_view source, std::strin
   const BuildOptions options = ReadOptions(board, text);
   if (!options.error.empty()) return Failure(Status::kBadOptions, "error: " + options.error);
   Code code;
-  Parsed parsed = RunFrontEnd(*code.context, board, source, options, headers);
+  Parsed parsed = RunFrontEnd(*code.context, board, source, text, headers);
   if (!parsed.unsupported.empty()) return Lacking(parsed.unsupported, parsed.log);
   if (!parsed.module) return {.log = parsed.log};
   code.module = std::move(parsed.module);

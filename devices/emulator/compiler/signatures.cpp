@@ -8,7 +8,8 @@
 #include "core/features.h"
 #include "devices/emulator/builtins_contract.h"
 #include "devices/emulator/compiler/callees.h"
-#include "devices/emulator/compiler/front_end.h"
+#include "devices/front_end/dialect.h"
+#include "devices/front_end/parameters.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -41,32 +42,12 @@ std::string MarkQualcommWidths(llvm::Module& module, const std::vector<int64_t>&
   return {};
 }
 
-Parameter ParameterOf(const llvm::Argument& argument) {
-  const llvm::Function& kernel = *argument.getParent();
-  const auto text = [&](llvm::StringRef kind) {
-    return llvm::cast<llvm::MDString>(kernel.getMetadata(kind)->getOperand(argument.getArgNo()))
-        ->getString()
-        .str();
-  };
-  llvm::Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
-  Parameter parameter{.space = static_cast<AddressSpace>(
-                          NumberIn(*kernel.getMetadata("kernel_arg_addr_space"), argument.getArgNo())),
-                      .size = kernel.getDataLayout().getTypeAllocSize(type),
-                      .name = text("kernel_arg_name"),
-                      .type_name = text("kernel_arg_type"),
-                      .base_type_name = text("kernel_arg_base_type"),
-                      .type_qualifiers = text("kernel_arg_type_qual"),
-                      .access = text("kernel_arg_access_qual")};
-  if (type->isPointerTy()) {
-    parameter.kind =
-        parameter.space == AddressSpace::kLocal ? Parameter::Kind::kLocal : Parameter::Kind::kBuffer;
-  } else if (type->isTargetExtTy()) {
-    const llvm::StringRef name = type->getTargetExtName();
-    if (name.contains("Pipe")) throw Unsupported("pipes");
-    if (!name.contains("Image") && !name.contains("Sampler")) throw Unsupported("device-side enqueue");
-    parameter.kind = name.contains("Image") ? Parameter::Kind::kImage : Parameter::Kind::kSampler;
+void RefusePipesAndQueues(const llvm::Function& kernel, std::span<const Parameter> parameters) {
+  for (const auto [argument, parameter] : llvm::zip(kernel.args(), parameters)) {
+    if (!argument.getType()->isTargetExtTy()) continue;
+    if (parameter.kind == Parameter::Kind::kBuffer) throw Unsupported("pipes");
+    if (parameter.kind == Parameter::Kind::kValue) throw Unsupported("device-side enqueue");
   }
-  return parameter;
 }
 
 std::string HintedType(const llvm::MDNode& hint) {
@@ -82,11 +63,8 @@ std::string HintedType(const llvm::MDNode& hint) {
 std::string AttributesOf(const llvm::Function& kernel) {
   std::vector<std::string> attributes;
   for (const char* name : {"reqd_work_group_size", "work_group_size_hint", "intel_reqd_sub_group_size"}) {
-    const llvm::MDNode* node = kernel.getMetadata(name);
-    if (node == nullptr) continue;
-    std::vector<uint64_t> numbers(node->getNumOperands());
-    for (unsigned i = 0; i < numbers.size(); ++i) numbers[i] = NumberIn(*node, i);
-    attributes.push_back(fmt::format("{}({})", name, fmt::join(numbers, ",")));
+    const std::vector<uint64_t> numbers = NumbersOfAttribute(kernel, name);
+    if (!numbers.empty()) attributes.push_back(fmt::format("{}({})", name, fmt::join(numbers, ",")));
   }
   if (const llvm::MDNode* hint = kernel.getMetadata("vec_type_hint")) {
     attributes.push_back(fmt::format("vec_type_hint({})", HintedType(*hint)));
@@ -138,13 +116,12 @@ std::string MarkKernels(llvm::Module& module, const Profile& board, const BuildO
 KernelSignature SignatureOf(const llvm::Function& kernel) {
   KernelSignature signature{
       .name = kernel.getName().str(),
+      .parameters = ParametersOf(kernel),
       .attributes = AttributesOf(kernel),
       .required_sub_group_size = kernel.getFnAttributeAsParsedInteger(kRequiredWidth),
       .allows_non_uniform_groups = kernel.getFnAttribute(kUniformGroups).getValueAsString() == "false"};
-  for (const llvm::Argument& argument : kernel.args()) signature.parameters.push_back(ParameterOf(argument));
-  if (const llvm::MDNode* sizes = kernel.getMetadata("reqd_work_group_size")) {
-    for (unsigned d = 0; d < 3; ++d) signature.required_local[d] = NumberIn(*sizes, d);
-  }
+  RefusePipesAndQueues(kernel, signature.parameters);
+  std::ranges::copy(NumbersOfAttribute(kernel, "reqd_work_group_size"), signature.required_local.begin());
   for (const llvm::GlobalValue* reached : ReachedFrom(&kernel)) {
     if (const auto* function = llvm::dyn_cast<llvm::Function>(reached)) {
       if (Classify(*function) == Callee::kInlined) AddNeeds(*function, signature);

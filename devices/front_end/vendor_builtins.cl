@@ -46,7 +46,7 @@ __KCHECK_QCOM(int) __KCHECK_QCOM(uint) __KCHECK_QCOM(long) __KCHECK_QCOM(ulong)
 __KCHECK_QCOM(float) __KCHECK_IF_HALF(__KCHECK_QCOM)
 #endif
 
-// Adrenos have these, and list no extension for them. See compiler/on_chip_constants.h.
+// Adrenos have these, and list no extension for them. See emulator/compiler/on_chip_constants.h.
 #ifdef cl_qcom_reqd_sub_group_size
 // As text, since clang makes invalid code of an annotation's further arguments.
 #define __KCHECK_TEXT(words) #words
