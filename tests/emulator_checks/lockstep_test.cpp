@@ -55,5 +55,26 @@ TEST(Lockstep, WorkItemsThatLeaveALoopEarlyWaitForTheOthers) {
   EXPECT_THAT(launcher.Read<int>(0, 2), ElementsAre(32, 31));
 }
 
+TEST(Lockstep, AllReadTheirStructuresBeforeAnyWrites) {
+  Launcher launcher = InLockstep(
+      "typedef struct { int a, b; } Pair; local Pair t[32]; t[l].a = l; if (l % 2 == 0) t[l].b = 100 + l;"
+      "barrier(CLK_LOCAL_MEM_FENCE); t[l] = t[l ^ 1]; y[get_global_id(0)] = l % 2 == 0 ? t[l].a : t[l].b;",
+      32);
+  EXPECT_THAT(Summaries(launcher.Run()), Each(StartsWith("2: risk of data-race")));
+  EXPECT_THAT(launcher.Read<int>(0, 4), ElementsAre(1, 100, 3, 102));
+}
+
+TEST(Lockstep, AStructureTakesItsDoubtsAlong) {
+  const auto findings = [](const std::string& second) {
+    return Summaries(
+        InLockstep("typedef struct { int a, b; } Pair; local Pair t[32]; t[l].a = l;" + second +
+                       "barrier(CLK_LOCAL_MEM_FENCE); t[l] = t[l ^ 1]; if (l == 1) y[0] = t[1].b;",
+                   32)
+            .Run());
+  };
+  EXPECT_THAT(findings("t[l].b = (l == 0 ? 64 : 0) * 0x7000000;"), Contains(HasSubstr("a signed overflow")));
+  EXPECT_THAT(findings("t[l].b = (l == 1 ? 64 : 0) * 0x7000000;"), Each(HasSubstr("risk of data-race")));
+}
+
 }  // namespace
 }  // namespace kcheck::emulator

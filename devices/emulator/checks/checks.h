@@ -73,6 +73,12 @@ void CopyUnset(WorkItem* item, uint32_t site, uint32_t region, std::byte* to, co
 
 // The result of the operation at `origin`, which compilers are free to choose, has that use.
 void ReportDoubt(WorkItem* item, uint32_t site, Use use, uint32_t region, uint32_t origin);
+// These move the doubts of an access between memory and `doubts`, which has one for each of `count` equal
+// parts. Global memory holds none: a doubt that goes there is reported.
+void LoadDoubts(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, uint32_t count,
+                uint32_t* doubts);
+void StoreDoubts(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, uint32_t count,
+                 const uint32_t* doubts);
 // A built-in function is called in a way that its site names.
 void ReportMisuse(WorkItem* item, uint32_t site);
 // Once a thread's groups have run: arrays that are taken for better aligned than they are, and `restrict`

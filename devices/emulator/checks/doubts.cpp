@@ -1,6 +1,9 @@
 // What OpenCL does not promise. Most of it is a risk, since most compilers let it work.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "devices/emulator/checks/checks.h"
 #include "devices/emulator/checks/report.h"
 
@@ -41,6 +44,19 @@ void ReportAliases(const Group& group, uint32_t written, uint32_t other, Report&
   }
 }
 
+// Calls `visit` with the place and the part of each byte that the access means.
+template <typename Visit>
+void ForEachByte(const WorkItem& item, uint32_t site_index, uint32_t index, uint64_t offset, uint32_t count,
+                 Visit visit) {
+  const Site& site = item.group->sites[site_index];
+  const Region& region = item.group->regions[index];
+  if (offset > region.size || site.size > region.size - offset) return;
+  const uint32_t owner = region.space == AddressSpace::kPrivate ? item.number : 0, part = site.size / count;
+  for (uint32_t at = 0; at < site.size; ++at) {
+    if (site.Covers(at)) visit(HeldDoubts::Place{index, owner, offset + at}, at / part);
+  }
+}
+
 }  // namespace
 
 void ReportDoubt(WorkItem* item, uint32_t site, Use use, uint32_t region, uint32_t origin) {
@@ -55,6 +71,32 @@ void ReportDoubt(WorkItem* item, uint32_t site, Use use, uint32_t region, uint32
   if (group.sites[site].line != source.line) parts.push_back({group.sites[site], "here it " + consequence});
   group.report->Add(Cause::kUndefinedValue, fmt::format("the result of {} {}", source.name, consequence),
                     parts, Status::kRisk);
+}
+
+void LoadDoubts(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, uint32_t count,
+                uint32_t* doubts) {
+  std::fill_n(doubts, count, 0);
+  const Group& group = *item->group;
+  if (!group.holds_doubts || group.regions[region].memory != nullptr) return;
+  ForEachByte(*item, site, region, offset, count, [&](HeldDoubts::Place place, uint32_t part) {
+    if (doubts[part] == 0) doubts[part] = group.report->held_doubts.At(place);
+  });
+}
+
+void StoreDoubts(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset, uint32_t count,
+                 const uint32_t* doubts) {
+  Group& group = *item->group;
+  if (group.regions[region].memory != nullptr) {
+    for (const uint32_t doubt : std::span(doubts, count)) {
+      if (doubt != 0) ReportDoubt(item, site, Use::kOutput, region, doubt);
+    }
+    return;
+  }
+  if (!group.holds_doubts && std::count(doubts, doubts + count, 0) == count) return;
+  if (!std::exchange(group.holds_doubts, true)) group.report->held_doubts.Clear();
+  ForEachByte(*item, site, region, offset, count, [&](HeldDoubts::Place place, uint32_t part) {
+    group.report->held_doubts.Set(place, doubts[part]);
+  });
 }
 
 void ReportMisuse(WorkItem* item, uint32_t site) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/finding.h"
+#include "devices/emulator/checks/held_doubts.h"
 #include "devices/emulator/checks/state.h"
 
 namespace kcheck::emulator {
@@ -45,6 +46,7 @@ class Report {
         loaded;                                 // By origin: the earlier launch's store that it read.
     std::map<uint32_t, uint64_t> undefined_in;  // By local or private region: an undefined value's origin.
   } trail;
+  HeldDoubts held_doubts;  // Stale unless Group::holds_doubts.
 
  private:
   struct UnsetRead {

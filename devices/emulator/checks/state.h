@@ -23,6 +23,21 @@ inline constexpr uint32_t kImageFence = 4;   // CLK_IMAGE_MEM_FENCE
 // is in.
 inline constexpr int kLoopRoundsShift = 16;
 
+// Bytes of a copied structure that are not padding.
+struct CopiedField {
+  // What must be set when the host reads it.
+  enum class Needs : uint8_t {
+    kEveryBit,
+    kSomeBit,    // A union, whose smaller members leave the rest unset.
+    kAllOrNone,  // It may be padding after all.
+  };
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  Needs needs = Needs::kSomeBit;
+
+  uint32_t end() const { return offset + size; }
+};
+
 // A place in the kernel where something is checked. Site 0 stands for the kernel's end. Accesses and waits
 // are numbered in the order of the code.
 struct Site {
@@ -61,7 +76,7 @@ struct Site {
   const void* location = nullptr;  // The compiler's, which gives the file and the callers.
   std::string name;                // Of the variable; or why the value is undefined.
   uint32_t overaligned = 0;  // An array of which this access needs more alignment than is promised, or 0.
-  std::vector<std::pair<uint32_t, uint32_t>> fields;  // Of a copied structure: their offsets and sizes.
+  std::vector<CopiedField> fields;
   std::vector<PrintfArgument> arguments;  // Of printf, without their data. `text` marks a pointer.
 
   bool writes() const { return kind == Kind::kWrite || kind == Kind::kAtomicWrite; }
@@ -216,6 +231,7 @@ struct Group {
   Words unset_components = {};  // A bit for each of the colour that was read, or is about to be written.
   uint64_t colour_origin = 0;   // Of those that are written.
   std::string* printed = nullptr;
+  bool holds_doubts = false;  // Its local or private memory may hold a doubtful value.
 
   void Raise(Suspicion why) const {
     suspicions->fetch_or(static_cast<uint8_t>(why), std::memory_order_relaxed);

@@ -141,18 +141,21 @@ void CopyUnset(WorkItem* item, uint32_t site_index, uint32_t index, std::byte* t
   given.assign(from, from + site.size);
   // Padding is no field.
   if (to != nullptr) std::memset(to, 0xff, site.size);
-  for (const auto& [at, size] : site.fields) {
+  for (const auto& [at, size, needs] : site.fields) {
     const std::span<const std::byte> bits(&given[at], size);
     if (std::ranges::count(bits, std::byte{0xff}) == size) continue;
     if (group.report == nullptr) return void(Suspect(group, Cause::kUninitializedRead, site_index, 0));
     std::byte* target = to != nullptr ? to + at : nullptr;
     bool kept = false;
     LoadUnset(item, SiteOf(origin), RegionOf(origin), from);
-    if (std::ranges::count(bits, std::byte{0}) == size || group.report->trail.loaded.contains(origin)) {
+    const bool is_untouched = std::ranges::count(bits, std::byte{0}) == size;
+    const bool is_lacking =
+        needs == CopiedField::Needs::kEveryBit || is_untouched == (needs == CopiedField::Needs::kSomeBit);
+    if (is_lacking || group.report->trail.loaded.contains(origin)) {
       kept = StoreUnset(item, site_index, index, target, size, origin) != 0;
     } else if (const std::optional<size_t> offset = OffsetOf(target, region);
                FollowsStores(region, group.report->trail) && offset) {
-      // It may be a union, or an array of padded structures, so only a kernel's use of the bits counts.
+      // The host may have no use for those bits, so only a kernel's use of them counts.
       kept = group.report->trail.follows_stores;
       region.memory->NoteUnset(InMemory(*offset, region), size, nullptr);
     }

@@ -53,6 +53,7 @@ Callee Classify(const llvm::Function& function) {
       .StartsWith(kUnsetValue, Callee::kUnsetValue)
       .StartsWith("__kcheck_doubt", Callee::kDoubt)
       .Case(kMisuse, Callee::kMisuse)
+      .Case(kLaneSubscript, Callee::kLaneSubscript)
       .Default(Callee::kUndefined);
 }
 

@@ -36,6 +36,7 @@ enum class Callee {
   kUnsetValue,
   kDoubt,
   kMisuse,
+  kLaneSubscript,
   kUndefined,
 };
 
@@ -43,9 +44,12 @@ enum class Callee {
 inline constexpr llvm::StringLiteral kUnsetValue = "__kcheck_unset";
 inline constexpr llvm::StringLiteral kReconverge = "__kcheck_reconverge";
 inline constexpr llvm::StringLiteral kYieldName = "__kcheck_yield";
+inline constexpr llvm::StringLiteral kLaneSubscript = "__kcheck_lane_subscript";  // (i64 index, i64 lanes)
 
 // Its metadata on a subscript of a structure's last array.
 inline constexpr llvm::StringLiteral kMayRunOn = "kcheck.may_run_on";
+// And on a load of a vector that means none of its lanes.
+inline constexpr llvm::StringLiteral kOnlyPlaces = "kcheck.only_places";
 
 // "barrier" for "_Z7barrierj".
 llvm::StringRef PlainName(const llvm::Function& function);

@@ -16,6 +16,7 @@
 #include "devices/emulator/compiler/callees.h"
 #include "devices/emulator/compiler/if_conversion.h"
 #include "devices/emulator/compiler/jit.h"
+#include "devices/emulator/compiler/lane_subscripts.h"
 #include "devices/emulator/compiler/overflow_proofs.h"
 #include "devices/emulator/compiler/primitives.h"
 #include "devices/emulator/compiler/waits.h"
@@ -237,6 +238,7 @@ void Flatten(llvm::Function& kernel) {
   for (llvm::Function& function : *kernel.getParent()) {
     if (Classify(function) != Callee::kInlined) continue;
     MarkLastArrays(function);
+    MarkLaneSubscripts(function);
     PromoteVariables(function);
   }
   InlineCalls(kernel);
@@ -246,7 +248,9 @@ void Flatten(llvm::Function& kernel) {
   ExpandCopiesOfUnknownSize(kernel);
   ExpandConstantExpressions(kernel);
   UnmarkSafeArithmetic(kernel);
+  UnmarkSafeLaneSubscripts(kernel);
   TurnBranchesIntoSelects(kernel);
+  AccessChosenLanesAlone(kernel);
   TellRoundsToBarriers(kernel);
   YieldInLoops(kernel);
   ReconvergeInLoops(kernel);

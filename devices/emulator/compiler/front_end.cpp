@@ -11,6 +11,7 @@
 #include "core/features.h"
 #include "core/text.h"
 #include "devices/emulator/compiler/options.h"
+#include "devices/emulator/compiler/signed_vectors.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -59,6 +60,26 @@ std::string VendorsName(const Profile& board, const std::string& log) {
   return IsOfBoardsVendor(board, kWideVector.match(name) ? "qcom" : name) ? name : "";
 }
 
+class EmitCode final : public clang::EmitLLVMOnlyAction {
+ public:
+  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+
+  std::unique_ptr<llvm::Module> Take() {
+    std::unique_ptr<llvm::Module> module = takeModule();
+    if (module) signed_vectors_.MarkArithmetic(*module);
+    return module;
+  }
+
+ private:
+  void EndSourceFileAction() override {
+    const clang::CompilerInstance& compiler = getCompilerInstance();
+    if (!compiler.getDiagnostics().hasErrorOccurred()) signed_vectors_.Read(compiler.getASTContext());
+    EmitLLVMOnlyAction::EndSourceFileAction();
+  }
+
+  SignedVectors signed_vectors_;
+};
+
 }  // namespace
 
 std::string UnitName(std::string_view source) { return Hash(source); }
@@ -93,8 +114,8 @@ Parsed RunFrontEnd(llvm::LLVMContext& context, const Profile& board, std::string
   compiler.createDiagnostics(new clang::TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
   compiler.setVerboseOutputStream(log);
 
-  clang::EmitLLVMOnlyAction action(&context);
-  if (compiler.ExecuteAction(action)) parsed.module = action.takeModule();
+  EmitCode action(&context);
+  if (compiler.ExecuteAction(action)) parsed.module = action.Take();
   if (!parsed.module) parsed.unsupported = VendorsName(board, parsed.log);
   return parsed;
 }

@@ -102,6 +102,8 @@ llvm::orc::LLJIT& Loader() {
     define(kEnginePrefix + "ReportUnset", &ReportUnset);
     define(kEnginePrefix + "ReportMisuse", &ReportMisuse);
     define(kEnginePrefix + "ReportDoubt", &ReportDoubt);
+    define(kEnginePrefix + "LoadDoubts", &LoadDoubts);
+    define(kEnginePrefix + "StoreDoubts", &StoreDoubts);
     define(kEnginePrefix + "LoadUnset", &LoadUnset);
     define(kEnginePrefix + "StoreUnset", &StoreUnset);
     define(kEnginePrefix + "CopyUnset", &CopyUnset);

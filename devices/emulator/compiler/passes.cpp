@@ -1,5 +1,7 @@
 #include "devices/emulator/compiler/passes.h"
 
+#include <llvm/IR/Module.h>
+
 #include "devices/emulator/compiler/gangs/gangs.h"
 #include "devices/emulator/compiler/jit.h"
 #include "devices/emulator/compiler/unrolling.h"

@@ -11,7 +11,7 @@ namespace {
 constexpr llvm::StringLiteral kPrimitivePrefix = "primitive.", kGangPrefix = "gang.";
 // In the order of Primitive.
 constexpr llvm::StringLiteral kPrimitiveNames[] = {
-    "",    "region",   "offset", "event", "locate",       "shadow",         "declare",
+    "",    "region",   "offset", "event", "locate",       "shadow",         "declare",   "lane_subscript",
     "use", "undefine", "is_set", "lane",  "may_overflow", "require_within", "give_up_if"};
 
 llvm::CallInst* CallByName(llvm::IRBuilderBase& builder, const std::string& name, bool overloaded,

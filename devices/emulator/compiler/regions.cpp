@@ -213,6 +213,7 @@ void RegionMap::FollowPointers(llvm::Function& kernel) {
 
 void RegionMap::FindLanes(const llvm::LoadInst& load) {
   const auto* type = llvm::dyn_cast<llvm::FixedVectorType>(load.getType());
+  if (load.hasMetadata(kOnlyPlaces)) return void(lanes_[&load] = 0);
   if (type == nullptr || load.getPointerAddressSpace() == 0 || load.use_empty()) return;
   if (load.hasOneUse()) {
     const auto& change = *llvm::cast<llvm::Instruction>(load.user_back());

@@ -140,6 +140,7 @@ void GroupRunner::Enter(uint64_t number) {
   group_.overlap_screen->StartEpoch();
   copies_.clear();
   group_.copies = {};
+  group_.holds_doubts = false;
   std::ranges::fill(local_set_bits_, std::byte{0});
   if (group_.ordering != nullptr) group_.ordering->StartGroup(Volume(group_.local_size));
   if (group_.local_size != last_size) FormGangs();

@@ -202,3 +202,20 @@ typedef struct __attribute__((aligned(16))) {
 kernel void last_arrays_of_other_shapes(global Only* a, global Padded* b, global int* y) {
   y[I] = a->all[I] + b->rest[I];
 }
+
+int LaneOfAll(int value, int i);
+int LaneOf(int4 v, int i);
+kernel void past_the_lanes_in_a_function(global int* y) { y[I] = LaneOfAll(I, I % 5) + LaneOf((int4)(I, 1, 2, 3), 4); }
+int LaneOfAll(int value, int i) {
+  const int4 all = value;
+  return all[i];  // finds out-of-bounds: subscript outside a vector
+}
+int LaneOf(int4 v, int i) { return v[i]; }  // finds out-of-bounds: subscript outside a vector
+
+kernel void past_the_lanes_in_memory(global int3* x, global int* y) {
+  y[I] = x[1][I % 4];  // finds out-of-bounds: subscript outside a vector
+}
+
+kernel void a_chosen_lane_of_a_misaligned_vector(global int* y) {
+  ((global int4*)(y + 1))[I / 4][I % 4] = 1;  // finds misaligned-access: misaligned read of argument y
+}

@@ -133,6 +133,19 @@ kernel void lanes_of_one_vector(global int4* y) {
   if (I % 3 == 2) y[I / 3].zw = (int2)(I, y[I / 3].z);
 }
 
+kernel void lanes_that_are_chosen_at_run_time(global int4* y, global int3* z) {
+  local float8 rows[4];
+  rows[L / 8][L % 8] = L;
+  y[I / 4][I % 4] += rows[L / 8][L % 8];
+  z[I / 3][I % 3] = z[I / 3][I % 3] + 1;
+}
+
+kernel void the_same_chosen_lane(global int4* y, global int4* z, global int* w) {
+  y[I / 4][I % 2] = I;  // finds data-race: write-write race on argument y
+  if (I == 0) z[0][I + 2] = 7;
+  if (I == 1) w[0] = z[0][I + 1];  // finds data-race: read-write race on argument z
+}
+
 kernel void the_same_lane(global int4* y) {
   y[I / 2].y = I;  // finds data-race: write-write race on argument y
 }

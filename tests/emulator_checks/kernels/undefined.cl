@@ -66,3 +66,69 @@ kernel void lanes_that_are_thrown_away(global int4* y, global int* z, int n) {
   y[I] = select(convert_int4(wide), (int4)(0), wide > 1e9f) + (wide > 1e9f ? 0 : convert_int4(wide));
   z[I] = convert_int4(wide).zyx.x;
 }
+
+kernel void an_overflow_in_a_private_array(global int* y, int n) {
+  int kept[2] = {0, 0};
+  kept[I & 1] = n * 0x7000000;  // finds risk of undefined-value: the result of a signed overflow is written to argument y
+  y[I] = kept[1];
+}
+
+kernel void an_overflow_that_is_overwritten_or_never_read(global int* y, int n) {
+  int kept[3] = {0, 0, 0};
+  for (int i = 0; i < 2; ++i) kept[i] = n * 0x7000000;
+  kept[n - 64] = 1;
+  y[I] = kept[0] + kept[2];
+}
+
+kernel void a_conversion_through_local_memory(global int* x, global int* y) {
+  local uchar levels[32];
+  levels[I % 32] = I * 5.0f;  // finds risk of undefined-value: the result of a conversion out of range decides an address in argument x
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[I] = x[levels[31 - I % 32]];
+}
+
+kernel void an_overflow_of_another_work_item_or_group(global int* y) {
+  local int shared[32];
+  int own[1];
+  shared[I % 32] = own[0] = (I == 3 ? 64 : 1) * 0x7000000;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (I != 3) y[I] = own[0] + (I < 32 ? 0 : shared[3]);
+}
+
+kernel void an_overflow_in_a_local_atomic(global int* y, int n) {
+  local int sum;
+  if (I % 32 == 0) sum = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  atomic_add(&sum, I == 1 ? n * 0x7000000 : 1);  // finds risk of undefined-value: the result of a signed overflow is written to argument y
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[I] = sum;
+}
+
+typedef struct { int fine, huge; } Pair;
+kernel void an_overflow_in_a_copied_structure(global Pair* y, global int* z, int n) {
+  Pair first, second;
+  first.fine = 1;
+  first.huge = n * 0x7000000;  // finds risk of undefined-value: the result of a signed overflow is written to argument y
+  second = first;
+  z[I] = second.fine;
+  y[I] = second;
+}
+
+kernel void overflows_in_vectors(global int4* y, global short2* z, global long2* w, int n) {
+  y[I] = (int4)(1, 2, 3, 0x7000000) * n;  // finds risk of undefined-value: the result of a signed overflow is written to argument y
+  short2 most = (short2)(0, 32703 + n);
+  z[I] = ++most;  // finds risk of undefined-value: the result of a signed overflow is written to argument z
+  w[I] = -(long2)(0, -1L << (n - 1));  // finds risk of undefined-value: the result of a signed overflow is written to argument w
+}
+
+kernel void only_the_lane_that_overflows(global int* y, int n) {
+  int4 kept[1];
+  kept[n - 64] = (int4)(1, 2, 3, 0x7000000) * n;
+  y[I] = kept[0].z;
+}
+
+#define MIX(u, s) (as_int4(u * 2654435761u) ^ s * 2)
+kernel void unsigned_vectors_wrap(global uint4* y, global int4* z, int n) {
+  y[I] = (uint4)(I) * 2654435761u + (uint)n;
+  z[I] = MIX((uint4)(I), (int4)(n));
+}

@@ -205,3 +205,39 @@ kernel void a_byte_that_is_set_in_two_steps(global uchar* fresh) {
   fresh[I] |= 0x0F;
   fresh[I] &= 0x0F;
 }
+
+typedef struct { int values[2]; float2 place; } Parts;
+kernel void part_of_a_field(global Parts* y, global Parts* z) {
+  Parts mine;
+  mine.values[0] = 1;
+  mine.place = 0;
+  y[I] = mine;  // finds uninitialized-read: unset value from private variable mine is written to argument y
+  Parts other;
+  other.values[0] = other.values[1] = 1;
+  other.place.x = 0;
+  z[I] = other;  // finds uninitialized-read: unset value from private variable other is written to argument z
+}
+
+typedef struct { Item items[2]; } Items;
+void Put(global Items* to, Items* from) { *to = *from; }
+kernel void padding_within_a_field(global Items* y) {
+  Items mine;
+  for (int i = 0; i < 2; ++i) mine.items[i].tag = mine.items[i].value = 1;
+  Put(y + I, &mine);
+}
+
+kernel void a_field_within_a_field(global Items* y) {
+  Items mine;
+  mine.items[0].tag = mine.items[0].value = mine.items[1].value = 1;
+  y[I] = mine;  // finds uninitialized-read: unset value from private variable mine is written to argument y
+}
+
+typedef struct { char tag; short value __attribute__((aligned(4))); } Spaced;
+typedef struct { float3 place; Either either[2]; Spaced spaced[1]; } Mixed;
+kernel void what_need_not_be_set(global Mixed* y) {
+  Mixed mine;
+  mine.place.x = mine.place.y = mine.place.z = 0;
+  mine.either[0].small = mine.either[1].large = 1;
+  mine.spaced[0].tag = mine.spaced[0].value = 1;
+  if (I < 32) y[I] = mine;
+}

@@ -44,9 +44,7 @@ void CheckInnerIndices(Instrumenter& b, const Located& located) {
 
 void CheckLane(Instrumenter& b, llvm::Instruction& subscript) {
   b.SetInsertPoint(&subscript);
-  Value* index = b.CreateSExt(subscript.getOperand(subscript.getNumOperands() - 1), b.getInt64Ty());
-  Value* lanes =
-      b.getInt64(llvm::cast<llvm::FixedVectorType>(subscript.getOperand(0)->getType())->getNumElements());
+  Value *index = subscript.getOperand(0), *lanes = subscript.getOperand(1);
   b.Fault(b.CreateICmpUGE(index, lanes), "ReportLane", [&]() -> llvm::SmallVector<Value*> {
     return {b.getInt32(b.AddSite({.kind = Site::Kind::kBranch})), index, lanes};
   });
@@ -57,7 +55,7 @@ void CheckLane(Instrumenter& b, llvm::Instruction& subscript) {
 void CheckIndices(Instrumenter& b) {
   for (llvm::Instruction* instruction : All(*b.function)) {
     if (const auto located = LocatedAt(instruction)) CheckInnerIndices(b, *located);
-    if (llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst>(instruction)) CheckLane(b, *instruction);
+    if (PrimitiveOf(instruction) == Primitive::kLaneSubscript) CheckLane(b, *instruction);
   }
 }
 

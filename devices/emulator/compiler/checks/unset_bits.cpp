@@ -177,20 +177,50 @@ class UnsetBits {
     return shadows_.Depending(atomic.getType(), old);
   }
 
+  struct CopySource {
+    std::optional<Located> located;  // Nothing for a fill.
+    Value* set_bits = nullptr;
+  };
+
+  CopySource SourceOf(llvm::MemIntrinsic& call) {
+    if (const auto staged = stages_.find(call.getArgOperand(1)); staged != stages_.end())
+      return staged->second;
+    const std::optional<Located> located = LocatedAt(call.getArgOperand(1));
+    return {located, located ? SetBitsAt(*located, /*writes=*/false) : Null()};
+  }
+
+  void NoteCopyFrom(const CopySource& source) {
+    const Located located = source.located.value();
+    if (b_.reporting() && MayBeInMemory(located.site()))
+      b_.Engine("LoadUnset", b_.getVoidTy(),
+                {b_.getInt32(located.site()), located.region(), source.set_bits});
+  }
+
+  void Stage(llvm::MemIntrinsic& call) {
+    CopySource source = SourceOf(call);
+    if (source.set_bits != Null()) {
+      NoteCopyFrom(source);
+      Value* kept = b_.NewVariable(ConstantOf(call.getLength()));
+      b_.CreateMemCpy(kept, {}, std::exchange(source.set_bits, kept), {}, call.getLength());
+    }
+    stages_[call.getRawDest()] = source;
+  }
+
   void CopyOrFill(llvm::MemIntrinsic& call) {
-    const Located target = LocatedAt(call.getRawDest()).value();
-    const std::optional<Located> source = LocatedAt(call.getArgOperand(1));
-    Value* to = SetBitsAt(target, /*writes=*/true);
-    Value* from = source ? SetBitsAt(*source, /*writes=*/false) : Null();
-    if (from == Null()) {
+    const std::optional<Located> target = LocatedAt(call.getRawDest());
+    if (!target) return Stage(call);
+    Value* to = SetBitsAt(*target, /*writes=*/true);
+    const CopySource source = SourceOf(call);
+    if (source.set_bits == Null()) {
       if (to != Null()) b_.CreateMemSet(to, b_.getInt8(0xff), call.getLength(), {});
-    } else if (MayBeInMemory(target.site())) {
-      Value* origin = shadows_.OriginOf({.origin = OriginAt(source->site(), source->region())});
-      b_.Engine("CopyUnset", b_.getVoidTy(), {b_.getInt32(target.site()), target.region(), to, from, origin});
+    } else if (MayBeInMemory(target->site())) {
+      const Located read = source.located.value();
+      b_.Engine("CopyUnset", b_.getVoidTy(),
+                {b_.getInt32(target->site()), target->region(), to, source.set_bits,
+                 shadows_.OriginOf({.origin = OriginAt(read.site(), read.region())})});
     } else if (to != Null()) {
-      if (b_.reporting() && MayBeInMemory(source->site()))
-        b_.Engine("LoadUnset", b_.getVoidTy(), {b_.getInt32(source->site()), source->region(), from});
-      b_.CreateMemTransferInst(call.getIntrinsicID(), to, {}, from, {}, call.getLength());
+      NoteCopyFrom(source);
+      b_.CreateMemTransferInst(call.getIntrinsicID(), to, {}, source.set_bits, {}, call.getLength());
     }
   }
 
@@ -264,6 +294,7 @@ class UnsetBits {
   Instrumenter& b_;
   Shadows shadows_;
   llvm::DenseSet<const Value*> may_be_unset_;
+  llvm::DenseMap<const Value*, CopySource> stages_;  // See kStaged.
 };
 
 }  // namespace

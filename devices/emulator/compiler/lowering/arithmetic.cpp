@@ -78,7 +78,7 @@ void FlushDenormals(Instrumenter& b, llvm::Instruction& instruction, llvm::Dense
 // What a check that was left out, or had no need of it, has not taken. Null for other instructions.
 Value* WithoutChecks(llvm::Instruction& instruction) {
   const Primitive primitive = PrimitiveOf(&instruction);
-  if (primitive == Primitive::kUse) return &instruction;
+  if (primitive == Primitive::kUse || primitive == Primitive::kLaneSubscript) return &instruction;
   if (primitive == Primitive::kIsSet) return llvm::Constant::getAllOnesValue(instruction.getType());
   if (primitive == Primitive::kUndefine || instruction.hasMetadata(kDoubt)) return instruction.getOperand(0);
   return instruction.hasMetadata(kUnsetValue) ? llvm::Constant::getNullValue(instruction.getType()) : nullptr;

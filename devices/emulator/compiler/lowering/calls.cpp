@@ -130,7 +130,7 @@ Value* Lowered(Instrumenter& b, llvm::CallInst& call) {
       return WaitAt(b, Site::Kind::kBarrier,
                     callee == Callee::kBarrier ? Meeting::kWorkGroup : Meeting::kSubGroup, first);
     case Callee::kReconvergence:
-      return WaitAt(b, Site::Kind::kReconvergence, Meeting::kActiveWorkItems, b.getInt32(0));
+      return WaitForSubGroup(b);
     case Callee::kYield:
       Yield(b);
       return &call;
@@ -164,6 +164,8 @@ Value* Lowered(Instrumenter& b, llvm::CallInst& call) {
         return {b.getInt32(b.AddSite({.kind = Site::Kind::kUndefined, .name = TextOf(call, kMisuse)}))};
       });
       return &call;
+    case Callee::kLaneSubscript:
+      return CallPrimitive(b, Primitive::kLaneSubscript, b.getVoidTy(), {first, call.getArgOperand(1)});
     case Callee::kSampler:
     case Callee::kToSpace:
     case Callee::kDoubt:
@@ -178,6 +180,10 @@ Value* Lowered(Instrumenter& b, llvm::CallInst& call) {
 
 void LowerCall(Instrumenter& b, llvm::CallInst& call) {
   if (Value* result = Lowered(b, call)) Replace(call, result);
+}
+
+llvm::CallInst* WaitForSubGroup(Instrumenter& b) {
+  return WaitAt(b, Site::Kind::kReconvergence, Meeting::kActiveWorkItems, b.getInt32(0));
 }
 
 void LowerFence(Instrumenter& b, llvm::ArrayRef<llvm::Value*> given) {

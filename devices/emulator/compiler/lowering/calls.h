@@ -27,4 +27,11 @@ inline bool IsCallOf(const GangFunction& function, const llvm::Value* value) {
   return called && called->name == function.name;
 }
 
+// Those work-items of a sub-group that come here wait for each other.
+llvm::CallInst* WaitForSubGroup(Instrumenter& b);
+
+// Metadata of a copy whose read and write are two steps. NumberSites makes two copies of it, by way of a
+// *stage*: a variable that has no kLocate call.
+inline constexpr llvm::StringLiteral kStaged = "kcheck.staged";
+
 }  // namespace kcheck::emulator

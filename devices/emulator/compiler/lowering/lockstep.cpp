@@ -1,8 +1,10 @@
 // On a board, a sub-group makes each access together. So before any that can race, its work-items wait for
 // each other.
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "devices/emulator/compiler/callees.h"
+#include "devices/emulator/compiler/lowering/calls.h"
 #include "devices/emulator/compiler/passes.h"
 #include "devices/emulator/compiler/waits.h"
 
@@ -18,6 +20,10 @@ void KeepInLockstep(Instrumenter& b) {
     if (!instruction->mayReadOrWriteMemory() || llvm::none_of(instruction->operands(), can_race)) continue;
     b.SetInsertPoint(instruction);
     b.CreateCall(b.module->getOrInsertFunction(kReconverge, b.getVoidTy()));
+    // All read their structures before any writes its own.
+    if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(instruction);
+        copy != nullptr && can_race(copy->getRawSource()) && can_race(copy->getRawDest()))
+      instruction->setMetadata(kStaged, llvm::MDNode::get(b.getContext(), {}));
   }
   ReconvergeInLoops(*b.function);
 }

@@ -5,24 +5,13 @@
 #include "devices/emulator/compiler/block_order.h"
 #include "devices/emulator/compiler/callees.h"
 #include "devices/emulator/compiler/lowering/calls.h"
+#include "devices/emulator/compiler/lowering/fields.h"
 #include "devices/emulator/compiler/passes.h"
 
 namespace kcheck::emulator {
 namespace {
 
 using llvm::Value;
-
-std::vector<std::pair<uint32_t, uint32_t>> FieldsOf(const llvm::MemIntrinsic& copy) {
-  std::vector<std::pair<uint32_t, uint32_t>> fields;
-  const llvm::MDNode* list = copy.getMetadata(llvm::LLVMContext::MD_tbaa_struct);
-  const auto number = [&](unsigned at) {
-    return llvm::mdconst::extract<llvm::ConstantInt>(list->getOperand(at))->getZExtValue();
-  };
-  for (unsigned at = 0; list != nullptr && at + 2 < list->getNumOperands(); at += 3) {
-    if (number(at + 1) > 0) fields.emplace_back(number(at), number(at + 1));
-  }
-  return fields;
-}
 
 Site AccessSite(Instrumenter& b, const llvm::Instruction& access, Site::Kind kind, llvm::Type* type,
                 llvm::Align alignment) {
@@ -90,14 +79,21 @@ void NumberCopyOrFill(Instrumenter& b, llvm::MemIntrinsic& call) {
                     ? Locate(b, copy->getRawSource(), site(Site::Kind::kRead, copy->getSourceAlign()))
                     : nullptr;
   Site write = site(Site::Kind::kWrite, call.getDestAlign());
-  write.fields = FieldsOf(call);
+  if (copy != nullptr) write.fields = FieldsOf(*copy);
+  llvm::MaybeAlign from_alignment = copy != nullptr ? copy->getSourceAlign() : llvm::MaybeAlign();
+  if (call.hasMetadata(kStaged)) {
+    Value* stage = b.NewVariable(size);
+    b.CreateMemCpy(stage, {}, std::exchange(from, stage), std::exchange(from_alignment, {}),
+                   b.getInt64(size));
+    WaitForSubGroup(b);
+  }
   Value* to = Locate(b, call.getRawDest(), write);
   if (copy == nullptr) {
     b.CreateMemSet(to, call.getArgOperand(1), size, call.getDestAlign());
   } else {
     b.CreateMemTransferInst(
         llvm::isa<llvm::MemMoveInst>(copy) ? llvm::Intrinsic::memmove : llvm::Intrinsic::memcpy, to,
-        call.getDestAlign(), from, copy->getSourceAlign(), b.getInt64(size));
+        call.getDestAlign(), from, from_alignment, b.getInt64(size));
   }
   call.eraseFromParent();
 }
