@@ -71,5 +71,28 @@ TEST(Gangs, OfAnyWidthGiveTheFindingsAndValuesOfOneWorkItemAtATime) {
   std::printf("%d kernels: %d with findings, %d ran in gangs\n", count, faulty, in_gangs);
 }
 
+TEST(Gangs, GiveWayToSingleWorkItemsWhileFewLanesHaveWork) {
+  Launcher launcher(Built(RichBoard(), R"(kernel void k(global uint* x, global uint* y, int busy) {
+      uint sum = get_global_id(0);
+      if (get_local_id(0) < busy)
+        for (int i = 0; i < 400000; ++i) sum = sum * 3 + x[sum & 255];
+      y[get_global_id(0)] = sum;
+    })"),
+                    "k");
+  launcher.range = {.global = {256, 1, 1}, .local = {64, 1, 1}};
+  const auto width_with = [&](uint8_t busy) {
+    launcher.arguments[2].value[0] = std::byte{busy};
+    return launcher.Run().gang_width;
+  };
+  EXPECT_GT(width_with(1), 1U);
+  const std::vector<uint32_t> in_gangs = launcher.Read<uint32_t>(1, 256);
+  EXPECT_EQ(width_with(1), 1U);
+  EXPECT_EQ(launcher.Read<uint32_t>(1, 256), in_gangs);
+  for (int launch = 1; launch < 16; ++launch) EXPECT_EQ(width_with(0), 1U);
+  EXPECT_GT(width_with(64), 1U);
+  EXPECT_GT(width_with(1), 1U);
+  EXPECT_GT(width_with(1), 1U);
+}
+
 }  // namespace
 }  // namespace kcheck::emulator

@@ -198,6 +198,8 @@ struct Group {
   uint64_t sub_group_size = 1;
   uint64_t number = 0;
   unsigned gang_width = 1;
+  // About how many more instructions its gangs have taken than single work-items would. Mostly below zero.
+  int64_t gang_waste = 0;
   Region* regions = nullptr;
   const std::byte* arguments = nullptr;
   const RegionInfo* region_infos = nullptr;

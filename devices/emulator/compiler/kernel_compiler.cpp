@@ -151,6 +151,7 @@ Ganging KernelCompiler::GangingFor(const Range& range) const {
   const size_t items = range.local[0] * range.local[1] * range.local[2];
   const size_t most = plan_.uses_sub_groups ? std::min(items, range.sub_group_size) : items;
   if (runs_singly_ || plan_.asked_width == 1 || most < kFewestLanes) return {};
+  if (!plan_.asked_width && history.width.runs_singly()) return {};
   const bool across_rows = range.local[0] < std::min<size_t>(kLeastWidth, most);
   size_t widest =
       plan_.asked_width.value_or(std::clamp<size_t>(kMostSizeTimesWidth / size_, kUsualWidth, kMostWidth));

@@ -1,6 +1,7 @@
 #include "devices/emulator/compiler/overflow_proofs.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Operator.h>
 
 #include "devices/emulator/compiler/callees.h"
 #include "devices/emulator/compiler/loop_analyses.h"

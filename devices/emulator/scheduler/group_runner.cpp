@@ -114,6 +114,7 @@ void GroupRunner::GiveMemory() {
 }
 
 void GroupRunner::Join(const GroupRunner& other) {
+  group_.gang_waste += other.group_.gang_waste;
   for (size_t site = 0; site < sites_run_.size(); ++site) sites_run_[site] |= other.sites_run_[site];
   for (size_t region = 0; region < regions_.size(); ++region) {
     for (const size_t way : {0, 1}) regions_[region].reached[way].Add(other.regions_[region].reached[way]);

@@ -6,6 +6,7 @@
 
 #include "devices/emulator/checks/report.h"
 #include "devices/emulator/checks/state.h"
+#include "devices/emulator/scheduler/width_choice.h"
 
 namespace kcheck::emulator {
 
@@ -90,6 +91,7 @@ struct KernelHistory {
   std::optional<double> seconds_per_item;  // Over all threads.
   bool overlaps_in_local = false;
   bool overlaps_in_global = false;
+  WidthChoice width;
 };
 
 struct Kernel {

@@ -201,6 +201,7 @@ class Launch {
     for (unsigned thread = 0; thread < threads; ++thread)
       TheWorkspace().threads[thread].overlap_screen.EndRun();
     kernel_.history.seconds_per_item = seconds / static_cast<double>(Items());
+    if (suspicions_ == 0) kernel_.history.width.NoteLaunch(runner->group().gang_waste);
     std::string text;
     for (const auto& [last, part] : printed) text += part;
     Report report(plan_.name, kernel_.locate);

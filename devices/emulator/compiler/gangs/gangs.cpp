@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "devices/emulator/checks/state.h"
+#include "devices/emulator/compiler/gangs/waste.h"
 #include "devices/emulator/compiler/gangs/widener.h"
 
 namespace kcheck::emulator {
@@ -29,6 +30,7 @@ class GangFormer {
       b_.SetInsertPoint(blocks_[index]->getFirstNonPHIIt());
       b_.mask = b_.getInt64(1);
       if (b_.width > 1) Enter(index);
+      if (waste_) waste_->Count(originals[index]);
       for (llvm::Instruction* instruction : originals[index]) {
         if (llvm::isa<llvm::PHINode>(instruction)) continue;
         b_.SetInsertPoint(instruction);
@@ -37,6 +39,8 @@ class GangFormer {
         } else if (auto* branch = llvm::dyn_cast<llvm::BranchInst>(instruction);
                    branch != nullptr && b_.width > 1) {
           Leave(index, *branch);
+        } else if (waste_ && llvm::isa<llvm::ReturnInst>(instruction)) {
+          waste_->HandOver();
         }
       }
     }
@@ -66,6 +70,8 @@ class GangFormer {
         b_.getInt64Ty(), b_.CreateConstGEP1_64(b_.getInt8Ty(), b_.function.getArg(0), offsetof(Gang, lanes)));
     waited_at_.resize(blocks_.size());
     for (unsigned index = 0; index < blocks_.size(); ++index) waited_at_ |= divergence_.FrontierOf(index);
+    // Where lanes never part, all have work.
+    if (waited_at_.any()) waste_.emplace(b_, NewVariable(b_.getInt64Ty()));
     for (unsigned index = 0; index < blocks_.size(); ++index) {
       masks_.push_back(NewVariable(b_.getInt64Ty()));
       if (waited_at_[index]) b_.CreateStore(b_.getInt64(0), masks_[index]);
@@ -213,6 +219,7 @@ class GangFormer {
   llvm::DenseMap<const llvm::PHINode*, llvm::SmallVector<llvm::AllocaInst*>> phi_variables_;
   std::vector<llvm::AllocaInst*> variables_;
   std::vector<llvm::Instruction*> replaced_;
+  std::optional<WasteCounter> waste_;
   unsigned position_ = 0;
 };
 
