@@ -126,6 +126,17 @@ TEST_F(Emulated, AKernelThatIsOnlySlowHereIsNoFailure) {
   EXPECT_EQ(ran.status, 3);
 }
 
+// Machine code is made at the first launch, and so within its deadline.
+TEST_F(Emulated, CompilingIsNotAnEndlessKernel) {
+  std::string body = "float sum = 0;";
+  for (int step = 0; step < 4000; ++step)
+    body += fmt::format("if (x[i] > {}) sum += x[(i + {}) % 64];", step, step);
+  const Ran ran = RunCase(MapCase(body + "y[i] = sum;", "options: -kcheck-optimise, timeout: 1"),
+                          {"--device", "emulator"});
+  ASSERT_THAT(ran.Verdicts(), ElementsAre("error")) << ran.output;
+  EXPECT_TRUE(ran.results[0].verdict.left_out);
+}
+
 TEST_F(Emulated, OclgrindAloneMayBeAtFault) {
   const Ran ran =
       RunCase("defaults: {reference: {op: relu}}\ntests:\n" +

@@ -188,6 +188,25 @@ TEST(Registers, BuiltInsAreNotCountedAsCalls) {
   EXPECT_LE(own, 20);
 }
 
+TEST(Inspect, SeesTheVendorsFunctionsAndTheMacrosThatTheEmulatorDoes) {
+  const Job job{.source = R"(
+      #if defined(__SPIR__) || defined(__SPIR64__)
+      #error no board is a SPIR device
+      #endif
+      typedef uchar4 bytes;
+      kernel void k(constant bytes* restrict x, global uint* y) { *y = arm_dot(x[0], x[1]); })"};
+  Profile board{.address_bits = 64, .extensions = std::vector<std::string>{}};
+  EXPECT_FALSE(InspectSource(job, board, Features::kKnown).outcome.clean());
+  board.extensions->emplace_back("cl_arm_integer_dot_product_int8");
+  const Outcome built = InspectSource(job, board, Features::kKnown).outcome;
+  ASSERT_TRUE(built.clean()) << built.build_log;
+  const KernelParameter x = built.kernels.at(0).parameters.value().at(0);
+  EXPECT_EQ(x.space, AddressSpace::kConstant);
+  EXPECT_EQ(x.type_name, "bytes*");
+  EXPECT_EQ(built.kernels[0].parameter_bytes, 16);
+  EXPECT_EQ(built.kernels[0].constant_args, std::vector{0});
+}
+
 TEST(Predict, CountsImagesFromTheSignature) {
   const Job job{
       .source = "kernel void k(write_only image2d_t a, write_only image2d_t b, read_only image2d_t c) {}"};

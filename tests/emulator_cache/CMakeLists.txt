@@ -1,0 +1,8 @@
+kcheck_test(emulator_cache_test kcheck_core)
+
+add_executable(emulator_cache_client client/main.cpp ../emulator_checks/launcher.cpp)
+target_include_directories(emulator_cache_client PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(emulator_cache_client PRIVATE kcheck_emulator_compiler)
+target_compile_options(emulator_cache_client PRIVATE -O0)
+target_link_options(emulator_cache_client PRIVATE ${KCHECK_LINK_WITH_LLD})
+add_dependencies(emulator_cache_test emulator_cache_client)
