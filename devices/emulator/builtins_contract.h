@@ -21,8 +21,8 @@
 //     Each has a suffix for the image's type, and becomes the function of host_images.h. An unset argument is
 //     a finding, but a colour's components are unset one by one.
 //   T @__kcheck_collective.ANY(i32 scope, i1 uniform, i32 operation, T value, i32 operand), for i32 and i64
-//     Waits for the other work-items, and gives this one's result of Combine. `scope` is a constant Meeting.
-//     `uniform` is a constant too, and says that all get the same result.
+//     Waits for the other work-items, and gives this one's result of Combine. `scope` is a constant
+//     CollectiveScope. `uniform` is a constant too, and says that all get the same result.
 //   T @__kcheck_doubt.ANY(T value, i1 doubtful), with the reason in metadata of that name
 //     Gives `value`. Where it is doubtful, OpenCL leaves it to the compiler, and using it is a risk.
 //   void @__kcheck_misuse(i1 misused), with the reason in metadata of that name
@@ -54,7 +54,7 @@ class Value;
 
 namespace kcheck::emulator {
 
-enum class Meeting : uint32_t {
+enum class CollectiveScope : uint32_t {
   kWorkGroup,        // All of the work-group must come.
   kSubGroup,         // All of the sub-group must come.
   kActiveWorkItems,  // Those of the sub-group that come.

@@ -78,11 +78,11 @@ Value* LowerHalf(Body& body);
 Value* Doubted(Body& body, Value* value, Value* lanes, llvm::StringRef reason);
 void Forbid(Body& body, Value* condition, llvm::StringRef reason);
 // All that come must give the same pointers and numbers.
-void RequireAgreement(Body& body, Meeting meeting, llvm::ArrayRef<Value*> arguments);
+void RequireAgreement(Body& body, CollectiveScope scope, llvm::ArrayRef<Value*> arguments);
 // A work-item's place in its work-group, given its local ids.
 Value* LinearLocalId(Body& body, llvm::ArrayRef<Value*> ids);
-// Waits for the work-items of `meeting`, and gives this one's result. `value` is a scalar of up to 64 bits.
-Value* Meet(Body& body, Meeting meeting, Collective collective, Value* value, Value* operand);
+// Waits for the work-items of `scope`, and gives this one's result. `value` is a scalar of up to 64 bits.
+Value* JoinCollective(Body& body, CollectiveScope scope, Collective collective, Value* value, Value* operand);
 
 // `value` (float or double, scalar or vector) rounded to half as the suffix of a built-in's name says.
 Value* RoundToHalf(Body& body, Value* value, llvm::StringRef name);

@@ -36,7 +36,7 @@ struct Collective {
   Kind kind = Kind::kUnsigned;
   uint8_t bits = 32;
 
-  // In the lower half of a meeting's operation. The upper half is the engine's.
+  // In the lower half of a collective's operation. The upper half is the engine's.
   uint32_t Pack() const {
     return static_cast<uint32_t>(operation) | static_cast<uint32_t>(extent) << 4 |
            static_cast<uint32_t>(kind) << 6 | bits << 8;

@@ -8,22 +8,23 @@ namespace kcheck::emulator::builtins {
 namespace {
 
 // Moves a `value` of any type between work-items, 64 bits at a time.
-Value* Exchange(Body& b, Meeting meeting, Operation operation, Value* value, Value* source) {
+Value* Exchange(Body& b, CollectiveScope scope, Operation operation, Value* value, Value* source) {
   const unsigned bits = value->getType()->getPrimitiveSizeInBits();
-  if (!value->getType()->isVectorTy()) return Meet(b, meeting, {operation}, value, source);
+  if (!value->getType()->isVectorTy()) return JoinCollective(b, scope, {operation}, value, source);
   Type* pieces = bits % 64 == 0 ? llvm::FixedVectorType::get(b.getInt64Ty(), bits / 64) : value->getType();
   Value* before = b.CreateBitCast(value, pieces);
-  Value* after = b.PerLane(
-      pieces, [&](unsigned lane) { return Meet(b, meeting, {operation}, b.Lane(before, lane), source); });
+  Value* after = b.PerLane(pieces, [&](unsigned lane) {
+    return JoinCollective(b, scope, {operation}, b.Lane(before, lane), source);
+  });
   return b.CreateBitCast(after, value->getType());
 }
 
 Value* Shuffle(Body& b, Value* value, Value* source) {
-  return Exchange(b, Meeting::kActiveWorkItems, Operation::kShuffle, value, source);
+  return Exchange(b, CollectiveScope::kActiveWorkItems, Operation::kShuffle, value, source);
 }
 
-Value* Vote(Body& b, Meeting meeting, Operation operation, Value* truth) {
-  return Meet(b, meeting, {operation}, b.CreateZExt(truth, b.getInt32Ty()), b.getInt32(0));
+Value* Vote(Body& b, CollectiveScope scope, Operation operation, Value* truth) {
+  return JoinCollective(b, scope, {operation}, b.CreateZExt(truth, b.getInt32Ty()), b.getInt32(0));
 }
 
 void ForbidWideCluster(Body& b, Value* size) {
@@ -32,7 +33,7 @@ void ForbidWideCluster(Body& b, Value* size) {
 }
 
 // `name` is such as "scan_inclusive_add" or "reduce_logical_and".
-Value* Arithmetic(Body& b, Meeting meeting, llvm::StringRef name) {
+Value* Arithmetic(Body& b, CollectiveScope scope, llvm::StringRef name) {
   const std::optional<Operation> operation =
       llvm::StringSwitch<std::optional<Operation>>(name.rsplit('_').second)
           .Case("add", Operation::kAdd)
@@ -54,7 +55,7 @@ Value* Arithmetic(Body& b, Meeting meeting, llvm::StringRef name) {
     return logical ? b.CreateZExt(b.CreateIsNotNull(value), b.result()) : value;
   };
   const Collective how{*operation, extent, b.parameter(0).kind, static_cast<uint8_t>(b.parameter(0).bits)};
-  return truth(Meet(b, meeting, how, truth(b.arg(0)), b.size() > 1 ? b.arg(1) : b.getInt32(0)));
+  return truth(JoinCollective(b, scope, how, truth(b.arg(0)), b.size() > 1 ? b.arg(1) : b.getInt32(0)));
 }
 
 // The first `count` lanes' bits. A ballot is 128 bits.
@@ -82,7 +83,7 @@ Value* ReadBallot(Body& b, llvm::StringRef name) {
   Value* votes = b.CreateBitCast(b.arg(0), b.getInt128Ty());
   Value* id = b.WorkItem("get_sub_group_local_id");
   if (name == "inverse_ballot")
-    RequireAgreement(b, Meeting::kActiveWorkItems,
+    RequireAgreement(b, CollectiveScope::kActiveWorkItems,
                      {b.Lane(b.arg(0), 0), b.Lane(b.arg(0), 1), b.Lane(b.arg(0), 2), b.Lane(b.arg(0), 3)});
   if (name == "inverse_ballot" || name == "ballot_bit_extract") {
     Value* index = b.CreateAnd(b.size() > 1 ? b.arg(1) : id, 127);
@@ -117,8 +118,10 @@ Value* ShuffleAcrossTwo(Body& b, bool up) {
 Value* QualcommShuffleXor(Body& b) {
   Value* source = b.CreateXor(b.WorkItem("get_sub_group_local_id"), b.arg(1));
   Value* width = b.CreateSelect(b.CreateIsNull(b.arg(2)), b.WorkItem("get_max_sub_group_size"), b.arg(2));
-  Value* votes = Meet(b, Meeting::kActiveWorkItems, {Operation::kBallot}, b.getInt64(1), b.getInt32(0));
-  Value* more = Meet(b, Meeting::kActiveWorkItems, {Operation::kBallot}, b.getInt64(1), b.getInt32(64));
+  Value* votes = JoinCollective(b, CollectiveScope::kActiveWorkItems, {Operation::kBallot}, b.getInt64(1),
+                                b.getInt32(0));
+  Value* more = JoinCollective(b, CollectiveScope::kActiveWorkItems, {Operation::kBallot}, b.getInt64(1),
+                               b.getInt32(64));
   votes = b.CreateSelect(b.CreateICmpULT(source, b.getInt32(64)), votes, more);
   Value* came = b.CreateTrunc(b.CreateLShr(votes, b.CreateZExt(b.CreateAnd(source, 63), b.getInt64Ty())),
                               b.getInt1Ty());
@@ -134,7 +137,7 @@ Value* Permutation(Body& b, llvm::StringRef name) {
   if (name == "shuffle_up") return Shuffle(b, b.arg(0), b.CreateSub(id, b.arg(1)));
   if (name == "shuffle_down") return Shuffle(b, b.arg(0), b.CreateAdd(id, b.arg(1)));
   // A rotation, within clusters whose size is a power of two.
-  RequireAgreement(b, Meeting::kActiveWorkItems, b.arg(1));
+  RequireAgreement(b, CollectiveScope::kActiveWorkItems, b.arg(1));
   if (b.size() == 3) {
     ForbidWideCluster(b, b.arg(2));
     Forbid(b, b.CreateICmpNE(b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, b.arg(2)), b.getInt32(1)),
@@ -148,7 +151,7 @@ Value* Permutation(Body& b, llvm::StringRef name) {
 
 // Those of the sub-group functions that only some of its work-items may call.
 Value* NonUniform(Body& b, llvm::StringRef name) {
-  constexpr Meeting kActive = Meeting::kActiveWorkItems;
+  constexpr CollectiveScope kActive = CollectiveScope::kActiveWorkItems;
   const auto first = [&](Value* value) {
     return Exchange(b, kActive, Operation::kFirst, value, b.getInt32(0));
   };
@@ -164,7 +167,7 @@ Value* NonUniform(Body& b, llvm::StringRef name) {
   if (name == "ballot") {
     Value* vote = b.CreateZExt(b.CreateIsNotNull(b.arg(0)), b.getInt64Ty());
     Value* words = b.PerLane(llvm::FixedVectorType::get(b.getInt64Ty(), 2), [&](unsigned word) {
-      return Meet(b, kActive, {Operation::kBallot}, vote, b.getInt32(64 * word));
+      return JoinCollective(b, kActive, {Operation::kBallot}, vote, b.getInt32(64 * word));
     });
     return b.CreateBitCast(words, b.result());
   }
@@ -174,16 +177,16 @@ Value* NonUniform(Body& b, llvm::StringRef name) {
 }
 
 // The functions that work-groups and sub-groups have in common.
-Value* Common(Body& b, Meeting meeting, llvm::StringRef name) {
+Value* Common(Body& b, CollectiveScope scope, llvm::StringRef name) {
   if (name == "all" || name == "any") {
-    return Vote(b, meeting, name == "all" ? Operation::kAnd : Operation::kOr, b.CreateIsNotNull(b.arg(0)));
+    return Vote(b, scope, name == "all" ? Operation::kAnd : Operation::kOr, b.CreateIsNotNull(b.arg(0)));
   }
   if (name == "broadcast") {
     const Values args = b.args();
-    return Exchange(b, meeting, Operation::kBroadcast, args[0],
+    return Exchange(b, scope, Operation::kBroadcast, args[0],
                     LinearLocalId(b, llvm::ArrayRef(args).drop_front()));
   }
-  return name.contains("reduce_") || name.starts_with("scan_") ? Arithmetic(b, meeting, name) : nullptr;
+  return name.contains("reduce_") || name.starts_with("scan_") ? Arithmetic(b, scope, name) : nullptr;
 }
 
 }  // namespace
@@ -196,38 +199,38 @@ Value* LinearLocalId(Body& b, llvm::ArrayRef<Value*> ids) {
   return linear;
 }
 
-Value* Meet(Body& b, Meeting meeting, Collective collective, Value* value, Value* operand) {
+Value* JoinCollective(Body& b, CollectiveScope scope, Collective collective, Value* value, Value* operand) {
   Type* bits = b.getIntNTy(value->getType()->getPrimitiveSizeInBits());
   Type* word = bits->getIntegerBitWidth() > 32 ? b.getInt64Ty() : b.getInt32Ty();
   const bool uniform = collective.extent == Extent::kAll && collective.operation != Operation::kShuffle;
   llvm::CallInst* result = b.Call(
       "__kcheck_collective." + llvm::Twine(word->getIntegerBitWidth()), word,
-      {b.getInt32(static_cast<uint32_t>(meeting)), b.getInt1(uniform), b.getInt32(collective.Pack()),
+      {b.getInt32(static_cast<uint32_t>(scope)), b.getInt1(uniform), b.getInt32(collective.Pack()),
        b.CreateZExt(b.CreateBitCast(value, bits), word), b.CreateZExtOrTrunc(operand, b.getInt32Ty())});
   result->setConvergent();
   return b.CreateBitCast(b.CreateTrunc(result, bits), value->getType());
 }
 
-void RequireAgreement(Body& b, Meeting meeting, llvm::ArrayRef<Value*> arguments) {
+void RequireAgreement(Body& b, CollectiveScope scope, llvm::ArrayRef<Value*> arguments) {
   constexpr uint32_t kMixer = 0x9E3779B1;
   Value* hash = b.getInt32(0);
   for (Value* argument : arguments) {
     if (argument->getType()->isPointerTy()) argument = b.CreatePtrToInt(argument, b.getInt32Ty());
     hash = b.CreateAdd(b.CreateMul(hash, b.getInt32(kMixer)), b.CreateZExtOrTrunc(argument, b.getInt32Ty()));
   }
-  Meet(b, meeting, {Operation::kAgree}, b.getInt32(0), hash);
+  JoinCollective(b, scope, {Operation::kAgree}, b.getInt32(0), hash);
 }
 
 Value* LowerCollective(Body& b) {
   llvm::StringRef name = b.name();
   if (name == "qcom_sub_group_shuffle_xor") return QualcommShuffleXor(b);
   if (name.consume_front("get_sub_group_")) return name.ends_with("_mask") ? RelativeMask(b, name) : nullptr;
-  if (name.consume_front("work_group_")) return Common(b, Meeting::kWorkGroup, name);
+  if (name.consume_front("work_group_")) return Common(b, CollectiveScope::kWorkGroup, name);
   name.consume_front("intel_");
   if (!name.consume_front("sub_group_")) return nullptr;
   if (Value* value = NonUniform(b, name)) return value;
   const bool uniform = !name.consume_front("non_uniform_") && !name.starts_with("clustered_");
-  return Common(b, uniform ? Meeting::kSubGroup : Meeting::kActiveWorkItems, name);
+  return Common(b, uniform ? CollectiveScope::kSubGroup : CollectiveScope::kActiveWorkItems, name);
 }
 
 }  // namespace kcheck::emulator::builtins

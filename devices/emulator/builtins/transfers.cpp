@@ -37,7 +37,7 @@ Value* ShuffleLanes(Body& b) {
 // The sub-group's work-items take consecutive elements, once for each lane of the vector.
 Value* BlockReadOrWrite(Body& b, bool write) {
   Type* type = write ? b.arg(1)->getType() : b.result();
-  RequireAgreement(b, Meeting::kSubGroup, b.arg(0));
+  RequireAgreement(b, CollectiveScope::kSubGroup, b.arg(0));
   Value* id = b.WorkItem("get_sub_group_local_id");
   Value* width = b.WorkItem("get_max_sub_group_size");
   Forbid(b, b.CreateICmpNE(b.WorkItem("get_sub_group_size"), width), "a block access by a partial sub-group");
@@ -62,7 +62,7 @@ Value* AsyncCopy(Body& b, bool strided) {
   if (element.lanes == 3) element.lanes = 4;
   Type* type = b.TypeOf(element);
   Value* count = b.arg(2);
-  RequireAgreement(b, Meeting::kWorkGroup, llvm::ArrayRef(b.args()).drop_back());
+  RequireAgreement(b, CollectiveScope::kWorkGroup, llvm::ArrayRef(b.args()).drop_back());
   Value* event = b.Call("__kcheck_copy", b.result(), b.arg(b.size() - 1));
   Values ids;
   Value* items = llvm::ConstantInt::get(b.SizeType(), 1);

@@ -35,8 +35,8 @@ void TrackCopy(Gang* gang, uint32_t site, uint32_t region, uint64_t offset, cons
 
 // races.cpp
 
-void StampCells(WorkItem& item, uint32_t site, uint32_t region, uint64_t offset, uint32_t size,
-                const std::byte* value);
+void UpdateCells(WorkItem& item, uint32_t site, uint32_t region, uint64_t offset, uint32_t size,
+                 const std::byte* value);
 // The kernel has ended with that copy under way.
 void ReportUnawaited(const WorkItem& item, const Copy& copy);
 

@@ -12,7 +12,7 @@ void ReportDivergence(const Gang& waiting, std::span<const Gang> items) {
   const Group& group = *waiting.first.group;
   if (!Suspect(group, Cause::kBarrierDivergence, waiting.waits_at, 0)) return;
   const Site& site = group.sites[waiting.waits_at];
-  const std::string_view scope = site.meeting == Meeting::kWorkGroup ? "work-group" : "sub-group";
+  const std::string_view scope = site.scope == CollectiveScope::kWorkGroup ? "work-group" : "sub-group";
   const Gang& absent =
       *std::ranges::find_if(items, [&](const Gang& item) { return item.waits_at != waiting.waits_at; });
   std::vector<Report::Part> parts = {
@@ -24,9 +24,9 @@ void ReportDivergence(const Gang& waiting, std::span<const Gang> items) {
   } else {
     parts.push_back({group.sites[absent.waits_at], NameWorkItem(absent.first) + " waits here"});
   }
-  const std::string what = site.kind != Site::Kind::kBarrier     ? fmt::format("{} function", scope)
-                           : site.meeting == Meeting::kWorkGroup ? "barrier"
-                                                                 : "sub-group barrier";
+  const std::string what = site.kind != Site::Kind::kBarrier           ? fmt::format("{} function", scope)
+                           : site.scope == CollectiveScope::kWorkGroup ? "barrier"
+                                                                       : "sub-group barrier";
   group.report->Add(Cause::kBarrierDivergence, fmt::format("only part of a {} reaches a {}", scope, what),
                     parts);
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "devices/emulator/checks/checks.h"
-#include "devices/emulator/checks/stamps.h"
+#include "devices/emulator/checks/epochs.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -17,7 +17,7 @@ uint64_t KeyOf(uint64_t group, uint32_t item) { return group * (2 * kWholeGroup 
 }  // namespace
 
 void NoteFence(WorkItem* item, uint32_t flags, uint32_t order, uint32_t scope) {
-  if ((flags & kImageFence) != 0) item->image_fence = item->group->now += stamps::kTick;
+  if ((flags & kImageFence) != 0) item->image_fence = item->group->now += epochs::kTick;
   if (order >= kReleaseOrder && item->group->ordering != nullptr)
     item->group->ordering->Fence(*item, flags, !ReachesOtherGroups(scope));
 }
@@ -32,7 +32,7 @@ void Ordering::StartGroup(size_t items) {
 }
 
 void Ordering::Fence(WorkItem& item, uint32_t flags, bool within_group) {
-  const uint64_t now = item.group->now += stamps::kTick;
+  const uint64_t now = item.group->now += epochs::kTick;
   Fences& fences = items_[item.number].fences;
   if ((flags & kLocalFence) != 0) fences[kInLocal] = now;
   if ((flags & (kGlobalFence | kImageFence)) == 0) return;
@@ -119,16 +119,16 @@ bool Ordering::Reaches(std::array<StepIndex, 2> from, std::span<const Release> r
   return false;
 }
 
-bool Ordering::Orders(Actor earlier, uint64_t stamp, AddressSpace space, const WorkItem& item) {
+bool Ordering::Orders(Actor earlier, uint64_t epoch, AddressSpace space, const WorkItem& item) {
   const size_t reach = space == AddressSpace::kLocal         ? kInLocal
                        : earlier.group == item.group->number ? kInGroup
                                                              : kForAll;
   // Its own fence has committed it, and a barrier has followed.
-  if (reach == kInGroup && stamp < items_[earlier.item].passed[kInGroup]) return true;
+  if (reach == kInGroup && epoch < items_[earlier.item].passed[kInGroup]) return true;
   const auto released_by = [&](uint32_t who) {
     const auto found = releases_.find(KeyOf(earlier.group, who));
     if (found == releases_.end()) return false;
-    const auto first = std::ranges::upper_bound(found->second, stamp, {},
+    const auto first = std::ranges::upper_bound(found->second, epoch, {},
                                                 [&](const Release& each) { return each.fences[reach]; });
     return first != found->second.end() &&
            Reaches({items_[item.number].acquired, acquired_by_all_}, {first, found->second.end()});

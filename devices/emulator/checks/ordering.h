@@ -20,8 +20,8 @@ class Ordering {
   void Barrier();
   void SubGroupBarrier(std::span<const Gang> gangs);
   void Atomic(WorkItem& item, const Site& site, const std::byte* address);
-  // Whether `earlier` released its access of that stamp, and `item` has acquired that since.
-  bool Orders(Actor earlier, uint64_t stamp, AddressSpace space, const WorkItem& item);
+  // Whether `earlier` released its access of that epoch, and `item` has acquired that since.
+  bool Orders(Actor earlier, uint64_t epoch, AddressSpace space, const WorkItem& item);
 
  private:
   using StepIndex = uint32_t;  // 0 is no step.
@@ -30,7 +30,7 @@ class Ordering {
     StepIndex sequence = 0;  // Of a release: the first at its address, all of which it comes after.
     uint32_t searched = 0;
   };
-  // Accesses before these stamps are fenced: in local memory, in global memory for the work-group, and for
+  // Accesses before these epochs are fenced: in local memory, in global memory for the work-group, and for
   // all.
   using Fences = std::array<uint64_t, 3>;
   struct Release {

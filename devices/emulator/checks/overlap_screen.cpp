@@ -19,7 +19,7 @@ void OverlapScreen::Forget() {
   used_ = 0;
 }
 
-void OverlapScreen::StartEpoch() {
+void OverlapScreen::StartInterval() {
   for (const MarkedPage& page : local_) std::ranges::fill(page.lines, Marks());
 }
 

@@ -15,7 +15,7 @@ class OverlapScreen {
  public:
   void StartRun(const Group& group);
   // At a group's start, and at a barrier that fences local memory.
-  void StartEpoch();
+  void StartInterval();
   void Note(const GangAccess& access);
   // Compares this thread's marks with the others'. Call it once all have run their groups.
   void EndRun();

@@ -10,7 +10,7 @@ Suspicion RaceIn(const Region& region) {
 }
 
 // When all of those fences had last passed.
-uint64_t EpochOf(const std::array<uint64_t, 3>& ticks, uint32_t fences) {
+uint64_t IntervalOf(const std::array<uint64_t, 3>& ticks, uint32_t fences) {
   return std::min(ticks[std::countr_zero(fences)], ticks[std::bit_width(fences) - 1]);
 }
 
@@ -49,7 +49,7 @@ void Lines::Clear() {
 }
 
 inline uint64_t Lines::Claim(Line& line, uint64_t bits, Owners owners) {
-  if (line.epoch.any() == 0) {
+  if (line.interval.any() == 0) {
     line.owners = owners;
     line.is_listed = false;
     return 0;
@@ -60,7 +60,7 @@ inline uint64_t Lines::Claim(Line& line, uint64_t bits, Owners owners) {
 }
 
 inline uint64_t Lines::ClaimOneByOne(Line& line, uint64_t bits, Owners owners) {
-  const uint64_t touched = line.epoch.any();
+  const uint64_t touched = line.interval.any();
   if (!line.is_listed) {
     if (line.list == 0) {
       lists_.emplace_back();
@@ -90,23 +90,23 @@ void OwnerScreen::StartRun(const Group& group, uint32_t sub_group_fences) {
 
 // Gives the granules that another has only written. A write of the same value is no race.
 template <Touch kTouch>
-uint64_t OwnerScreen::NoteInEpoch(const GangAccess& access, Lines& lines, Line& line, uint64_t bits,
-                                  Owners owners, uint64_t epoch) {
-  if (line.tick < epoch) {
-    line.epoch = {};
+uint64_t OwnerScreen::NoteInInterval(const GangAccess& access, Lines& lines, Line& line, uint64_t bits,
+                                     Owners owners, uint64_t interval) {
+  if (line.tick < interval) {
+    line.interval = {};
     line.shared = 0;
   }
   line.tick = group_->now;
   const uint64_t others = lines.Claim(line, bits, owners);
-  if (access.site.is_read_first) line.epoch.read |= bits;
+  if (access.site.is_read_first) line.interval.read |= bits;
   // A value that its owner overwrites can no longer be compared. Like a read, it races with any other's
   // write.
-  if (kTouch == Touch::kWrite) line.epoch.read |= bits & line.epoch.written & ~others;
+  if (kTouch == Touch::kWrite) line.interval.read |= bits & line.interval.written & ~others;
   // Even a work-item's own pixel needs a fence.
   const bool reads_image = kTouch == Touch::kRead && (access.region.fences & kImageFence) != 0;
-  if (((reads_image ? bits : others) & line.epoch.OtherThan(kTouch)) != 0)
+  if (((reads_image ? bits : others) & line.interval.OtherThan(kTouch)) != 0)
     group_->Raise(RaceIn(access.region));
-  return others & std::exchange(line.epoch.Of(kTouch), line.epoch.Of(kTouch) | bits);
+  return others & std::exchange(line.interval.Of(kTouch), line.interval.Of(kTouch) | bits);
 }
 
 // The same for the groups that had ended when this one first touched the line. The values of `compared` are
@@ -153,7 +153,7 @@ void OwnerScreen::NoteRun(const GangAccess& access, unsigned lane, uint32_t skip
   const bool global = region.memory != nullptr, in_two_steps = (region.fences & sub_group_fences_) != 0;
   const unsigned shift = region.granule_shift;
   const uint64_t start = (region.position + access.offsets[lane] + skip) >> shift;
-  const uint64_t epoch = EpochOf(group_->fence, region.fences);
+  const uint64_t interval = IntervalOf(group_->fence, region.fences);
   const int64_t item = first.number + lane;
   const int per_item = std::countr_zero(access.size >> shift);
   Lines& lines = global ? global_ : local_;
@@ -164,13 +164,14 @@ void OwnerScreen::NoteRun(const GangAccess& access, unsigned lane, uint32_t skip
             ? Owners{(item << per_item) + (skip >> shift) + static_cast<int64_t>(granule - start), per_item}
             : Owners::Only(item);
     Line& line = lines.At(position);
-    uint64_t rewritten = NoteInEpoch<kTouch>(access, lines, line, bits,
-                                             in_two_steps ? Owners::Only(first.sub_group) : items, epoch);
+    uint64_t rewritten = NoteInInterval<kTouch>(
+        access, lines, line, bits, in_two_steps ? Owners::Only(first.sub_group) : items, interval);
     if (global) rewritten |= NoteInGroup<kTouch>(access, line, bits, rewritten);
     if (in_two_steps) {
       Lines& own = by_sub_group_[first.sub_group][global ? 1 : 0];
-      rewritten |= NoteInEpoch<kTouch>(access, own, own.At(position), bits, items,
-                                       std::max(epoch, EpochOf(first.sub_group_fence, region.fences)));
+      rewritten |=
+          NoteInInterval<kTouch>(access, own, own.At(position), bits, items,
+                                 std::max(interval, IntervalOf(first.sub_group_fence, region.fences)));
     }
     if (kTouch == Touch::kWrite && rewritten != 0) RequireEqualValues(access, lane, position, rewritten);
   });

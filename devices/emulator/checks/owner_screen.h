@@ -1,10 +1,10 @@
 // The second screen for races: it tells whether a run may have one, but not where. It misses none, and
 // suspects one in vain only where atomics, or fences of unusual kinds, order plain accesses.
 //
-// A line's state is a few words of bits, so a gang's consecutive accesses cost as much as one. An *epoch* is
-// the time between two barriers. Within it, each granule has an owner, or is shared. When a group ends, its
-// lines are laid over those of the others in the Footprint, and forgotten. So a thread's lines stay in its
-// cache.
+// A line's state is a few words of bits, so a gang's consecutive accesses cost as much as one. An *interval*
+// is the time between two barriers. Within it, each granule has an owner, or is shared. When a group ends,
+// its lines are laid over those of the others in the Footprint, and forgotten. So a thread's lines stay in
+// its cache.
 #pragma once
 
 #include "devices/emulator/checks/gang_access.h"
@@ -24,11 +24,11 @@ struct Owners {
 struct Line {
   uint64_t position = 0;
   uint64_t tick = 0;  // Of its last access.
-  Marks epoch;
+  Marks interval;
   uint64_t shared = 0;
   Owners owners;  // Unless they are listed.
   bool is_listed = false;
-  uint32_t list = 0;  // Counted from 1. It outlasts an epoch.
+  uint32_t list = 0;  // Counted from 1. It outlasts an interval.
   // In global memory.
   Marks group;
   uint64_t written_by_others = 0;
@@ -39,7 +39,7 @@ struct Line {
 class Lines {
  public:
   Line& At(uint64_t position);
-  // Marks those `bits` of the line, and gives the ones that someone else has touched in this epoch.
+  // Marks those `bits` of the line, and gives the ones that someone else has touched in this interval.
   uint64_t Claim(Line& line, uint64_t bits, Owners owners);
   std::span<const Line> all() const { return lines_; }
   void Clear();
@@ -73,8 +73,8 @@ class OwnerScreen {
   template <Touch kTouch>
   void NoteRun(const GangAccess& access, unsigned lane, uint32_t skip, uint32_t size);
   template <Touch kTouch>
-  uint64_t NoteInEpoch(const GangAccess& access, Lines& lines, Line& line, uint64_t bits, Owners owners,
-                       uint64_t epoch);
+  uint64_t NoteInInterval(const GangAccess& access, Lines& lines, Line& line, uint64_t bits, Owners owners,
+                          uint64_t interval);
   template <Touch kTouch>
   uint64_t NoteInGroup(const GangAccess& access, Line& line, uint64_t bits, uint64_t compared);
   void RequireEqualValues(const GangAccess& access, unsigned lane, uint64_t line, uint64_t bits);

@@ -1,5 +1,5 @@
 // Describes data races, once the screens (overlap_screen.h, owner_screen.h) have suspected one. Each granule
-// has a cell with two stamps: one for its last write, and one that merges the reads and atomics which nothing
+// has a cell with two epochs: one for its last write, and one that merges the reads and atomics which nothing
 // has ordered yet.
 #include <fmt/format.h>
 
@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "devices/emulator/checks/checks.h"
+#include "devices/emulator/checks/epochs.h"
 #include "devices/emulator/checks/ordering.h"
 #include "devices/emulator/checks/report.h"
-#include "devices/emulator/checks/stamps.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -30,55 +30,55 @@ struct Visit {
   size_t fence;  // Which of the group's orders it.
 };
 
-uint64_t TickOf(uint64_t stamp) { return stamp / stamps::kTick * stamps::kTick; }
+uint64_t TickOf(uint64_t epoch) { return epoch / epochs::kTick * epochs::kTick; }
 
 // Only wait_group_events ends a copy, not a barrier.
-bool IsOfCopyUnderWay(uint64_t stamp, const WorkItem& item) {
+bool IsOfCopyUnderWay(uint64_t epoch, const WorkItem& item) {
   const std::span<const Copy> copies = item.group->copies;
-  return !copies.empty() && TickOf(stamp) != item.copy &&
-         std::ranges::binary_search(copies, TickOf(stamp), {}, &Copy::tick);
+  return !copies.empty() && TickOf(epoch) != item.copy &&
+         std::ranges::binary_search(copies, TickOf(epoch), {}, &Copy::tick);
 }
 
 // As if every copy had been waited for.
-[[gnu::always_inline]] inline Relation RelateWorkItems(uint64_t stamp, const Visit& visit) {
+[[gnu::always_inline]] inline Relation RelateWorkItems(uint64_t epoch, const Visit& visit) {
   const WorkItem& item = visit.item;
   const Group& group = *item.group;
-  const uint64_t spread = stamp & stamps::kSpreadMask;
-  if (stamp < group.start)
-    return stamp == 0 || visit.fence == kLocalMemory ? Relation::kOrdered : Relation::kOtherGroup;
-  if (stamp < group.fence[visit.fence]) return Relation::kOrdered;
-  if (spread == stamps::kOneGroup)
-    return (stamp & stamps::kItemMask) != 0 ? Relation::kOrdered : Relation::kSameGroup;
+  const uint64_t spread = epoch & epochs::kSpreadMask;
+  if (epoch < group.start)
+    return epoch == 0 || visit.fence == kLocalMemory ? Relation::kOrdered : Relation::kOtherGroup;
+  if (epoch < group.fence[visit.fence]) return Relation::kOrdered;
+  if (spread == epochs::kOneGroup)
+    return (epoch & epochs::kItemMask) != 0 ? Relation::kOrdered : Relation::kSameGroup;
   if (item.copy != 0) return Relation::kSameGroup;  // A copy is no work-item's own.
-  const auto other = static_cast<uint32_t>((stamp & stamps::kItemMask) >> stamps::kItemShift);
-  if (spread == stamps::kOneItem && other == item.number) return Relation::kOwn;
+  const auto other = static_cast<uint32_t>((epoch & epochs::kItemMask) >> epochs::kItemShift);
+  if (spread == epochs::kOneItem && other == item.number) return Relation::kOwn;
   if (other - (item.number - item.lane_number) >= group.sub_group_size) return Relation::kSameGroup;
-  if (stamp < item.sub_group_fence[visit.fence]) return Relation::kOrdered;
-  return spread != stamps::kOneSubGroup && (other ^ item.number) < group.lockstep_width
+  if (epoch < item.sub_group_fence[visit.fence]) return Relation::kOrdered;
+  return spread != epochs::kOneSubGroup && (other ^ item.number) < group.lockstep_width
              ? Relation::kInLockstep
              : Relation::kSameSubGroup;
 }
 
-Relation Relate(uint64_t stamp, const Visit& visit) {
-  return IsOfCopyUnderWay(stamp, visit.item) ? Relation::kSameGroup : RelateWorkItems(stamp, visit);
+Relation Relate(uint64_t epoch, const Visit& visit) {
+  return IsOfCopyUnderWay(epoch, visit.item) ? Relation::kSameGroup : RelateWorkItems(epoch, visit);
 }
 
-// The stamp of an earlier access and the present one together, without the reader's flags.
+// The epoch of an earlier access and the present one together, without the reader's flags.
 uint64_t Merge(Relation relation, const Visit& visit) {
   const WorkItem& item = visit.item;
   const Group& group = *item.group;
-  if (relation == Relation::kOtherGroup) return stamps::kManyGroups;
+  if (relation == Relation::kOtherGroup) return epochs::kManyGroups;
   if (relation == Relation::kSameGroup)
     return std::max(group.fence[visit.fence], visit.fence != kLocalMemory ? group.barrier : 0) |
-           stamps::kOneGroup;
-  if (item.copy != 0) return item.copy | stamps::kOnlyCopies;
-  return group.now | uint64_t{item.number} << stamps::kItemShift |
-         (relation == Relation::kSameSubGroup ? stamps::kOneSubGroup
-          : relation == Relation::kInLockstep ? stamps::kInLockstep
-                                              : stamps::kOneItem);
+           epochs::kOneGroup;
+  if (item.copy != 0) return item.copy | epochs::kOnlyCopies;
+  return group.now | uint64_t{item.number} << epochs::kItemShift |
+         (relation == Relation::kSameSubGroup ? epochs::kOneSubGroup
+          : relation == Relation::kInLockstep ? epochs::kInLockstep
+                                              : epochs::kOneItem);
 }
 
-// Where a copy under way reads a cell, the reader's stamp has the copy's tick, and says which work-items read
+// Where a copy under way reads a cell, the reader's epoch has the copy's tick, and says which work-items read
 // it too.
 uint64_t MergeWithCopy(uint64_t reader, uint64_t merged, Relation relation, const WorkItem& item) {
   if (relation == Relation::kOtherGroup) return merged;
@@ -103,13 +103,13 @@ std::string_view MendOfRisk(const Visit& visit, uint64_t earlier, const Site& ea
     return "the lockstep of a sub-group, in place of a barrier";
   if (visit.fence == kImageMemory)
     return earlier < group.fence[kGlobalMemory] ? "a barrier that lacks CLK_IMAGE_MEM_FENCE" : "";
-  const bool was_read = !earlier_site.writes() && writes && (earlier & stamps::kAtomicWrite) == 0;
+  const bool was_read = !earlier_site.writes() && writes && (earlier & epochs::kAtomicWrite) == 0;
   return was_read && earlier < group.barrier && visit.fence == kGlobalMemory
              ? "a barrier that lacks CLK_GLOBAL_MEM_FENCE"
              : "";
 }
 
-// `earlier` holds the stamp of an access that conflicts with the present one.
+// `earlier` holds the epoch of an access that conflicts with the present one.
 void Conflict(const Visit& visit, uint64_t cell, uint64_t earlier, bool with_writer) {
   const Group& group = *visit.item.group;
   const Region& region = group.regions[visit.region];
@@ -165,7 +165,7 @@ void ReportStalePixel(const Visit& visit, Actor writer) {
 
 // A plain read or an atomic, by `flags`.
 void ReadCell(const Visit& visit, const Region& region, uint64_t index, uint64_t flags) {
-  constexpr uint64_t kBoth = stamps::kPlainRead | stamps::kAtomicWrite;
+  constexpr uint64_t kBoth = epochs::kPlainRead | epochs::kAtomicWrite;
   Cell& cell = region.cells[index];
   const Relation relation = RelateWorkItems(cell.reader, visit);
   if (flags != 0 && (cell.reader & (kBoth ^ flags)) != 0 &&
@@ -191,7 +191,7 @@ void WriteCell(const Visit& visit, const Region& region, uint64_t index, const s
   // The value that is overwritten can no longer be compared. Like a read, it races with any other's write.
   if (differs && !Concurrent(relation) && cell.reader < cell.writer &&
       !Concurrent(Relate(cell.reader, visit))) {
-    cell.reader = cell.writer | stamps::kPlainRead;
+    cell.reader = cell.writer | epochs::kPlainRead;
     region.history[index].readers = region.history[index].writers;
   }
   if (differs && Concurrent(relation)) {
@@ -211,15 +211,15 @@ void NoteAtomic(const Visit& visit, const Site& site, const Region& region, uint
   const uint64_t reader = region.cells[cell].reader;
   if (site.within_group &&
       Relate(reader, visit) >= (site.within_sub_group ? Relation::kSameGroup : Relation::kOtherGroup) &&
-      (site.writes() || (reader & stamps::kAtomicWrite) != 0))
+      (site.writes() || (reader & epochs::kAtomicWrite) != 0))
     Conflict(visit, cell, reader, false);
   visit.item.group->ordering->Atomic(visit.item, site, region.data + offset);
 }
 
 }  // namespace
 
-void StampCells(WorkItem& item, uint32_t site_index, uint32_t index, uint64_t offset, uint32_t size,
-                const std::byte* value) {
+void UpdateCells(WorkItem& item, uint32_t site_index, uint32_t index, uint64_t offset, uint32_t size,
+                 const std::byte* value) {
   const Site& site = item.group->sites[site_index];
   const Region& region = item.group->regions[index];
   const Visit visit{item, site_index, index,
@@ -227,8 +227,8 @@ void StampCells(WorkItem& item, uint32_t site_index, uint32_t index, uint64_t of
                     : region.image.layout.pixel_bytes != 0 ? kImageMemory
                                                            : kGlobalMemory};
   if (site.is_atomic()) NoteAtomic(visit, site, region, offset);
-  const uint64_t flags = site.kind == Site::Kind::kRead ? stamps::kPlainRead
-                         : site.writes()                ? stamps::kAtomicWrite
+  const uint64_t flags = site.kind == Site::Kind::kRead ? epochs::kPlainRead
+                         : site.writes()                ? epochs::kAtomicWrite
                                                         : 0;
   const uint32_t shift = region.granule_shift;
   for (uint32_t at = 0; at < size; at += 1U << shift) {

@@ -19,8 +19,8 @@ inline constexpr uint32_t kLocalFence = 1;   // CLK_LOCAL_MEM_FENCE
 inline constexpr uint32_t kGlobalFence = 2;  // CLK_GLOBAL_MEM_FENCE
 inline constexpr uint32_t kImageFence = 4;   // CLK_IMAGE_MEM_FENCE
 
-// Above a barrier's fence flags or a meeting's own bits, the operation tells the rounds of the loops that it
-// is in.
+// Above a barrier's fence flags or a collective's own bits, the operation tells the rounds of the loops that
+// it is in.
 inline constexpr int kLoopRoundsShift = 16;
 
 // Bytes of a copied structure that are not padding.
@@ -48,7 +48,7 @@ struct Site {
     kAtomicRead,
     kAtomicWrite,
     kBarrier,
-    kMeeting,
+    kCollective,
     kCopy,           // The start of an asynchronous copy.
     kAwait,          // The wait for one event.
     kReconvergence,  // The end of a loop's round, where a sub-group's work-items wait for each other.
@@ -59,7 +59,7 @@ struct Site {
     kUndefined,  // An operation to which OpenCL gives no value.
   };
   Kind kind = Kind::kEnd;
-  Meeting meeting = Meeting::kWorkGroup;
+  CollectiveScope scope = CollectiveScope::kWorkGroup;
   bool acquires = false;      // An atomic whose result is used.
   bool releases = false;      // An atomic with release order.
   bool within_group = false;  // An atomic whose scope is no wider than the work-group.
@@ -108,7 +108,7 @@ struct RegionInfo {
   bool must_not_alias() const { return is_restrict || kind == Kind::kImage; }
 };
 
-// The last write of a granule, and the reads and atomics since, as stamps (stamps.h).
+// The last write of a granule, and the reads and atomics since, as epochs (epochs.h).
 struct Cell {
   uint64_t writer;
   uint64_t reader;
@@ -120,7 +120,7 @@ struct Actor {
   uint64_t group : 32;
 };
 
-// Who stands behind a cell's stamps. Of two, at least one is not the work-item that meets them.
+// Who stands behind a cell's epochs. Of two, at least one is not the work-item that meets them.
 struct History {
   std::array<Actor, 2> writers;
   std::array<Actor, 2> readers;
@@ -164,7 +164,7 @@ struct Region {
 
 // An asynchronous copy that has not been waited for.
 struct Copy {
-  uint64_t tick;  // Only its own accesses, and reads that were merged with them, have this stamp.
+  uint64_t tick;  // Only its own accesses, and reads that were merged with them, have this epoch.
   uint32_t event;
   uint32_t site;
 };
@@ -208,7 +208,7 @@ struct Group {
 
   uint8_t* sites_run = nullptr;  // Marks only those that are overaligned.
 
-  // Stamps. Fences are for local memory, global memory and images.
+  // Epochs. Fences are for local memory, global memory and images.
   uint64_t now = 0;
   uint64_t start = 0;
   std::array<uint64_t, 3> fence = {};

@@ -48,7 +48,7 @@ void NoteTouches(const GangAccess& access) {
   if (access.region.cells == nullptr) return screen();
   std::array<std::byte, 128> value;
   if (access.value != nullptr) CopyLane(access.value, 1, 0, access.size, value.data());
-  StampCells(access.gang.first, site, region, offset, access.size, bytes != nullptr ? bytes : value.data());
+  UpdateCells(access.gang.first, site, region, offset, access.size, bytes != nullptr ? bytes : value.data());
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ std::shared_ptr<UnsetStore> NoteUse(const WorkItem& item, uint32_t site, Use use
   } else if (source.kind == Site::Kind::kUndefined) {
     from = " of " + source.name;
     if (apart) parts.push_back({source, "it comes from " + source.name + " here"});
-  } else if (source.kind == Site::Kind::kMeeting) {
+  } else if (source.kind == Site::Kind::kCollective) {
     parts.push_back({source, "it comes from an unset or absent work-item's part in this call"});
   } else if (RegionOf(origin) != 0) {
     const std::string name = NameRegion(group.region_infos[RegionOf(origin)]);

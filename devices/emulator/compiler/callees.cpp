@@ -38,7 +38,7 @@ Callee Classify(const llvm::Function& function) {
       .Cases({"barrier", "work_group_barrier"}, Callee::kBarrier)
       .Case("sub_group_barrier", Callee::kSubGroupBarrier)
       .Cases({"mem_fence", "read_mem_fence", "write_mem_fence", "atomic_work_item_fence"}, Callee::kFence)
-      .StartsWith("__kcheck_collective", Callee::kMeeting)
+      .StartsWith("__kcheck_collective", Callee::kCollective)
       .StartsWith("__kcheck_image", Callee::kImage)
       .Case("__kcheck_copy", Callee::kCopy)
       .Case("__kcheck_copied", Callee::kCopied)

@@ -21,7 +21,7 @@ enum class Callee {
   kBarrier,
   kSubGroupBarrier,
   kFence,
-  kMeeting,
+  kCollective,
   kCopy,
   kCopied,
   kAwait,

@@ -89,7 +89,7 @@ llvm::orc::LLJIT& Loader() {
       define(kEnginePrefix + "Scatter" + llvm::Twine(size), kMovers[size].scatter);
     }
     define(kEnginePrefix + "Wait", &Wait);
-    define(kEnginePrefix + "Meet", &Meet);
+    define(kEnginePrefix + "JoinCollective", &JoinCollective);
     define(kEnginePrefix + "Print", &Print);
     define(kEnginePrefix + "RegionAt", &RegionAt);
     define(kEnginePrefix + "Track", &Track);

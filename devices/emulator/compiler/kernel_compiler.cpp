@@ -120,7 +120,7 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
     plan_.yields |= callee == Callee::kYield;
     plan_.has_copies |= callee == Callee::kCopy;
     runs_singly_ |= callee == Callee::kPrint;
-    calls_for_gangs_ |= callee == Callee::kImage || callee == Callee::kMeeting;
+    calls_for_gangs_ |= callee == Callee::kImage || callee == Callee::kCollective;
   }
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
   llvm::FindFunctionBackedges(*function_, back_edges);

@@ -83,10 +83,10 @@ void AddNeeds(const llvm::Function& function, KernelSignature& signature) {
         !call->getCalledFunction()->isDeclaration())
       continue;
     const Callee callee = Classify(*call->getCalledFunction());
-    signature.uses_sub_groups |=
-        callee == Callee::kSubGroupQuery || callee == Callee::kSubGroupBarrier ||
-        (callee == Callee::kMeeting && !llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))
-                                            ->equalsInt(static_cast<uint32_t>(Meeting::kWorkGroup)));
+    signature.uses_sub_groups |= callee == Callee::kSubGroupQuery || callee == Callee::kSubGroupBarrier ||
+                                 (callee == Callee::kCollective &&
+                                  !llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))
+                                       ->equalsInt(static_cast<uint32_t>(CollectiveScope::kWorkGroup)));
   }
 }
 

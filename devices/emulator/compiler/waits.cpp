@@ -20,9 +20,9 @@ llvm::SmallVector<llvm::BasicBlock*> LatchesThatSkip(const llvm::CallInst& call,
   return latches;
 }
 
-bool MeetsOnlyActive(const llvm::CallInst& meeting) {
-  return llvm::cast<llvm::ConstantInt>(meeting.getArgOperand(0))
-      ->equalsInt(static_cast<uint32_t>(Meeting::kActiveWorkItems));
+bool IsOfActiveOnly(const llvm::CallInst& call) {
+  return llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))
+      ->equalsInt(static_cast<uint32_t>(CollectiveScope::kActiveWorkItems));
 }
 
 // Counts the rounds of a loop from 0.
@@ -43,7 +43,7 @@ void ReconvergeInLoops(llvm::Function& kernel) {
   std::vector<llvm::CallInst*> calls = All<llvm::CallInst>(kernel);
   std::erase_if(calls, [](llvm::CallInst* call) {
     const Callee callee = Classify(*call->getCalledFunction());
-    return callee == Callee::kMeeting ? !MeetsOnlyActive(*call) : callee != Callee::kReconvergence;
+    return callee == Callee::kCollective ? !IsOfActiveOnly(*call) : callee != Callee::kReconvergence;
   });
   if (calls.empty()) return;
   const llvm::DominatorTree dominators(kernel);
@@ -69,8 +69,8 @@ void TellRoundsToBarriers(llvm::Function& kernel) {
   std::vector<llvm::CallInst*> barriers = All<llvm::CallInst>(kernel);
   std::erase_if(barriers, [](llvm::CallInst* call) {
     const Callee callee = Classify(*call->getCalledFunction());
-    return callee == Callee::kMeeting ? MeetsOnlyActive(*call)
-                                      : callee != Callee::kBarrier && callee != Callee::kSubGroupBarrier;
+    return callee == Callee::kCollective ? IsOfActiveOnly(*call)
+                                         : callee != Callee::kBarrier && callee != Callee::kSubGroupBarrier;
   });
   if (barriers.empty()) return;
   const llvm::DominatorTree dominators(kernel);
@@ -89,7 +89,7 @@ void TellRoundsToBarriers(llvm::Function& kernel) {
                    : builder.CreateAdd(builder.CreateMul(rounds, builder.getInt32(kMixer)), counters[loop]);
     }
     if (rounds == nullptr) continue;
-    const unsigned operation = Classify(*barrier->getCalledFunction()) == Callee::kMeeting ? 2 : 0;
+    const unsigned operation = Classify(*barrier->getCalledFunction()) == Callee::kCollective ? 2 : 0;
     barrier->setArgOperand(operation, builder.CreateXor(barrier->getArgOperand(operation),
                                                         builder.CreateShl(rounds, kLoopRoundsShift)));
   }

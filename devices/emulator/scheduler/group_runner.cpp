@@ -4,8 +4,8 @@
 
 #include "core/emulator_pulse.h"
 #include "devices/emulator/checks/checks.h"
+#include "devices/emulator/checks/epochs.h"
 #include "devices/emulator/checks/ordering.h"
-#include "devices/emulator/checks/stamps.h"
 #include "devices/emulator/scheduler/collectives.h"
 #include "devices/emulator/scheduler/fibers.h"
 
@@ -24,7 +24,7 @@ bool AreTogether(std::span<const Gang> gangs) {
 }
 
 std::string_view HowOperationsDiffer(const Site& site, std::span<const Gang> gangs) {
-  if (site.kind == Site::Kind::kMeeting)
+  if (site.kind == Site::Kind::kCollective)
     return "work-items reach a group function in different rounds of a loop";
   if (site.kind != Site::Kind::kBarrier) return "work-items pass different events";
   const auto in_another_round = [&](const Gang& gang) {
@@ -35,13 +35,13 @@ std::string_view HowOperationsDiffer(const Site& site, std::span<const Gang> gan
              : "work-items pass different fence flags to a barrier";
 }
 
-bool IsForSubGroup(const Site& site) { return site.meeting != Meeting::kWorkGroup; }
+bool IsForSubGroup(const Site& site) { return site.scope != CollectiveScope::kWorkGroup; }
 
 }  // namespace
 
 void Wait(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation) {
   const Group& group = *gang->first.group;
-  if (mask != gang->lanes && group.sites[site].meeting != Meeting::kActiveWorkItems)
+  if (mask != gang->lanes && group.sites[site].scope != CollectiveScope::kActiveWorkItems)
     group.Raise(Suspicion::kFault);
   gang->waits_at = site;
   gang->operation = operation;
@@ -49,8 +49,9 @@ void Wait(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation) {
   SwitchFiber(*gang);
 }
 
-void Meet(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation, const Words* value,
-          const Words* unset, uint64_t first, uint64_t stride, const uint64_t* each, Words* result) {
+void JoinCollective(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation, const Words* value,
+                    const Words* unset, uint64_t first, uint64_t stride, const uint64_t* each,
+                    Words* result) {
   gang->value = value;
   gang->unset = unset;
   gang->operands = {first, stride, each};
@@ -137,8 +138,8 @@ void GroupRunner::Enter(uint64_t number) {
     group_.first_global_id[d] = group_.global_offset[d] + first;
     group_.local_size[d] = std::min(group_.enqueued_local_size[d], group_.global_size[d] - first);
   }
-  group_.start = group_.fence[0] = group_.fence[1] = group_.fence[2] = group_.now += stamps::kTick;
-  group_.overlap_screen->StartEpoch();
+  group_.start = group_.fence[0] = group_.fence[1] = group_.fence[2] = group_.now += epochs::kTick;
+  group_.overlap_screen->StartInterval();
   copies_.clear();
   group_.copies = {};
   group_.holds_doubts = false;
@@ -261,7 +262,7 @@ void GroupRunner::Advance(std::span<Gang> sub_group) {
     const Gang* first = nullptr;
     const auto rank = [&](const Gang& gang) {
       const Site& site = group_.sites[gang.waits_at];
-      return std::pair(site.meeting != Meeting::kActiveWorkItems, gang.position);
+      return std::pair(site.scope != CollectiveScope::kActiveWorkItems, gang.position);
     };
     for (const Gang& gang : sub_group) {
       if (first != nullptr && gang.waits_at == first->waits_at) continue;
@@ -280,7 +281,7 @@ void GroupRunner::Advance(std::span<Gang> sub_group) {
 
 void GroupRunner::Release(const Gang& first, std::span<Gang> gangs) {
   const Site& site = group_.sites[first.waits_at];
-  if (site.meeting != Meeting::kActiveWorkItems) {
+  if (site.scope != CollectiveScope::kActiveWorkItems) {
     if (std::ranges::count(gangs, first.waits_at, &Gang::waits_at) != std::ssize(gangs)) {
       ReportDivergence(first, gangs);
     } else if (std::ranges::count(gangs, first.operation, &Gang::operation) != std::ssize(gangs)) {
@@ -293,16 +294,16 @@ void GroupRunner::Release(const Gang& first, std::span<Gang> gangs) {
 void GroupRunner::Pass(const Gang& first, std::span<Gang> gangs) {
   const Site& site = group_.sites[first.waits_at];
   if (site.kind == Site::Kind::kBarrier) Fence(first, gangs);
-  if (site.kind == Site::Kind::kMeeting) RunCollective(first, gangs, lanes_);
-  if (site.kind == Site::Kind::kReconvergence) group_.now += stamps::kTick;
+  if (site.kind == Site::Kind::kCollective) RunCollective(first, gangs, lanes_);
+  if (site.kind == Site::Kind::kReconvergence) group_.now += epochs::kTick;
   if (site.kind == Site::Kind::kCopy) StartCopy(first, gangs);
   if (site.kind == Site::Kind::kAwait) EndCopies(first.operation);
 }
 
 void GroupRunner::StartCopy(const Gang& first, std::span<Gang> gangs) {
-  const Copy copy{group_.now + stamps::kTick, first.operation != 0 ? first.operation : ++events_,
+  const Copy copy{group_.now + epochs::kTick, first.operation != 0 ? first.operation : ++events_,
                   first.waits_at};
-  group_.now += 2 * stamps::kTick;
+  group_.now += 2 * epochs::kTick;
   copies_.push_back(copy);
   group_.copies = copies_;
   for (Gang& gang : gangs) {
@@ -318,7 +319,7 @@ void GroupRunner::EndCopies(uint32_t event) {
 }
 
 void GroupRunner::Fence(const Gang& first, std::span<Gang> gangs) {
-  const uint64_t now = group_.now += stamps::kTick;
+  const uint64_t now = group_.now += epochs::kTick;
   const auto advance = [&](std::array<uint64_t, 3>& fence) {
     if ((first.operation & kLocalFence) != 0) fence[0] = now;
     if ((first.operation & kGlobalFence) != 0) fence[1] = now;
@@ -330,7 +331,7 @@ void GroupRunner::Fence(const Gang& first, std::span<Gang> gangs) {
     return;
   }
   advance(group_.fence);
-  if ((first.operation & kLocalFence) != 0) group_.overlap_screen->StartEpoch();
+  if ((first.operation & kLocalFence) != 0) group_.overlap_screen->StartInterval();
   if (group_.ordering == nullptr) return;
   group_.barrier = now;
   group_.ordering->Barrier();

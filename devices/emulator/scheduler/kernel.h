@@ -110,8 +110,8 @@ uint64_t TakeAddresses(uint64_t& next, uint64_t size);
 // These let other gangs run, and return once the wait is over. If a fault is suspected, they never do.
 void Wait(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation);
 // A collective. It takes the parts of LaneNumbers, as operands.
-void Meet(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation, const Words* value,
-          const Words* unset, uint64_t first, uint64_t stride, const uint64_t* each, Words* result);
+void JoinCollective(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation, const Words* value,
+                    const Words* unset, uint64_t first, uint64_t stride, const uint64_t* each, Words* result);
 // printf. Each of `values`, the format first, has kPrintSlot bytes; a pointer is a region and an offset.
 inline constexpr size_t kPrintSlot = 128;
 int32_t Print(WorkItem* item, uint32_t site, const std::byte* values);

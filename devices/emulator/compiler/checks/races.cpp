@@ -15,7 +15,7 @@ using llvm::Value;
 bool FencesLocalMemory(const Instrumenter& b, const llvm::Instruction& instruction) {
   if (!IsCallOf(kWait, &instruction)) return false;
   const Site& site = b.sites[ConstantOf(instruction.getOperand(0))];
-  return site.kind == Site::Kind::kBarrier && site.meeting == Meeting::kWorkGroup &&
+  return site.kind == Site::Kind::kBarrier && site.scope == CollectiveScope::kWorkGroup &&
          (Known(instruction.getOperand(1)).value_or(0) & kLocalFence) != 0;
 }
 

@@ -58,7 +58,8 @@ class UnsetBits {
   bool GivesUnsetBits(llvm::Instruction& instruction) const {
     if (const auto located = ReadBy(instruction)) return HasSetBits(located->site());
     if (ReadsImage(instruction)) return HasSetBits(SiteOf(instruction));
-    if (IsCallOf(kMeet, &instruction)) return b_.reporting() || !b_.sites[SiteOf(instruction)].uniform;
+    if (IsCallOf(kJoinCollective, &instruction))
+      return b_.reporting() || !b_.sites[SiteOf(instruction)].uniform;
     return instruction.hasMetadata(kUnsetValue) || PrimitiveOf(&instruction) == Primitive::kUndefine;
   }
 
@@ -245,7 +246,7 @@ class UnsetBits {
   }
 
   // The engine gives the value, and its shadow beside it.
-  Shadow Meet(llvm::Instruction& call) {
+  Shadow JoinCollective(llvm::Instruction& call) {
     const Shadow given = shadows_.Of(call.getOperand(2));
     if (given.bits != nullptr) call.setOperand(3, given.bits);
     const bool follows = b_.sites[SiteOf(call)].follows_unset = given.bits != nullptr || GivesUnsetBits(call);
@@ -281,7 +282,7 @@ class UnsetBits {
                                                     : Update(instruction, *located);
     if (instruction.hasMetadata(kUnsetValue)) return OfVariable(instruction);
     if (ReadsImage(instruction)) return ReadImage(instruction);
-    if (IsCallOf(kMeet, &instruction)) return Meet(instruction);
+    if (IsCallOf(kJoinCollective, &instruction)) return JoinCollective(instruction);
     if (IsCallOf(kWriteImage, &instruction)) WriteImage(instruction);
     if (auto* call = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) CopyOrFill(*call);
     if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {

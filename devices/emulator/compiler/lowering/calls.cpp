@@ -7,15 +7,15 @@ namespace {
 
 using llvm::Value;
 
-llvm::CallInst* WaitAt(Instrumenter& b, Site::Kind kind, Meeting meeting, Value* operation) {
+llvm::CallInst* WaitAt(Instrumenter& b, Site::Kind kind, CollectiveScope scope, Value* operation) {
   return CallForGang(b, kWait, b.getVoidTy(),
-                     {b.getInt32(b.AddSite({.kind = kind, .meeting = meeting})), operation});
+                     {b.getInt32(b.AddSite({.kind = kind, .scope = scope})), operation});
 }
 
 void WaitWithEvent(Instrumenter& b, Value* event, Site::Kind kind) {
   Value* number = b.CreateTrunc(b.OffsetOf(event), b.getInt32Ty());
   b.NoteUse(number, Use::kEvent);
-  WaitAt(b, kind, Meeting::kWorkGroup, number);
+  WaitAt(b, kind, CollectiveScope::kWorkGroup, number);
 }
 
 // Only once in 256 iterations, since most such loops end by themselves.
@@ -24,21 +24,21 @@ void Yield(Instrumenter& b) {
   Value* rounds = b.CreateAdd(b.CreateLoad(b.getInt8Ty(), counter), b.getInt8(1));
   b.CreateStore(rounds, counter);
   Value* is_due = b.CreateIsNull(rounds);
-  b.OnlyIf(is_due, WaitAt(b, Site::Kind::kYield, Meeting::kWorkGroup, b.getInt32(0)));
+  b.OnlyIf(is_due, WaitAt(b, Site::Kind::kYield, CollectiveScope::kWorkGroup, b.getInt32(0)));
 }
 
 Value* LowerCollective(Instrumenter& b, llvm::CallInst& call) {
   llvm::Type* type = call.getType();
-  GangFunction meet = kMeet;
-  meet.uniform = ConstantOf(call.getArgOperand(1)) != 0;
-  const uint32_t site = b.AddSite({.kind = Site::Kind::kMeeting,
-                                   .meeting = static_cast<Meeting>(ConstantOf(call.getArgOperand(0))),
+  GangFunction join = kJoinCollective;
+  join.uniform = ConstantOf(call.getArgOperand(1)) != 0;
+  const uint32_t site = b.AddSite({.kind = Site::Kind::kCollective,
+                                   .scope = static_cast<CollectiveScope>(ConstantOf(call.getArgOperand(0))),
                                    .size = type->getIntegerBitWidth() / 8,
-                                   .uniform = meet.uniform,
+                                   .uniform = join.uniform,
                                    .follows_unset = true});
   b.NoteUse(call.getArgOperand(4), Use::kLane);
   Value* result =
-      CallForGang(b, meet, llvm::FixedVectorType::get(type, 2),
+      CallForGang(b, join, llvm::FixedVectorType::get(type, 2),
                   {b.getInt32(site), call.getArgOperand(2), call.getArgOperand(3),
                    llvm::Constant::getNullValue(type), b.CreateZExt(call.getArgOperand(4), b.getInt64Ty())});
   return b.CreateExtractElement(result, uint64_t{0});
@@ -128,7 +128,8 @@ Value* Lowered(Instrumenter& b, llvm::CallInst& call) {
     case Callee::kSubGroupBarrier:
       b.NoteUse(first, Use::kBranch);
       return WaitAt(b, Site::Kind::kBarrier,
-                    callee == Callee::kBarrier ? Meeting::kWorkGroup : Meeting::kSubGroup, first);
+                    callee == Callee::kBarrier ? CollectiveScope::kWorkGroup : CollectiveScope::kSubGroup,
+                    first);
     case Callee::kReconvergence:
       return WaitForSubGroup(b);
     case Callee::kYield:
@@ -147,7 +148,7 @@ Value* Lowered(Instrumenter& b, llvm::CallInst& call) {
     case Callee::kAwait:
       WaitWithEvent(b, first, Site::Kind::kAwait);
       return &call;
-    case Callee::kMeeting:
+    case Callee::kCollective:
       return LowerCollective(b, call);
     case Callee::kImage:
       return LowerImageCall(b, call);
@@ -183,7 +184,7 @@ void LowerCall(Instrumenter& b, llvm::CallInst& call) {
 }
 
 llvm::CallInst* WaitForSubGroup(Instrumenter& b) {
-  return WaitAt(b, Site::Kind::kReconvergence, Meeting::kActiveWorkItems, b.getInt32(0));
+  return WaitAt(b, Site::Kind::kReconvergence, CollectiveScope::kActiveWorkItems, b.getInt32(0));
 }
 
 void LowerFence(Instrumenter& b, llvm::ArrayRef<llvm::Value*> given) {
