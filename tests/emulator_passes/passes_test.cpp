@@ -96,6 +96,43 @@ TEST(Passes, InLockstepEachAccessThatCanRaceWaits) {
   EXPECT_EQ(Count(After("sites", "y[i] += x[i];", {Tier::kReporting}), "gang.Wait"), 0U);
 }
 
+TEST(Passes, OnlySignedVectorsThatMayOverflowAreChecked) {
+  const auto checks = [](const std::string& value) {
+    return Count(
+        After("undefined-values", "const int4 v = vload4(0, x); vstore4(as_int4(" + value + "), 0, y);"),
+        "primitive.may_overflow");
+  };
+  EXPECT_EQ(checks("v * v - v"), 2U);
+  EXPECT_EQ(checks("as_uint4(v) * as_uint4(v)"), 0U);
+  EXPECT_EQ(checks("(v & 255) * (v >> 20) + 1"), 0U);
+}
+
+TEST(Passes, OnlyArraysThatMayHoldDoubtsAreAskedForThem) {
+  const std::string use = "y[i] = own[n];";
+  EXPECT_THAT(After("module", "int own[4]; own[i] = x[i] * n;" + use, {Tier::kReporting}),
+              HasSubstr("LoadDoubts"));
+  EXPECT_THAT(After("module", "int own[4]; own[i] = x[i * n];" + use, {Tier::kReporting}),
+              Not(HasSubstr("Doubts")));
+  EXPECT_THAT(After("module", "int own[4]; own[i] = x[i] * n;" + use), Not(HasSubstr("Doubts")));
+}
+
+TEST(Passes, ALaneThatIsChosenAtRunTimeIsWrittenAlone) {
+  const std::string code = After("flatten", "((global int4*)y)[n][i] = 1;");
+  EXPECT_THAT(code, HasSubstr("store i32 1"));
+  EXPECT_THAT(code, Not(HasSubstr("store <4 x i32>")));
+}
+
+TEST(Passes, InLockstepACopyWaitsBetweenItsReadAndItsWrite) {
+  const std::string type = "typedef struct { int a, b; } Pair;";
+  const auto waits = [&](const std::string& from) {
+    return Count(
+        After("sites", type + "((global Pair*)y)[i] = ((global Pair*)" + from + ")[n];", {Tier::kLockstep}),
+        "gang.Wait");
+  };
+  EXPECT_EQ(waits("y"), 2U);
+  EXPECT_EQ(waits("x"), 1U);
+}
+
 TEST(Gangs, UniformValuesStayScalarAndConsecutiveAddressesAreOneAccess) {
   const std::string code = After(
       "tidy", "int sum = 0; for (int j = 0; j < n; ++j) sum ^= x[j] ^ x[j + i]; y[i] = sum;", {.width = 16});

@@ -44,16 +44,25 @@ void ReportAliases(const Group& group, uint32_t written, uint32_t other, Report&
   }
 }
 
-// Calls `visit` with the place and the part of each byte that the access means.
+// Calls `visit` with the doubt of each byte that the access means, and the byte's part. Bytes that have no
+// room for one are passed over, unless `make` gives them some.
 template <typename Visit>
-void ForEachByte(const WorkItem& item, uint32_t site_index, uint32_t index, uint64_t offset, uint32_t count,
-                 Visit visit) {
+void ForEachHeld(const WorkItem& item, uint32_t site_index, uint32_t index, uint64_t offset, uint32_t count,
+                 bool make, Visit visit) {
   const Site& site = item.group->sites[site_index];
   const Region& region = item.group->regions[index];
   if (offset > region.size || site.size > region.size - offset) return;
-  const uint32_t owner = region.space == AddressSpace::kPrivate ? item.number : 0, part = site.size / count;
-  for (uint32_t at = 0; at < site.size; ++at) {
-    if (site.Covers(at)) visit(HeldDoubts::Place{index, owner, offset + at}, at / part);
+  const uint32_t owner = region.space == AddressSpace::kPrivate ? item.number : 0,
+                 part_bytes = site.size / count;
+  uint32_t* held = nullptr;
+  for (uint32_t part = 0, at = 0; part < count; ++part) {
+    for (const uint32_t end = at + part_bytes; at < end; ++at) {
+      if (at == 0 || (offset + at) % HeldDoubts::kLineBytes == 0)
+        held = item.group->report->held_doubts.Find({index, owner, offset + at}, make);
+      if (held == nullptr) continue;
+      if (site.Covers(at)) visit(*held, part);
+      ++held;
+    }
   }
 }
 
@@ -78,8 +87,8 @@ void LoadDoubts(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset,
   std::fill_n(doubts, count, 0);
   const Group& group = *item->group;
   if (!group.holds_doubts || group.regions[region].memory != nullptr) return;
-  ForEachByte(*item, site, region, offset, count, [&](HeldDoubts::Place place, uint32_t part) {
-    if (doubts[part] == 0) doubts[part] = group.report->held_doubts.At(place);
+  ForEachHeld(*item, site, region, offset, count, /*make=*/false, [&](uint32_t held, uint32_t part) {
+    if (doubts[part] == 0) doubts[part] = held;
   });
 }
 
@@ -92,11 +101,11 @@ void StoreDoubts(WorkItem* item, uint32_t site, uint32_t region, uint64_t offset
     }
     return;
   }
-  if (!group.holds_doubts && std::count(doubts, doubts + count, 0) == count) return;
+  const bool any = std::count(doubts, doubts + count, 0) != count;
+  if (!group.holds_doubts && !any) return;
   if (!std::exchange(group.holds_doubts, true)) group.report->held_doubts.Clear();
-  ForEachByte(*item, site, region, offset, count, [&](HeldDoubts::Place place, uint32_t part) {
-    group.report->held_doubts.Set(place, doubts[part]);
-  });
+  ForEachHeld(*item, site, region, offset, count, /*make=*/any,
+              [&](uint32_t& held, uint32_t part) { held = doubts[part]; });
 }
 
 void ReportMisuse(WorkItem* item, uint32_t site) {

@@ -17,25 +17,20 @@ class HeldDoubts {
     uint64_t offset;
   };
 
-  uint32_t At(Place place) const {
-    const auto found = lines_.find(KeyOf(place));
-    return found == lines_.end() ? 0 : found->second[place.offset % kLineBytes];
-  }
+  static constexpr uint32_t kLineBytes = 64;
 
-  void Set(Place place, uint32_t doubt) {
-    if (doubt != 0 || lines_.contains(KeyOf(place))) lines_[KeyOf(place)][place.offset % kLineBytes] = doubt;
+  // Those from that byte to the end of its line. Null where none has been made.
+  uint32_t* Find(Place place, bool make) {
+    // There are at most 4,096 work-items.
+    const uint64_t key =
+        uint64_t{place.region} << 44 | uint64_t{place.owner} << 32 | place.offset / kLineBytes;
+    const auto found = make ? lines_.try_emplace(key).first : lines_.find(key);
+    return found == lines_.end() ? nullptr : &found->second[place.offset % kLineBytes];
   }
 
   void Clear() { lines_.clear(); }
 
  private:
-  static constexpr uint64_t kLineBytes = 16;
-
-  // There are at most 4,096 work-items, and a million regions.
-  static uint64_t KeyOf(Place place) {
-    return uint64_t{place.region} << 44 | uint64_t{place.owner} << 32 | place.offset / kLineBytes;
-  }
-
   std::unordered_map<uint64_t, std::array<uint32_t, kLineBytes>> lines_;
 };
 

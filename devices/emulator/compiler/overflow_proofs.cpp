@@ -1,7 +1,9 @@
 #include "devices/emulator/compiler/overflow_proofs.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/Support/KnownBits.h>
 
 #include "devices/emulator/compiler/callees.h"
 #include "devices/emulator/compiler/loop_analyses.h"
@@ -24,6 +26,17 @@ void StateRangesWithinGroup(llvm::Function& kernel) {
   }
 }
 
+// Scalar evolution takes no vectors. Most signed ones are widened bytes or masked bits.
+llvm::ConstantRange RangeOfLanes(const llvm::Value& vector, const llvm::DataLayout& layout) {
+  const unsigned bits = vector.getType()->getScalarSizeInBits();
+  const unsigned significant = llvm::ComputeMaxSignificantBits(&vector, layout);
+  return llvm::ConstantRange::fromKnownBits(llvm::computeKnownBits(&vector, layout), /*IsSigned=*/true)
+      .intersectWith(
+          llvm::ConstantRange::getNonEmpty(llvm::APInt::getSignedMinValue(significant).sext(bits),
+                                           llvm::APInt::getSignedMaxValue(significant).sext(bits) + 1),
+          llvm::ConstantRange::Signed);
+}
+
 }  // namespace
 
 // The operands' ranges may rest on earlier marks. That is sound, since the first overflow is then still seen.
@@ -36,10 +49,12 @@ void UnmarkSafeArithmetic(llvm::Function& kernel) {
     const unsigned opcode = instruction.getOpcode();
     if ((opcode != llvm::Instruction::Add && opcode != llvm::Instruction::Sub &&
          opcode != llvm::Instruction::Mul) ||
-        !instruction.hasNoSignedWrap() || !instruction.getType()->isIntegerTy())
+        !instruction.hasNoSignedWrap())
       continue;
     const auto range = [&](unsigned operand) {
-      return evolution.getSignedRange(evolution.getSCEV(instruction.getOperand(operand)));
+      llvm::Value* value = instruction.getOperand(operand);
+      return value->getType()->isVectorTy() ? RangeOfLanes(*value, kernel.getDataLayout())
+                                            : evolution.getSignedRange(evolution.getSCEV(value));
     };
     if (llvm::ConstantRange::makeGuaranteedNoWrapRegion(static_cast<llvm::Instruction::BinaryOps>(opcode),
                                                         range(1),

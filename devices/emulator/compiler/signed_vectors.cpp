@@ -38,7 +38,9 @@ void SignedVectors::Note(const clang::ASTContext& source, const clang::Expr& exp
   const unsigned opcode = OpcodeOf(expression);
   const auto* vector = opcode != 0 ? expression.getType()->getAs<clang::VectorType>() : nullptr;
   if (vector == nullptr || !vector->getElementType()->isIntegerType()) return;
-  const clang::PresumedLoc place = source.getSourceManager().getPresumedLoc(expression.getExprLoc());
+  // As in debug information, a macro's argument stands where it is written.
+  const clang::SourceManager& files = source.getSourceManager();
+  const clang::PresumedLoc place = files.getPresumedLoc(files.getFileLoc(expression.getExprLoc()));
   if (place.isInvalid()) return;
   // Debug information has 16 bits for a column.
   const Operation operation(place.getLine(), place.getColumn() > UINT16_MAX ? 0 : place.getColumn(), opcode,

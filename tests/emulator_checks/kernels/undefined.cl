@@ -132,3 +132,9 @@ kernel void unsigned_vectors_wrap(global uint4* y, global int4* z, int n) {
   y[I] = (uint4)(I) * 2654435761u + (uint)n;
   z[I] = MIX((uint4)(I), (int4)(n));
 }
+
+#define SCALED(v) ((v) * 0x7000000)
+kernel void signed_vectors_in_macros(global int4* y, global uint4* z, int n) {
+  y[I] = SCALED((int4)(n));  // finds risk of undefined-value: the result of a signed overflow is written to argument y
+  z[I] = as_uint4((int4)(n) * 0x7000000);  // finds risk of undefined-value: the result of a signed overflow is written to argument z
+}
