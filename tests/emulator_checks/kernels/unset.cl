@@ -241,3 +241,9 @@ kernel void what_need_not_be_set(global Mixed* y) {
   mine.spaced[0].tag = mine.spaced[0].value = 1;
   if (I < 32) y[I] = mine;
 }
+
+kernel void padding_that_is_copied_as_bytes(global Spaced* y) {
+  Spaced mine;
+  mine.tag = mine.value = 1;
+  __builtin_memcpy(y + I, &mine, sizeof mine);
+}

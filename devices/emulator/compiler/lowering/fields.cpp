@@ -38,26 +38,27 @@ class FieldFinder {
   FieldFinder(const llvm::DataLayout& layout, std::vector<CopiedField> listed)
       : layout_(layout), listed_(std::move(listed)) {}
 
-  std::vector<CopiedField> In(llvm::Type* structure) && {
-    Add(structure, 0, /*in_array=*/false);
+  std::vector<CopiedField> In(llvm::Type* structure, bool is_listed) && {
+    Add(structure, 0, is_listed);
     return std::move(found_);
   }
 
  private:
-  void Add(llvm::Type* type, uint64_t offset, bool in_array) {
+  // `is_listed` says that the list has each of its members, and so leaves out its padding.
+  void Add(llvm::Type* type, uint64_t offset, bool is_listed) {
     const uint64_t size = layout_.getTypeStoreSize(type);
     if (IsUnion(type)) return Keep(offset, size, CopiedField::Needs::kSomeBit);
     if (auto* structure = llvm::dyn_cast<llvm::StructType>(type)) {
       for (const auto [index, member] : llvm::enumerate(structure->elements())) {
         const uint64_t at = offset + layout_.getStructLayout(structure)->getElementOffset(index);
-        const bool may_be_padding = in_array && MayBePadding(*structure, index);
+        const bool may_be_padding = !is_listed && MayBePadding(*structure, index);
         may_be_padding ? Keep(at, layout_.getTypeStoreSize(member), CopiedField::Needs::kAllOrNone)
-                       : Add(member, at, in_array);
+                       : Add(member, at, is_listed);
       }
     } else if (type->isArrayTy()) {
       llvm::Type* element = type->getArrayElementType();
       for (uint64_t i = 0; i < type->getArrayNumElements(); ++i)
-        Add(element, offset + i * layout_.getTypeAllocSize(element), /*in_array=*/true);
+        Add(element, offset + i * layout_.getTypeAllocSize(element), /*is_listed=*/false);
     } else {
       Keep(offset, size, CopiedField::Needs::kEveryBit);
     }
@@ -109,7 +110,8 @@ std::vector<CopiedField> FieldsOf(const llvm::MemTransferInst& copy) {
   const llvm::DataLayout& layout = copy.getDataLayout();
   for (const llvm::Value* end : {copy.getRawDest(), copy.getRawSource()}) {
     if (llvm::Type* structure = StructureAt(end, ConstantOf(copy.getLength()), layout))
-      return FieldFinder(layout, ListedFields(copy)).In(structure);
+      return FieldFinder(layout, ListedFields(copy))
+          .In(structure, copy.hasMetadata(llvm::LLVMContext::MD_tbaa_struct));
   }
   return ListedFields(copy);
 }
