@@ -119,8 +119,16 @@ std::string PlaceOf(const StackFrame& frame) {
 std::string QuotedLine(const StackFrame& frame) { return Printable(Trim(frame.text).substr(0, 200)); }
 
 std::string BareFunction(const StackFrame& frame) {
-  const std::string function = ReplaceAll(frame.function, "(anonymous namespace)::", "");
-  return function.substr(0, function.find('(', 1));
+  std::string name;
+  int depth = 0;
+  for (const char c : ReplaceAll(frame.function, "(anonymous namespace)::", "")) {
+    if (c == '(' && depth == 0 && !name.empty()) break;
+    // Python's <module> is no template.
+    const bool opens = c == '<' && !name.empty();
+    if (depth == 0 && !opens) name += c;
+    depth += opens ? 1 : c == '>' && depth > 0 ? -1 : 0;
+  }
+  return name;
 }
 
 std::string NameHostFrame(const StackFrame& frame) {

@@ -82,7 +82,7 @@ bool IsSamePlace(const StackFrame& a, const StackFrame& b);
 std::span<const StackFrame> OwnFrames(const std::vector<StackFrame>& stack);
 // Whether two stacks of the host end at one call, whatever lies further out.
 bool IsSameCall(const std::vector<StackFrame>& a, const std::vector<StackFrame>& b);
-// Without a C++ function's parameters, which say little and can fill many lines.
+// Without a C++ function's parameters and template arguments, which say little and can fill many lines.
 std::string BareFunction(const StackFrame& frame);
 // "load (model.c:12)"
 std::string NameHostFrame(const StackFrame& frame);

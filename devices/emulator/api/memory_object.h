@@ -19,6 +19,7 @@ struct MemoryObject : Object<MemoryObject, _cl_mem, CL_INVALID_MEM_OBJECT> {
 
   DestructorCallbacks on_destruction;
 
+  std::string Make() const override { return std::to_string(size); }
   size_t bytes() const override { return size; }
   bool is_buffer() const { return image.type == CL_MEM_OBJECT_BUFFER; }
   std::byte* data() const { return memory->data() + offset; }

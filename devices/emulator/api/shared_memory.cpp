@@ -69,6 +69,8 @@ void FreeShared(const void* start, const CallSite* site, const CommandOrder* com
   if (const CommandAccess* user = shared.memory->AnyNotBefore(command)) {
     fault.summary = "shared virtual memory is freed before its commands have ended";
     fault.calls.push_back({user->command->site, user->Describe()});
+    // Where the device shares the host's memory, an unmap has nothing to move.
+    if (user->command->site->function() == "clEnqueueSVMUnmap") fault.status = Status::kRisk;
     ReportHostFault(fault);
   }
   shared = {.freed = site};
@@ -154,7 +156,7 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void* to, co
     Command command = SharedCommand(queue, CL_COMMAND_SVM_MEMCPY, count, needs, event);
     if (size == 0) return command.Submit({}, blocking);
     const Box source = SharedOrHostRange(from, size), target = SharedOrHostRange(to, size);
-    Require(!Overlap(source, target), CL_MEM_COPY_OVERLAP);
+    Require(!Overlap(source, target), CL_MEM_COPY_OVERLAP, "its source and its target overlap");
     command.Submit([=, order = command.order()] { CopyBox(source, target, order, blocking != CL_FALSE); },
                    blocking);
   });

@@ -40,6 +40,8 @@ namespace {
 
 // A place leaks once it has left objects behind on so many occasions, with commands between them.
 constexpr size_t kFewestLeaks = 16;
+// A cache has one object of each make, and seldom so many.
+constexpr size_t kFewestUnlikeLeaks = 1000;
 // An object is left behind if it is not used once its place has made so many more.
 constexpr uint64_t kSiblingsInUse = 4;
 
@@ -47,7 +49,13 @@ struct LeftBehind {
   const char* kind = nullptr;
   int64_t objects = 0;
   int64_t bytes = 0;
-  std::map<std::string, std::set<uint64_t>> occasions;  // By make.
+  std::set<uint64_t> occasions;
+  std::map<std::string, std::set<uint64_t>> by_make;
+
+  bool IsLeak() const {
+    return occasions.size() >= kFewestUnlikeLeaks ||
+           std::ranges::any_of(by_make, [](const auto& make) { return make.second.size() >= kFewestLeaks; });
+  }
 };
 
 void ReportReleased(const CallSite* made, const CallSite* released, bool still_works, std::string_view role,
@@ -153,14 +161,13 @@ void CountedObject::ReportLeaks() {
       left.kind = object->kind_;
       ++left.objects;
       left.bytes += static_cast<int64_t>(object->bytes());
-      left.occasions[object->Make()].insert(object->commands_before_);
+      left.occasions.insert(object->commands_before_);
+      left.by_make[object->Make()].insert(object->commands_before_);
     }
   }
   lock.unlock();
   for (const auto& [place, left] : places) {
-    if (std::ranges::none_of(left.occasions,
-                             [](const auto& make) { return make.second.size() >= kFewestLeaks; }))
-      continue;
+    if (!left.IsLeak()) continue;
     const std::string size = left.bytes > 0 ? fmt::format(", of {} in all,", BytesInWords(left.bytes)) : "";
     ReportHostFault(
         {.cause = Cause::kLeak,

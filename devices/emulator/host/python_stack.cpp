@@ -8,7 +8,7 @@
 namespace kcheck::emulator {
 namespace {
 
-constexpr size_t kMostPythonFrames = 16;
+constexpr size_t kMostPythonFrames = 40;
 
 // The emulator is not linked against Python, whose version is the program's choice.
 template <typename Result = void*, typename... Arguments>
