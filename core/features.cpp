@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 
 #include "core/build_options.h"
 #include "core/text.h"
@@ -29,6 +30,20 @@ int VersionNumber(std::string_view text) {
   const auto digit = [&](size_t at) { return at < text.size() && std::isdigit(text[at] & 0xff) != 0; };
   if (dot == std::string_view::npos || !digit(dot - 1) || !digit(dot + 1)) return 0;
   return (text[dot - 1] - '0') * 100 + (text[dot + 1] - '0') * 10;
+}
+
+std::optional<uint32_t> ExtensionVersion(std::string_view text) {
+  uint32_t version = 0;
+  const std::string dotted = std::string(text) + '.';
+  const char *at = dotted.data(), *const end = at + dotted.size();
+  for (const int bits : {10, 10, 12}) {
+    uint32_t part = 0;
+    const auto [next, error] = std::from_chars(at, end, part);
+    if (error != std::errc() || *next != '.' || part >> bits != 0) return std::nullopt;
+    version = version << bits | part;
+    at = next + 1;
+  }
+  return at == end ? std::optional(version) : std::nullopt;
 }
 
 int RequestedLanguage(std::string_view options) {

@@ -16,6 +16,8 @@ std::optional<bool> HasLong(const Profile& board);
 
 // 120 for "OpenCL C 1.2 ...", "OpenCL 1.2" or "CL1.2"; 0 where there is no version.
 int VersionNumber(std::string_view text);
+// "0.9.4" as a cl_version. Nothing for any other form.
+std::optional<uint32_t> ExtensionVersion(std::string_view text);
 // The version that -cl-std asks for, or 0.
 int RequestedLanguage(std::string_view options);
 

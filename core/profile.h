@@ -85,6 +85,8 @@ struct Profile {
   std::vector<int64_t> sub_group_sizes;
   std::optional<std::vector<std::string>> opencl_c_features;  // Of OpenCL C 3.0: "__opencl_c_images".
   std::optional<std::vector<std::string>> image_formats;      // "RGBA/HALF_FLOAT"
+  std::map<std::string, std::string> extension_versions;      // "0.9.4", by name.
+  bool platform_lists_extensions = false;                     // All of the device's, as Arm's does.
   // With this list, `extensions` is partial: those in neither are unknown.
   std::optional<std::vector<std::string>> lacks;
   std::string description;
@@ -181,6 +183,10 @@ inline constexpr auto kHintQueries = std::to_array<HintQuery>({
     {"global_mem_cache_size", 0x101E},
     {"local_mem_type", 0x1022},
     {"host_unified_memory", 0x1035},
+    {"profiling_timer_resolution", 0x1025},
+    {"queue_properties", 0x102A},
+    {"svm_capabilities", 0x1053},
+    {"preferred_work_group_size_multiple", 0x1067},
     {"preferred_vector_width_char", 0x1006},
     {"preferred_vector_width_short", 0x1007},
     {"preferred_vector_width_int", 0x1008},

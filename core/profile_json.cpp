@@ -24,6 +24,8 @@ void VisitProfileFields(SomeProfile& profile, const Visitor& visit) {
   visit("sub_group_sizes", profile.sub_group_sizes);
   visit("opencl_c_features", profile.opencl_c_features);
   visit("image_formats", profile.image_formats);
+  visit("extension_versions", profile.extension_versions);
+  visit("platform_lists_extensions", profile.platform_lists_extensions);
   visit("lacks", profile.lacks);
   visit("description", profile.description);
   visit("sources", profile.sources);

@@ -4,7 +4,8 @@ sources:
   - ggml's OpenCL back end, for the widths of "half" and "full" sub-groups
   - Mesa's Freedreno driver (fd6_compute.cc), for the register rule
   - Qualcomm's kernel driver (adreno_dispatch.c), for the watchdog
-assumed: [peak_megaflops]
+assumed: [peak_megaflops,
+          svm_capabilities]  # The Adreno 750's.
 type: gpu
 device_name: QUALCOMM Adreno(TM)
 platform: QUALCOMM Snapdragon(TM)
@@ -33,6 +34,7 @@ local_mem_type: 1  # CL_LOCAL
 global_mem_size: 3992293376
 max_mem_alloc_size: 998073344
 host_unified_memory: 1
+svm_capabilities: 11  # Coarse-grained and fine-grained buffers, and atomics.
 global_mem_cache_type: 2  # CL_READ_WRITE_CACHE
 global_mem_cache_size: 131072
 global_mem_cacheline_size: 64

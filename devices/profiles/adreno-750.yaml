@@ -34,6 +34,7 @@ local_mem_size: 32768
 global_mem_size: 5814714368
 max_mem_alloc_size: 1073741824
 host_unified_memory: 1
+svm_capabilities: 11  # Coarse-grained and fine-grained buffers, and atomics.
 # No max_constant_buffer_size: the Adreno 650's is 65,536, but ggml's f16 product passes far more on this GPU.
 max_constant_args: 8
 max_parameter_size: 1024

@@ -5,7 +5,7 @@ sources:
   - https://github.com/danslamer/4k-stitching (cl_test/README.md, driver g13p0), for memory, images and arithmetic
   - Mesa's Panfrost driver, for the register rule
   - Arm's kernel driver (mali_kbase_config_defaults.h), for the watchdog
-assumed: [peak_megaflops,
+assumed: [peak_megaflops, profiling_timer_resolution, platform_lists_extensions,
           sub_group_sizes]  # The width of this GPU's warps; the listings do not give it.
 type: gpu
 device_name: Mali-G52
@@ -23,6 +23,8 @@ sub_group_sizes: [8]
 max_work_group_size: 384
 max_work_item_sizes: [384, 384, 384]
 single_fp_config: 63
+profiling_timer_resolution: 1000
+platform_lists_extensions: true
 local_mem_size: 32768
 local_mem_type: 2  # CL_GLOBAL
 global_mem_cache_size: 262144

@@ -19,6 +19,13 @@ opencl_c_features: >-
   __opencl_c_program_scope_global_variables __opencl_c_read_write_images __opencl_c_subgroups
   __opencl_c_work_group_collective_functions
 non_uniform_work_group_support: true
+extension_versions:
+  cl_khr_semaphore: 0.9.0
+  cl_khr_external_semaphore: 0.9.0
+  cl_khr_external_semaphore_sync_fd: 0.9.0
+  cl_khr_command_buffer: 0.9.0
+  cl_arm_scheduling_controls: 0.4.0
+  cl_ext_image_tiling_control: 0.1.0
 extensions: >-
   cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics
   cl_khr_local_int32_extended_atomics cl_khr_byte_addressable_store cl_khr_3d_image_writes

@@ -29,6 +29,9 @@ global_mem_size: 8055664640
 max_mem_alloc_size: 8055664640
 max_constant_buffer_size: 8055664640
 host_unified_memory: 1
+svm_capabilities: 1  # Coarse-grained buffers.
+queue_properties: 3  # Out of order, and profiling.
+profiling_timer_resolution: 1000
 global_mem_cache_type: 2  # CL_READ_WRITE_CACHE
 global_mem_cache_size: 1048576
 global_mem_cacheline_size: 64
@@ -70,6 +73,8 @@ register_fit: [8.8, 1.08, 0.2]  # The Adreno's, in words.
 family: ["*Mali-G57*", "*Mali-G68*", "*Mali-G7[78]*", "*Mali-G[3-9][0-9][0-9]*", "*Mali-LODX*", "*Immortalis*"]
 watchdog_milliseconds: 5000
 peak_megaflops: 512000
+platform_lists_extensions: true
+extension_versions: {cl_arm_scheduling_controls: 0.3.0}
 extensions: >-
   cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
   cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes

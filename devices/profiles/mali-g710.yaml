@@ -6,7 +6,8 @@ sources:
 like: mali-g610-g13p0
 assumed: [single_fp_config, half_fp_config, address_bits, sub_group_sizes, max_work_group_size,
           max_work_item_sizes, max_mem_alloc_size, max_constant_buffer_size, max_constant_args,
-          max_parameter_size, max_write_image_args, opencl_c_version, opencl_c_features, extensions, vendor_id]
+          max_parameter_size, max_write_image_args, opencl_c_version, opencl_c_features, extensions, vendor_id,
+          extension_versions, svm_capabilities]
 device_name: Mali-G710 r0p0
 platform_version: OpenCL 3.0 v1.r51p0-00eac0.5491dbbe6a8ad90707c5bca9eec07875
 version: OpenCL 3.0 v1.r51p0-00eac0.5491dbbe6a8ad90707c5bca9eec07875

@@ -3,9 +3,10 @@ sources:
   - https://github.com/plaidml/plaidml/issues/182
   - https://github.com/plaidml/plaidml/issues/39
   - https://github.com/stripe/stripe-terminal-android/issues/185 (driver r18p0), for memory, alignment and vectors
+  - https://github.com/plaidml/plaidml/issues/227, a T628, for the preferred multiple
   - Mesa's Panfrost driver, for the register rule
   - Arm's kernel driver (mali_kbase_config_defaults.h), for the watchdog
-assumed: [peak_megaflops]
+assumed: [peak_megaflops, preferred_work_group_size_multiple, platform_lists_extensions]
 type: gpu
 device_name: Mali-T860
 platform: ARM Platform
@@ -20,6 +21,10 @@ address_bits: 64
 max_compute_units: 4
 max_work_group_size: 256
 max_work_item_sizes: [256, 256, 256]
+preferred_work_group_size_multiple: 4
+queue_properties: 3  # Out of order, and profiling.
+profiling_timer_resolution: 1000
+platform_lists_extensions: true
 local_mem_size: 32768
 # On a board of 4 GiB. One allocation may take a quarter.
 global_mem_size: 4022419456

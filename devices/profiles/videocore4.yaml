@@ -26,6 +26,7 @@ local_mem_size: 67108864
 max_constant_buffer_size: 67108864
 local_mem_type: 2  # CL_GLOBAL
 host_unified_memory: 1
+queue_properties: 2  # Profiling, and no queue that is out of order.
 global_mem_cache_type: 2  # CL_READ_WRITE_CACHE
 global_mem_cache_size: 32768
 global_mem_cacheline_size: 64

@@ -2,6 +2,7 @@ description: Broadcom VideoCore VI (Raspberry Pi 4) with Mesa's Rusticl
 sources:
   - clinfo on Mesa 26.1.6's own V3D 4.2 driver, run over its drm-shim, with no board
 # The driver reports the host's memory, so the size of global memory is left out.
+assumed: [svm_capabilities]
 type: gpu
 device_name: V3D 4.2.14.0
 vendor: Broadcom
@@ -24,6 +25,7 @@ single_fp_config: 6
 mem_base_addr_align: 4096
 global_mem_cache_type: 0
 host_unified_memory: 1
+svm_capabilities: 0
 local_mem_type: 2
 native_vector_width_char: 1
 native_vector_width_double: 0

@@ -3,7 +3,7 @@ sources:
   - https://github.com/opencv/opencv/issues/13414
   - https://github.com/opencv/opencv/issues/11797
   - https://github.com/hughperkins/coriander/issues/78
-assumed: [register_steps]
+assumed: [register_steps, preferred_work_group_size_multiple]
 type: gpu
 device_name: Vivante OpenCL Device GC7000L.6214.0000
 platform: Vivante OpenCL Platform
@@ -21,6 +21,9 @@ max_work_item_sizes: [1024, 1024, 1024]
 local_mem_size: 32768
 global_mem_size: 268435456
 host_unified_memory: 1
+queue_properties: 3  # Out of order, and profiling.
+profiling_timer_resolution: 1000
+preferred_work_group_size_multiple: 16
 global_mem_cache_type: 2  # CL_READ_WRITE_CACHE
 global_mem_cache_size: 8192
 global_mem_cacheline_size: 64

@@ -1,5 +1,7 @@
 #include "harness/loading/clinfo.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -39,6 +41,23 @@ std::optional<int64_t> FloatConfig(const std::string& modes) {
   return there;
 }
 
+// One bit of a query. A listing has its constant's name beside the key, or a line below it that starts with
+// the label and ends in yes or no.
+struct ClinfoBit {
+  std::string_view key;
+  int64_t bit;
+  std::string_view constant;
+  std::string_view label;
+};
+constexpr auto kClinfoBits = std::to_array<ClinfoBit>({
+    {"queue_properties", 1, "CL_QUEUE_OUT_OF_ORDER", "out of order"},
+    {"queue_properties", 2, "CL_QUEUE_PROFILING", "profiling"},
+    {"svm_capabilities", 1, "SVM_COARSE_GRAIN_BUFFER", "coarse grain"},
+    {"svm_capabilities", 2, "SVM_FINE_GRAIN_BUFFER", "fine grain buffer"},
+    {"svm_capabilities", 4, "SVM_FINE_GRAIN_SYSTEM", "fine grain system"},
+    {"svm_capabilities", 8, "SVM_ATOMICS", "atomics"},
+});
+
 class ClinfoReader {
  public:
   explicit ClinfoReader(std::string_view text) {
@@ -60,6 +79,7 @@ class ClinfoReader {
     auto [keys, value] = SplitClinfoLine(line);
     if (keys.empty()) {
       ReadFloatMode(Lowercase(line));
+      ReadBit(ReplaceAll(ReplaceAll(Lowercase(line), "-", " "), "grained", "grain"));
       if (!listing_.empty() && Contains(line, "cl") && Contains(line, "_")) {
         fields_[listing_] += " " + line;  // The list was wrapped, or has a line for each name.
       } else {
@@ -78,6 +98,7 @@ class ClinfoReader {
       platform_ = value;
       if (!early_version_.empty()) platform_versions_[platform_] = std::exchange(early_version_, "");
     }
+    heading_ = keys;
     listing_ = keys.starts_with("extensions") || keys == "opencl_c_features" ? keys : "";
     float_modes_ = keys == "fp32" ? "single_fp_config" : keys == "fp16" ? "half_fp_config" : "";
     if (keys == "extensions" && original.size() == widest_ && widest_lines_ > 1 && widest_ < 300)
@@ -95,6 +116,43 @@ class ClinfoReader {
       if (float_modes_.empty() || !(line.starts_with(label) || line.starts_with(amd_label))) continue;
       if (!line.ends_with("yes") && !line.ends_with("no")) continue;
       fields_[float_modes_] += (line.ends_with("yes") ? " listed " : " listed -") + std::string(name);
+    }
+  }
+
+  void ReadBit(const std::string& line) {
+    for (const ClinfoBit& row : kClinfoBits) {
+      if (row.key != heading_ || !line.starts_with(row.label)) continue;
+      if (line.ends_with("yes")) fields_[heading_] += fmt::format(" {} ", row.constant);
+      if (line.ends_with("no")) fields_[heading_] += fmt::format(" {}-absent ", row.label);
+    }
+  }
+
+  // A query with a line lost stays unknown, since the bit of that line would count as absent.
+  void ReadBits(Profile& device) {
+    std::map<std::string, int64_t> figures;
+    std::vector<std::string> cut;
+    for (const ClinfoBit& row : kClinfoBits) {
+      const std::string key(row.key);
+      const std::string& said = fields_[key];
+      const bool there = Contains(said, row.constant),
+                 one_line = Contains(said, "CL_") && !said.ends_with(' ');
+      figures[key] |= there ? row.bit : 0;
+      if (!there && !one_line && !Contains(said, fmt::format("{}-absent", row.label))) cut.push_back(key);
+    }
+    for (const std::string& key : cut) figures.erase(key);
+    device.hints.merge(figures);
+  }
+
+  // clinfo has "NAME 0x9004 (0.9.4)", and its raw form "NAME:0x9004".
+  void ReadExtensionVersions(Profile& device) {
+    const std::vector<std::string> words =
+        SplitWords(ReplaceAll(fields_["extensions_with_version"], ":", " "));
+    for (size_t i = 1; i < words.size(); ++i) {
+      if (!words[i].starts_with("0x") || !words[i - 1].starts_with("cl") || !IsIdentifier(words[i - 1]))
+        continue;
+      const auto version = static_cast<uint32_t>(std::strtoul(words[i].c_str(), nullptr, 16));
+      const std::string text = fmt::format("{}.{}.{}", version >> 22, version >> 12 & 0x3ff, version & 0xfff);
+      if (text != "1.0.0") device.extension_versions[words[i - 1]] = text;
     }
   }
 
@@ -116,6 +174,8 @@ class ClinfoReader {
       device.type = (Contains(type, "CPU") ? 2 : 0) | (Contains(type, "GPU") ? 4 : 0);
     }
     ReadExtensions(device);
+    ReadExtensionVersions(device);
+    ReadBits(device);
     ReadArithmetic(device);
     ReadSubGroupSizes(device);
     if (device.max_work_group_size || device.local_mem_size || !device.max_work_item_sizes.empty()) {
@@ -206,6 +266,7 @@ class ClinfoReader {
   std::vector<Profile> devices_;
   std::map<std::string, std::string> fields_;  // Of the device being read, by keys.
   std::string listing_;                        // The list of extensions that the next line may continue.
+  std::string heading_;                        // The keys of the last line that had any.
   std::string float_modes_;                    // The configuration whose modes the next lines give.
   std::string platform_;
   std::map<std::string, std::string> platform_versions_;  // By name: all come before any device.

@@ -46,6 +46,17 @@ constexpr auto kClinfoLabels = std::to_array<std::pair<std::string_view, std::st
     {"max sub-groups per work group", "max_num_sub_groups"},
     {"sub-group sizes (intel)", "sub_group_sizes_intel"},
     {"wavefront width (amd)", "wavefront_width_amd"},
+    {"preferred work group size multiple (kernel)", "preferred_work_group_size_multiple"},
+    {"preferred work group size multiple", "preferred_work_group_size_multiple"},
+    {"kernel preferred work group size multiple", "preferred_work_group_size_multiple"},
+    {"profiling timer resolution", "profiling_timer_resolution"},
+    {"shared virtual memory (svm) capabilities", "svm_capabilities"},
+    {"svm capabilities:", "svm_capabilities"},
+    {"queue properties (on device)", "queue_on_device_properties"},
+    {"queue on device properties", "queue_on_device_properties"},
+    {"queue properties", "queue_properties"},
+    {"queue on host properties", "queue_properties"},
+    {"cl_device_queue_on_host_properties", "queue_properties"},
     {"max clock frequency", "max_clock_frequency"},
     {"global memory cache size", "global_mem_cache_size"},
     {"cache size:", "global_mem_cache_size"},
@@ -170,7 +181,7 @@ ClinfoLine SplitClinfoLine(const std::string& plain_line) {
 
 std::vector<int64_t> LeadingNumbers(std::string_view text) {
   std::string value(text);
-  for (const char* mark : {" / ", ", ", "MHz", "Mhz"}) value = ReplaceAll(value, mark, " ");
+  for (const char* mark : {" / ", ", ", "MHz", "Mhz", "ns"}) value = ReplaceAll(value, mark, " ");
   if (value.starts_with('[') && value.ends_with(']')) value = Trim(value.substr(1, value.size() - 2));
   std::vector<int64_t> numbers;
   const char* end = value.data() + value.size();

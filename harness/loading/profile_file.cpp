@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/embedded.h"
+#include "core/features.h"
 #include "core/image_formats.h"
 #include "core/text.h"
 #include "harness/loading/clinfo.h"
@@ -22,10 +23,9 @@ std::vector<std::string> ProfileKeys() {
   std::vector<std::string> keys = SplitWords(
       "format like description sources assumed max_work_item_sizes extensions lacks double_fp_config "
       "sub_group_sizes opencl_c_features image_formats register_bytes register_steps register_fit family "
-      "compiler "
+      "compiler extension_versions platform_lists_extensions "
       "max_work_item_dimensions error_correction_support endian_little available compiler_available "
-      "linker_available min_data_type_align_size printf_buffer_size profiling_timer_resolution "
-      "execution_capabilities queue_properties built_in_kernels");
+      "linker_available min_data_type_align_size printf_buffer_size execution_capabilities built_in_kernels");
   for (const auto& text : kOtherTexts) keys.emplace_back(text.first);
   for (const auto& number : kOtherNumbers) keys.emplace_back(number.first);
   for (const auto& query : kHintQueries) keys.emplace_back(query.key);
@@ -75,6 +75,17 @@ void ReadEmulatedFacts(const Yaml& file, Profile& profile) {
       profile.hints[std::string(query.key)] = *number;
   }
   if (const auto value = file.Find("opencl_c_features")) profile.opencl_c_features = ExtensionNames(*value);
+  if (const auto value = file.Find("platform_lists_extensions"))
+    profile.platform_lists_extensions = value->Boolean();
+  if (const auto versions = file.Find("extension_versions")) {
+    for (const Yaml::Entry& entry : versions->Entries()) {
+      if (!IsIdentifier(entry.key))
+        throw InputError(entry.where,
+                         fmt::format("'{}' is not the name of an extension", Printable(entry.key)));
+      if (!ExtensionVersion(entry.value.Text())) entry.value.FailAsNot("a version, such as 0.9.4");
+      profile.extension_versions[entry.key] = entry.value.Text();
+    }
+  }
   if (const auto sizes = file.Find("sub_group_sizes")) {
     profile.sub_group_sizes.clear();
     for (const Yaml& item : sizes->Items()) {
@@ -301,6 +312,10 @@ std::string ProfileYaml(const Profile& profile) {
     if (const auto& value = profile.*field) text += fmt::format("{}: {}\n", key, *value);
   }
   for (const auto& [key, value] : profile.hints) text += fmt::format("{}: {}\n", key, value);
+  if (profile.platform_lists_extensions) text += "platform_lists_extensions: true\n";
+  if (!profile.extension_versions.empty()) text += "extension_versions:\n";
+  for (const auto& [name, version] : profile.extension_versions)
+    text += fmt::format("  {}: {}\n", name, version);
   if (!profile.sub_group_sizes.empty())
     text += fmt::format("sub_group_sizes: [{}]\n", fmt::join(profile.sub_group_sizes, ", "));
   if (profile.image_formats) text += fmt::format("image_formats: [{}]\n", Join(*profile.image_formats, ", "));

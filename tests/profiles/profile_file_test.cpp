@@ -170,6 +170,32 @@ TEST(Clinfo, GivesSubGroupWidthsAndFeatures) {
   EXPECT_EQ(Saved(ReplaceAll(kPlainListing, "Denormals", "")).single_fp_config, std::nullopt);
 }
 
+TEST(Clinfo, GivesQueuesSharedMemoryAndVersions) {
+  const std::string plain =
+      "Preferred work group size multiple (device) 64\nPreferred work group size multiple (kernel) 32\n"
+      "Shared Virtual Memory (SVM) capabilities (core)\nCoarse-grained buffer sharing Yes\n"
+      "Fine-grained buffer sharing Yes\nFine-grained system sharing No\nAtomics No\n"
+      "Queue properties (on host)\nOut-of-order execution No\nProfiling Yes\n"
+      "Queue properties (on device)\nOut-of-order execution Yes\nProfiling Yes\n"
+      "Profiling timer resolution 1000ns\nDevice Extensions with Version cl_khr_icd 0x400000 (1.0.0)\n"
+      "cl_khr_command_buffer 0x9005 (0.9.5)\n";
+  const std::string raw =
+      "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE 32\n"
+      "CL_DEVICE_SVM_CAPABILITIES CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER\n"
+      "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES CL_QUEUE_PROFILING_ENABLE\nCL_DEVICE_PROFILING_TIMER_RESOLUTION "
+      "1000\n"
+      "CL_DEVICE_EXTENSIONS_WITH_VERSION cl_khr_icd:0x400000 cl_khr_command_buffer:0x9005\n";
+  const auto with = [](const std::string& lines) { return Saved("Local memory size 16384\n" + lines); };
+  using testing::Pair;
+  for (const Profile& board : {with(plain), with(raw), Saved(ProfileYaml(with(plain)), "b.yaml")}) {
+    EXPECT_THAT(board.hints, testing::ElementsAre(Pair("preferred_work_group_size_multiple", 32),
+                                                  Pair("profiling_timer_resolution", 1000),
+                                                  Pair("queue_properties", 2), Pair("svm_capabilities", 3)));
+    EXPECT_THAT(board.extension_versions, testing::ElementsAre(Pair("cl_khr_command_buffer", "0.9.5")));
+  }
+  EXPECT_FALSE(with(ReplaceAll(plain, "Out-of-order execution No\n", "")).hints.contains("queue_properties"));
+}
+
 TEST(Clinfo, EveryFormGivesWordsWidthsAndTheRightPlatform) {
   for (const char* text :
        {"Platform Name A\nPlatform Version OpenCL 1.2 a\nPlatform Name B\nPlatform Version OpenCL 3.0 b\n"
@@ -236,6 +262,7 @@ TEST(ProfileFile, SaysWhereItIsWrong) {
   EXPECT_THAT([] { Saved("compiler: {command: [cc]}\n", "b.yaml"); }, Refused("${SOURCE}"));
   EXPECT_THAT([] { Saved("sub_group_sizes: [48]\n", "b.yaml"); }, Refused("a power of two"));
   EXPECT_THAT([] { Saved("image_formats: [RGBA/HALF]\n", "b.yaml"); }, Refused("RGBA/HALF_FLOAT"));
+  EXPECT_THAT([] { Saved("extension_versions: {cl_khr_icd: 1.0}\n", "b.yaml"); }, Refused("such as 0.9.4"));
   EXPECT_THAT([] { ProfileFromJson(R"({"local_mem_size": "big"})"); }, Refused("'local_mem_size'"));
   EXPECT_EQ(FindProfile("no-such-board"), std::nullopt);
 }
