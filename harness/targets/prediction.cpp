@@ -282,13 +282,14 @@ bool IsCompileOnly(const Profile& board) {
 
 Verdict Predict(const Job& job, const Profile& board, const Experiment& emulator,
                 const std::string& options) {
+  const std::optional<std::string> missing = board.compiler ? MissingPart(*board.compiler) : std::nullopt;
   // A vendor's compiler knows its own functions.
-  const FrontEnd front = RunFrontEnd(job, board, board.compiler ? nullptr : emulator, options);
+  const bool asks_vendor = board.compiler && !(missing && board.compiler->optional);
+  const FrontEnd front = RunFrontEnd(job, board, asks_vendor ? nullptr : emulator, options);
   if (job.build_only() && front.built && !front.fault && front.kernels.empty() &&
       !FindKernels(job.source).empty())
     return SkipForNoKernel();
   if (!board.compiler) return HoldAgainstLimits(job, front, board);
-  const std::optional<std::string> missing = MissingPart(*board.compiler);
   if (!missing) return PredictWithCompiler(job, front, board, *board.compiler);
   if (!board.compiler->optional) return {.status = Status::kError, .message = *missing};
   Verdict verdict = HoldAgainstLimits(job, front, board);

@@ -95,6 +95,17 @@ TEST(Predict, KnowsTheLanguageVersionAndIgnoresVendorsOptions) {
   EXPECT_EQ(Predict(job, Board("mali-t860")).cause, Cause::kMissingFeature);
 }
 
+TEST(Predict, AsksTheEmulatorAboutAVendorsNameWhereTheVendorsCompilerIsMissing) {
+  Profile board = Board("videocore4");
+  board.compiler = OfflineCompiler{.command = {"no-such-compiler", "${SOURCE}"}, .optional = true};
+  const auto emulator = [](const Job& /*job*/) {
+    Outcome outcome;
+    outcome.unsupported = "arm_get_core_id";
+    return outcome;
+  };
+  EXPECT_EQ(Predict(Launching("y[0] = arm_get_core_id();"), board, emulator).status, Status::kSkip);
+}
+
 TEST(Predict, CallsALimitThatIsLeftOutARiskOnlyAboveTheGuarantee) {
   Profile board = Board("mali-g52");
   board.local_mem_size.reset();
