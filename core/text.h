@@ -28,6 +28,7 @@ std::string WithCommas(int64_t number);
 std::string BytesInWords(uint64_t bytes);
 // "1 test", "2 tests".
 std::string Counted(int64_t count, std::string_view noun);
+size_t EditDistance(std::string_view a, std::string_view b);
 // "unknown key 'referense'; did you mean 'reference'?", or the choices where none is near.
 std::string UnknownName(std::string_view kind, std::string_view name, const std::vector<std::string>& known);
 

@@ -26,12 +26,17 @@
 /* clGetDeviceInfo, cl_uint: as KC_DEVICE_FINDING_COUNT, which leaves out these findings that are only risks.
  */
 #define KC_DEVICE_RISK_COUNT 0x4B430007
+/* Plus the name of a query of clGetKernelArgInfo: it is answered whatever the build's options were. */
+#define KC_ARGUMENT_INFO_ALWAYS 0x4B450000
 /* Plus an argument's index, for such a launch: what its buffer or image held before. It may be empty. */
 #define KC_EVENT_ARGUMENT_BEFORE 0x4B440000
 
 /* An extension's function, void (cl_bool). Between true and false, the thread's calls are the recorder's:
    they are not checked, and their waits order nothing for the program. */
 #define KC_OWN_CALLS "clOwnCallsKCHECK"
+
+/* A property of a context: what kernels print is shown, even where the board would discard it. */
+#define KC_CONTEXT_ALWAYS_PRINTS 0x4B460000
 
 /* A flag of a buffer or an image: what the host writes there is poison, and counts as unset. */
 #define KC_MEM_POISONED 0x4000000000000000ULL

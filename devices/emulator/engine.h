@@ -124,6 +124,8 @@ using Headers = std::map<std::string, std::string>;  // Text by include name.
 BuildResult Build(const Profile& board, std::string_view source, std::string_view options);
 BuildResult Compile(const Profile& board, std::string_view source, std::string_view options,
                     const Headers& headers);
+// For a program that came from LoadBinary.
+BuildResult BuildBinary(const Profile& board, std::shared_ptr<Program> loaded, std::string_view options);
 // Makes a library with -create-library, else an executable.
 BuildResult Link(const Profile& board, std::span<const std::shared_ptr<Program>> inputs,
                  std::string_view options);

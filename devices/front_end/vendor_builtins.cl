@@ -18,6 +18,10 @@ uint __KCHECK_BUILTIN arm_dot_acc_sat(uchar4, uchar4, uint);
 int __KCHECK_BUILTIN arm_dot_acc_sat(char4, char4, int);
 #endif
 
+#ifdef cl_arm_thread_limit_hint
+#define arm_thread_limit_hint(threads)  // An attribute that bears on speed alone.
+#endif
+
 #ifdef cl_qcom_dot_product8
 uint __KCHECK_BUILTIN qcom_udot8_acc(uint, uint, uint);
 int __KCHECK_BUILTIN qcom_dot8_acc(uint, uint, int);

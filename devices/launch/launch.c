@@ -56,7 +56,9 @@ int KcOpen(struct KcRun* run) {
   KC_API(clGetPlatformInfo)(platform, KC_PLATFORM_SUFFIX, sizeof name, name, NULL);
   run->emulated = strcmp(name, KC_EMULATOR_SUFFIX) == 0;
   if (run->emulated) run->builds_at_launch = 0;
-  return KC_MAKE(run, run->context, clCreateContext, NULL, 1, &run->device, NULL, NULL) &&
+  const cl_context_properties printing[] = {KC_CONTEXT_ALWAYS_PRINTS, CL_TRUE, 0};
+  return KC_MAKE(run, run->context, clCreateContext, run->emulated ? printing : NULL, 1, &run->device, NULL,
+                 NULL) &&
          KC_MAKE(run, run->queue, clCreateCommandQueue, run->context, run->device, 0);
 }
 

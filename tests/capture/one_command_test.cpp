@@ -53,7 +53,7 @@ class OneCommand : public CaptureSandbox {
 
 TEST_F(OneCommand, EachDeviceGetsTheInputAndTheOutputIsTheProgramsAlone) {
   const Finished run =
-      Shell("$kcheck run -d mali-g52 -d emulator -- $launcher src/all.cl right:500 echo greeting", "in\n");
+      Shell("$kcheck run -d adreno-650 -d emulator -- $launcher src/all.cl right:500 echo greeting", "in\n");
   EXPECT_EQ(run.exit.code, 0) << run.errors;
   EXPECT_EQ(run.output, "in\nhello 42\nin\nhello 42\n");
   EXPECT_THAT(run.errors, HasSubstr("501 launches of 2 kernels"));

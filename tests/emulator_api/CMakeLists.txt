@@ -1,3 +1,4 @@
 # A process is one device, so the board's tests are a program of their own. They go through the ICD loader.
 kcheck_test(emulator_api_test kcheck-emulator kcheck_core)
 add_subdirectory(board)
+add_subdirectory(shipped)

@@ -42,8 +42,8 @@ TEST_F(Programs, ObjectsLinkAndTheirBinaryRunsAgain) {
 }
 
 TEST_F(Programs, WrongArgumentsAreRefusedByTheirCodes) {
-  cl_kernel kernel =
-      Kernel("kernel void f(global int* y, short n, local int* t, read_only image2d_t p) {}", {});
+  cl_kernel kernel = Kernel("kernel void f(global int* y, short n, local int* t, read_only image2d_t p) {}",
+                            {}, "-cl-kernel-arg-info");
   cl_mem buffer = Buffer({0});
   const int wide = 1;
   EXPECT_EQ(Launch(kernel, {1}), CL_INVALID_KERNEL_ARGS);

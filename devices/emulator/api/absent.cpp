@@ -11,7 +11,7 @@ template <typename Handle>
 Handle CreateAbsent(cl_context context, const char* feature, bool on_board, cl_int* code) {
   return Create(code, [&]() -> Handle {
     Context::From(context);
-    Require(on_board, CL_INVALID_OPERATION);
+    Require(on_board, CL_INVALID_OPERATION, "the board does not have {}", feature);
     RefuseLacking(feature);
   });
 }
@@ -41,19 +41,12 @@ cl_int clSetProgramSpecializationConstant(cl_program /*program*/, cl_uint /*id*/
   return Board::Get().Has("cl_khr_il_program") ? CL_INVALID_PROGRAM : CL_INVALID_OPERATION;
 }
 
-cl_mem clImportMemoryARM(cl_context context, cl_mem_flags /*flags*/,
-                         const cl_import_properties_arm* /*properties*/, void* /*memory*/, size_t /*size*/,
-                         cl_int* code) {
-  return CreateAbsent<cl_mem>(context, "cl_arm_import_memory", Board::Get().Has("cl_arm_import_memory"),
-                              code);
-}
-
 cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint count, const cl_device_id* devices,
                                              const char* /*names*/, cl_int* code) {
   return Create(code, [&]() -> cl_program {
     Context::From(context);
     RequireDevices(count, devices);
-    throw Refusal{CL_INVALID_VALUE};
+    throw Refusal{CL_INVALID_VALUE, "the board has no built-in kernels"};
   });
 }
 
@@ -63,7 +56,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK* /*functio
                              const cl_event* /*needs*/, cl_event* /*event*/) {
   return Call([&] {
     Queue::From(queue);
-    throw Refusal{CL_INVALID_OPERATION};
+    throw Refusal{CL_INVALID_OPERATION, "the board runs no native kernels"};
   });
 }
 

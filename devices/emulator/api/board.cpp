@@ -29,12 +29,14 @@ constexpr std::string_view kKhronosExtensions =
     "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_subgroup_clustered_reduce "
     "cl_khr_subgroup_rotate cl_khr_integer_dot_product cl_khr_extended_bit_ops cl_khr_create_command_queue "
     "cl_khr_suggested_local_work_size cl_khr_priority_hints cl_khr_throttle_hints";
-constexpr std::string_view kVendorExtensions =
+// A profile that lists no extensions is not taken to have these.
+constexpr std::string_view kRarerExtensions =
     "cl_ext_float_atomics cl_arm_non_uniform_work_group_size cl_arm_integer_dot_product_int8 "
     "cl_arm_integer_dot_product_accumulate_int8 cl_arm_integer_dot_product_accumulate_int16 "
     "cl_arm_integer_dot_product_accumulate_saturate_int8 cl_intel_subgroups cl_intel_subgroups_short "
     "cl_intel_subgroups_char cl_intel_subgroups_long cl_intel_required_subgroup_size "
-    "cl_qcom_reqd_sub_group_size cl_qcom_subgroup_shuffle cl_qcom_dot_product8";
+    "cl_qcom_reqd_sub_group_size cl_qcom_subgroup_shuffle cl_qcom_dot_product8 cl_qcom_recordable_queues "
+    "cl_khr_command_buffer";
 
 constexpr int64_t kAllFloatModes = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
                                    CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
@@ -48,9 +50,14 @@ Profile GenerousProfile() {
   profile.name = kEmulatorName;
   profile.version = "OpenCL 3.0 kcheck";
   profile.opencl_c_version = "OpenCL C 3.0 kcheck";
-  profile.extensions = SplitWords(fmt::format("{} {}", kKhronosExtensions, kVendorExtensions));
+  profile.extensions = SplitWords(fmt::format("{} {}", kKhronosExtensions, kRarerExtensions));
   profile.single_fp_config = kAllFloatModes | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
   profile.sub_group_sizes = {32, 1, 2, 4, 8, 16, 64, 128};
+  // The last version whose functions have the parameters that Debian 12's headers and Arm's drivers give
+  // them.
+  profile.extension_versions = {{"cl_khr_command_buffer", "0.9.4"}};
+  profile.platform_lists_extensions = true;
+  profile.hints = {{"svm_capabilities", CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER}};
   return profile;
 }
 
@@ -68,6 +75,7 @@ Board::Board(Profile given) : profile_(std::move(given)) {
   FillTexts();
   FillExtensions();
   FillLimits();
+  FillCapabilities();
   FillFeatures();
   profile_.opencl_c_features = features_;
   FillImageFormats();
@@ -82,6 +90,16 @@ bool Board::Has(std::string_view extension) const { return Lists(extensions_, ex
 
 bool Board::HasFeature(std::string_view feature) const {
   return Lists(features_, fmt::format("__opencl_c_{}", feature));
+}
+
+int64_t Board::Hint(const std::string& key, int64_t otherwise) const {
+  const auto found = profile_.hints.find(key);
+  return found != profile_.hints.end() ? found->second : otherwise;
+}
+
+size_t Board::PreferredMultiple() const {
+  const int64_t width = has_sub_groups() ? profile_.sub_group_sizes[0] : 1;
+  return std::max<int64_t>(1, Hint("preferred_work_group_size_multiple", width));
 }
 
 void Board::FillTexts() {
@@ -103,6 +121,7 @@ void Board::FillTexts() {
   fill(board.vendor, "kcheck");
   fill(board.platform, kEmulatorPlatform);
   fill(board.platform_version, board.version);
+  library_version_ = std::max(version_, VersionNumber(board.platform_version));
   fill(board.driver_version, Version());
   fill(board.profile, "FULL_PROFILE");
 }
@@ -167,6 +186,15 @@ void Board::FillLimits() {
   fill(board.image_base_address_alignment, over_buffers ? 1 : 0);
 }
 
+void Board::FillCapabilities() {
+  constexpr int64_t kQueueFlags = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+  queue_flags_ = Hint("queue_properties", kQueueFlags) & kQueueFlags;
+  if (version_ >= 200 || Has("cl_arm_shared_virtual_memory"))
+    svm_capabilities_ = Hint("svm_capabilities", CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
+  // The emulator could not check a kernel that may reach all the host's memory.
+  svm_capabilities_ &= ~cl_bitfield{CL_DEVICE_SVM_FINE_GRAIN_SYSTEM};
+}
+
 void Board::FillFeatures() {
   const Profile& board = profile_;
   if (board.opencl_c_features) {
@@ -187,6 +215,16 @@ void Board::FillFeatures() {
   add(Has("cl_khr_subgroups"), "subgroups");
   add(Has("cl_khr_integer_dot_product"),
       "integer_dot_product_input_4x8bit integer_dot_product_input_4x8bit_packed");
+  for (const std::string space : {"global", "local"}) {
+    const auto add_atomics = [&](bool present, std::string_view type, std::string_view operations) {
+      for (const std::string& operation : SplitWords(operations))
+        add(present && Has("cl_ext_float_atomics"),
+            fmt::format("ext_{}_{}_atomic_{}", type, space, operation));
+    };
+    add_atomics(true, "fp32", "add min_max");
+    add_atomics(Has("cl_khr_fp64"), "fp64", "add min_max");
+    add_atomics(Has("cl_khr_fp16"), "fp16", "add min_max load_store");
+  }
   add(modern,
       "generic_address_space program_scope_global_variables work_group_collective_functions "
       "atomic_order_acq_rel atomic_order_seq_cst atomic_scope_device atomic_scope_all_devices");

@@ -33,12 +33,23 @@ class Board {
   bool has_sub_groups() const { return !profile_.sub_group_sizes.empty(); }
   // Its sub-groups are real ones, whose widths are known.
   bool has_lockstep() const { return has_lockstep_; }
+  // The platform's, where that is later. It decides which entry points the library has.
+  int library_version() const { return library_version_; }
+  cl_command_queue_properties queue_flags() const { return queue_flags_; }
+  cl_bitfield svm_capabilities() const { return svm_capabilities_; }
+  // Whether its profile leaves its image formats out, so that image_formats() may hold more than it has.
+  bool guesses_formats() const { return !generous_ && !profile_.image_formats; }
+  // `otherwise`, where the profile leaves that key of kHintQueries out.
+  int64_t Hint(const std::string& key, int64_t otherwise) const;
+  // Of a work-group's size, for a kernel that requires no width of sub-groups.
+  size_t PreferredMultiple() const;
   size_t Limit(std::optional<int64_t> Profile::*field) const { return (profile().*field).value_or(0); }
 
  private:
   void FillTexts();
   void FillExtensions();
   void FillLimits();
+  void FillCapabilities();
   void FillFeatures();
   void FillImageFormats();
 
@@ -46,6 +57,9 @@ class Board {
   bool generous_ = false;
   bool has_lockstep_ = false;
   int version_ = 0;
+  int library_version_ = 0;
+  cl_command_queue_properties queue_flags_ = 0;
+  cl_bitfield svm_capabilities_ = 0;
   std::vector<std::string> extensions_;
   std::vector<std::string> features_;
   std::vector<cl_image_format> image_formats_;

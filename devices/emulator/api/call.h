@@ -6,7 +6,6 @@
 
 #include <cstring>
 #include <exception>
-#include <initializer_list>
 #include <new>
 #include <string>
 #include <string_view>
@@ -85,7 +84,7 @@ class Properties {
  public:
   Properties() = default;
   // Refuses with `code` a name that is not `known`, or comes twice.
-  Properties(const Property* list, std::initializer_list<Property> known, cl_int code) {
+  Properties(const Property* list, const std::vector<Property>& known, cl_int code) {
     if (list == nullptr) return;
     for (; *list != 0; list += 2) {
       bool is_known = false;

@@ -6,6 +6,7 @@
 #include "devices/emulator/api/callbacks.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/queue.h"
+#include "devices/emulator/api/recording.h"
 #include "devices/emulator/host/report.h"
 
 namespace kcheck::emulator::api {
@@ -118,7 +119,7 @@ void Follow(const EventPointer& event, Event& earlier, bool needs) {
 
 Command::Command(cl_command_queue queue, cl_command_type type, cl_uint count, const cl_event* needs,
                  cl_event* event)
-    : event_(Event::New()), wanted_(event) {
+    : event_(Event::New()), queue_(queue), wanted_(event) {
   event_->queue = Queue::From(queue);
   event_->context = event_->queue->context;
   event_->type = type;
@@ -133,6 +134,7 @@ Command::Command(cl_command_queue queue, cl_command_type type, cl_uint count, co
 }
 
 void Command::Submit(std::function<void()> work, cl_bool blocking) {
+  if (IsWithheld(*event_)) return;
   event_->work = std::move(work);
   event_->times[0] = event_->times[1] = Now();
   if (wanted_ != nullptr) *wanted_ = event_->Retain();

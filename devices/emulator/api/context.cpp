@@ -2,7 +2,10 @@
 
 #include <cstdio>
 
+#include "core/portable/emulator_link.h"
+#include "devices/emulator/api/extensions.h"
 #include "devices/emulator/api/platform.h"
+#include "devices/emulator/api/qualcomm.h"
 #include "devices/emulator/api/report.h"
 
 namespace kcheck::emulator::api {
@@ -10,29 +13,18 @@ namespace {
 
 using ContextCallback = void(CL_CALLBACK*)(const char*, const void*, size_t, void*);
 
-// Qualcomm's, which Khronos's headers lack.
-constexpr cl_context_properties kPerformanceHint = 0x40C2;
-constexpr cl_context_properties kPriorityHint = 0x40C9;
-
 cl_context NewContext(const cl_context_properties* list, ContextCallback notify, void* user) {
-  Require(notify != nullptr || user == nullptr, CL_INVALID_VALUE);
-  const Properties<cl_context_properties> properties(
-      list,
-      {CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC, CL_PRINTF_CALLBACK_ARM, CL_PRINTF_BUFFERSIZE_ARM,
-       kPerformanceHint, kPriorityHint, CL_GL_CONTEXT_KHR, CL_EGL_DISPLAY_KHR, CL_GLX_DISPLAY_KHR},
-      CL_INVALID_PROPERTY);
+  Require(notify != nullptr || user == nullptr, CL_INVALID_VALUE, "user_data is given without a callback");
+  const auto properties = ReadProperties(
+      Place::kContextProperty, list,
+      {CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC, KC_CONTEXT_ALWAYS_PRINTS}, CL_INVALID_PROPERTY);
   const auto own = reinterpret_cast<cl_context_properties>(ThePlatform());
-  Require(properties.Get(CL_CONTEXT_PLATFORM, own) == own, CL_INVALID_PLATFORM);
-  for (const auto& [name, extension] :
-       {std::pair<cl_context_properties, const char*>{CL_PRINTF_CALLBACK_ARM, "cl_arm_printf"},
-        {kPerformanceHint, "cl_qcom_perf_hint"},
-        {kPriorityHint, "cl_qcom_priority_hint"},
-        {CL_GL_CONTEXT_KHR, "cl_khr_gl_sharing"}}) {
-    Require(properties.Find(name) == nullptr || Board::Get().Has(extension), CL_INVALID_PROPERTY);
-  }
+  Require(properties.Get(CL_CONTEXT_PLATFORM, own) == own, CL_INVALID_PLATFORM,
+          "CL_CONTEXT_PLATFORM is not the device's platform");
   if (properties.Get(CL_GL_CONTEXT_KHR, 0) != 0) RefuseLacking("cl_khr_gl_sharing");
   const auto context = Context::New();
   context->properties = properties;
+  context->user = user;
   return context->Retain();
 }
 
@@ -58,8 +50,9 @@ void Context::Print(const std::string& text) const {
   if (const cl_context_properties callback = properties.Get(CL_PRINTF_CALLBACK_ARM, 0)) {
     using Printer = void (*)(const char*, size_t, size_t, void*);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the extension passes it so.
-    return reinterpret_cast<Printer>(callback)(text.c_str(), text.size(), 1, nullptr);
+    return reinterpret_cast<Printer>(callback)(text.c_str(), text.size(), 1, user);
   }
+  if (Board::Get().Has("cl_arm_printf") && properties.Find(KC_CONTEXT_ALWAYS_PRINTS) == nullptr) return;
   std::fwrite(text.data(), 1, text.size(), stdout);
   std::fflush(stdout);
 }
@@ -69,7 +62,7 @@ extern "C" {
 cl_context clCreateContext(const cl_context_properties* properties, cl_uint count,
                            const cl_device_id* devices, ContextCallback notify, void* user, cl_int* code) {
   return Create(code, [&] {
-    Require(count > 0, CL_INVALID_VALUE);
+    Require(count > 0, CL_INVALID_VALUE, "the count of devices is 0");
     RequireDevices(count, devices);
     return NewContext(properties, notify, user);
   });
@@ -97,7 +90,18 @@ cl_int clGetContextInfo(cl_context context, cl_context_info name, size_t room, v
 
 cl_int clSetContextDestructorCallback(cl_context context, void(CL_CALLBACK* callback)(cl_context, void*),
                                       void* user) {
-  return Call([&] { Context::From(context)->on_destruction.Add(callback, context, user); });
+  return Call([&] {
+    RequireVersion(300);
+    Context::From(context)->on_destruction.Add(callback, context, user);
+  });
+}
+
+cl_int clSetPerfHintQCOM(cl_context context, cl_uint hint) {
+  return Call([&] {
+    Context::From(context);
+    RequireExtension("cl_qcom_perf_hint");
+    RequireExtensionProperty(Place::kContextProperty, kPerformanceHint, hint, CL_INVALID_VALUE);
+  });
 }
 
 }  // extern "C"

@@ -1,18 +1,16 @@
 // clGetDeviceInfo: the profile's own answers, and the rest as they follow from its version and extensions.
 #include <algorithm>
-#include <map>
 
 #include "core/emulator_report.h"
 #include "core/features.h"
 #include "core/portable/emulator_link.h"
 #include "core/text.h"
+#include "devices/emulator/api/extensions.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/report.h"
 
 namespace kcheck::emulator::api {
 namespace {
-
-using Answers = std::map<cl_device_info, Info>;
 
 // A figure as wide as its query says.
 Info Figure(cl_device_info name, uint64_t figure) {
@@ -28,6 +26,7 @@ Info Figure(cl_device_info name, uint64_t figure) {
       return cl_ulong{figure};
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
     case CL_DEVICE_MAX_PARAMETER_SIZE:
+    case CL_DEVICE_PROFILING_TIMER_RESOLUTION:
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
     case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
@@ -52,6 +51,11 @@ Answers ProfileAnswers(const Board& board) {
     if (const auto& figure = profile.*query.field) answers.emplace(query.code, Figure(query.code, *figure));
   }
   for (const auto& query : kHintQueries) {
+    // These are answered below, by the versions that have them.
+    if (query.code == CL_DEVICE_QUEUE_PROPERTIES || query.code == CL_DEVICE_SVM_CAPABILITIES ||
+        query.code == CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE) {
+      continue;
+    }
     if (const auto hint = profile.hints.find(std::string(query.key)); hint != profile.hints.end()) {
       answers.emplace(query.code, Figure(query.code, hint->second));
     } else if (Contains(query.key, "_vector_width_")) {
@@ -85,8 +89,7 @@ Answers Version12Answers(const Board& board) {
           {CL_DEVICE_COMPILER_AVAILABLE, true},
           {CL_DEVICE_LINKER_AVAILABLE, true},
           {CL_DEVICE_EXECUTION_CAPABILITIES, cl_bitfield{CL_EXEC_KERNEL}},
-          {CL_DEVICE_QUEUE_PROPERTIES,
-           cl_bitfield{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE}},
+          {CL_DEVICE_QUEUE_PROPERTIES, board.queue_flags()},
           {CL_DEVICE_BUILT_IN_KERNELS, ""},
           {CL_DEVICE_PRINTF_BUFFER_SIZE, size_t{1} << 20},
           {CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, true},
@@ -114,7 +117,7 @@ Answers Version20Answers(const Board& board) {
           {CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, queues * 262144},
           {CL_DEVICE_MAX_ON_DEVICE_QUEUES, queues},
           {CL_DEVICE_MAX_ON_DEVICE_EVENTS, queues * 1024},
-          {CL_DEVICE_SVM_CAPABILITIES, cl_bitfield{CL_DEVICE_SVM_COARSE_GRAIN_BUFFER}},
+          {CL_DEVICE_SVM_CAPABILITIES, board.svm_capabilities()},
           {CL_DEVICE_MAX_PIPE_ARGS, pipes * 16},
           {CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, pipes},
           {CL_DEVICE_PIPE_MAX_PACKET_SIZE, pipes * 1024},
@@ -136,7 +139,7 @@ Answers VersioningAnswers(const Board& board) {
   return {{CL_DEVICE_NUMERIC_VERSION, NumericVersion(board.version())},
           {CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR,
            NumericVersion(VersionNumber(board.profile().opencl_c_version))},
-          {CL_DEVICE_EXTENSIONS_WITH_VERSION, NamesWithVersion(board.extensions(), 100)},
+          {CL_DEVICE_EXTENSIONS_WITH_VERSION, WithVersions(board.extensions())},
           {CL_DEVICE_ILS_WITH_VERSION,
            NamesWithVersion(SplitWords(board.Has("cl_khr_il_program") ? "SPIR-V" : ""), 100)},
           {CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, NamesWithVersion({}, 100)}};
@@ -156,7 +159,7 @@ Answers Version30Answers(const Board& board) {
   for (const int version : {100, 110, 120, 200, 300}) {
     if (version != 200 || modern) languages.push_back(NamesWithVersion({"OpenCL C"}, version)[0]);
   }
-  const auto multiple = static_cast<size_t>(board.has_sub_groups() ? board.profile().sub_group_sizes[0] : 1);
+  const auto multiple = board.PreferredMultiple();
   return {{CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, atomics},
           {CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, atomics | CL_DEVICE_ATOMIC_ORDER_ACQ_REL},
           {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, true},
@@ -171,43 +174,11 @@ Answers Version30Answers(const Board& board) {
           {CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, "v0000-01-01-00"}};
 }
 
-// Programs ask these of any device that lists the extension, and stop if there is no answer.
-Answers ExtensionAnswers(const Board& board) {
-  Answers answers;
-  const auto add = [&](std::string_view extension, Answers more) {
-    if (board.Has(extension)) answers.merge(more);
-  };
-  std::vector<size_t> widths(board.profile().sub_group_sizes.begin(), board.profile().sub_group_sizes.end());
-  std::ranges::sort(widths);
-  const cl_device_integer_dot_product_acceleration_properties_khr unaccelerated{};
-  add("cl_khr_integer_dot_product",
-      {{CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR,
-        cl_bitfield{CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
-                    CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR}},
-       {CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR, unaccelerated},
-       {CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR, unaccelerated}});
-  add("cl_khr_device_uuid", {{CL_DEVICE_UUID_KHR, std::array<cl_uchar, CL_UUID_SIZE_KHR>{}},
-                             {CL_DRIVER_UUID_KHR, std::array<cl_uchar, CL_UUID_SIZE_KHR>{}},
-                             {CL_DEVICE_LUID_VALID_KHR, false},
-                             {CL_DEVICE_LUID_KHR, std::array<cl_uchar, CL_LUID_SIZE_KHR>{}},
-                             {CL_DEVICE_NODE_MASK_KHR, 0U}});
-  add("cl_intel_required_subgroup_size", {{CL_DEVICE_SUB_GROUP_SIZES_INTEL, widths}});
-  add("cl_qcom_ext_host_ptr",
-      {{CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM, size_t{0}}, {CL_DEVICE_PAGE_SIZE_QCOM, size_t{4096}}});
-  add("cl_nv_device_attribute_query", {{CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 5U},
-                                       {CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 0U},
-                                       {CL_DEVICE_WARP_SIZE_NV, 32U}});
-  add("cl_amd_device_attribute_query",
-      {{CL_DEVICE_BOARD_NAME_AMD, board.profile().device_name},
-       {CL_DEVICE_WAVEFRONT_WIDTH_AMD, static_cast<cl_uint>(widths.empty() ? 64 : widths[0])}});
-  return answers;
-}
-
 // The first answer to a query stands.
 Answers AllAnswers(const Board& board) {
   Answers answers = ProfileAnswers(board);
   answers.merge(Version12Answers(board));
-  answers.merge(ExtensionAnswers(board));
+  answers.merge(ExtensionAnswers(&Extension::device_answers));
   if (board.version() >= 200) answers.merge(Version20Answers(board));
   if (board.version() >= 210) answers.merge(Version21Answers(board));
   if (board.version() >= 300 || board.Has("cl_khr_extended_versioning"))
@@ -224,6 +195,7 @@ Info DeviceInfo(cl_device_info name) {
   if (name == KC_DEVICE_CALLER) return ReportLine({.host = CallSite::Here().Describe()});
   static const auto* answers = new Answers(AllAnswers(Board::Get()));
   const auto found = answers->find(name);
+  if (found == answers->end()) ExtensionDefines(Place::kDeviceQuery, name);
   Require(found != answers->end(), CL_INVALID_VALUE);
   return found->second;
 }

@@ -1,8 +1,7 @@
 // How the loader, and a program that asks by name, find the entry points.
-#include <array>
-#include <tuple>
-
 #include "core/portable/emulator_link.h"
+#include "devices/emulator/api/context.h"
+#include "devices/emulator/api/extensions.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/queue.h"
 
@@ -47,24 +46,25 @@
 namespace kcheck::emulator::api {
 namespace {
 
-// No context here is shared with OpenGL or EGL.
-template <typename Result, typename... Parameters>
-void RefuseGraphics(Result (*&entry)(Parameters...)) {
-  entry = []([[maybe_unused]] Parameters... parameters) -> Result {
-    if constexpr (std::is_pointer_v<Result>) {
-      cl_int* code = std::get<sizeof...(Parameters) - 1>(std::tie(parameters...));
-      return Create(code, []() -> Result { throw Refusal{CL_INVALID_CONTEXT}; });
-    } else {
-      return CL_INVALID_CONTEXT;
+// The loader exports these whatever the board lists, so each has an entry.
+template <typename Function>
+void EnterFromTable(Function*& entry, std::string_view name) {
+  for (const Extension& extension : ExtensionTable()) {
+    for (const ExtensionFunction& function : extension.functions) {
+      if (function.name == name) entry = reinterpret_cast<Function*>(function.address);
     }
-  };
+  }
+}
+
+cl_int ReplayThrough(cl_context context, const ReplayCalls* calls) {
+  return Call([&] { Context::From(context)->replay_calls = calls; });
 }
 
 cl_icd_dispatch FillDispatchTable() {
   cl_icd_dispatch table{};
 #define KCHECK_ENTER(name) table.name = name;
   KCHECK_ENTRY_POINTS(KCHECK_ENTER)
-#define KCHECK_REFUSE(name) RefuseGraphics(table.name);
+#define KCHECK_REFUSE(name) EnterFromTable(table.name, #name);
   KCHECK_GRAPHICS_ENTRY_POINTS(KCHECK_REFUSE)
   table.clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo;
   table.clRetainDeviceEXT = clRetainDevice;
@@ -87,20 +87,14 @@ const cl_icd_dispatch* DispatchTable() {
 extern "C" {
 
 void* clGetExtensionFunctionAddress(const char* name) {
-  const auto functions = std::to_array<std::pair<std::string_view, void*>>({
-      {"clIcdGetPlatformIDsKHR", AddressOf(clIcdGetPlatformIDsKHR)},
-      {KC_OWN_CALLS, AddressOf(clOwnCallsKCHECK)},
-      {"clGetPlatformInfo", AddressOf(clGetPlatformInfo)},
-      {"clGetKernelSubGroupInfoKHR", AddressOf(clGetKernelSubGroupInfo)},
-      {"clCreateCommandQueueWithPropertiesKHR", AddressOf(clCreateCommandQueueWithProperties)},
-      {"clGetKernelSuggestedLocalWorkSizeKHR", AddressOf(clGetKernelSuggestedLocalWorkSizeKHR)},
-      {"clCreateProgramWithILKHR", AddressOf(clCreateProgramWithIL)},
-      {"clImportMemoryARM", AddressOf(clImportMemoryARM)},
-  });
-  for (const auto& [known, address] : functions) {
-    if (name != nullptr && known == name) return address;
-  }
-  return nullptr;
+  if (name == nullptr) return nullptr;
+  const std::string_view wanted = name;
+  // The loader asks for these two.
+  if (wanted == "clIcdGetPlatformIDsKHR") return AddressOf(clIcdGetPlatformIDsKHR);
+  if (wanted == "clGetPlatformInfo") return AddressOf(clGetPlatformInfo);
+  if (wanted == KC_OWN_CALLS) return AddressOf(clOwnCallsKCHECK);
+  if (wanted == kReplayThroughName) return AddressOf<ReplayThroughFunction>(ReplayThrough);
+  return Create(nullptr, [&] { return FindExtensionFunction(wanted); });
 }
 
 void* clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {

@@ -1,5 +1,10 @@
 #include "devices/emulator/api/image_formats.h"
 
+#include <bit>
+
+#include "core/image_formats.h"
+#include "devices/emulator/api/extensions.h"
+
 namespace kcheck::emulator::api {
 namespace {
 
@@ -24,6 +29,12 @@ size_t ChannelBytes(cl_channel_type type) {
     default:
       return 0;
   }
+}
+
+template <typename Index>
+std::string NameOfCode(cl_uint code, cl_uint first) {
+  constexpr auto kNames = NamesOf(Index());
+  return code - first < kNames.size() ? std::string(kNames[code - first]) : fmt::format("{:#x}", code);
 }
 
 }  // namespace
@@ -75,6 +86,32 @@ std::vector<cl_image_format> AllImageFormats() {
     }
   }
   return formats;
+}
+
+std::string FormatName(const cl_image_format& format) {
+  return NameOfCode<ChannelOrderIndex>(format.image_channel_order, kFirstChannelOrder) + "/" +
+         NameOfCode<ChannelTypeIndex>(format.image_channel_data_type, kFirstChannelType);
+}
+
+void RequireAccessFlags(cl_mem_flags flags) {
+  constexpr cl_mem_flags kAccess = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+  constexpr cl_mem_flags kOthers = CL_MEM_KERNEL_READ_AND_WRITE | CL_MEM_USE_HOST_PTR |
+                                   CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_WRITE_ONLY |
+                                   CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+  const cl_mem_flags unknown = flags & ~(kAccess | kOthers | ExtensionFlags(Place::kMemoryFlag, flags));
+  Require(unknown == 0, CL_INVALID_VALUE, "the board has no memory flags {:#x}", unknown);
+  Require(std::popcount(flags & kAccess) <= 1, CL_INVALID_VALUE,
+          "the flags {:#x} give a kernel more than one kind of access", flags);
+}
+
+bool IsCommonFormat(const cl_image_format& format, cl_mem_flags flags) {
+  const auto [order, type] = format;
+  if ((flags & CL_MEM_KERNEL_READ_AND_WRITE) != 0) {
+    return (order == CL_R || order == CL_RGBA) && ChannelBytes(type) > 0 && type != CL_SNORM_INT8 &&
+           type != CL_SNORM_INT16 && type != CL_UNORM_INT16;
+  }
+  if (order == CL_BGRA || order == CL_sRGBA) return type == CL_UNORM_INT8;
+  return (order == CL_R || order == CL_RG || order == CL_RGBA || order == CL_DEPTH) && ChannelBytes(type) > 0;
 }
 
 }  // namespace kcheck::emulator::api

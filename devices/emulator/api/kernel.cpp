@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "devices/emulator/api/extensions.h"
 #include "devices/emulator/api/lacking_program.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/report.h"
@@ -126,7 +127,7 @@ SetArgument ArgumentFrom(const Kernel& kernel, cl_uint index, size_t size, const
 }
 
 SetArgument SharedArgument(const Kernel& kernel, cl_uint index, const void* address) {
-  RequireVersion(200);
+  RequireSharedMemory();
   const std::string name = kernel.NameArgument(index);
   Require(kernel.signature().parameters[index].kind == Parameter::Kind::kBuffer, CL_INVALID_ARG_VALUE,
           "{} is no pointer to global or constant memory", name);
@@ -172,6 +173,13 @@ size_t Kernel::SubGroupSize() const {
   return board.has_sub_groups() ? board.profile().sub_group_sizes[0] : 1;
 }
 
+std::shared_ptr<Kernel> CloneOf(const Kernel& original) {
+  auto clone = NewKernel(original.program, original.code, original.index);
+  clone->arguments = original.arguments;
+  clone->reaches = original.reaches;
+  return clone;
+}
+
 extern "C" {
 
 cl_kernel clCreateKernel(cl_program handle, const char* name, cl_int* code) {
@@ -206,11 +214,8 @@ cl_int clCreateKernelsInProgram(cl_program handle, cl_uint room, cl_kernel* kern
 
 cl_kernel clCloneKernel(cl_kernel handle, cl_int* code) {
   return Create(code, [&] {
-    const auto original = Kernel::From(handle);
-    const auto clone = NewKernel(original->program, original->code, original->index);
-    clone->arguments = original->arguments;
-    clone->reaches = original->reaches;
-    return clone->Retain();
+    RequireVersion(210);
+    return CloneOf(*Kernel::From(handle))->Retain();
   });
 }
 
@@ -239,21 +244,17 @@ cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* add
 cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void* value) {
   return Call([&] {
     const auto kernel = Kernel::From(handle);
-    RequireVersion(200);
     Require(value != nullptr, CL_INVALID_VALUE);
+    if (ExtensionDefines(Place::kExecutionInfo, name)) return;  // A hint for speed alone.
+    RequireSharedMemory();
     if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
       kernel->reaches.clear();
       for (const void* address : std::span(static_cast<const void* const*>(value), size / sizeof(void*)))
         kernel->reaches.push_back(FindShared(address).shared);
       return;
     }
-    if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
-      return Require(*static_cast<const cl_bool*>(value) == CL_FALSE, CL_INVALID_OPERATION);
-    // Hints for speed alone.
-    Require((name == CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM ||
-             name == CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM) &&
-                Board::Get().Has("cl_arm_scheduling_controls"),
-            CL_INVALID_VALUE);
+    Require(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_INVALID_VALUE);
+    Require(*static_cast<const cl_bool*>(value) == CL_FALSE, CL_INVALID_OPERATION);
   });
 }
 

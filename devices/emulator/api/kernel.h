@@ -39,6 +39,9 @@ struct Kernel : Object<Kernel, _cl_kernel, CL_INVALID_KERNEL> {
   size_t SubGroupSize() const;
 };
 
+// With its arguments. The program holds none of it yet.
+std::shared_ptr<Kernel> CloneOf(const Kernel& original);
+
 // Checks a launch as the board would. Where `local` is null, it is chosen.
 Range RangeOf(const Kernel& kernel, cl_uint dimensions, const size_t* offset, const size_t* global,
               const size_t* local);

@@ -81,7 +81,12 @@ Info WorkGroupInfo(const Kernel& kernel, cl_kernel_work_group_info name) {
     case CL_KERNEL_PRIVATE_MEM_SIZE:
       return cl_ulong{kernel.signature().private_bytes};
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-      return std::min(kernel.SubGroupSize(), LargestGroup(kernel));
+      return std::min(kernel.signature().required_sub_group_size != 0 ? kernel.SubGroupSize()
+                                                                      : Board::Get().PreferredMultiple(),
+                      LargestGroup(kernel));
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
+      Require(Board::Get().Has("cl_intel_required_subgroup_size"), CL_INVALID_VALUE);
+      return cl_ulong{0};
     default:
       throw Refusal{CL_INVALID_VALUE};
   }
@@ -94,7 +99,8 @@ Info SubGroupInfo(const Kernel& kernel, cl_kernel_sub_group_info name, size_t in
   const auto product_of_input = [&](size_t most) {
     Require(input != nullptr && input_size > 0 && input_size % sizeof(size_t) == 0 &&
                 input_size <= most * sizeof(size_t),
-            CL_INVALID_VALUE);
+            CL_INVALID_VALUE, "the input has {} bytes, and must be 1 to {} of size_t",
+            input != nullptr ? input_size : 0, most);
     size_t product = 1;
     for (size_t i = 0; i < input_size / sizeof(size_t); ++i)
       product = Times(product, static_cast<const size_t*>(input)[i]);
@@ -136,8 +142,14 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info na
                           size_t* size) {
   return Call([&] {
     const auto kernel = Kernel::From(handle);
-    Require(index < kernel->arguments.size(), CL_INVALID_ARG_INDEX);
-    ParameterInfo(kernel->signature().parameters[index], name).Give(room, value, size);
+    const size_t count = KernelsOf(*kernel->code)[kernel->index].parameters.size();
+    Require(index < count, CL_INVALID_ARG_INDEX, "the index is {}, and kernel {} has {} arguments", index,
+            kernel->signature().name, count);
+    const bool always = name >> 16 == KC_ARGUMENT_INFO_ALWAYS >> 16;
+    Require(always || kernel->program->describes_arguments, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            "the program was built without -cl-kernel-arg-info");
+    ParameterInfo(kernel->signature().parameters[index], always ? name - KC_ARGUMENT_INFO_ALWAYS : name)
+        .Give(room, value, size);
   });
 }
 
@@ -155,7 +167,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
   return Call([&] {
     const auto kernel = Kernel::From(handle);
     if (device != nullptr) RequireDevice(device);
-    Require(Board::Get().has_sub_groups(), CL_INVALID_OPERATION);
+    Require(Board::Get().has_sub_groups(), CL_INVALID_OPERATION, "the board has no sub-groups");
     SubGroupInfo(*kernel, name, input_size, input, room).Give(room, value, size);
   });
 }

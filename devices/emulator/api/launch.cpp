@@ -8,6 +8,8 @@
 #include "devices/emulator/api/launch_arguments.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/queue.h"
+#include "devices/emulator/api/recording.h"
+#include "devices/emulator/api/replay.h"
 #include "devices/emulator/api/report.h"
 
 namespace kcheck::emulator::api {
@@ -138,9 +140,10 @@ LaunchAttempt AttemptOf(const Kernel& kernel, const LaunchArguments& arguments, 
 
 void EnqueueKernel(Command command, cl_kernel handle, cl_uint dimensions, const size_t* offset,
                    const size_t* global, const size_t* local) {
+  if (RecordedInstead(command, handle, dimensions, offset, global, local)) return;
   const auto kernel = command.Own<Kernel>(handle);
   // A refused launch has a number too, as it has in a capture.
-  const LaunchOrigin origin = NextLaunch();
+  const LaunchOrigin origin = IsRehearsal() ? LaunchOrigin() : NextLaunch();
   const KernelSignature& signature = KernelsOf(*kernel->code)[kernel->index];
   command.order()->kernel = signature.name;
   command.order()->launch = origin.number;

@@ -4,9 +4,9 @@
 
 #include "core/portable/emulator_link.h"
 #include "core/text.h"
+#include "devices/emulator/api/extensions.h"
 #include "devices/emulator/api/maps.h"
 #include "devices/emulator/api/platform.h"
-#include "devices/emulator/api/report.h"
 #include "devices/emulator/api/shared_memory.h"
 #include "devices/emulator/host/device_memory.h"
 
@@ -39,12 +39,30 @@ Info MemoryInfo(MemoryObject& object, cl_mem_info name) {
     case CL_MEM_OFFSET:
       return object.is_buffer() && object.parent ? object.offset - object.parent->offset : 0;
     case CL_MEM_USES_SVM_POINTER:
+    case CL_MEM_USES_SVM_POINTER_ARM:
       return over_host && FindShared(object.host_data()).shared != nullptr;
     case CL_MEM_PROPERTIES:
       return object.properties.given();
     default:
       throw Refusal{CL_INVALID_VALUE};
   }
+}
+
+cl_mem NewBuffer(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags, size_t size,
+                 void* host) {
+  const auto buffer = MemoryObject::New();
+  buffer->context = Context::From(context);
+  buffer->properties = ReadProperties(Place::kMemoryProperty, properties, {}, CL_INVALID_PROPERTY);
+  RequireMemoryFlags(flags, host);
+  RequireAllocationSize(size);
+  buffer->flags = flags == 0 ? CL_MEM_READ_WRITE : flags;
+  buffer->size = size;
+  (flags & CL_MEM_USE_HOST_PTR) != 0 ? PlaceOverHost(*buffer, host) : void(buffer->memory = Allocate(size));
+  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
+    std::memcpy(buffer->data(), host, size);
+    buffer->memory->MarkSet(0, size);
+  }
+  return buffer->Retain();
 }
 
 }  // namespace
@@ -57,8 +75,7 @@ void MemoryObject::RequireHostAccess(bool reads, bool writes) const {
 }
 
 void RequireMemoryFlags(cl_mem_flags flags, const void* host) {
-  if ((flags & CL_MEM_EXT_HOST_PTR_QCOM) != 0 && Board::Get().Has("cl_qcom_ext_host_ptr"))
-    RefuseLacking("cl_qcom_ext_host_ptr");
+  flags &= ~ExtensionFlags(Place::kMemoryFlag, flags);
   Require((flags & ~(kKernelAccess | kHostAccess | kHostPointer | KC_MEM_POISONED | KC_MEM_SCRATCH)) == 0 &&
               std::popcount(flags & kKernelAccess) <= 1 && std::popcount(flags & kHostAccess) <= 1 &&
               ((flags & CL_MEM_USE_HOST_PTR) == 0 || (flags & kHostPointer) == CL_MEM_USE_HOST_PTR),
@@ -113,25 +130,13 @@ extern "C" {
 cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties* properties,
                                     cl_mem_flags flags, size_t size, void* host, cl_int* code) {
   return Create(code, [&] {
-    const auto buffer = MemoryObject::New();
-    buffer->context = Context::From(context);
-    buffer->properties = {properties, {}, CL_INVALID_PROPERTY};
-    RequireMemoryFlags(flags, host);
-    RequireAllocationSize(size);
-    buffer->flags = flags == 0 ? CL_MEM_READ_WRITE : flags;
-    buffer->size = size;
-    (flags & CL_MEM_USE_HOST_PTR) != 0 ? PlaceOverHost(*buffer, host) : void(buffer->memory = Allocate(size));
-    if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
-      std::memcpy(buffer->data(), host, size);
-      buffer->memory->MarkSet(0, size);
-    }
-    return buffer->Retain();
+    RequireVersion(300);
+    return NewBuffer(context, properties, flags, size, host);
   });
 }
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* code) {
-  const ApiCall call;
-  return clCreateBufferWithProperties(context, nullptr, flags, size, host, code);
+  return Create(code, [&] { return NewBuffer(context, nullptr, flags, size, host); });
 }
 
 cl_mem clCreateSubBuffer(cl_mem whole, cl_mem_flags flags, cl_buffer_create_type type, const void* place,

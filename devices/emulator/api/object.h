@@ -41,6 +41,8 @@ constexpr const char* KindRefusedWith(cl_int code) {
       return "program";
     case CL_INVALID_KERNEL:
       return "kernel";
+    case -1138:  // CL_INVALID_COMMAND_BUFFER_KHR
+      return "command buffer";
     default:
       return "object";
   }

@@ -1,15 +1,28 @@
 #include "devices/emulator/api/platform.h"
 
+#include <algorithm>
 #include <chrono>
 
 #include "core/portable/emulator_link.h"
+#include "core/text.h"
+#include "devices/emulator/api/extensions.h"
 
 namespace kcheck::emulator::api {
 namespace {
 
+std::vector<std::string> PlatformExtensions(const Board& board) {
+  std::vector<std::string> names;
+  if (board.profile().platform_lists_extensions) names = board.extensions();
+  // The loader takes no platform without it.
+  if (std::ranges::count(names, "cl_khr_icd") == 0) names.emplace_back("cl_khr_icd");
+  return names;
+}
+
 Info PlatformInfo(cl_platform_info name) {
   const Board& board = Board::Get();
   const Profile& profile = board.profile();
+  const Answers added = ExtensionAnswers(&Extension::platform_answers);
+  if (const auto found = added.find(name); found != added.end()) return found->second;
   Require(name < CL_PLATFORM_HOST_TIMER_RESOLUTION || name == CL_PLATFORM_ICD_SUFFIX_KHR ||
               board.version() >= (name == CL_PLATFORM_HOST_TIMER_RESOLUTION ? 210 : 300) ||
               board.Has("cl_khr_extended_versioning"),
@@ -24,7 +37,7 @@ Info PlatformInfo(cl_platform_info name) {
     case CL_PLATFORM_VENDOR:
       return profile.vendor;
     case CL_PLATFORM_EXTENSIONS:
-      return "cl_khr_icd";
+      return Join(PlatformExtensions(board), " ");
     case CL_PLATFORM_ICD_SUFFIX_KHR:
       return KC_EMULATOR_SUFFIX;
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:
@@ -32,7 +45,7 @@ Info PlatformInfo(cl_platform_info name) {
     case CL_PLATFORM_NUMERIC_VERSION:
       return NumericVersion(board.version());
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-      return NamesWithVersion({"cl_khr_icd"}, 100);
+      return WithVersions(PlatformExtensions(board));
     default:
       throw Refusal{CL_INVALID_VALUE};
   }
@@ -48,17 +61,30 @@ void GiveOnly(Handle handle, cl_uint room, Handle* handles, cl_uint* count) {
 }  // namespace
 
 void RequireDevices(cl_uint count, const cl_device_id* devices) {
-  Require((count == 0) == (devices == nullptr), CL_INVALID_VALUE);
+  Require((count == 0) == (devices == nullptr), CL_INVALID_VALUE,
+          "the count of devices is {}, and their list is {}", count,
+          devices == nullptr ? "null" : "not null");
   for (cl_uint i = 0; i < count; ++i) RequireDevice(devices[i]);
 }
 
 void RequireDeviceType(cl_device_type type) {
   Require(type == CL_DEVICE_TYPE_ALL || (type != 0 && type < 2 * CL_DEVICE_TYPE_CUSTOM),
-          CL_INVALID_DEVICE_TYPE);
+          CL_INVALID_DEVICE_TYPE, "{:#x} is no type of device", type);
   const Board& board = Board::Get();
   // The generous device serves a program that asks for a CPU as well.
   const cl_device_type own = board.Limit(&Profile::type) | (board.generous() ? CL_DEVICE_TYPE_CPU : 0);
   Require((type & (own | CL_DEVICE_TYPE_DEFAULT)) != 0, CL_DEVICE_NOT_FOUND);
+}
+
+void RequireVersion(int version) {
+  const int own = Board::Get().library_version();
+  Require(own >= version, CL_INVALID_OPERATION, "it came with OpenCL {}.{}, and the board has {}.{}",
+          version / 100, version / 10 % 10, own / 100, own / 10 % 10);
+}
+
+void RequireSharedMemory() {
+  Require(Board::Get().svm_capabilities() != 0, CL_INVALID_OPERATION,
+          "the board has no shared virtual memory");
 }
 
 cl_version NumericVersion(int version) { return CL_MAKE_VERSION(version / 100, version / 10 % 10, 0); }

@@ -13,12 +13,17 @@ inline cl_device_id TheDevice() { return &Lasting<_cl_device_id>(); }
 inline void RequirePlatform(cl_platform_id platform) {
   Require(platform == nullptr || platform == ThePlatform(), CL_INVALID_PLATFORM);
 }
-inline void RequireDevice(cl_device_id device) { Require(device == TheDevice(), CL_INVALID_DEVICE); }
+inline void RequireDevice(cl_device_id device) {
+  Require(device == TheDevice(), CL_INVALID_DEVICE, "the device is {}",
+          device == nullptr ? "null" : "not of this platform");
+}
 // A list that may be left out.
 void RequireDevices(cl_uint count, const cl_device_id* devices);
 void RequireDeviceType(cl_device_type type);
 // For a call that came with that version of OpenCL, such as 200.
-inline void RequireVersion(int version) { Require(Board::Get().version() >= version, CL_INVALID_OPERATION); }
+void RequireVersion(int version);
+// For a call on shared virtual memory.
+void RequireSharedMemory();
 
 cl_version NumericVersion(int version);
 std::vector<cl_name_version> NamesWithVersion(const std::vector<std::string>& names, int version);

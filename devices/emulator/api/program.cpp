@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "core/build_options.h"
 #include "core/text.h"
 #include "devices/emulator/api/lacking_program.h"
 #include "devices/emulator/api/platform.h"
@@ -34,9 +37,16 @@ void HoldAgainstLocalMemory(BuildResult& result) {
   }
 }
 
-// Keeps the result of a build, a compilation or a link, and gives its code.
-cl_int TakeResult(ProgramObject& program, BuildResult result, const char* options, cl_int bad_options,
-                  cl_int failure) {
+std::string FirstError(std::string_view log) {
+  for (const std::string_view line : SplitLines(log)) {
+    if (Contains(line, "error")) return std::string(line);
+  }
+  return "";
+}
+
+// Keeps the result of a build, a compilation or a link. What it gives has CL_SUCCESS where that succeeded.
+Refusal TakeResult(ProgramObject& program, BuildResult result, const char* options, cl_int bad_options,
+                   cl_int failure) {
   HoldAgainstLocalMemory(result);
   const bool built = result.status == BuildResult::Status::kBuilt;
   if (result.status == BuildResult::Status::kUnsupported) ReportLack(result.unsupported);
@@ -46,7 +56,19 @@ cl_int TakeResult(ProgramObject& program, BuildResult result, const char* option
   program.options = options;
   program.log = std::move(result.log);
   program.sized_binary.reset();
-  return built ? CL_SUCCESS : result.status == BuildResult::Status::kBadOptions ? bad_options : failure;
+  program.describes_arguments = std::ranges::count(SplitOptions(options), "-cl-kernel-arg-info") > 0;
+  if (built) return {CL_SUCCESS};
+  return {result.status == BuildResult::Status::kBadOptions ? bad_options : failure,
+          fmt::format("its log says \"{}\"", FirstError(program.log))};
+}
+
+void RequireBuilt(const Refusal& outcome) {
+  Require(outcome.code == CL_SUCCESS, outcome.code, "{}", outcome.reason);
+}
+
+void RequireNoKernels(const ProgramObject& program) {
+  const int count = program.kernel_count;
+  Require(count == 0, CL_INVALID_OPERATION, "the program still has {}", Counted(count, "kernel"));
 }
 
 std::shared_ptr<Program> CodeOf(const ProgramObject& program) {
@@ -56,7 +78,7 @@ std::shared_ptr<Program> CodeOf(const ProgramObject& program) {
 
 void RequireBuildArguments(cl_uint count, const cl_device_id* devices, ProgramCallback notify, void* user) {
   RequireDevices(count, devices);
-  Require(notify != nullptr || user == nullptr, CL_INVALID_VALUE);
+  Require(notify != nullptr || user == nullptr, CL_INVALID_VALUE, "user_data is given without a callback");
 }
 
 std::string BinaryOf(ProgramObject& program, bool anew) {
@@ -131,9 +153,11 @@ std::string ProgramObject::Make() const {
 
 std::shared_ptr<Program> ProgramObject::Executable() const {
   const std::lock_guard lock(mutex);
-  // Drivers take an executable's binary without a build.
-  Require(status != CL_BUILD_ERROR && code && code->kind() == Program::Kind::kExecutable,
-          CL_INVALID_PROGRAM_EXECUTABLE);
+  constexpr cl_int kBad = CL_INVALID_PROGRAM_EXECUTABLE;
+  Require(status != CL_BUILD_NONE, kBad, "the program was not built{}",
+          source ? "" : ", which a binary needs too");
+  Require(status == CL_BUILD_SUCCESS, kBad, "the program's build failed");
+  Require(code->kind() == Program::Kind::kExecutable, kBad, "the program was not linked into an executable");
   return code;
 }
 
@@ -154,10 +178,10 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
                                      const size_t* sizes, cl_int* code) {
   return Create(code, [&] {
     const auto program = NewProgram(context);
-    Require(count > 0 && texts != nullptr, CL_INVALID_VALUE);
+    Require(count > 0 && texts != nullptr, CL_INVALID_VALUE, "no strings are given");
     std::string& source = program->source.emplace();
     for (cl_uint i = 0; i < count; ++i) {
-      Require(texts[i] != nullptr, CL_INVALID_VALUE);
+      Require(texts[i] != nullptr, CL_INVALID_VALUE, "string {} of {}, counted from 0, is null", i, count);
       // Some programs count the zero at the end.
       source.append(texts[i], strnlen(texts[i], sizes != nullptr && sizes[i] > 0 ? sizes[i] : PTRDIFF_MAX));
     }
@@ -171,14 +195,16 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
   return Create(code, [&] {
     const auto program = NewProgram(context);
     RequireDevices(count, devices);
-    Require(count > 0 && sizes != nullptr && binaries != nullptr, CL_INVALID_VALUE);
+    Require(count > 0 && sizes != nullptr && binaries != nullptr, CL_INVALID_VALUE,
+            "no devices, sizes or binaries are given");
     const bool given = sizes[0] > 0 && binaries[0] != nullptr;
-    if (given)
-      program->code =
-          LoadBinary(Board::Get().profile(), {reinterpret_cast<const char*>(binaries[0]), sizes[0]});
+    const std::string_view binary(reinterpret_cast<const char*>(binaries[0]), given ? sizes[0] : 0);
+    if (binary.starts_with("BC\xC0\xDE") && Board::Get().Has("cl_khr_spir")) RefuseLacking("cl_khr_spir");
+    if (given) program->code = LoadBinary(Board::Get().profile(), binary);
     const cl_int status = program->code ? CL_SUCCESS : given ? CL_INVALID_BINARY : CL_INVALID_VALUE;
     if (statuses != nullptr) std::fill_n(statuses, count, status);
-    Require(status == CL_SUCCESS, status);
+    Require(status == CL_SUCCESS, status, "the binary of {} bytes is not one that this driver made",
+            binary.size());
     return program->Retain();
   });
 }
@@ -189,24 +215,19 @@ cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id* devi
   return Call([&] {
     const auto program = ProgramObject::From(handle);
     RequireBuildArguments(count, devices, notify, user);
-    Require(program->kernel_count == 0, CL_INVALID_OPERATION);
+    RequireNoKernels(*program);
+    Require(!program->is_linked, CL_INVALID_OPERATION, "the program came from a link, and cannot be built");
     const Profile& board = Board::Get().profile();
-    BuildResult result{.status = BuildResult::Status::kBuilt, .program = CodeOf(*program)};
-    if (program->source) {
-      result = Build(board, *program->source, options);
-      if (result.status == BuildResult::Status::kUnsupported) {
-        result.status = BuildResult::Status::kBuilt;
-        result.program = std::make_shared<LackingProgram>(result.unsupported);
-      }
-    } else {
-      Require(result.program != nullptr, CL_INVALID_OPERATION);
-      if (result.program->kind() != Program::Kind::kExecutable)
-        result = Link(board, std::array{result.program}, "");
+    BuildResult result = program->source ? Build(board, *program->source, options)
+                                         : BuildBinary(board, CodeOf(*program), options);
+    if (result.status == BuildResult::Status::kUnsupported && program->source) {
+      result.status = BuildResult::Status::kBuilt;
+      result.program = std::make_shared<LackingProgram>(result.unsupported);
     }
-    const cl_int code =
+    const Refusal outcome =
         TakeResult(*program, std::move(result), options, CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE);
     if (notify != nullptr) notify(handle, user);
-    Require(code == CL_SUCCESS, code);
+    RequireBuilt(outcome);
   });
 }
 
@@ -219,18 +240,20 @@ cl_int clCompileProgram(cl_program handle, cl_uint count, const cl_device_id* de
     RequireBuildArguments(count, devices, notify, user);
     Require((header_count == 0) == (header_programs == nullptr) &&
                 (header_count == 0) == (header_names == nullptr),
-            CL_INVALID_VALUE);
-    Require(program->kernel_count == 0 && program->source, CL_INVALID_OPERATION);
+            CL_INVALID_VALUE, "the count of headers is {}, which their lists do not match", header_count);
+    RequireNoKernels(*program);
+    Require(program->source.has_value(), CL_INVALID_OPERATION, "the program has no source");
     Headers headers;
     for (cl_uint i = 0; i < header_count; ++i) {
-      Require(header_names[i] != nullptr, CL_INVALID_VALUE);
+      Require(header_names[i] != nullptr, CL_INVALID_VALUE, "the name of header {}, counted from 0, is null",
+              i);
       headers.emplace(header_names[i], ProgramObject::From(header_programs[i])->source.value_or(""));
     }
-    const cl_int code =
+    const Refusal outcome =
         TakeResult(*program, Compile(Board::Get().profile(), program->source.value_or(""), options, headers),
                    options, CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE);
     if (notify != nullptr) notify(handle, user);
-    Require(code == CL_SUCCESS, code);
+    RequireBuilt(outcome);
   });
 }
 
@@ -242,18 +265,24 @@ cl_program clLinkProgram(cl_context context, cl_uint count, const cl_device_id* 
   Create(code, [&] {
     const auto program = NewProgram(context);
     RequireBuildArguments(count, devices, notify, user);
-    Require(input_count > 0 && input_programs != nullptr, CL_INVALID_VALUE);
+    Require(input_count > 0 && input_programs != nullptr, CL_INVALID_VALUE, "no programs are given");
+    program->is_linked = true;
+    bool described = false;
     std::vector<std::shared_ptr<Program>> inputs;
     for (cl_uint i = 0; i < input_count; ++i) {
-      inputs.push_back(CodeOf(*ProgramObject::From(input_programs[i])));
-      Require(inputs[i] && inputs[i]->kind() != Program::Kind::kExecutable, CL_INVALID_OPERATION);
+      const auto input = ProgramObject::From(input_programs[i]);
+      described |= input->describes_arguments;
+      inputs.push_back(CodeOf(*input));
+      Require(inputs[i] && inputs[i]->kind() != Program::Kind::kExecutable, CL_INVALID_OPERATION,
+              "program {}, counted from 0, is neither a compiled object nor a library", i);
     }
-    const cl_int result = TakeResult(*program, Link(Board::Get().profile(), inputs, options), options,
-                                     CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE);
-    Require(result != CL_INVALID_LINKER_OPTIONS, result);
+    const Refusal outcome = TakeResult(*program, Link(Board::Get().profile(), inputs, options), options,
+                                       CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE);
+    if (outcome.code == CL_INVALID_LINKER_OPTIONS) RequireBuilt(outcome);
+    if (described) program->describes_arguments = true;
     linked = program->Retain();
     if (notify != nullptr) notify(linked, user);
-    Require(result == CL_SUCCESS, result);
+    RequireBuilt(outcome);
     return linked;
   });
   return linked;
@@ -268,7 +297,10 @@ cl_int clReleaseProgram(cl_program program) {
 }
 
 cl_int clSetProgramReleaseCallback(cl_program program, ProgramCallback callback, void* user) {
-  return Call([&] { ProgramObject::From(program)->on_destruction.Add(callback, program, user); });
+  return Call([&] {
+    RequireVersion(220);
+    ProgramObject::From(program)->on_destruction.Add(callback, program, user);
+  });
 }
 
 cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t room, void* value, size_t* size) {

@@ -11,6 +11,7 @@ namespace kcheck::emulator::api {
 struct ProgramObject : Object<ProgramObject, _cl_program, CL_INVALID_PROGRAM> {
   std::shared_ptr<Context> context;
   std::optional<std::string> source;
+  bool is_linked = false;  // It has neither a source nor a binary to be built from.
   const uint64_t number = ++Lasting<std::atomic<uint64_t>>();  // Its address may be used again.
 
   mutable std::mutex mutex;  // Over what a build changes.
@@ -21,6 +22,7 @@ struct ProgramObject : Object<ProgramObject, _cl_program, CL_INVALID_PROGRAM> {
   // A launch adds machine code, and the binary must keep the size that the program was told.
   std::optional<std::string> sized_binary;
 
+  std::atomic<bool> describes_arguments = false;  // By -cl-kernel-arg-info.
   std::atomic<int> kernel_count = 0;
   DestructorCallbacks on_destruction;
 

@@ -2,6 +2,7 @@
 #include "devices/emulator/api/queue.h"
 
 #include "core/portable/emulator_link.h"
+#include "devices/emulator/api/extensions.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/report.h"
 
@@ -15,9 +16,27 @@ std::shared_ptr<Queue> NewQueue(cl_context context, cl_device_id device, cl_comm
   auto queue = Queue::New();
   queue->context = Context::From(context);
   RequireDevice(device);
-  Require((flags & ~kHostQueueFlags) == 0, CL_INVALID_VALUE);
+  const cl_command_queue_properties standard = flags & ~ExtensionFlags(Place::kQueueFlag, flags);
+  const cl_command_queue_properties absent = standard & ~Board::Get().queue_flags();
+  Require(absent == 0, (standard & ~kHostQueueFlags) != 0 ? CL_INVALID_VALUE : CL_INVALID_QUEUE_PROPERTIES,
+          "the board has no queues with the properties {:#x}", absent);
   queue->flags = flags;
   return queue;
+}
+
+cl_command_queue NewQueueWith(cl_context context, cl_device_id device, const cl_queue_properties* list) {
+  const auto properties =
+      ReadProperties(Place::kQueueProperty, list, {CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE}, CL_INVALID_VALUE);
+  const cl_command_queue_properties flags = properties.Get(CL_QUEUE_PROPERTIES, 0);
+  if ((flags & CL_QUEUE_ON_DEVICE) != 0) {
+    const Board& board = Board::Get();
+    Require(board.version() / 100 == 2 || board.HasFeature("device_enqueue"), CL_INVALID_QUEUE_PROPERTIES);
+    RefuseLacking("queues on the device");
+  }
+  Require(properties.Find(CL_QUEUE_SIZE) == nullptr, CL_INVALID_VALUE);
+  const auto queue = NewQueue(context, device, flags);
+  queue->properties = properties;
+  return queue->Retain();
 }
 
 Info QueueInfo(const Queue& queue, cl_command_queue_info name) {
@@ -72,19 +91,16 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
 cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
                                                     const cl_queue_properties* list, cl_int* code) {
   return Create(code, [&] {
-    const Properties<cl_queue_properties> properties(
-        list, {CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE, CL_QUEUE_PRIORITY_KHR, CL_QUEUE_THROTTLE_KHR},
-        CL_INVALID_VALUE);
-    const cl_command_queue_properties flags = properties.Get(CL_QUEUE_PROPERTIES, 0);
-    if ((flags & CL_QUEUE_ON_DEVICE) != 0) {
-      const Board& board = Board::Get();
-      Require(board.version() / 100 == 2 || board.HasFeature("device_enqueue"), CL_INVALID_QUEUE_PROPERTIES);
-      RefuseLacking("queues on the device");
-    }
-    Require(properties.Find(CL_QUEUE_SIZE) == nullptr, CL_INVALID_VALUE);
-    const auto queue = NewQueue(context, device, flags);
-    queue->properties = properties;
-    return queue->Retain();
+    RequireVersion(200);
+    return NewQueueWith(context, device, list);
+  });
+}
+
+cl_command_queue clCreateCommandQueueWithPropertiesKHR(cl_context context, cl_device_id device,
+                                                       const cl_queue_properties* list, cl_int* code) {
+  return Create(code, [&] {
+    RequireExtension("cl_khr_create_command_queue");
+    return NewQueueWith(context, device, list);
   });
 }
 
@@ -205,6 +221,7 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t r
       throw Refusal{CL_PROFILING_INFO_NOT_AVAILABLE};
     }
     Require(event->has_run(), CL_PROFILING_INFO_NOT_AVAILABLE);
+    ExtensionDefines(Place::kProfilingQuery, name);
     Require(name >= CL_PROFILING_COMMAND_QUEUED && name <= CL_PROFILING_COMMAND_COMPLETE, CL_INVALID_VALUE);
     const size_t index =
         std::min<cl_profiling_info>(name, CL_PROFILING_COMMAND_END) - CL_PROFILING_COMMAND_QUEUED;

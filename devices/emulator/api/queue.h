@@ -71,6 +71,8 @@ class Command {
 
   const Context& context() const { return *event_->context; }
   Event& event() const { return *event_; }
+  cl_command_queue queue() const { return queue_; }
+  bool has_events() const { return !needs_.empty() || wanted_ != nullptr; }
   const std::shared_ptr<CommandOrder>& order() const { return event_->order; }
   // Refuses an object of another context.
   template <typename Kind, typename Handle>
@@ -87,6 +89,7 @@ class Command {
  private:
   std::shared_ptr<Event> event_;
   std::vector<std::shared_ptr<Event>> needs_;
+  cl_command_queue queue_;
   cl_event* wanted_;
 };
 

@@ -1,5 +1,6 @@
 #include "devices/emulator/api/sampler.h"
 
+#include "devices/emulator/api/extensions.h"
 #include "devices/emulator/api/platform.h"
 
 namespace kcheck::emulator::api {
@@ -9,10 +10,12 @@ std::shared_ptr<Sampler> NewSampler(cl_context context, cl_ulong normalized, cl_
                                     cl_ulong filter) {
   auto sampler = Sampler::New();
   sampler->context = Context::From(context);
-  Require(Board::Get().has_images(), CL_INVALID_OPERATION);
-  Require(addressing >= CL_ADDRESS_NONE && addressing <= CL_ADDRESS_MIRRORED_REPEAT &&
-              (filter == CL_FILTER_NEAREST || filter == CL_FILTER_LINEAR),
-          CL_INVALID_VALUE);
+  Require(Board::Get().has_images(), CL_INVALID_OPERATION, "the board has no images");
+  Require(addressing >= CL_ADDRESS_NONE && addressing <= CL_ADDRESS_MIRRORED_REPEAT, CL_INVALID_VALUE,
+          "{:#x} is no addressing mode", addressing);
+  Require(filter == CL_FILTER_NEAREST || filter == CL_FILTER_LINEAR ||
+              ExtensionDefines(Place::kSamplerFilter, filter),
+          CL_INVALID_VALUE, "{:#x} is no filter mode", filter);
   sampler->normalized = normalized != CL_FALSE;
   sampler->addressing = addressing;
   sampler->filter = filter;
@@ -50,9 +53,10 @@ cl_sampler clCreateSampler(cl_context context, cl_bool normalized, cl_addressing
 cl_sampler clCreateSamplerWithProperties(cl_context context, const cl_sampler_properties* list,
                                          cl_int* code) {
   return Create(code, [&] {
-    const Properties<cl_sampler_properties> given(
-        list, {CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE},
-        CL_INVALID_VALUE);
+    RequireVersion(200);
+    const auto given = ReadProperties(
+        Place::kSamplerProperty, list,
+        {CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE}, CL_INVALID_VALUE);
     const auto sampler = NewSampler(context, given.Get(CL_SAMPLER_NORMALIZED_COORDS, CL_TRUE),
                                     given.Get(CL_SAMPLER_ADDRESSING_MODE, CL_ADDRESS_CLAMP),
                                     given.Get(CL_SAMPLER_FILTER_MODE, CL_FILTER_NEAREST));

@@ -4,6 +4,7 @@
 
 #include "devices/emulator/api/maps.h"
 #include "devices/emulator/api/platform.h"
+#include "devices/emulator/api/report.h"
 #include "devices/emulator/host/report.h"
 
 namespace kcheck::emulator::api {
@@ -26,7 +27,7 @@ struct SharedRanges {
 Command SharedCommand(cl_command_queue queue, cl_command_type type, cl_uint count, const cl_event* needs,
                       cl_event* event) {
   Command command(queue, type, count, needs, event);
-  RequireVersion(200);
+  RequireSharedMemory();
   return command;
 }
 
@@ -111,8 +112,15 @@ extern "C" {
 void* clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   return Create(nullptr, [&]() -> void* {
     Context::From(context);
-    RequireVersion(200);
-    RequireMemoryFlags(flags, nullptr);
+    RequireSharedMemory();
+    const cl_bitfield asked =
+        ((flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0 ? CL_DEVICE_SVM_FINE_GRAIN_BUFFER : 0) |
+        ((flags & CL_MEM_SVM_ATOMICS) != 0 ? CL_DEVICE_SVM_ATOMICS : 0);
+    Require((asked & ~Board::Get().svm_capabilities()) == 0 && asked != CL_DEVICE_SVM_ATOMICS,
+            CL_INVALID_VALUE, "the board has no shared virtual memory with the flags {:#x}", flags);
+    // No kernel here runs beside its host.
+    if ((flags & CL_MEM_SVM_ATOMICS) != 0) RefuseLacking("atomics that are shared with the host");
+    RequireMemoryFlags(flags & ~cl_svm_mem_flags{CL_MEM_SVM_FINE_GRAIN_BUFFER}, nullptr);
     RequireAllocationSize(size);
     Require((alignment & (alignment - 1)) == 0 && alignment <= 4096, CL_INVALID_VALUE,
             "the alignment {} is no power of two up to 4,096", alignment);

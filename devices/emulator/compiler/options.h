@@ -17,11 +17,13 @@ struct BuildOptions {
   bool print_passes = false;           // By -kcheck-print-passes.
   std::optional<VariedRounding> varied_rounding;
   std::string error;  // Why the board refuses them.
+  std::string lack;   // One that the board may take, and the emulator does not know.
 };
 
 BuildOptions ReadOptions(const Profile& board, std::string_view options);
+BuildOptions ReadLinkOptions(const Profile& board, std::string_view options);
 
-// The vendor whose own name, such as qcom_get_physical_sub_group_id, this is, if the board is that vendor's.
+// Whether only the board's own compiler would know this name, such as qcom_get_physical_sub_group_id.
 bool IsOfBoardsVendor(const Profile& board, std::string_view name);
 
 }  // namespace kcheck::emulator

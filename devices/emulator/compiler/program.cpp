@@ -159,6 +159,7 @@ BuildResult FromSource(const Profile& board, std::string_view source, std::strin
   const SteadyPulse pulse;
   const BuildOptions options = ReadOptions(board, text);
   if (!options.error.empty()) return Failure(Status::kBadOptions, "error: " + options.error);
+  if (!options.lack.empty()) return Lacking(options.lack, "");
   Code code;
   Parsed parsed = RunFrontEnd(*code.context, board, source, text, headers);
   if (!parsed.unsupported.empty()) return Lacking(parsed.unsupported, parsed.log);
@@ -215,10 +216,18 @@ BuildResult Compile(const Profile& board, std::string_view source, std::string_v
   return FromSource(board, source, options, headers, Program::Kind::kObject);
 }
 
-BuildResult Link(const Profile& board, std::span<const std::shared_ptr<Program>> inputs,
-                 std::string_view text) {
+BuildResult BuildBinary(const Profile& board, std::shared_ptr<Program> loaded, std::string_view text) {
   const BuildOptions options = ReadOptions(board, text);
   if (!options.error.empty()) return Failure(Status::kBadOptions, "error: " + options.error);
+  if (loaded->kind() != Program::Kind::kExecutable) return Link(board, std::array{std::move(loaded)}, "");
+  return {.status = Status::kBuilt, .program = std::move(loaded)};
+}
+
+BuildResult Link(const Profile& board, std::span<const std::shared_ptr<Program>> inputs,
+                 std::string_view text) {
+  const BuildOptions options = ReadLinkOptions(board, text);
+  if (!options.error.empty()) return Failure(Status::kBadOptions, "error: " + options.error);
+  if (!options.lack.empty()) return Lacking(options.lack, "");
   Code code;
   std::string log;
   // Without a handler, LLVM ends the process on a name that is defined twice.

@@ -95,6 +95,7 @@ void AddNeeds(const llvm::Function& function, KernelSignature& signature) {
 std::string MarkKernels(llvm::Module& module, const Profile& board, const BuildOptions& options) {
   for (llvm::Function& function : module) {
     if (function.getCallingConv() != llvm::CallingConv::SPIR_KERNEL) continue;
+    if (board.non_uniform_work_group_support == 0) function.addFnAttr(kUniformGroups, "true");
     if (options.non_uniform_groups) function.addFnAttr(kUniformGroups, "false");
     if (options.always_optimise) function.addFnAttr(kAlwaysOptimised);
     if (options.gang_width) function.addFnAttr(kGangWidth, std::to_string(*options.gang_width));
