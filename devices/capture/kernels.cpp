@@ -1,4 +1,5 @@
 // Follows kernels, their arguments, and the handles that those may hold.
+#include "devices/capture/emulator_ties.h"
 #include "devices/capture/objects.h"
 #include "devices/capture/progress.h"
 
@@ -11,6 +12,7 @@ void RememberKernel(cl_kernel kernel, cl_program program) {
   const auto known = Programs().Find(program);
   state->program = known ? *known : ProgramState{.origin = "unknown"};
   state->arguments.resize(Query<cl_uint>(Driver().clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
+  state->on_emulator = FollowReplays(program);
   Kernels().Put(kernel, std::move(state));
 }
 
@@ -34,6 +36,13 @@ auto Create(const char* call, Handle kind, Function function, cl_int* code_out, 
 #define KCHECK_CREATE(call, kind, ...) Create(#call, Handle::kind, Driver().call, code, __VA_ARGS__)
 
 }  // namespace
+
+void NoteClone(cl_kernel original, cl_kernel clone) {
+  Quietly([&] {
+    if (const auto state = Kernels().Find(original))
+      Kernels().Put(clone, std::make_shared<KernelState>(*state));
+  });
+}
 
 extern "C" {
 
@@ -62,10 +71,7 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel* ker
 
 cl_kernel clCloneKernel(cl_kernel original, cl_int* code) {
   cl_kernel kernel = Driver().clCloneKernel(original, code);
-  Quietly([&] {
-    if (const auto state = Kernels().Find(original))
-      Kernels().Put(kernel, std::make_shared<KernelState>(*state));
-  });
+  NoteClone(original, kernel);
   return kernel;
 }
 

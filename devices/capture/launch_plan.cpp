@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstring>
 
+#include "devices/capture/emulator_ties.h"
+
 namespace kcheck::capture {
 namespace {
 
@@ -52,8 +54,8 @@ PlannedArgument Classify(cl_kernel kernel, cl_uint index, const ArgumentValue& v
   }
   if (!known) {
     // Extensions make memory objects too, by calls that are not seen here.
-    const auto space =
-        Query<cl_uint>(Driver().clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+    const auto space = Query<cl_uint>(Driver().clGetKernelArgInfo, kernel, index,
+                                      ArgumentQuery(kernel, CL_KERNEL_ARG_ADDRESS_QUALIFIER));
     if (space != CL_KERNEL_ARG_ADDRESS_GLOBAL && space != CL_KERNEL_ARG_ADDRESS_CONSTANT) {
       return {.kind = ArgumentKind::kBytes};
     }
@@ -124,12 +126,15 @@ std::vector<size_t> SizesOf(const size_t* sizes, cl_uint dimensions) {
 
 Json DescribeArgument(cl_kernel kernel, cl_uint index, const ArgumentValue& value, const LaunchPlan& plan) {
   const auto getter = Driver().clGetKernelArgInfo;
-  Json fields = {{"name", QueryText(getter, kernel, index, CL_KERNEL_ARG_NAME)},
-                 {"type", QueryText(getter, kernel, index, CL_KERNEL_ARG_TYPE_NAME)},
-                 {"space", Query<cl_uint>(getter, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER)},
-                 {"access", Query<cl_uint>(getter, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER)}};
-  fields["const"] = (Query<cl_bitfield>(getter, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER) &
-                     CL_KERNEL_ARG_TYPE_CONST) != 0;
+  Json fields = {{"name", QueryText(getter, kernel, index, ArgumentQuery(kernel, CL_KERNEL_ARG_NAME))},
+                 {"type", QueryText(getter, kernel, index, ArgumentQuery(kernel, CL_KERNEL_ARG_TYPE_NAME))},
+                 {"space", Query<cl_uint>(getter, kernel, index,
+                                          ArgumentQuery(kernel, CL_KERNEL_ARG_ADDRESS_QUALIFIER))},
+                 {"access", Query<cl_uint>(getter, kernel, index,
+                                           ArgumentQuery(kernel, CL_KERNEL_ARG_ACCESS_QUALIFIER))}};
+  fields["const"] =
+      (Query<cl_bitfield>(getter, kernel, index, ArgumentQuery(kernel, CL_KERNEL_ARG_TYPE_QUALIFIER)) &
+       CL_KERNEL_ARG_TYPE_CONST) != 0;
   const PlannedArgument& argument = plan.arguments[index];
   if (argument.kind == ArgumentKind::kEmpty) fields["empty"] = value.size;
   if (argument.kind == ArgumentKind::kBytes)

@@ -113,6 +113,14 @@ cl_int Enqueue(const LaunchCall& call, cl_event* event) {
                                          call.local, call.wait_count, call.waits, event);
 }
 
+// Such a launch is only noted by the driver, to run when its recording is enqueued. Nothing may wait for it.
+bool IsOnRecordableQueue(const LaunchCall& call) {
+  constexpr cl_command_queue_properties kRecordable = 1U << 30;  // Of cl_qcom_recordable_queues.
+  const OwnCalls own;
+  return (Query<cl_bitfield>(Driver().clGetCommandQueueInfo, call.queue, CL_QUEUE_PROPERTIES) &
+          kRecordable) != 0;
+}
+
 std::string EventBytes(cl_event event, cl_event_info name) {
   size_t size = 0;
   if (Driver().clGetEventInfo(event, name, 0, nullptr, &size) != CL_SUCCESS || size == 0) return {};
@@ -232,6 +240,12 @@ cl_int Launch(const LaunchCall& call, cl_event* event_out) {
       if (code == CL_SUCCESS && !inside_recorder)
         CountMissed(kMissedKernel, QueryText(Driver().clGetKernelInfo, call.kernel, CL_KERNEL_FUNCTION_NAME));
     });
+    return code;
+  }
+  if (IsOnRecordableQueue(call)) {
+    const cl_int code = Checked(kLaunchCall, Enqueue(call, event_out));
+    if (code == CL_SUCCESS && !kernel->on_emulator)
+      Quietly([&] { CountMissed(kMissedRecordable, kernel->name); });
     return code;
   }
   StoreDeferred(false);

@@ -28,12 +28,14 @@ struct KernelState {
   ProgramState program;
   std::vector<ArgumentValue> arguments;
   bool uses_svm = false;
+  bool on_emulator = false;
 };
 
 enum class Handle { kMemory, kSampler };
 
 inline Registry<const ProgramState>& Programs() { return Lasting<Registry<const ProgramState>>(); }
 inline Registry<KernelState>& Kernels() { return Lasting<Registry<KernelState>>(); }
+void NoteClone(cl_kernel original, cl_kernel clone);
 // Tells a handle from a number where the driver does not describe a kernel's arguments.
 inline Registry<Handle>& Handles() { return Lasting<Registry<Handle>>(); }
 

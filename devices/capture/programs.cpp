@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "devices/capture/emulator_ties.h"
 #include "devices/capture/includes.h"
 #include "devices/capture/objects.h"
 
@@ -29,8 +30,9 @@ std::vector<cl_device_id> DevicesOf(cl_program program) {
 }
 
 // Some drivers describe a kernel's arguments only where the build asked for that. OpenCL 1.1 lacks the
-// option.
-bool DescribesArguments(cl_program program) {
+// option. The emulator needs none, and with it would hide that the program forgot it.
+bool NeedsOptionForArguments(cl_program program) {
+  if (IsOnEmulator(program)) return false;
   const std::vector<cl_device_id> devices = DevicesOf(program);
   return std::all_of(devices.begin(), devices.end(), [](cl_device_id device) {
     return QueryText(Driver().clGetDeviceInfo, device, CL_DEVICE_VERSION) >= "OpenCL 1.2";
@@ -76,7 +78,7 @@ cl_int BuildFromSource(const char* call, cl_program program, const char* options
     if (state.text.empty()) return;
     const std::string given = options != nullptr ? options : "";
     state.built = StoreJson({{"units", Json::array({GatherSource(TextOf(program), given, headers)})}});
-    if (DescribesArguments(program)) {
+    if (NeedsOptionForArguments(program)) {
       asked = given + " -cl-kernel-arg-info";
       state.options = given;
     }

@@ -31,6 +31,7 @@ inline constexpr uint64_t kLongQueue = 2000;
 // Why something is missing from a recording. Each is counted by a kernel's or a function's name.
 inline constexpr const char* kMissedPastLimit = "limit";
 inline constexpr const char* kMissedCommandBuffer = "command-buffer";
+inline constexpr const char* kMissedRecordable = "recordable-queue";
 inline constexpr const char* kMissedKernel = "unknown-kernel";
 inline constexpr const char* kMissedNative = "native";
 inline constexpr const char* kMissedFunction = "function";

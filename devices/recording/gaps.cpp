@@ -35,8 +35,9 @@ std::string MissedLine(const std::string& why, uint64_t count, const std::string
   const char* reason =
       why == kMissedCommandBuffer
           ? "in a command buffer that can be updated, or has several queues or shared virtual memory"
-      : why == kMissedNative ? "which runs a function of the host"
-                             : "made by a call that the recorder does not know";
+      : why == kMissedRecordable ? "on one of Qualcomm's recordable queues"
+      : why == kMissedNative     ? "which runs a function of the host"
+                                 : "made by a call that the recorder does not know";
   return fmt::format("not recorded: {} of {}, {}", LaunchCount(count), names, reason);
 }
 

@@ -64,6 +64,42 @@ TEST_F(Unusual, ACommandBuffersLaunchesAreRecordedWithWhatEachSaw) {
   ExpectCheckedPasses(2, "emulator");
 }
 
+TEST_F(Unusual, TheEmulatorsCommandBuffersAreRecordedToo) {
+  const Finished run = Capture({"command-buffer"}, {"--device", "mali-g710"});
+  EXPECT_EQ(run.output, "0x1.8p+3\n");
+  EXPECT_THAT(run.errors, StartsWith("kcheck capture: 4 launches; 2 tests"));
+  ExpectCheckedPasses(2, "emulator");
+}
+
+TEST_F(Unusual, ARecordingsLaunchesCountWhenTheyRunAndAsTheyWereChanged) {
+  const Finished run = Capture({"recording", "64"}, {"--device", "adreno-650"});
+  EXPECT_EQ(run.output, "2 4\n");
+  EXPECT_THAT(run.errors, StartsWith("kcheck capture: 4 launches; 3 tests"));
+  EXPECT_THAT(run.errors, testing::Not(HasSubstr("not recorded")));
+  ExpectCheckedPasses(3, "emulator");
+}
+
+TEST_F(Unusual, AFaultThatAChangeToARecordingBringsIsFoundInItsLaunch) {
+  const Path results = folder_.path() / "results";
+  const Finished run = Run({BuiltFile("kcheck"), "run", "--device", "adreno-750", "--out", results, "--",
+                            BuiltFile("capture_scenarios"), "recording", "257"});
+  EXPECT_EQ(run.exit.code, 1) << run.output;
+  const auto finding =
+      nlohmann::json::parse(ReadTextFile(results / "results.json"))["results"][0]["findings"][0];
+  EXPECT_EQ(finding["cause"], "out-of-bounds");
+  EXPECT_EQ(finding["launch"], 4);
+  EXPECT_TRUE(finding.contains("dump"));
+}
+
+TEST_F(Unusual, OnTheEmulatorOnlyTheRecorderGetsArgumentsNamesUnasked) {
+  EXPECT_EQ(Capture({"argument-name", "-cl-kernel-arg-info"}, {"--device", "emulator"}).output, "0 y\n");
+  std::filesystem::remove_all(out_);
+  EXPECT_EQ(Capture({"argument-name"}, {"--device", "emulator"}).output, "-19 \n");
+  std::filesystem::remove_all(out_);
+  Capture({"simple"}, {"--device", "emulator"});
+  EXPECT_THAT(ReadTextFile(out_ / "case.yaml"), HasSubstr("in: x"));
+}
+
 TEST_F(Unusual, AnImageOverTheBufferThatTheKernelWrites) {
   EXPECT_THAT(Capture({"image-over-buffer"}, {"--device", "emulator"}).errors,
               StartsWith("kcheck capture: 2 launches; 2 tests"));

@@ -290,6 +290,58 @@ static void CommandBuffer(void) {
   Check(EXTENSION(clReleaseCommandBufferKHR)(commands));
 }
 
+/* As MNN uses cl_qcom_recordable_queues. The second time, the last launch gets another output, and as many
+   work-items as the argument says. */
+static void Recording(void) {
+  struct Argument {
+    cl_uint launch, index;
+    size_t size;
+    const void* value;
+  };
+  struct Size {
+    cl_uint launch;
+    const size_t* size;
+  };
+  typedef void* (*New)(cl_command_queue, cl_int*);
+  typedef cl_int (*End)(void*);
+  typedef cl_int (*Enqueue)(cl_command_queue, void*, size_t, const struct Argument*, size_t, const void*,
+                            size_t, const struct Size*, size_t, const struct Size*, cl_uint, const cl_event*,
+                            cl_event*);
+  cl_platform_id platform;
+  Check(clGetPlatformIDs(1, &platform, NULL));
+#define QUALCOMM(type, name) ((type)clGetExtensionFunctionAddressForPlatform(platform, name))
+  cl_command_queue recordable = clCreateCommandQueue(context, device, 1u << 30, NULL);
+  cl_mem x = FloatBuffer(kCount, 1), y = FloatBuffer(kCount, 2), z = FloatBuffer(kCount, 3);
+  cl_kernel kernel = KernelOf(Built(FromSource(kTwice), NULL), "twice", x, y);
+  const size_t sizes[] = {kCount, kCount / 2, (size_t)atoi(argument)};
+  void* recording = QUALCOMM(New, "clNewRecordingQCOM")(recordable, NULL);
+  Check(clEnqueueNDRangeKernel(recordable, kernel, 1, NULL, &sizes[0], NULL, 0, NULL, NULL));
+  Check(clSetKernelArg(kernel, 0, sizeof y, &y));
+  Check(clSetKernelArg(kernel, 1, sizeof x, &x));
+  Check(clEnqueueNDRangeKernel(recordable, kernel, 1, NULL, &sizes[1], NULL, 0, NULL, NULL));
+  Check(QUALCOMM(End, "clEndRecordingQCOM")(recording));
+  const struct Argument output = {1, 1, sizeof z, &z};
+  const struct Size global = {1, &sizes[2]};
+  for (size_t changes = 0; changes < 2; ++changes) {
+    Check(QUALCOMM(Enqueue, "clEnqueueRecordingQCOM")(queue, recording, changes, &output, 0, NULL, changes,
+                                                      &global, 0, NULL, 0, NULL, NULL));
+  }
+  float first[3];
+  const cl_mem buffers[] = {x, y, z};
+  for (int i = 0; i < 3; ++i)
+    Check(clEnqueueReadBuffer(queue, buffers[i], CL_TRUE, 4, 4, &first[i], 0, NULL, NULL));
+  printf("%g %g\n", first[1] / first[0], first[2] / first[0]);
+  Check(QUALCOMM(End, "clReleaseRecordingQCOM")(recording));
+}
+
+/* The argument is the options of the build. */
+static void ArgumentName(void) {
+  char name[8] = "";
+  const cl_int code = clGetKernelArgInfo(Twice(Built(FromSource(kTwice), argument)), 1, CL_KERNEL_ARG_NAME,
+                                         sizeof name, name, NULL);
+  printf("%d %s\n", code, name);
+}
+
 /* As in ggml, the image lies over a part of the buffer, and the kernel writes another part. */
 static void ImageOverBuffer(void) {
   const char* source =
@@ -359,6 +411,8 @@ int main(int count, char** words) {
                    {"refused", Refused},
                    {"repeat", Repeat},
                    {"command-buffer", CommandBuffer},
+                   {"recording", Recording},
+                   {"argument-name", ArgumentName},
                    {"image-over-buffer", ImageOverBuffer},
                    {"options", Options},
                    {"flood", Flood},
