@@ -63,7 +63,7 @@ OwnCalls::OwnCalls() {
 }
 
 OwnCalls::~OwnCalls() {
-  if (--own_calls == 0) TellEmulator(CL_FALSE);
+  if (--own_calls == 0) Quietly([] { TellEmulator(CL_FALSE); });
 }
 
 bool RunsOnEmulator() { return Lasting<DeviceChoice>().emulated; }

@@ -32,7 +32,8 @@
   X(clGetImageInfo) X(clGetSamplerInfo) X(clGetCommandQueueInfo) X(clGetEventInfo) X(clSetEventCallback) \
   X(clReleaseEvent) X(clEnqueueCopyBuffer) X(clEnqueueCopyImageToBuffer) X(clGetPlatformInfo) \
   X(clGetDeviceInfo) X(clGetKernelWorkGroupInfo) X(clEnqueueCopyBufferRect) X(clEnqueueCopyImage) \
-  X(clEnqueueCopyBufferToImage) X(clEnqueueFillBuffer) X(clEnqueueFillImage) X(clGetContextInfo)
+  X(clEnqueueCopyBufferToImage) X(clEnqueueFillBuffer) X(clEnqueueFillImage) X(clGetContextInfo) \
+  X(clRetainEvent) X(clEnqueueMarkerWithWaitList)
 // clang-format on
 
 namespace kcheck::capture {

@@ -1,6 +1,8 @@
 // Launches. The first of each kind is recorded with its memory before and after; a repeat is only watched.
 #include "devices/capture/launches.h"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <list>
 #include <unordered_set>
@@ -70,7 +72,9 @@ std::atomic<int> open_user_events = 0;
 struct DeferredSnapshot {
   const char* event;
   uint64_t number;
-  std::unique_ptr<Snapshot> snapshot;
+  std::unique_ptr<Snapshot> snapshot;  // Null where the memory is not read.
+  std::string kernel;
+  cl_event launch = nullptr;  // Held for a snapshot that follows it.
 };
 
 struct Recorder {
@@ -78,6 +82,7 @@ struct Recorder {
   std::mutex mutex;
   std::list<DeferredSnapshot> deferred;
   std::atomic<bool> any_deferred = false;
+  pid_t process = 0;  // That deferred them.
 };
 
 // A driver may implement one call by another, which then arrives here.
@@ -92,19 +97,44 @@ class RecorderLock {
   std::lock_guard<std::mutex> lock_{Lasting<Recorder>().mutex};
 };
 
-// Stores those that have arrived; with `wait`, and no user event open, all of them.
-void StoreDeferred(bool wait) {
+// Stores those that have arrived; with `wait`, and no user event open, all of them. It needs the lock.
+void StoreEnded(bool wait) {
   auto& recorder = Lasting<Recorder>();
-  if (!recorder.any_deferred || inside_recorder) return;
+  recorder.deferred.remove_if([&](DeferredSnapshot& entry) {
+    const bool has_ended =
+        (!entry.snapshot || entry.snapshot->Ready()) && (entry.launch == nullptr || HasEnded(entry.launch));
+    if (!has_ended && !(wait && open_user_events == 0)) return false;
+    const cl_int code = entry.launch != nullptr ? AwaitEvent(entry.launch) : CL_SUCCESS;
+    if (code != CL_SUCCESS) {
+      NoteFailure("its event", code, {{"kernel", entry.kernel}, {"recorded", entry.number}});
+    } else if (entry.snapshot) {
+      entry.snapshot->Store(entry.event, entry.number);
+    } else {
+      Note(entry.event, {{"number", entry.number}, {"code", CL_SUCCESS}});
+    }
+    if (entry.launch != nullptr) Driver().clReleaseEvent(entry.launch);
+    return true;
+  });
+  recorder.any_deferred = !recorder.deferred.empty();
+}
+
+void StoreDeferred(bool wait) {
+  if (!Lasting<Recorder>().any_deferred || inside_recorder) return;
   Quietly([&] {
     const OwnCalls own;
     const RecorderLock lock;
-    recorder.deferred.remove_if([&](DeferredSnapshot& entry) {
-      if (!(wait && open_user_events == 0) && !entry.snapshot->Ready()) return false;
-      entry.snapshot->Store(entry.event, entry.number);
-      return true;
-    });
-    recorder.any_deferred = !recorder.deferred.empty();
+    StoreEnded(wait);
+  });
+}
+
+void Defer(DeferredSnapshot snapshot) {
+  auto& recorder = Lasting<Recorder>();
+  recorder.deferred.push_back(std::move(snapshot));
+  recorder.any_deferred = true;
+  recorder.process = getpid();
+  // Each time, since it must come before the exit handlers that the driver has registered so far.
+  std::atexit([] {
+    if (Lasting<Recorder>().process == getpid()) StoreDeferred(true);
   });
 }
 
@@ -163,41 +193,66 @@ class RecordedLaunch {
     Json fields = DescribeLaunch(call, kernel, plan);
     fields["number"] = number;
     fields["repeat"] = !distinct;
-    const auto order =
-        Query<cl_command_queue_properties>(Driver().clGetCommandQueueInfo, call.queue, CL_QUEUE_PROPERTIES);
-    if (deferred_ && (order & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) fields["obstacle"] = "user-event";
+    if (gated_ && (properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
+      fields["obstacle"] = "user-event";
     readable_ =
         !kernel.program.built.empty() && !fields.contains("obstacle") && !Lasting<LaunchSieve>().watch_only();
     Note("launch", std::move(fields));
     Take("before", call.wait_count, call.waits);
+    // The launch before this one has ended by now, and this one may end the process.
+    StoreEnded(false);
   }
 
-  void End(cl_int code, cl_event event) {
-    const bool accepted = code == CL_SUCCESS;
+  // The launch is left to run while the program goes on, as it would without the recorder, since a wait here
+  // would hide that the program lacks one. Gives the event that the program gets, if it `wants_event`.
+  cl_event End(cl_int code, cl_event event, bool wants_event) {
+    if (code != CL_SUCCESS) {
+      NoteEnd(kLaunchCall, code);
+      return event;
+    }
     // Some drivers give no event for a launch of size zero.
-    if (accepted && event == nullptr) return Take("after", 0, nullptr);
-    if (accepted && !deferred_) code = AwaitEvent(event);
-    if (code == CL_SUCCESS) return Take("after", 1, &event);
+    if (event == nullptr) {
+      Take("after", 0, nullptr);
+      return event;
+    }
+    // Nothing that the program puts behind the event may overtake the snapshot, so it gets a marker's. But a
+    // marker has other times. The emulator's checks do not count the recorder's waits.
+    const bool keeps_event =
+        RunsOnEmulator() || (wants_event && (properties_ & CL_QUEUE_PROFILING_ENABLE) != 0);
+    if (keeps_event && !gated_) {
+      code = AwaitEvent(event);
+      code == CL_SUCCESS ? Take("after", 1, &event) : NoteEnd("its event", code);
+      return event;
+    }
+    auto snapshot = readable_ ? std::make_unique<Snapshot>(call_.queue, plan_.regions, 1, &event) : nullptr;
+    cl_event marker =
+        snapshot && wants_event && !keeps_event ? snapshot->MarkerBehind(call_.queue, event) : nullptr;
+    if (marker == nullptr) Driver().clRetainEvent(event);
+    Defer({"after", number_, std::move(snapshot), kernel_.name, event});
+    return marker != nullptr ? marker : event;
+  }
+
+ private:
+  void NoteEnd(const char* call, cl_int code) const {
     Json fields = {{"kernel", kernel_.name}, {"recorded", number_}};
     if (RunsOnEmulator()) {
       const auto device = Query<cl_device_id>(Driver().clGetCommandQueueInfo, call_.queue, CL_QUEUE_DEVICE);
       fields["caller"] = QueryText(Driver().clGetDeviceInfo, device, KC_DEVICE_CALLER);
     }
-    NoteFailure(accepted ? "its event" : kLaunchCall, code, std::move(fields));
+    NoteFailure(call, code, std::move(fields));
   }
 
- private:
   void Take(const char* event, cl_uint wait_count, const cl_event* waits) {
     if (!readable_) return Note(event, {{"number", number_}, {"code", CL_SUCCESS}});
     auto snapshot = std::make_unique<Snapshot>(call_.queue, plan_.regions, wait_count, waits);
-    if (!deferred_) return snapshot->Store(event, number_);
-    Lasting<Recorder>().deferred.push_back({event, number_, std::move(snapshot)});
-    Lasting<Recorder>().any_deferred = true;
+    gated_ ? Defer({event, number_, std::move(snapshot)}) : snapshot->Store(event, number_);
   }
 
   const RecorderLock lock_;
-  const bool deferred_ = open_user_events > 0;
+  const bool gated_ = open_user_events > 0;
   const LaunchCall& call_;
+  const cl_bitfield properties_ =
+      Query<cl_bitfield>(Driver().clGetCommandQueueInfo, call_.queue, CL_QUEUE_PROPERTIES);
   const KernelState& kernel_;
   const LaunchPlan& plan_;
   uint64_t number_;
@@ -207,8 +262,9 @@ class RecordedLaunch {
 // For calls at which a launch's error may surface.
 cl_int Surfaced(const char* call, cl_int code, cl_command_queue queue, cl_bool blocking) {
   if (blocking != CL_FALSE) NoteWait(queue);
+  // A launch's own error comes first.
+  StoreDeferred(code != CL_SUCCESS);
   Checked(call, code);
-  StoreDeferred(true);
   return code;
 }
 
@@ -266,6 +322,7 @@ cl_int Launch(const LaunchCall& call, cl_event* event_out) {
   cl_event event = nullptr;
   const cl_int code = Enqueue(call, &event);
   if (code != CL_SUCCESS) event = nullptr;
+  cl_event handed_over = event;
   Quietly([&] {
     const OwnCalls own;
     if (watched) watched->Until(event);
@@ -273,12 +330,12 @@ cl_int Launch(const LaunchCall& call, cl_event* event_out) {
     if (code != CL_SUCCESS && plan && watched && sieve.IsFirstRefusal(*plan) && !recorded) {
       recorded.emplace(call, *kernel, *plan, watched->number(), false);
     }
-    if (recorded) recorded->End(code, event);
+    if (recorded) handed_over = recorded->End(code, event, event_out != nullptr);
     const bool has_data = recorded && !sieve.watch_only();
     if (event != nullptr && plan && RunsOnEmulator() && watched->on_chosen_device() && !has_data)
       NoteLaunchWithFindings(call, *kernel, *plan, watched->number(), event);
   });
-  HandOver(event, event_out);
+  HandOver(handed_over, event_out);
   return code;
 }
 

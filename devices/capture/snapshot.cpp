@@ -9,6 +9,8 @@ cl_int StatusOf(cl_event event) {
 
 }  // namespace
 
+bool HasEnded(cl_event event) { return StatusOf(event) <= CL_COMPLETE; }
+
 cl_int AwaitEvent(cl_event event) {
   const cl_int code = Driver().clWaitForEvents(1, &event);
   const cl_int status = StatusOf(event);
@@ -68,9 +70,14 @@ void Snapshot::Read(cl_command_queue queue, const MemoryView& view, char* into, 
   if (code_ == CL_SUCCESS) reads_.push_back(read);
 }
 
-bool Snapshot::Ready() const {
-  return std::all_of(reads_.begin(), reads_.end(),
-                     [](cl_event read) { return StatusOf(read) <= CL_COMPLETE; });
+bool Snapshot::Ready() const { return std::all_of(reads_.begin(), reads_.end(), HasEnded); }
+
+cl_event Snapshot::MarkerBehind(cl_command_queue queue, cl_event launch) const {
+  std::vector<cl_event> before = reads_;
+  before.push_back(launch);
+  cl_event marker = nullptr;
+  Driver().clEnqueueMarkerWithWaitList(queue, before.size(), before.data(), &marker);
+  return marker;
 }
 
 void Snapshot::Await() {

@@ -16,6 +16,8 @@ class Snapshot {
   Snapshot& operator=(const Snapshot&) = delete;
 
   bool Ready() const;
+  // An event that ends after `launch` and the reads. Null where the driver refuses.
+  cl_event MarkerBehind(cl_command_queue queue, cl_event launch) const;
   // Waits, stores the contents, and notes them as `event` of launch `number`.
   void Store(const char* event, uint64_t number);
 
@@ -33,6 +35,7 @@ class Snapshot {
 // Stores each region's bytes, as far as the limit allows, and notes them as `event` of launch `number`.
 void NoteContents(const char* event, uint64_t number, cl_int code, const std::vector<std::string>& contents);
 
+bool HasEnded(cl_event event);
 // Waits for it. An error is the event's own where it has one.
 cl_int AwaitEvent(cl_event event);
 

@@ -150,6 +150,12 @@ cl.clRetainContext(context)
   EXPECT_THAT(last_.errors, HasSubstr("called from close (release.py:7)"));
 }
 
+TEST_F(HostSide, CapturingLeavesALaunchToRunOnADriver) {
+  const Finished captured = CaptureProgram({faults_, "RacingLaunch"});
+  EXPECT_EQ(captured.exit.code, 0) << captured.errors;
+  EXPECT_EQ(Tests().size(), 1);
+}
+
 TEST_F(HostSide, CapturingHidesNoFaultOnTheEmulator) {
   EXPECT_THAT(CaptureProgram({faults_, "TwoQueues", "faulty"}, {"--device", "emulator"}).errors,
               HasSubstr("command-race"));

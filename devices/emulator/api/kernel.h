@@ -16,7 +16,7 @@ struct SetArgument {
 };
 
 struct Kernel : Object<Kernel, _cl_kernel, CL_INVALID_KERNEL> {
-  ~Kernel() {
+  ~Kernel() override {
     if (program) --program->kernel_count;
   }
 

@@ -59,10 +59,10 @@ void AccessLog::Add(CommandAccess access, const CallSite* made) {
 }
 
 const CommandAccess* AccessLog::AnyNotBefore(const CommandOrder* command) const {
-  const auto found = std::ranges::find_if(accesses_, [&](const CommandAccess& access) {
+  const auto found = std::find_if(accesses_.rbegin(), accesses_.rend(), [&](const CommandAccess& access) {
     return !(command != nullptr ? command->Follows(*access.command) : access.command->awaited());
   });
-  return found != accesses_.end() ? &*found : nullptr;
+  return found != accesses_.rend() ? &*found : nullptr;
 }
 
 }  // namespace kcheck::emulator

@@ -21,7 +21,7 @@ class AccessLog {
  public:
   // `made` is where the memory was allocated, or null for the host's. Hold the HostLock.
   void Add(CommandAccess access, const CallSite* made);
-  // One that neither the host has waited for nor `command` follows. Both may be null.
+  // The latest that neither the host has waited for nor `command` follows. Both may be null.
   const CommandAccess* AnyNotBefore(const CommandOrder* command) const;
 
  private:

@@ -13,6 +13,10 @@ static const char* const kSource =
     "kernel void odd(global const float* x, global float* y) { y[2 * I + 1] = 1; }\n"
     "kernel void even(global const float* x, global float* y) { y[2 * I] = 1; }\n"
     "kernel void before(global const float* x, global float* y) { y[I] = x[(int)I - 1]; }\n"
+    "kernel void await(volatile global int* flag, global float* y) {\n"
+    "  for (long turn = 0; turn < 20000000000 && *flag == 0; ++turn) {}\n"
+    "  y[0] = *flag;\n"
+    "}\n"
     "kernel void lanes(global const float4* x, global float4* y) { y[I].z = x[I].x; }\n";
 
 static int faulty;
@@ -408,6 +412,16 @@ static int ManyWaiting(void) {
   return LastIs(z, 2);
 }
 
+/* It sees 1 only if the launch is still under way when the enqueue has returned, on a driver that shares the
+   host's memory. */
+static int RacingLaunch(void) {
+  static volatile int flag[32] __attribute__((aligned(128)));
+  LaunchAfter(queue, Bound("await", NewBuffer(CL_MEM_USE_HOST_PTR, sizeof flag, (void*)flag), x), 1, NULL);
+  flag[0] = 1;
+  Read(x, CL_TRUE, got);
+  return got[0] == 1;
+}
+
 #define FAULT(name) \
   { #name, name }
 static const struct {
@@ -451,7 +465,8 @@ static const struct {
                FAULT(ReadWriteOnly),
                FAULT(Leak),
                FAULT(LateRelease),
-               FAULT(ManyWaiting)};
+               FAULT(ManyWaiting),
+               FAULT(RacingLaunch)};
 
 int main(int count, char** words) {
   if (count < 2) return 2;
