@@ -125,9 +125,19 @@ TEST_F(Memory, AnArgumentTakesOnlyItsKindOfImageAndItsContextsSampler) {
   EXPECT_EQ(clSetKernelArg(kernel, 0, sizeof(cl_mem), &colours), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(clSetKernelArg(kernel, 1, sizeof(cl_mem), &colours), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(clSetKernelArg(kernel, 2, sizeof(cl_mem), &colours), CL_SUCCESS);
+  EXPECT_EQ(clSetKernelArg(kernel, 3, sizeof(cl_sampler), nullptr), CL_INVALID_SAMPLER);
   cl_sampler foreign = clCreateSampler(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code),
                                        CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST, &code);
   EXPECT_EQ(clSetKernelArg(kernel, 3, sizeof(cl_sampler), &foreign), CL_INVALID_SAMPLER);
+}
+
+TEST_F(Memory, ABufferOverConstantsCanBeMappedForReading) {
+  static constexpr std::array<int, 4> kConstants = {1, 2, 3, 4};
+  cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY, sizeof kConstants,
+                                 const_cast<int*>(kConstants.data()), &code);
+  EXPECT_EQ(clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, sizeof kConstants, 0, nullptr, nullptr,
+                               &code),
+            kConstants.data());
 }
 
 TEST_F(Memory, AKernelTakesSharedMemoryFromItsMiddle) {

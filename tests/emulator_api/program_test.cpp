@@ -80,6 +80,15 @@ TEST_F(Programs, AFindingIsDataAndIsPrintedOnce) {
   EXPECT_EQ(report.findings[0].count, 2);
 }
 
+TEST_F(Programs, WhatTheDeviceDoesNotOfferIsRefused) {
+  EXPECT_EQ(clSetProgramReleaseCallback(
+                Source(""), [](cl_program, void*) {}, nullptr),
+            CL_INVALID_OPERATION);
+  const std::array<cl_context_properties, 3> properties = {CL_CONTEXT_INTEROP_USER_SYNC, -1, 0};
+  clCreateContext(properties.data(), 1, &device, nullptr, nullptr, &code);
+  EXPECT_EQ(code, CL_INVALID_PROPERTY);
+}
+
 TEST(EmulatorReport, ADamagedLineIsNoPass) {
   EmulatorReport report;
   ReadReportLines("{\"cause\": \"data-ra", report);

@@ -21,6 +21,8 @@ cl_context NewContext(const cl_context_properties* list, ContextCallback notify,
   const auto own = reinterpret_cast<cl_context_properties>(ThePlatform());
   Require(properties.Get(CL_CONTEXT_PLATFORM, own) == own, CL_INVALID_PLATFORM,
           "CL_CONTEXT_PLATFORM is not the device's platform");
+  Require(properties.Get(CL_CONTEXT_INTEROP_USER_SYNC, CL_TRUE) >> 1 == 0, CL_INVALID_PROPERTY,
+          "CL_CONTEXT_INTEROP_USER_SYNC is neither true nor false");
   if (properties.Get(CL_GL_CONTEXT_KHR, 0) != 0) RefuseLacking("cl_khr_gl_sharing");
   const auto context = Context::New();
   context->properties = properties;

@@ -113,7 +113,7 @@ SetArgument ArgumentFrom(const Kernel& kernel, cl_uint index, size_t size, const
     case Parameter::Kind::kSampler: {
       const std::string name = kernel.NameArgument(index);
       const auto handle = HandleIn<cl_sampler>(value, size, name);
-      Require(value != nullptr, CL_INVALID_ARG_VALUE, "{} is a sampler, and is given null", name);
+      Require(value != nullptr, CL_INVALID_SAMPLER, "{} is a sampler, and is given null", name);
       const auto sampler = Sampler::From(handle, CL_INVALID_SAMPLER, name, kernel.signature().name);
       Require(sampler->context == kernel.context, CL_INVALID_SAMPLER,
               "{} is given a sampler of another context", name);

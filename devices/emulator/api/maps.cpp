@@ -37,10 +37,13 @@ void RunMap(const Box& box, const std::shared_ptr<Mapping>& mapping, const Order
   box.memory->mappings.push_back(mapping);
   if (box.memory->shared() || !box.memory->has_host_data()) return;
   if (command->site != nullptr) NoteHostAccess(mapping->host, true, command);
-  mapping->reads ? CopyToHost(box, mapping->host) : Poison(mapping->host);
+  // Such memory may be the program's constants, which cannot be written.
+  const bool is_there = box.Has(CL_MEM_USE_HOST_PTR) && box.Has(CL_MEM_READ_ONLY) && !mapping->writes &&
+                        mapping->host.Hash() == box.Hash();
+  if (!is_there) mapping->reads ? CopyToHost(box, mapping->host) : Poison(mapping->host);
   if (!mapping->writes) mapping->hash = mapping->host.Hash();
   const auto accept = [memory = box.memory, mapping] { memory->Accept(mapping->host); };
-  if (blocking || !mapping->reads || command->site == nullptr) return accept();
+  if (blocking || is_there || !mapping->reads || command->site == nullptr) return accept();
   LendTarget(mapping->host, command, accept);
 }
 

@@ -299,6 +299,7 @@ cl_int clReleaseProgram(cl_program program) {
 cl_int clSetProgramReleaseCallback(cl_program program, ProgramCallback callback, void* user) {
   return Call([&] {
     RequireVersion(220);
+    Require(Board::Get().version() < 300, CL_INVALID_OPERATION, "no program here has destructors");
     ProgramObject::From(program)->on_destruction.Add(callback, program, user);
   });
 }

@@ -46,7 +46,7 @@ struct Refusals {
   std::deque<LaunchAttempt> accepted;
   std::map<std::pair<uint64_t, uint64_t>, RefusedCall> of_sizes;  // By work and way.
   std::set<std::string> told;
-  RefusedCall last_request;
+  RefusedCall last_request;  // For an object or a build.
 };
 
 // It explains a program that gives up there.
@@ -75,7 +75,9 @@ void NoteRefusal(const Refusal& refusal) {
   const HostLock lock;
   RefusedCall& request = Lasting<Refusals>().last_request;
   if (std::ranges::none_of(kCallsThatGiveWork, [&](auto start) { return function.starts_with(start); })) {
-    if (!FollowsFrom(call, request)) TellRefusal(request = call);
+    if (FollowsFrom(call, request)) return;
+    TellRefusal(call);
+    if (!function.starts_with("clSet")) request = call;
   } else if (FollowsFrom(call, request)) {
     HostFault fault = request.Fault();
     fault.calls.push_back(
