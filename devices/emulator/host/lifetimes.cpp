@@ -42,6 +42,8 @@ namespace {
 constexpr size_t kFewestLeaks = 16;
 // A cache has one object of each make, and seldom so many.
 constexpr size_t kFewestUnlikeLeaks = 1000;
+// A start-up leaves small things behind once. Growth that ended in the first half of a run needs so much.
+constexpr int64_t kLeastEarlyLeakBytes = 256 << 10;
 // An object is left behind if it is not used once its place has made so many more.
 constexpr uint64_t kSiblingsInUse = 4;
 
@@ -53,6 +55,7 @@ struct LeftBehind {
   std::map<std::string, std::set<uint64_t>> by_make;
 
   bool IsLeak() const {
+    if (*occasions.rbegin() < CommandCount() / 2 && bytes < kLeastEarlyLeakBytes) return false;
     return occasions.size() >= kFewestUnlikeLeaks ||
            std::ranges::any_of(by_make, [](const auto& make) { return make.second.size() >= kFewestLeaks; });
   }

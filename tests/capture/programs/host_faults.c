@@ -370,13 +370,14 @@ static int ReadWriteOnly(void) {
   return LastIs(x, 1);
 }
 
-/* Weights are made among commands too, but are used again. */
+/* Weights are made among commands too, but are used again. Their events are lost only at the start. */
 static int Leak(void) {
   cl_kernel kernel = Bound("twice", x, y);
+  cl_event lost;
   cl_mem weights[40];
   for (int i = 0; i < 40; ++i) {
     weights[i] = NewBuffer(0, 1 << 20, NULL);
-    clEnqueueWriteBuffer(queue, weights[i], CL_TRUE, 0, kBytes, ones, 0, NULL, NULL);
+    clEnqueueWriteBuffer(queue, weights[i], CL_TRUE, 0, kBytes, ones, 0, NULL, &lost);
   }
   for (int i = 0; i < 40; ++i) {
     cl_mem output = NewBuffer(0, kBytes, NULL);
