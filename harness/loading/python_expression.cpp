@@ -241,7 +241,9 @@ class PythonReader {
     ++at_;
     if (Accept("(")) return Call(word.substr(word.rfind('.') + 1), Sequence(")").items);
     if (word[0] == '\'' || word[0] == '"') return {.over = word, .spelling = word.substr(1, word.size() - 2)};
-    if (word == "True" || word == "False") return {word == "True" ? "1" : "0"};
+    // T1's lists are often JSON, which has these in lower case.
+    if (word == "True" || word == "true") return {"1"};
+    if (word == "False" || word == "false") return {"0"};
     if (const auto bound = variables_.find(word); bound != variables_.end()) return bound->second;
     if (IsIdentifier(word) || WholeNumberOf(word)) return {word};
     const auto digits =

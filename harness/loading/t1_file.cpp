@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
 #include <set>
 
 #include "core/text.h"
@@ -26,6 +29,12 @@ std::string StatedText(const Yaml& map, std::string_view key) {
 std::vector<Yaml> StatedItems(const Yaml& map, std::string_view key) {
   const std::optional<Yaml> value = Stated(map, key);
   return !value ? std::vector<Yaml>() : value->IsList() ? value->Items() : std::vector{*value};
+}
+
+// To the preprocessor the word `true` is 0.
+Value KnobValue(const std::string& text) {
+  const std::string lower = Lowercase(text);
+  return ParseValue(lower == "true" ? "1" : lower == "false" ? "0" : text);
 }
 
 template <typename Translate>
@@ -56,6 +65,44 @@ std::pair<ElementType, int> T1Type(const Yaml& type) {
   type.FailAsNot("a numeric type of T1, such as float4 or int32");
 }
 
+// An integer of 64 bits does not survive the way through a double. Null for any other value.
+Blob LongBytes(const Yaml& value, ElementType element) {
+  const std::string& text = value.Text();
+  const auto read = [&](auto number) -> Blob {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc() || end != text.data() + text.size()) return nullptr;
+    return MakeBlob(std::string(reinterpret_cast<const char*>(&number), sizeof number));
+  };
+  if (element == ElementType::kLong) return read(int64_t{});
+  return element == ElementType::kUlong ? read(uint64_t{}) : nullptr;
+}
+
+// One tolerance serves all of a case's outputs, so it must be as strict as each of T1's thresholds.
+class StrictestTolerance {
+ public:
+  void Add(bool is_relative, double threshold, const Tensor& expected) {
+    (is_relative ? has_relative_ : has_absolute_) = true;
+    double least = 1;
+    if (is_relative) {
+      relative_ = std::min(relative_, threshold);
+      least = kNone;
+      for (const double value : ToDoubles(expected)) least = std::min(least, std::fabs(value));
+    }
+    absolute_ = std::min(absolute_, threshold * least);
+  }
+
+  bool is_mixed() const { return has_absolute_ && has_relative_; }
+  std::optional<Tolerance> tolerance() const {
+    if (has_absolute_) return Tolerance{.absolute = absolute_};
+    return has_relative_ ? std::optional(Tolerance{.relative = relative_}) : std::nullopt;
+  }
+
+ private:
+  static constexpr double kNone = std::numeric_limits<double>::max();
+  double absolute_ = kNone, relative_ = kNone;
+  bool has_absolute_ = false, has_relative_ = false;
+};
+
 class T1Reader {
  public:
   T1Reader(const Path& path, const Path& case_folder)
@@ -69,10 +116,10 @@ class T1Reader {
       language.Fail(
           fmt::format("the kernel is in {}, and kcheck checks only OpenCL", Printable(language.Text())));
     test().name = kernel_.Get("KernelName").Text();
-    test().subject =
-        SourceText{.file = std::filesystem::weakly_canonical(FileNamed(kernel_.Get("KernelFile")))};
-    for (const Yaml& option : StatedItems(kernel_, "CompilerOptions"))
-      test().options += (test().options.empty() ? "" : " ") + option.Text();
+    const Path source = std::filesystem::weakly_canonical(FileNamed(kernel_.Get("KernelFile")));
+    test().subject = SourceText{.file = source};
+    reads_grid_ = Contains(ReadFile(source, kLargestT1Data), "grid_size_");
+    for (const Yaml& option : StatedItems(kernel_, "CompilerOptions")) AddOption(option.Text());
     ReadSpace(file_.Get("ConfigurationSpace"));
     LaunchSpec launch = ReadSizes();
     for (const Yaml& argument : StatedItems(kernel_, "Arguments"))
@@ -89,6 +136,9 @@ class T1Reader {
     return file.Get("KernelSpecification");
   }
   Test& test() { return result_.entry.test; }
+  void AddOption(const std::string& option) {
+    test().options += (test().options.empty() ? "" : " ") + option;
+  }
   void Remark(const std::string& text) { result_.entry.comments.push_back(text); }
 
   // Where Kernel Tuner looks.
@@ -126,12 +176,12 @@ class T1Reader {
       std::vector<Value> listed;
       if (!values.IsList()) listed = FromPython(values, PythonValues);
       for (const Yaml& item : values.IsList() ? values.Items() : std::vector<Yaml>())
-        listed.push_back(ParseValue(item.Text()));
+        listed.push_back(KnobValue(item.Text()));
       for (const Value& value : listed) {
         if (std::ranges::count(knob.values, value) == 0) knob.values.push_back(value);
       }
       if (knob.values.empty()) values.Fail("a tuning parameter needs a value");
-      if (const Value chosen = ParseValue(StatedText(parameter, "Default"));
+      if (const Value chosen = KnobValue(StatedText(parameter, "Default"));
           std::ranges::count(knob.values, chosen) > 0)
         defaults[knob.name] = chosen;
       lists_[knob.name] = knob.values;
@@ -165,17 +215,21 @@ class T1Reader {
         return size ? SizeIn(*size) : Expression(1);
       };
       const Expression local = size_of("LocalSize");
-      std::string groups = "1";
+      std::string groups = "1", groups_in_c = "1";
       if (axis < extents.size()) {
         // Kernel Tuner then ignores GlobalSize.
         std::vector<std::string> divisors;
         for (const Yaml& divisor : StatedItems(kernel_, "GridDiv" + letter))
           divisors.push_back(Factor(SizeIn(divisor)));
-        groups = fmt::format("ceil_div({}, {})", ToString(extents[axis]),
-                             divisors.empty() ? local.text() : Join(divisors, " * "));
+        const std::string divisor = divisors.empty() ? local.text() : Join(divisors, " * ");
+        groups = fmt::format("ceil_div({}, {})", ToString(extents[axis]), divisor);
+        groups_in_c = fmt::format("(({0}+({1})-1)/({1}))", ToString(extents[axis]), divisor);
       } else if (extents.empty()) {
         groups = Factor(size_of("GlobalSize"));
       }
+      // Kernel Tuner defines these. The knobs in them are macros too.
+      if (reads_grid_ && !extents.empty())
+        AddOption(fmt::format("-Dgrid_size_{}={}", "xyz"[axis], ReplaceAll(groups_in_c, " ", "")));
       const bool counts_groups = !extents.empty() || kind == "CUDA" || kind == "Vulkan";
       launch.global.emplace_back(
           !counts_groups || local.text() == "1" ? groups : groups + " * " + Factor(local), kernel_.where());
@@ -217,6 +271,7 @@ class T1Reader {
 
   static Fill ConstantFill(const Yaml& source, ElementType element) {
     const Yaml value = source.Get("FillValue");
+    if (const Blob exact = LongBytes(value, element)) return {.data = exact};
     const Blob data = FromDoubles({element, {1}}, std::vector{value.Real()}).data;
     if (!ExactTexts(element, *data)) value.FailAsNot("a number that the type can hold");
     return {.data = data};
@@ -228,8 +283,13 @@ class T1Reader {
     const auto [element, lanes] = T1Type(argument.Get("Type"));
     const size_t memory = argument.Get("MemoryType").OneOf("memory type", {"Scalar", "Local", "Vector"});
     if (memory == 0) {
-      return {.argument = {.kind = Argument::Kind::kScalar, .name = name, .element = element},
-              .lanes = {static_cast<size_t>(lanes), argument.Get("FillValue").Real()}};
+      ArgumentSpec scalar{.argument = {.kind = Argument::Kind::kScalar, .name = name, .element = element}};
+      if (const Blob exact = LongBytes(argument.Get("FillValue"), element)) {
+        scalar.argument.bytes = *exact;
+      } else {
+        scalar.lanes.assign(lanes, argument.Get("FillValue").Real());
+      }
+      return scalar;
     }
     std::vector<Expression> shape = {SizeIn(argument.Get("Size"))};
     if (lanes > 1) shape.emplace_back(lanes);
@@ -243,7 +303,12 @@ class T1Reader {
                       .element = element,
                       .shape = shape};
     if (const std::string fill = StatedText(argument, "FillType"); fill == "Constant") {
-      buffer.fill = ConstantFill(argument, element);
+      // A case's `fill` holds only what a double can.
+      if (const Fill constant = ConstantFill(argument, element); ExactTexts(element, *constant.data)) {
+        buffer.fill = constant;
+      } else {
+        buffer.file = AddData(argument, buffer, "data");
+      }
     } else if (fill == "BinaryRaw") {
       buffer.file = AddData(argument, buffer, "data");
     } else if (!fill.empty() && fill != "Random") {
@@ -255,6 +320,7 @@ class T1Reader {
 
   void ReadReferences() {
     FileReference expected;
+    StrictestTolerance strictest;
     for (const Yaml& reference : StatedItems(kernel_, "ReferenceArguments")) {
       const Yaml target = reference.Get("TargetName");
       const auto buffer = std::ranges::find(test().buffers, target.Text(), &BufferSpec::name);
@@ -264,15 +330,21 @@ class T1Reader {
         Remark(fmt::format("Not carried over: the {} reference of {}.", fill, buffer->name));
         continue;
       }
-      expected.files[buffer->name] = AddData(reference, *buffer, "outputs");
-      if (const auto threshold = Stated(reference, "ValidationThreshold")) {
-        Tolerance& tolerance = test().tolerance ? *test().tolerance : test().tolerance.emplace();
-        double& bound = Contains(StatedText(reference, "ValidationMethod"), "Relative") ? tolerance.relative
-                                                                                        : tolerance.absolute;
-        // One tolerance serves all outputs, so it is the strictest.
-        bound = bound == 0 ? threshold->Real() : std::min(bound, threshold->Real());
+      const Path path = expected.files[buffer->name] = AddData(reference, *buffer, "outputs");
+      const std::optional<Yaml> stated = Stated(reference, "ValidationThreshold");
+      if (!stated) continue;
+      const Tensor& values = result_.data.at(path);
+      const std::string method = StatedText(reference, "ValidationMethod");
+      double threshold = stated->Real();
+      if (method == "AbsoluteDifference") {
+        threshold /= static_cast<double>(std::max<int64_t>(1, values.type.count()));
+        Remark(fmt::format("T1 bounds the sum of {}'s differences. Each element gets an equal share of that.",
+                           buffer->name));
       }
+      strictest.Add(Contains(method, "Relative"), threshold, values);
     }
+    test().tolerance = strictest.tolerance();
+    if (strictest.is_mixed()) Remark("`tolerance` is the strictest of absolute and relative thresholds.");
     if (expected.files.empty())
       return Remark("No reference: variants are compared with the CPU, or with each other.");
     test().reference = std::move(expected);
@@ -284,6 +356,7 @@ class T1Reader {
   PythonLists lists_;  // Each tuning parameter's values, and ProblemSize.
   std::set<std::string> names_;
   int unnamed_ = 0;
+  bool reads_grid_ = false;
   ImportedTuning result_;
 };
 
