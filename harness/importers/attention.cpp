@@ -1,7 +1,11 @@
 #include "harness/importers/attention.h"
 
+#include <limits>
+#include <utility>
+
 #include "core/error.h"
 #include "harness/importers/folding.h"
+#include "harness/importers/host_cast.h"
 
 namespace kcheck::importers {
 namespace {
@@ -40,9 +44,27 @@ void JoinCache(const Node& node, const NodeInputs& inputs, size_t side, Step& at
   attention.operation.attributes["past_length"] = Shape{past->type.shape[2]};
 }
 
+// The keys past the mask's last entry are hidden.
+void PadMask(Step& attention, std::vector<Step>& steps) {
+  const Shape& keys = attention.operation.inputs[1].shape;
+  TensorType& mask = attention.operation.inputs[kMaskInput];
+  if (keys.size() < 2 || mask.shape.empty() || mask.shape.back() >= keys.rbegin()[1]) return;
+  const int64_t given = std::exchange(mask.shape.back(), keys.rbegin()[1]);
+  const auto pad = [given, padded = mask](const Tensor& entries) {
+    std::vector<double> values(padded.count(),
+                               IsFloat(padded.element) ? -std::numeric_limits<double>::infinity() : 0);
+    for (int64_t i = 0; i < entries.type.count(); ++i)
+      values[i / given * padded.shape.back() + i % given] = entries.at(i);
+    return FromDoubles(padded, values);
+  };
+  const std::string name = attention.outputs[0] + " padded mask";
+  steps.push_back(
+      {.inputs = {std::exchange(attention.inputs[kMaskInput], name)}, .outputs = {name}, .on_host = pad});
+}
+
 }  // namespace
 
-Lowered LowerAttention(const Node& node, const NodeInputs& inputs) {
+Lowered LowerAttention(const Node& node, int64_t opset, const NodeInputs& inputs) {
   Step attention = {{"attention", node.attributes}, {}, node.outputs};
   Operation& operation = attention.operation;
   if (OptionalInput(inputs, kLengthsInput) != nullptr || operation.Integer("left_window_size", -1) != -1 ||
@@ -59,6 +81,13 @@ Lowered LowerAttention(const Node& node, const NodeInputs& inputs) {
   for (const size_t side : {1, 2}) {
     JoinCache(node, inputs, side, attention, lowered.steps);
     if (side < attention.outputs.size()) attention.outputs[side].clear();
+  }
+  if (operation.inputs.size() > kMaskInput) {
+    // Integers are added to the scores. Booleans, which hide keys, are held as uchar.
+    if (const ElementType type = operation.inputs[kMaskInput].element;
+        !IsFloat(type) && type != ElementType::kUchar)
+      CastOnHost(attention, kMaskInput, operation.inputs[0].element, lowered.steps);
+    if (opset >= 24) PadMask(attention, lowered.steps);
   }
   lowered.steps.push_back(attention);
   return lowered;

@@ -5,6 +5,6 @@
 
 namespace kcheck::importers {
 
-Lowered LowerAttention(const Node& node, const NodeInputs& inputs);
+Lowered LowerAttention(const Node& node, int64_t opset, const NodeInputs& inputs);
 
 }  // namespace kcheck::importers

@@ -253,7 +253,7 @@ Lowered Lower(const Node& node, int64_t opset, const NodeInputs& inputs,
   if (std::optional<Tensor> constant = Fold(node, inputs)) return {{}, std::move(constant)};
   if (node.type == "NonMaxSuppression") return LowerSuppression(node, inputs);
   if (node.type == "GatherElements" || node.type == "GatherND") return LowerGathering(node, inputs);
-  if (node.type == "Attention") return LowerAttention(node, inputs);
+  if (node.type == "Attention") return LowerAttention(node, opset, inputs);
   if (node.type == "com.microsoft.MatMulNBits") return LowerBlockedProduct(node, inputs);
   Refuse(node.type == "If", "which branch it takes depends on the model's inputs");
   Refuse(std::ranges::count(operators, OperatorName(node.type)) == 0, kNoOperator);

@@ -2,26 +2,44 @@
 
 #include "core/error.h"
 #include "harness/importers/folding.h"
+#include "harness/importers/host_cast.h"
 #include "harness/importers/nibbles.h"
 
 namespace kcheck::importers {
+namespace {
+
+// The operator takes floats, and divides in the scale's type. `precision` is the type that the node asks for.
+void CastForDivision(Step& step, int64_t precision, std::vector<Step>& before) {
+  const std::vector<TensorType>& inputs = step.operation.inputs;
+  if (inputs.size() < 2 || (precision == 0 && IsFloat(inputs[0].element))) return;
+  const std::optional<ElementType> element = precision == 0 ? ElementType::kFloat : HeldType(precision);
+  if (!element || !IsFloat(*element))
+    throw InputError("kernels do not divide in the type of its 'precision'");
+  for (const size_t input : {0, 1}) CastOnHost(step, input, *element, before);
+}
+
+}  // namespace
 
 Lowered LowerQuantizing(Step step, const Node& node) {
   Operation& operation = step.operation;
   const bool to_levels = operation.name == "quantize_linear";
   const int64_t wanted = operation.Integer("output_dtype", 0);
+  Lowered lowered;
+  if (to_levels) CastForDivision(step, operation.Integer("precision", 0), lowered.steps);
   for (const char* key : {"output_dtype", "saturate", "precision"}) operation.attributes.erase(key);
   if (wanted != 0) {
     const std::optional<ElementType> element = HeldType(wanted);
     if (!element) throw InputError("kernels do not take the type of its output");
     operation.attributes["output_dtype"] = std::string(Name(*element));
   }
-  if (!node.four_bits) return {{step}};
+  if (!node.four_bits) {
+    lowered.steps.push_back(step);
+    return lowered;
+  }
 
   const Shape shape = operation.inputs[0].shape;
   operation.attributes["bits"] = Shape{4};
   if (!to_levels) operation.attributes["shape"] = shape;
-  Lowered lowered;
   for (size_t i = to_levels ? 2 : 0; i < step.inputs.size(); i += 2) {
     const std::string packed = node.outputs[0] + (i == 0 ? " packed" : " packed zero point");
     lowered.steps.push_back({.inputs = {step.inputs[i]}, .outputs = {packed}, .on_host = PackedNibbles});

@@ -55,7 +55,8 @@ struct IntegerProduct {
     const Shape& factor = plain.inputs[side].shape;
     if (shape.size() == 1 && (conv || side == 0)) shape.resize(conv ? factor.size() : 2, 1);
     const bool suits = conv ? side == 1 && ElementCount(shape) == shape[0]
-                            : plain.inputs[0].shape.size() > 1 && plain.inputs[1].shape.size() > 1 &&
+                            : (plain.inputs[0].shape.size() > 1 || (side == 1 && shape.size() == 1)) &&
+                                  plain.inputs[1].shape.size() > 1 &&
                                   (shape.size() <= side || shape.rbegin()[side] == 1);
     Require(operation, suits && Broadcast(operation, factor, shape) == factor,
             "input {}, of {}, does not suit {}", input + 1, ToString(operation.inputs[input].shape),
@@ -105,14 +106,18 @@ void ComputeIntegerProduct(Call& call) {
   }
   const Levels levels(product.result.element);
   const double zero = call.inputs[7].at(0);
-  const auto rounded = [&](double value) {
-    return call.single_answer ? RoundTo(ElementType::kFloat, value) : value;
+  const auto rounded = [&](ElementType type, double value) {
+    return call.single_answer ? RoundTo(type, value) : value;
   };
+  // ONNX combines the scales in their own type.
+  const bool halves = call.inputs[6].type.element == ElementType::kHalf;
+  const ElementType of_scales = halves ? ElementType::kHalf : ElementType::kFloat;
   Walk left = product.Scales(call.operation, 0);
   Walk right = product.Scales(call.operation, 1);
   for (int64_t i = 0; i < output.count(); ++i) {
-    const double both = rounded(call.inputs[1].at(left.Next()) * call.inputs[4].at(right.Next()));
-    const double value = rounded(sums[i] * rounded(both / call.inputs[6].at(0)));
+    const double both = rounded(of_scales, call.inputs[1].at(left.Next()) * call.inputs[4].at(right.Next()));
+    const double value =
+        rounded(ElementType::kFloat, sums[i] * rounded(of_scales, both / call.inputs[6].at(0)));
     // The zero point may be added before the rounding.
     const double error = std::fabs(value) * (MeanError(call.precision) + 4 * call.precision.unit) +
                          std::fabs(zero) * call.precision.unit;

@@ -214,6 +214,49 @@ class OnnxTest(ModelFolder):
         y = self.reference_output(model(attend, {"x": x.shape}, {"past": past}, 23), x)
         np.testing.assert_allclose(y, shares / shares.sum(3, keepdims=True) @ keys, 1e-5, 1e-6)
 
+    def test_a_short_mask_hides_the_last_keys_and_an_integer_one_is_added(self):
+        x = weights(1, 2, 3, 4)
+        for mask, opset, added in (
+            (np.float32([[0.5]]), 23, [0, 0, 0]),
+            (np.float32([[0.5]]), 24, [0, -np.inf, -np.inf]),
+            (np.array([[True, True]]), 24, [0, 0, -np.inf]),
+            (np.int32([[0, -2, 1]]), 23, [0, -2, 1]),
+        ):
+            shares = np.exp(x @ x.swapaxes(2, 3) / 2 + added)
+            attend = model([node("Attention", "x x x mask", "y")], {"x": x.shape}, {"mask": mask}, opset)
+            expected = shares / shares.sum(3, keepdims=True) @ x
+            np.testing.assert_allclose(self.reference_output(attend, x), expected, 1e-5, 1e-6)
+            self.assert_statuses(self.results("model.onnx"), y="pass")
+
+    def test_quantizing_divides_in_its_precision_and_takes_integers(self):
+        constants = {"scale": np.float32(1), "zero": np.int16(0)}
+        halved = [node("QuantizeLinear", "x scale zero", "y", precision=onnx.TensorProto.FLOAT16)]
+        y = self.reference_output(model(halved, {"x": [1]}, constants, 23), np.float32([4097]))
+        self.assertEqual(y.tolist(), [4096])
+        nodes = [node("Cast", "x", "i", to=onnx.TensorProto.INT32), node("QuantizeLinear", "i scale", "y")]
+        y = self.reference_output(model(nodes, {"x": [2]}, {"scale": np.float32(2)}), np.float32([7, 600]))
+        self.assertEqual(y.tolist(), [4, 255])
+        self.assert_statuses(self.results("model.onnx"), i="pass", y="pass", chain="pass")
+
+    def test_a_row_of_levels_takes_a_zero_point_for_each_column(self):
+        constants = {"b": np.uint8([[1, 2, 3], [4, 5, 6]]), "za": np.uint8(1), "zb": np.uint8([1, 0, 2])}
+        nodes = [node("Cast", "x", "a", to=onnx.TensorProto.UINT8), node("MatMulInteger", "a b za zb", "y")]
+        y = self.reference_output(model(nodes, {"x": [2]}, constants), np.float32([2, 3]))
+        self.assertEqual(y.tolist(), [6, 12, 9])
+        self.assert_statuses(self.results("model.onnx"), a="pass", y="pass", chain="pass")
+
+    def test_half_scales_are_combined_in_half(self):
+        constants = {"b": np.uint8([[241]]), "one": np.float16(1), "z": np.uint8(0), "s": np.float16(21)}
+        levels = np.arange(23, dtype="f").reshape(-1, 1)
+        nodes = [
+            node("Cast", "x", "a", to=onnx.TensorProto.UINT8),
+            node("QLinearMatMul", "a one z b one z s z", "y"),
+        ]
+        y = self.reference_output(model(nodes, {"x": levels.shape}, constants, 21), levels)
+        expected = np.rint(levels * 241.0 * float(np.float16(1) / constants["s"]))
+        self.assertNotEqual(expected.tolist(), np.rint(levels * 241 / float(constants["s"])).tolist())
+        self.assertEqual(y.tolist(), expected.tolist())
+
     def test_external_weights_are_read_from_the_models_folder(self):
         x = weights(1, 3, 8, 6)
         inline = self.reference_output(small_network(), x)
