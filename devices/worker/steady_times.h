@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 namespace kcheck {
@@ -13,6 +14,24 @@ inline double Quantile(std::vector<double> values, double share) {
   const auto below = static_cast<size_t>(place);
   const double above = values[std::min(below + 1, values.size() - 1)];
   return values[below] + (place - static_cast<double>(below)) * (above - values[below]);
+}
+
+// The mean of as many passes as a clock with this tick needs to tell it within 2%. `pass` gives one's time,
+// or nothing where it failed, and `elapsed` the host's seconds. Nothing where the clock is too coarse for the
+// job.
+template <typename Pass, typename Elapsed>
+std::optional<double> ResolvedSeconds(double tick, const Pass& pass, const Elapsed& elapsed) {
+  constexpr double kWantedTicks = 50, kFewestTicks = 10, kBudgetSeconds = 0.1;
+  const double start = elapsed();
+  double total = 0;
+  int passes = 0;
+  do {
+    const std::optional<double> seconds = pass();
+    if (!seconds) return std::nullopt;
+    total += *seconds;
+    ++passes;
+  } while (total < kWantedTicks * tick && elapsed() - start < kBudgetSeconds);
+  return total >= kFewestTicks * tick ? std::optional(total / passes) : std::nullopt;
 }
 
 class SteadyTimes {

@@ -45,6 +45,13 @@ void AddLaunch(cl_event done, void* /*user*/) {
   pass_seconds += static_cast<double>(end - start) * 1e-9;
 }
 
+double TickSeconds(cl_device_id device) {
+  size_t nanoseconds = 0;
+  KC_API(clGetDeviceInfo)
+  (device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof nanoseconds, &nanoseconds, nullptr);
+  return static_cast<double>(std::max<size_t>(nanoseconds, 1)) * 1e-9;
+}
+
 // Each pass must find the inputs that the first did.
 bool RestoreInputs(KcRun& run, const std::vector<KcContents>& contents) {
   for (int i = 0; i < run.buffer_count; ++i) {
@@ -77,15 +84,21 @@ bool Stopwatch::Time(KcRun& run, const std::vector<KcContents>& contents, double
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   bool ok = true;
-  do {
+  const auto pass = [&] {
     pass_seconds = 0;
     ok = RestoreInputs(run, contents) && KcLaunchAll(&run) != 0;
-  } while (ok && pass_is_timed && steady.Add(pass_seconds, elapsed()));
+    return ok && pass_is_timed ? std::optional(pass_seconds) : std::nullopt;
+  };
+  const double tick = TickSeconds(run.device);
+  std::optional<double> seconds;
+  do {
+    seconds = ResolvedSeconds(tick, pass, elapsed);
+  } while (seconds && steady.Add(*seconds, elapsed()));
   const CoreUse after = CoreUseSoFar();
   run.after_launch = nullptr;
   std::swap(run.queue, queue_);
 
-  if (ok && pass_is_timed) times = steady.times();
+  if (seconds) times = steady.times();
   const double waited = after.waiting - before.waiting, ran = after.running - before.running;
   waiting = waited > 0 && ran > 0 ? waited / (waited + ran) : 0;
   return ok;

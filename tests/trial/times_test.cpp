@@ -1,6 +1,7 @@
 // The statistics of --time, on scripted times.
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <random>
 
 #include "devices/worker/steady_times.h"
@@ -28,6 +29,21 @@ TEST(SteadyTimes, StopsAtItsBudgetAndThenKeepsEveryTime) {
   EXPECT_EQ(SteadyTimesOf([](int pass) { return pass / 5 % 2 == 0 ? 1e-5 : 2e-5; }).size(), 100);
   EXPECT_EQ(SteadyTimesOf([](int /*pass*/) { return 0.03; }).size(), 7);
   EXPECT_EQ(SteadyTimesOf([](int /*pass*/) { return 10.0; }).size(), 3);
+}
+
+TEST(SteadyTimes, ACoarseClockGivesTheMeanOfManyPassesOrNothing) {
+  const auto measured = [](double truth, double tick) {
+    double now = 0;
+    const auto pass = [&] {
+      const double start = now += 20.37e-6;
+      return std::optional((std::floor((start + truth) / tick) - std::floor(start / tick)) * tick);
+    };
+    return ResolvedSeconds(tick, pass, [&] { return now; });
+  };
+  EXPECT_NEAR(measured(0.4e-6, 1e-6).value_or(0), 0.4e-6, 0.04e-6);
+  EXPECT_NEAR(measured(1.4e-6, 1e-6).value_or(0), 1.4e-6, 0.14e-6);
+  EXPECT_EQ(measured(0, 1e-9), std::nullopt);
+  EXPECT_EQ(ComparePace({1, 1, 1, 1}, {}), Pace::kTooNoisy);
 }
 
 // One sweep on a device whose launches and sittings scatter by so much.
