@@ -187,6 +187,11 @@ class ClinfoReader {
   static void ReadNumbers(const std::vector<std::string>& keys, const std::string& value, Profile& device) {
     std::vector<int64_t> numbers = LeadingNumbers(value);
     if (const auto number = NumberOfClinfoWord(keys[0], value)) numbers = {*number};
+    // The query counts bits, and some tools print bytes.
+    if (const auto words = SplitWords(Lowercase(value)); keys[0] == "mem_base_addr_align" &&
+                                                         numbers.size() == 1 && numbers[0] < 1 << 20 &&
+                                                         words.size() > 1 && words[1].starts_with("byte"))
+      numbers[0] *= 8;
     for (size_t i = 0; i < std::min(keys.size(), numbers.size()); ++i) {
       for (const auto& query : kNumberQueries) {
         if (query.key == keys[i]) device.*query.field = numbers[i];

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/text.h"
@@ -131,6 +132,23 @@ ClinfoLine VectorWidthLine(const std::string& lower) {
           lower.substr(words[0].size() + 1)};
 }
 
+// "4 KB", "341MB" or "1.5 GiB". Tools that print a device's memory count in powers of two.
+std::optional<int64_t> BytesWithUnit(std::string_view value) {
+  const size_t digits = std::min(value.find_first_not_of("0123456789."), value.size());
+  const std::vector<std::string> rest = SplitWords(Lowercase(value.substr(digits)));
+  double number = 0;
+  if (rest.empty() ||
+      std::from_chars(value.data(), value.data() + digits, number).ptr != value.data() + digits)
+    return std::nullopt;
+  const std::string unit = rest[0].substr(0, rest[0].find_first_of(",.;()"));
+  const size_t power = unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit[0]);
+  if (digits == 0 || power == std::string_view::npos ||
+      (unit.size() > 1 && std::ranges::count(SplitWords("b i ib byte bytes"), unit.substr(1)) == 0))
+    return std::nullopt;
+  constexpr double kMostBytes = 0x1p62;
+  return static_cast<int64_t>(std::min(std::ldexp(number, 10 * static_cast<int>(power + 1)), kMostBytes));
+}
+
 }  // namespace
 
 std::string RawClinfoFromJson(std::string_view text) {
@@ -180,6 +198,7 @@ ClinfoLine SplitClinfoLine(const std::string& plain_line) {
 }
 
 std::vector<int64_t> LeadingNumbers(std::string_view text) {
+  if (const std::optional<int64_t> bytes = BytesWithUnit(text)) return {*bytes};
   std::string value(text);
   for (const char* mark : {" / ", ", ", "MHz", "Mhz", "ns"}) value = ReplaceAll(value, mark, " ");
   if (value.starts_with('[') && value.ends_with(']')) value = Trim(value.substr(1, value.size() - 2));

@@ -231,6 +231,19 @@ TEST(Clinfo, EveryFormGivesWordsWidthsAndTheRightPlatform) {
   EXPECT_EQ(Saved("CL_DEVICE_LOCAL_MEM_SIZE: 64\nCL_DEVICE_SINGLE_FP_CONFIG: 14\n").single_fp_config, 14);
 }
 
+TEST(Clinfo, ASizeWithAUnitIsInBytes) {
+  for (const auto& [text, bytes] : {std::pair<std::string, int64_t>{"4 KB", 4096},
+                                    {"32KiB", 32768},
+                                    {"32.00 kB", 32768},
+                                    {"341 MB", 341 << 20},
+                                    {"1.5 GiB", 3 << 29},
+                                    {"4096 (4KiB)", 4096},
+                                    {"512 bytes", 512}})
+    EXPECT_EQ(Saved("Local memory size   " + text + "\n").local_mem_size, bytes) << text;
+  EXPECT_EQ(Saved("Local memory size 1\nAlignment of base address 128 bytes\n").mem_base_addr_align, 1024);
+  EXPECT_THAT([] { Saved("local_mem_size: 4 KB\n", "b.yaml"); }, Refused("b.yaml:1"));
+}
+
 TEST(Clinfo, SeveralGpusNeedAChoice) {
   const std::string two = ReplaceAll(kPlainListing, " CPU", " GPU");
   EXPECT_THAT([&] { Saved(two); }, Refused("board.txt#2  Tiny"));
