@@ -11,6 +11,7 @@ tests:
     schedule: {WG: 256, VTHREADS: 4}
     expect:
       - {device: mali-t860, status: risk, cause: registers}
+      - {device: mesa-mali-t860, status: fail, cause: work-group-size}
       - {status: fail, cause: registers, device: "*Mali-T860*"}
     code: |
       kernel void number_boxes(global const float* scores, global float* sorted, global int* order) {

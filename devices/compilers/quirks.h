@@ -1,4 +1,4 @@
-// What vendors' compilers are reported to refuse, and clang lets through.
+// What vendors' compilers are reported to refuse or miscompile, and clang lets through.
 //
 // Each entry of quirks.json is one report. `driver` is a pattern for the device's name, version and driver,
 // in that order. `pattern` is looked for in clang's words under quirks.cl, where the entry has a `switch` and

@@ -13,6 +13,7 @@
 #include "devices/front_end/parameters.h"
 #include "devices/inspect/allocation.h"
 #include "devices/inspect/module.h"
+#include "devices/inspect/punned_vectors.h"
 #include "devices/inspect/signatures.h"
 #include "devices/inspect/source_types.h"
 #include "devices/inspect/work.h"
@@ -76,7 +77,6 @@ json FirstLong(LLVMModuleRef module) {
 
 // Lines in the form of a compiler's, on what some vendor's compiler trips over.
 std::string RemarksOn(LLVMModuleRef module) {
-  RunPasses(module, "function(sroa)");
   const auto uncast = [](LLVMValueRef value) {
     while (LLVMIsACastInst(value) != nullptr) value = LLVMGetOperand(value, 0);
     return value;
@@ -112,6 +112,29 @@ std::set<LLVMValueRef> Reached(LLVMValueRef kernel) {
     }
   }
   return reached;
+}
+
+// Wrong code harms only the kernels that are launched. Where none is named, any may be.
+std::string RemarksOnLaunched(LLVMModuleRef module, const json& launches) {
+  std::set<std::string> launched;
+  for (const json& launch : launches) launched.insert(launch.at("kernel").get<std::string>());
+  launched.erase("");
+  const std::vector<LLVMValueRef> functions = Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction);
+  std::string remarks;
+  for (LLVMValueRef kernel : functions) {
+    if (LLVMGetFunctionCallConv(kernel) != LLVMSPIRKERNELCallConv ||
+        (!launched.empty() && !launched.contains(NameOf(kernel))))
+      continue;
+    const std::set<LLVMValueRef> reached = Reached(kernel);
+    for (LLVMValueRef function : functions) {
+      if (!reached.contains(function)) continue;
+      for (const PunnedAccess& access : PunnedAccessesOf(function)) {
+        remarks += "kernel.cl:" + std::to_string(access.line) + ": remark: a punned vector " +
+                   (access.of_other_size ? "of another size " : "") + "in " + NameOf(kernel) + "\n";
+      }
+    }
+  }
+  return remarks;
 }
 
 void AddVariables(LLVMValueRef kernel, LLVMTargetDataRef layout,
@@ -163,7 +186,8 @@ int Inspect(std::string_view task, const char* launches) {
   if (task == "registers") return Print(AllocatedRegisters(module));
   const std::map<std::string, Declaration> declarations = DeclarationsIn(module);
   json report = {{"first_long", FirstLong(module)}, {"kernels", json::array()}, {"work", json::array()}};
-  report["remarks"] = RemarksOn(module);
+  RunPasses(module, "function(sroa)");
+  report["remarks"] = RemarksOn(module) + RemarksOnLaunched(module, json::parse(launches));
   Optimize(module, "default<O2>");
   for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
     if (LLVMIsDeclaration(function) != 0 || LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv)

@@ -69,25 +69,12 @@ preferred_vector_width_float: 1
 native_vector_width_float: 1
 preferred_vector_width_double: 0
 native_vector_width_double: 0
-# 8,192 registers of four words are shared by a work-group, in waves of 64.
 register_bytes: 16
-register_steps:
-  - {registers: 8, work_items: 1024}
-  - {registers: 9, work_items: 896}
-  - {registers: 10, work_items: 768}
-  - {registers: 11, work_items: 704}
-  - {registers: 12, work_items: 640}
-  - {registers: 14, work_items: 576}
-  - {registers: 16, work_items: 512}
-  - {registers: 18, work_items: 448}
-  - {registers: 21, work_items: 384}
-  - {registers: 25, work_items: 320}
-  - {registers: 32, work_items: 256}
-  - {registers: 42, work_items: 192}
-  - {registers: 64, work_items: 128}
+register_pool: {registers: 8192, wave: 64}
 registers_from: adreno-660
 register_fit: [2.2, 0.27, 0.05]
-family: ["*Adreno*TM) [3-6][0-9][0-9]*", "*Adreno*TM) 7[0-3][0-9]*", "FD[3-6][0-9][0-9]*"]
+family: ["Adreno*TM) 62[13]", "Adreno*TM) 635", "Adreno*TM) 64[2-4]", "Adreno*TM) 6[569][0-9]", "FD62[13]",
+         "FD64[2-4]", "FD6[569][0-9]"]
 watchdog_milliseconds: 2000
 peak_megaflops: 1250000
 extensions: >-

@@ -52,25 +52,11 @@ image_base_address_alignment: 64
 max_read_image_args: 128
 max_write_image_args: 64
 max_samplers: 16
-# 12,288 registers of four words are shared by a work-group, in waves of 64.
 register_bytes: 16
-register_steps:
-  - {registers: 12, work_items: 1024}
-  - {registers: 13, work_items: 896}
-  - {registers: 14, work_items: 832}
-  - {registers: 16, work_items: 768}
-  - {registers: 17, work_items: 704}
-  - {registers: 19, work_items: 640}
-  - {registers: 21, work_items: 576}
-  - {registers: 24, work_items: 512}
-  - {registers: 27, work_items: 448}
-  - {registers: 32, work_items: 384}
-  - {registers: 38, work_items: 320}
-  - {registers: 48, work_items: 256}
-  - {registers: 64, work_items: 192}
+register_pool: {registers: 12288, wave: 64}
 registers_from: adreno-750
 register_fit: [2.2, 0.27, 0.05]
-family: ["*Adreno*"]
+family: [Adreno, "FD[6-8][0-9][0-9]"]
 watchdog_milliseconds: 2000
 peak_megaflops: 2800000
 extensions: >-

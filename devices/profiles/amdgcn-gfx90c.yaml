@@ -16,7 +16,7 @@ max_compute_units: 8
 max_work_group_size: 256
 max_work_group_size_amd: 1024  # As max_work_item_sizes shows.
 register_steps: [{registers: 64, work_items: 1024}, {registers: 128, work_items: 512}, {registers: 256, work_items: 256}]
-family: ["gfx[6-9]*", "gfx1*"]
+family: ["gfx[16-9]*"]
 local_mem_size: 32768
 global_mem_size: 12980584448
 max_mem_alloc_size: 10577156505

@@ -1,11 +1,15 @@
-description: Arm Mali-G52
+description: Arm Mali-G52 with an OpenCL 2.0 driver
 sources:
   - https://github.com/ARM-software/ComputeLibrary/issues/999
   - https://github.com/ARM-software/ComputeLibrary/issues/953
-  - https://github.com/danslamer/4k-stitching (cl_test/README.md, driver g13p0), for memory, images and arithmetic
+  - https://github.com/danslamer/4k-stitching (cl_test/README.md, driver g13p0), and the G610's listing, for what is assumed
   - Mesa's Panfrost driver, for the register rule
   - Arm's kernel driver (mali_kbase_config_defaults.h), for the watchdog
-assumed: [peak_megaflops, profiling_timer_resolution, platform_lists_extensions,
+assumed: [peak_megaflops, profiling_timer_resolution, platform_lists_extensions, single_fp_config,
+          local_mem_size, image2d_max_width, image2d_max_height, image3d_max_width, image3d_max_height,
+          image3d_max_depth, image_max_array_size, image_max_buffer_size, image_pitch_alignment,
+          image_base_address_alignment, max_read_image_args, max_write_image_args, max_samplers,
+          max_parameter_size, mem_base_addr_align,
           sub_group_sizes]  # The width of this GPU's warps; the listings do not give it.
 type: gpu
 device_name: Mali-G52
@@ -33,12 +37,23 @@ image_support: true
 image2d_max_width: 65536
 image2d_max_height: 65536
 image3d_max_width: 65536
+image3d_max_height: 65536
+image3d_max_depth: 65536
+image_max_array_size: 2048
+image_max_buffer_size: 65536
+image_pitch_alignment: 64
+image_base_address_alignment: 32
+max_read_image_args: 128
+max_write_image_args: 64
+max_samplers: 16
+max_parameter_size: 1024
+mem_base_addr_align: 1024
 register_steps:
   - {registers: 32, work_items: 768}
   - {registers: 64, work_items: 384}
 registers_from: mali-g52
 register_fit: [8.8, 1.08, 0.2]  # The Adreno's, in words.
-family: ["*Mali-G52*", "*Mali-G76*", "*Mali-G31*"]
+family: [Mali-G52, Mali-G76, Mali-G31]
 watchdog_milliseconds: 5000
 peak_megaflops: 72000
 extensions: >-

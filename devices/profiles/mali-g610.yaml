@@ -65,12 +65,11 @@ preferred_vector_width_float: 4
 native_vector_width_float: 1
 preferred_vector_width_double: 0
 native_vector_width_double: 0
-register_steps:
-  - {registers: 32, work_items: 1024}
-  - {registers: 64, work_items: 512}
+# A core has 65,536 registers, which is enough for the largest work-group of any kernel.
+register_steps: [{registers: 64, work_items: 1024}]
 registers_from: mali-g610
 register_fit: [8.8, 1.08, 0.2]  # The Adreno's, in words.
-family: ["*Mali-G57*", "*Mali-G68*", "*Mali-G7[78]*", "*Mali-G[3-9][0-9][0-9]*", "*Mali-LODX*", "*Immortalis*"]
+family: ["Mali-G[6-9][0-9][0-9]", Mali-LODX, Immortalis]
 watchdog_milliseconds: 5000
 peak_megaflops: 512000
 platform_lists_extensions: true

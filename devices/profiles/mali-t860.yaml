@@ -70,7 +70,7 @@ register_steps:
   - {registers: 16, work_items: 64}
 registers_from: mali-t860
 register_fit: [1.6, 0.16, 0.08]
-family: ["*Mali-T*"]
+family: ["Mali-T[0-9][0-9][0-9]"]
 watchdog_milliseconds: 5000
 peak_megaflops: 109000
 extensions:

@@ -4,9 +4,9 @@ sources:
 compiler: {tool: mesa, target: mali-g52}
 type: gpu
 device_name: Mali-G52 MC4 (Panfrost)
-# The shim makes its limits up, so these are Panfrost's for the real GPU.
+# The shim makes a core's size up, so the work-groups are Panfrost's for the real GPU. Each axis has a fixed limit.
 max_work_group_size: 768
-max_work_item_sizes: [768, 768, 768]
+max_work_item_sizes: [256, 256, 256]
 register_steps: [{registers: 32, work_items: 768}, {registers: 64, work_items: 384}]
 vendor: Arm
 version: OpenCL 3.0

@@ -4,10 +4,10 @@ sources:
 compiler: {tool: mesa, target: mali-g610}
 type: gpu
 device_name: Mali-G610 MC4 (Panfrost)
-# The shim makes its limits up, so these are Panfrost's for the real GPU.
+# The driver reports 256, holds each axis to that, and lets any kernel have this.
 max_work_group_size: 1024
-max_work_item_sizes: [1024, 1024, 1024]
-register_steps: [{registers: 32, work_items: 1024}, {registers: 64, work_items: 512}]
+max_work_item_sizes: [256, 256, 256]
+register_steps: [{registers: 64, work_items: 1024}]
 vendor: Arm
 version: OpenCL 3.0
 driver_version: 26.1.6

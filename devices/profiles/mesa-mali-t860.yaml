@@ -4,9 +4,9 @@ sources:
 compiler: {tool: mesa, target: mali-t860}
 type: gpu
 device_name: Mali-T860 (Panfrost)
-# The driver reports 128, and lets a light kernel have this.
+# The driver reports 128, holds each axis to that, and lets a light kernel have this.
 max_work_group_size: 256
-max_work_item_sizes: [256, 256, 256]
+max_work_item_sizes: [128, 128, 128]
 vendor: Arm
 version: OpenCL 3.0
 driver_version: 25.0.7

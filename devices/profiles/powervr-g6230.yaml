@@ -3,7 +3,8 @@ sources:
   - https://github.com/sipeed/LicheePi4A/issues/13
 assumed: [max_work_group_size, max_work_item_sizes, local_mem_size, max_constant_buffer_size,
           max_constant_args, max_parameter_size, image2d_max_width, image2d_max_height, max_mem_alloc_size,
-          max_read_image_args, max_write_image_args, max_samplers, single_fp_config, extensions, lacks]
+          max_read_image_args, max_write_image_args, max_samplers, single_fp_config, extensions, lacks,
+          image3d_max_width, image3d_max_height, image3d_max_depth, image_max_array_size, image_max_buffer_size]
 type: gpu
 platform: PowerVR
 vendor: Imagination Technologies
@@ -21,6 +22,11 @@ max_parameter_size: 1024
 image_support: true
 image2d_max_width: 8192
 image2d_max_height: 8192
+image3d_max_width: 8192
+image3d_max_height: 8192
+image3d_max_depth: 2048
+image_max_array_size: 2048
+image_max_buffer_size: 8192
 max_read_image_args: 8
 max_write_image_args: 1
 max_samplers: 8

@@ -43,6 +43,10 @@ preferred_vector_width_long: 0
 preferred_vector_width_short: 1
 vendor_id: 0x14e4
 max_work_item_sizes: [256, 256, 256]
+# The driver reports 256, but gives a kernel 16 work-items for each of its four threads, or of two.
+register_steps: [{registers: 32, work_items: 64}, {registers: 64, work_items: 32}]
+registers_from: v3d
+family: [V3D]
 non_uniform_work_group_support: false
 extensions: >-
   cl_khr_byte_addressable_store cl_khr_create_command_queue cl_khr_expect_assume cl_khr_extended_bit_ops

@@ -16,6 +16,8 @@ opencl_c_version: OpenCL C 1.2
 profile: FULL_PROFILE
 address_bits: 32
 max_compute_units: 4
+# CL_FP_INF_NAN, CL_FP_ROUND_TO_NEAREST and CL_FP_ROUND_TO_ZERO: denormals are flushed.
+single_fp_config: 14
 max_work_group_size: 1024
 max_work_item_sizes: [1024, 1024, 1024]
 local_mem_size: 32768
@@ -63,7 +65,7 @@ register_steps:
   - {registers: 32, work_items: 64}
 registers_from: adreno-660  # The nearest of Mesa's compilers that counts in the same unit.
 register_fit: [2.2, 0.27, 0.05]
-family: ["*Vivante*"]
+family: [Vivante]
 extensions:
   - cl_khr_byte_addressable_store
   - cl_khr_global_int32_base_atomics

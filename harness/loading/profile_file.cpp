@@ -15,6 +15,7 @@
 namespace kcheck {
 
 EmbeddedFiles ShippedProfileFiles();
+EmbeddedFiles FamilyFiles();
 
 namespace {
 
@@ -22,7 +23,8 @@ std::vector<std::string> ProfileKeys() {
   // The second group are queries that limit no job. They may stand in a profile, and are not read.
   std::vector<std::string> keys = SplitWords(
       "format like description sources assumed max_work_item_sizes extensions lacks double_fp_config "
-      "sub_group_sizes opencl_c_features image_formats register_bytes register_steps register_fit family "
+      "sub_group_sizes opencl_c_features image_formats register_bytes register_steps register_pool "
+      "register_fit family "
       "compiler extension_versions platform_lists_extensions "
       "max_work_item_dimensions error_correction_support endian_little available compiler_available "
       "linker_available min_data_type_align_size printf_buffer_size execution_capabilities built_in_kernels");
@@ -143,6 +145,20 @@ std::vector<RegisterStep> ReadRegisterSteps(const Yaml& list) {
   return steps;
 }
 
+// A work-group shares the pool, in whole waves.
+std::vector<RegisterStep> StepsOfPool(const Yaml& map) {
+  constexpr int64_t kMostRegisters = 64;  // An Adreno spills before that.
+  map.AllowKeys({"registers", "wave"});
+  const int64_t pool = ProfileFigure(map.Get("registers"), 1), wave = ProfileFigure(map.Get("wave"), 1);
+  std::vector<RegisterStep> steps;
+  for (int64_t registers = 1; registers <= kMostRegisters; ++registers) {
+    const int64_t work_items = std::max<int64_t>(1, pool / registers / wave) * wave;
+    if (!steps.empty() && steps.back().work_items == work_items) steps.pop_back();
+    steps.push_back({registers, work_items});
+  }
+  return steps;
+}
+
 void ReadRegisterRule(const Yaml& file, Profile& profile) {
   if (const auto value = file.Find("register_bytes")) {
     // Counts that were inherited are in another unit.
@@ -151,6 +167,10 @@ void ReadRegisterRule(const Yaml& file, Profile& profile) {
     if (profile.register_fit.empty()) profile.registers_from.clear();
   }
   if (const auto value = file.Find("register_steps")) profile.register_steps = ReadRegisterSteps(*value);
+  if (const auto value = file.Find("register_pool")) {
+    if (file.Has("register_steps")) value->Fail("give either 'register_pool' or 'register_steps'");
+    profile.register_steps = StepsOfPool(*value);
+  }
   if (const auto value = file.Find("registers_from")) profile.registers_from = MesaGpu(*value);
   if (const auto list = file.Find("register_fit")) {
     if (list->Items().size() != 3) list->FailAsNot("a list of three numbers");
@@ -160,15 +180,29 @@ void ReadRegisterRule(const Yaml& file, Profile& profile) {
   profile.family = file.Has("family") ? file.Get("family").Texts() : std::vector<std::string>();
 }
 
-// A device that states no rule for registers gets that of the shipped profile whose family it is of.
+Profile ReadProfile(const Yaml& file, const Path& path);
+
+// Those without a profile of their own come first, since a profile may take all the rest of a vendor's GPUs.
+std::vector<Profile> Families() {
+  std::vector<Profile> families;
+  for (const EmbeddedFile& file : FamilyFiles()) {
+    for (const Yaml& entry : Yaml::Parse(std::string(file.text), std::string(file.name)).Items())
+      families.push_back(ReadProfile(entry, file.name));
+  }
+  std::ranges::move(ShippedProfiles(), std::back_inserter(families));
+  return families;
+}
+
+// A device that states no rule for registers gets that of its family.
 Profile WithFamilysRule(Profile device) {
   if (!device.register_steps.empty() || device.registers_per_block_nv || device.is_cpu()) return device;
   if (device.compiler && device.compiler->tool == "mesa") return device;  // It gives each kernel's own limit.
   const std::string names =
       Join({device.device_name.empty() ? device.name : device.device_name, device.version}, " ");
-  for (const Profile& kin : ShippedProfiles()) {
+  for (const Profile& kin : Families()) {
     const auto matches = [&](const std::string& pattern) {
-      return fnmatch(pattern.c_str(), names.c_str(), 0) == 0;
+      // A pattern ends where a number does, so that the G31's does not take in the G310.
+      return fnmatch(fmt::format("*{}[!0-9]*", pattern).c_str(), (names + " ").c_str(), 0) == 0;
     };
     if (std::ranges::none_of(kin.family, matches)) continue;
     device.register_bytes = kin.register_bytes;
@@ -182,8 +216,6 @@ Profile WithFamilysRule(Profile device) {
   }
   return device;
 }
-
-Profile ReadProfile(const Yaml& file, const Path& path);
 
 std::vector<std::string> ShippedProfileNames() {
   std::vector<std::string> names;

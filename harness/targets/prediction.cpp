@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/build_options.h"
 #include "core/error.h"
 #include "core/features.h"
 #include "core/source_tokens.h"
@@ -12,6 +13,7 @@
 #include "devices/compilers/clang.h"
 #include "devices/compilers/quirks.h"
 #include "devices/compilers/vendor.h"
+#include "devices/front_end/dialect_names.h"
 #include "harness/diagnosis/causes.h"
 #include "harness/diagnosis/invalid_launch.h"
 #include "harness/diagnosis/limits.h"
@@ -43,6 +45,19 @@ std::optional<Verdict> FindMissingLanguage(const Job& job, const Profile& board)
                         "language version"));
 }
 
+std::optional<Verdict> FindMissingRounding(const Job& job, const Profile& board) {
+  const std::optional<bool> rounds = RoundsDivision(board);
+  if (rounds == true || std::ranges::count(SplitOptions(job.options), kRoundedDivision) == 0)
+    return std::nullopt;
+  Verdict verdict = Failure(Cause::kMissingFeature,
+                            fmt::format("the options have {}, which the device {}", kRoundedDivision,
+                                        rounds.has_value() ? "does not offer" : "is not known to offer"),
+                            "rounded division");
+  if (std::ranges::count(board.assumed, "single_fp_config") > 0)
+    verdict.details = {"the profile's single_fp_config is assumed"};
+  return rounds.has_value() ? verdict : AsRisk(verdict);
+}
+
 // A source that builds only with more features than the board has is short of one; it is not wrong.
 Verdict JudgeFrontEnd(const Job& job, const Outcome& outcome, const Profile& board) {
   Verdict verdict = Judge(job, outcome, board, [&](const Job& part) {
@@ -69,7 +84,7 @@ std::optional<Verdict> AsRisk(const std::optional<Quirk>& quirk) {
   if (!quirk) return std::nullopt;
   Verdict verdict = AsRisk(Failure(
       quirk->cause, quirk->place + (quirk->place.empty() ? "" : ": ") + quirk->message, quirk->message));
-  verdict.details = {"clang accepts it; the refusal is reported in " + quirk->report};
+  verdict.details = {"clang accepts it; the fault is reported in " + quirk->report};
   return verdict;
 }
 
@@ -201,8 +216,8 @@ Verdict HoldAgainstLimits(const Job& job, const FrontEnd& front, const Profile& 
   const Needs needs = NeedsOf(job, front.kernels, board);
   Verdict verdict;
   for (const std::optional<Verdict>& found :
-       {FindMissingLanguage(job, board), front.fault, FindShortfall(needs, board),
-        front.built ? FindUnknownKernel(job, front.kernels) : std::nullopt,
+       {FindMissingLanguage(job, board), FindMissingRounding(job, board), front.fault,
+        FindShortfall(needs, board), front.built ? FindUnknownKernel(job, front.kernels) : std::nullopt,
         FindInvalidLaunch(job, front.kernels, board), FindLongLaunch(job, front, board),
         FindNoRoomForCompiler(needs, board), FindUncertainNeed(needs)}) {
     if (!found) continue;

@@ -51,6 +51,8 @@ void CountWithMesa(const Job& job, const Profile& board, std::vector<KernelFigur
         WorkItemsFor(counted->registers.value_or(0), board) >= LargestGroup(job, kernels, kernel))
       continue;
     kernel.registers = counted->registers;
+    // V3D's limit follows from its threads, not from the count alone. The Malis' limits are the shim's.
+    if (gpu == "v3d") kernel.max_work_group_size = counted->max_work_group_size;
     kernel.registers_from = fmt::format("Mesa {}'s compiler for {}", mesa::Version(gpu), gpu);
   }
 }
@@ -109,7 +111,9 @@ Verdict HoldAgainstRegisters(const Job& job, std::vector<KernelFigures> kernels,
     if (lacks_count(kernel) && found.succeeded())
       found.message = fmt::format("the registers of {} could not be counted", kernel.kernel);
     const int64_t registers = std::min(kernel.registers.value_or(1), kMostRegisters);
-    const int64_t fit = WorkItemsFor(registers, board).value_or(kernel.max_work_group_size.value_or(size));
+    const int64_t own_limit = kernel.max_work_group_size.value_or(size);
+    int64_t fit = WorkItemsFor(registers, board).value_or(own_limit);
+    if (!kernel.registers_from.empty() && kernel.max_work_group_size) fit = own_limit;
     if (size <= fit || (sure && !kernel.registers)) continue;
     if (kernel.registers_from.empty()) {
       Verdict verdict = RegisterShortfall(kernel.kernel, size, fit);

@@ -86,7 +86,7 @@ TEST(Board, WarnsOfAPragmaOnlyForAnExtensionThatItLacks) {
 
 TEST(Board, NamesAVendorsFeatureThatTheEmulatorLacks) {
   for (const auto& [body, lack] :
-       {std::pair{"*y = qcom_unheard_of();", "qcom_unheard_of"}, {"float32 wide;", "float32"}}) {
+       {std::pair{"*y = qcom_coop_mat_load();", "qcom_coop_mat_load"}, {"float32 wide;", "float32"}}) {
     const BuildResult result =
         Build(RichBoard(), std::string("kernel void k(global int* y) {") + body + "}", "");
     EXPECT_EQ(result.status, Status::kUnsupported);

@@ -73,9 +73,9 @@ TEST_F(Emulated, WithUnknownWidthsNoneIsTakenForGranted) {
 }
 
 TEST_F(Emulated, AVendorsFunctionRunsOrIsANamedSkip) {
-  const Ran lacking = RunCase(GroupSum(64, "", "qcom_not_yet_known"), {"--device", "adreno-650"});
+  const Ran lacking = RunCase(GroupSum(64, "", "qcom_coop_mat_load"), {"--device", "adreno-650"});
   ASSERT_THAT(lacking.Verdicts(), ElementsAre("skip"));
-  EXPECT_THAT(lacking.results[0].verdict.message, HasSubstr("the emulator lacks qcom_not_yet_known"));
+  EXPECT_THAT(lacking.results[0].verdict.message, HasSubstr("the emulator lacks qcom_coop_mat_load"));
   const std::string uses_dot = MapCase("y[i] = fmax(x[i], 0.0f) * qcom_udot8_acc(1, 1, 0);");
   EXPECT_THAT(RunCase(uses_dot, {"--device", "adreno-650", "--device", "mali-g610"}).Verdicts(),
               ElementsAre("pass", "fail build-error"));

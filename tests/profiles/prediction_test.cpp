@@ -160,7 +160,10 @@ TEST(Registers, EveryKindOfBoardHasARuleForAHeavyKernel) {
   for (const auto& [name, group] : {std::pair{"adreno-650", 1024},
                                     {"adreno-750", 1024},
                                     {"vivante-gc7000", 1024},
-                                    {"mali-g610", 1024},
+                                    {"adreno-740", 1024},
+                                    {"adreno-830", 1024},
+                                    {"videocore7", 64},
+                                    {"powervr-bxe", 512},
                                     {"powervr-g6230", 512}}) {
     const Verdict heavy = Predict(Launching(Holding(100), group), Board(name));
     EXPECT_EQ(heavy.status, Status::kRisk) << name;
@@ -181,9 +184,58 @@ TEST(Registers, AListingGetsItsFamilysRule) {
   };
   EXPECT_EQ(listed("Mali-T628", "OpenCL 1.2"), "mali-t860");
   EXPECT_EQ(listed("Mali-G715 r0p0", "OpenCL 3.0"), "mali-g610");
-  EXPECT_EQ(listed("QUALCOMM Adreno(TM)", "OpenCL 2.0 Adreno(TM) 619"), "adreno-660");
+  EXPECT_EQ(listed("QUALCOMM Adreno(TM)", "OpenCL 2.0 Adreno(TM) 642L"), "adreno-660");
   EXPECT_EQ(listed("QUALCOMM Adreno(TM) 830", "OpenCL 3.0 Adreno(TM) 830"), "adreno-750");
   EXPECT_EQ(listed("Apple M1", "OpenCL 1.2"), "");
+}
+
+TEST(Registers, AFamilyHasItsOwnPoolAndNoLongerNumber) {
+  const TemporaryFolder folder;
+  const auto items_at_64 = [&](const std::string& name) {
+    WriteFile(folder.path() / "clinfo.txt", "  Device Name    " + name + "\n  Max work group size    256\n");
+    const Profile board = Board(folder.path() / "clinfo.txt");
+    return board.register_steps.empty() ? 0 : board.register_steps.back().work_items;
+  };
+  for (const auto& [name, items] : {std::pair{"Mali-G31 r0p0", 384},
+                                    {"Mali-G310 r0p0", 512},
+                                    {"Mali-G77", 512},
+                                    {"Mali-G710", 1024},
+                                    {"Mali-G520", 0},
+                                    {"Adreno(TM) 506", 64},
+                                    {"Adreno(TM) 702", 16},
+                                    {"Adreno(TM) 630", 192},
+                                    {"Adreno(TM) 730", 192},
+                                    {"FD650", 128},
+                                    {"V3D 7.1.10.2", 32}})
+    EXPECT_EQ(items_at_64(name), items) << name;
+}
+
+TEST(Registers, AG610HasRoomForAnyKernelAndAV3dForOnly64WorkItems) {
+  EXPECT_EQ(Predict(Launching(Holding(100), 1024), Board("mali-g610")).status, Status::kPass);
+  const Verdict light = Predict(Launching("y[get_global_id(0)] = 1;", 128), Board("videocore6"));
+  EXPECT_EQ(light.status, Status::kRisk);
+  EXPECT_EQ(light.cause, Cause::kRegisters);
+}
+
+TEST(PredictFromSizes, PanfrostHoldsEachAxisToAFixedLimit) {
+  for (const auto& [name, most] :
+       {std::pair{"mesa-mali-t860", 128}, {"mesa-mali-g52", 256}, {"mesa-mali-g610", 256}}) {
+    EXPECT_FALSE(PredictFromSizes(Launching("", most), Board(name))) << name;
+    EXPECT_EQ(PredictFromSizes(Launching("", 2L * most), Board(name)).value_or(Verdict{}).cause,
+              Cause::kWorkGroupSize)
+        << name;
+  }
+}
+
+TEST(Predict, RoundedDivisionFailsWhereItIsNotOfferedAndIsARiskWhereThatIsUnknown) {
+  Job job = Launching("y[0] /= y[1];");
+  job.options = "-cl-fp32-correctly-rounded-divide-sqrt";
+  Profile board = Board("mali-g610");
+  EXPECT_EQ(Predict(job, board).status, Status::kFail);
+  board.single_fp_config = 191;
+  EXPECT_EQ(Predict(job, board).status, Status::kPass);
+  board.single_fp_config.reset();
+  EXPECT_EQ(Predict(job, board).status, Status::kRisk);
 }
 
 TEST(Registers, BuiltInsAreNotCountedAsCalls) {
@@ -278,6 +330,21 @@ TEST(Quirks, NameTheLineAndTheReportOnTheirOwnDriversOnly) {
       Predict(Launching("", 8, "#ifdef cl_khr_fp64\n" + doubles + "#endif\n"), Board("mali-g52")).status,
       Status::kPass);
   EXPECT_EQ(Predict(Launching(""), Board("mali-t860"), nullptr, "-I \"my folder\"").status, Status::kRisk);
+}
+
+TEST(Quirks, APunnedVectorIsARiskOnlyInALaunchedKernelOnAReportedDriver) {
+  const auto through = [](const std::string& type) {
+    return "float4 v = 0;\n((" + type + "*)&v)[(int)y[0]] = 1; vstore4(v, 0, y);";
+  };
+  const Verdict verdict = Predict(Launching(through("uchar")), Board("adreno-740"));
+  EXPECT_EQ(verdict.status, Status::kRisk);
+  EXPECT_THAT(verdict.message, testing::StartsWith("line 3: a private vector"));
+  EXPECT_EQ(Predict(Launching(through("uchar")), Board("adreno-830")).status, Status::kPass);
+  EXPECT_EQ(Predict(Launching(through("float")), Board("adreno-740")).status, Status::kPass);
+  EXPECT_EQ(Predict(Launching(through("float")), Board("mali-g715")).status, Status::kRisk);
+  Job beside = Launching("y[0] = 1;", 8, "kernel void other(global float* y) {" + through("uchar") + "}\n");
+  beside.launches[0].kernel = "k";
+  EXPECT_EQ(Predict(beside, Board("adreno-740")).status, Status::kPass);
 }
 
 TEST(AsOnBoard, GivesTheCpuTheBoardsMacros) {

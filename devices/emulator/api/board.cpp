@@ -169,7 +169,7 @@ void Board::FillLimits() {
   fill(board.max_constant_args, 128);
   fill(board.max_parameter_size, 4096);
   fill(board.mem_base_addr_align, board.is_embedded() ? 512 : 1024);
-  fill(board.single_fp_config, kAllFloatModes);
+  fill(board.single_fp_config, kAllFloatModes | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
   fill(board.half_fp_config, Has("cl_khr_fp16") ? kAllFloatModes : 0);
 
   const int64_t images = fill(board.image_support, 1) != 0 ? 1 : 0;

@@ -234,6 +234,8 @@ std::vector<Extension> ArmRows() {
        {KCHECK_WORKS(clImportMemoryARM)},
        {Works(kImportType, CL_IMPORT_TYPE_HOST_ARM), Lacks(kImportType, CL_IMPORT_TYPE_DMA_BUF_ARM),
         Lacks(kImportType, CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM)}},
+      // The slots that it has, and a queue's.
+      {"cl_arm_job_slot_selection", {}, {Lacks(kDeviceQuery, 0x41E0), Lacks(kQueueProperty, 0x41E1)}},
       {"cl_arm_printf",
        {},
        {Works(kContextProperty, CL_PRINTF_CALLBACK_ARM), Works(kContextProperty, CL_PRINTF_BUFFERSIZE_ARM)}},
@@ -331,6 +333,8 @@ std::vector<Extension> OtherVendorsRows() {
       {"cl_altera_live_object_tracking",
        {Lacks<"clTrackLiveObjectsAltera", void()>(), Lacks<"clReportLiveObjectsAltera", void()>()}},
       {.name = "cl_amd_device_attribute_query", .device_answers = AmdAnswers},
+      {"cl_img_generate_mipmap", {Lacks<"clEnqueueGenerateMipmapIMG">()}},
+      {"cl_img_yuv_image", {}, {Lacks(kImageChannels, 0x40D0, 0x40D1)}},  // NV21 and YV12.
       {.name = "cl_intel_required_subgroup_size", .device_answers = WidthAnswers},
       {"cl_intel_subgroups", {Works("clGetKernelSubGroupInfoKHR", clGetKernelSubGroupInfo)}},
       {"cl_nv_create_buffer", {Lacks<"clCreateBufferNV", Import>()}},
@@ -354,7 +358,8 @@ constexpr std::string_view kWithoutOwnCalls =
     "cl_khr_subgroup_shuffle_relative cles_khr_int64 cl_ext_image_from_buffer cl_arm_import_memory_host "
     "cl_arm_integer_dot_product_accumulate_int16 cl_arm_integer_dot_product_accumulate_int8 "
     "cl_arm_integer_dot_product_accumulate_saturate_int8 cl_arm_integer_dot_product_int8 "
-    "cl_arm_non_uniform_work_group_size cl_arm_thread_limit_hint cl_img_egl_image cl_intel_subgroups_char "
+    "cl_arm_non_uniform_work_group_size cl_arm_thread_limit_hint cl_img_egl_image cl_img_spirv "
+    "cl_intel_subgroups_char "
     "cl_intel_subgroups_long cl_intel_subgroups_short cl_nv_pragma_unroll "
     "cl_qcom_android_ahardwarebuffer_host_ptr cl_qcom_android_native_buffer_host_ptr "
     "cl_qcom_bfloat16_product cl_qcom_bitreverse cl_qcom_dmabuf_host_ptr cl_qcom_dot_product8 "

@@ -10,8 +10,8 @@
 
 #include "core/features.h"
 #include "core/text.h"
-#include "devices/emulator/compiler/options.h"
 #include "devices/emulator/compiler/signed_vectors.h"
+#include "devices/front_end/dialect_names.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -49,7 +49,6 @@ std::string VendorsName(const Profile& board, const std::string& log) {
   static const llvm::Regex kUnknownName(
       "error: (use of undeclared identifier|unknown type name|no matching function for call to|"
       "call to undeclared function|implicit declaration of function) '([A-Za-z0-9_]+)'");
-  static const llvm::Regex kWideVector("^(u?(char|short|int|long)|half|float)(32|64)$");
   const llvm::StringRef first_error = llvm::StringRef(log).substr(log.find("error: ")).split('\n').first;
   if (first_error.contains(" in asm")) return "inline assembly";
   llvm::SmallVector<llvm::StringRef> found;
@@ -57,7 +56,7 @@ std::string VendorsName(const Profile& board, const std::string& log) {
   // A call that matches no overload of a function that the emulator has is the kernel's own fault.
   if (found[1].starts_with("no matching") && !found[2].contains("block_")) return {};
   const std::string name = found[2].str();
-  return IsOfBoardsVendor(board, kWideVector.match(name) ? "qcom" : name) ? name : "";
+  return IsBoardsBuiltIn(board, name) ? name : "";
 }
 
 class EmitCode final : public clang::EmitLLVMOnlyAction {

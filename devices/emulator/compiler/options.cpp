@@ -9,12 +9,13 @@
 #include "core/features.h"
 #include "core/text.h"
 #include "devices/front_end/dialect.h"
+#include "devices/front_end/dialect_names.h"
 
 namespace kcheck::emulator {
 namespace {
 
 struct Vendor {
-  std::string_view tag;   // In its extensions, options and functions.
+  std::string_view tag;   // In its extensions and options.
   std::string_view name;  // In CL_DEVICE_VENDOR.
 };
 constexpr auto kVendors = std::to_array<Vendor>({{"arm", "arm"},
@@ -55,14 +56,21 @@ constexpr std::string_view kWidth = "-kcheck-width=";
 // These allow a compiler something, or ask for what the emulator always does.
 constexpr auto kWithoutEffect = std::to_array<std::string_view>(
     {"-g", "-cl-opt-disable", "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-no-signed-zeroes",
-     "-cl-unsafe-math-optimizations", "-cl-strict-aliasing", "-cl-fp32-correctly-rounded-divide-sqrt",
-     "-cl-kernel-arg-info", "-cl-no-subgroup-ifp"});
+     "-cl-unsafe-math-optimizations", "-cl-strict-aliasing", "-cl-kernel-arg-info", "-cl-no-subgroup-ifp"});
 
 bool IsMadeBy(const Profile& board, const Vendor& vendor) {
   const std::string prefix = fmt::format("cl_{}_", vendor.tag);
   return Lowercase(board.vendor).starts_with(vendor.name) ||
          std::ranges::any_of(board.extensions.value_or(std::vector<std::string>{}),
                              [&](const std::string& name) { return name.starts_with(prefix); });
+}
+
+// Whether one of the words between its underscores is the tag of the board's vendor.
+bool IsOfBoardsVendor(const Profile& board, std::string_view name) {
+  const std::string words = "_" + Lowercase(name) + "_";
+  return std::ranges::any_of(kVendors, [&](const Vendor& vendor) {
+    return Contains(words, fmt::format("_{}_", vendor.tag)) && IsMadeBy(board, vendor);
+  });
 }
 
 // `known` is empty where the option is none of those listed, and not a slip from one either.
@@ -108,14 +116,6 @@ bool Speaks(const Profile& board, int language) {
 
 }  // namespace
 
-bool IsOfBoardsVendor(const Profile& board, std::string_view name) {
-  if (name == "counter32_t") return HasExtension(board, "cl_ext_atomic_counters_32") == true;
-  const std::string words = "_" + Lowercase(name) + "_";
-  return std::ranges::any_of(kVendors, [&](const Vendor& vendor) {
-    return Contains(words, fmt::format("_{}_", vendor.tag)) && IsMadeBy(board, vendor);
-  });
-}
-
 BuildOptions ReadOptions(const Profile& board, std::string_view options) {
   BuildOptions read;
   const std::vector<std::string> words = SplitOptions(options);
@@ -136,6 +136,9 @@ BuildOptions ReadOptions(const Profile& board, std::string_view options) {
     } else if ((takes_value && option.size() > 2) || ChangesMeaning(option) || option == "-w" ||
                option == "-Werror") {
       continue;  // These are for DialectOf.
+    } else if (option == kRoundedDivision) {
+      if (RoundsDivision(board) == false)
+        read.error = fmt::format("{} is not supported: the device does not round these correctly", option);
     } else if (option == "-cl-denorms-are-zero") {
       read.flush_denormals = true;
     } else if (option == "-kcheck-optimise") {

@@ -23,7 +23,4 @@ struct BuildOptions {
 BuildOptions ReadOptions(const Profile& board, std::string_view options);
 BuildOptions ReadLinkOptions(const Profile& board, std::string_view options);
 
-// Whether only the board's own compiler would know this name, such as qcom_get_physical_sub_group_id.
-bool IsOfBoardsVendor(const Profile& board, std::string_view name);
-
 }  // namespace kcheck::emulator

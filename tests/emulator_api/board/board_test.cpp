@@ -90,11 +90,11 @@ TEST_F(SmallBoard, NamesWhatOnlyTheEmulatorLacks) {
   EXPECT_EQ(code, CL_INVALID_OPERATION);
   EXPECT_THAT(Report().lacks, ElementsAre("pipes"));
 
-  cl_kernel vendors = Kernel("kernel void f() { qcom_not_yet_known(); }", {});
+  cl_kernel vendors = Kernel("kernel void f() { qcom_coop_mat_load(); }", {});
   EXPECT_EQ(code, CL_SUCCESS) << "a framework must get past kernels that it never launches";
   EXPECT_EQ(Ask<cl_uint>(KC_DEVICE_LACK_COUNT), 1);
   EXPECT_EQ(Launch(vendors, {1}), CL_INVALID_OPERATION);
-  EXPECT_THAT(Report().lacks, ElementsAre("pipes", "qcom_not_yet_known"));
+  EXPECT_THAT(Report().lacks, ElementsAre("pipes", "qcom_coop_mat_load"));
 }
 
 }  // namespace

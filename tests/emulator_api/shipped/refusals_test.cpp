@@ -81,6 +81,43 @@ TEST_F(Refusals, AVendorsOptionIsKnownOrMisspeltOrALack) {
   });
 }
 
+TEST_F(Refusals, AnUndeclaredNameIsALackOnlyAsABuiltInOfAListedExtension) {
+  const auto build = [&](const std::string& value) {
+    const std::string source = "kernel void f(global int* y) { *y = " + value + "; }";
+    const char* text = source.c_str();
+    return clBuildProgram(clCreateProgramWithSource(context, 1, &text, nullptr, nullptr), 0, nullptr, "",
+                          nullptr, nullptr);
+  };
+  As("powervr-g6230", [&] {
+    EXPECT_EQ(build("img_width"), CL_BUILD_PROGRAM_FAILURE);
+    EXPECT_EQ(build("img_swap_x(1)"), CL_BUILD_PROGRAM_FAILURE);
+  });
+  As("adreno-750", [&] { EXPECT_EQ(build("qcom_offset"), CL_BUILD_PROGRAM_FAILURE); });
+  As("mali-g52", [&] {
+    EXPECT_EQ(build("ARM_OFFSET"), CL_BUILD_PROGRAM_FAILURE);
+    EXPECT_EQ(build("arm_dot((char4)1, (char4)1)"), CL_BUILD_PROGRAM_FAILURE);
+    EXPECT_EQ(Launch(Kernel("kernel void f() { arm_get_core_id(); }", {}), {1}), CL_INVALID_OPERATION);
+    EXPECT_THAT(Report().lacks, ElementsAre("arm_get_core_id"));
+  });
+  As("mali-g52-g13p0", [&] { EXPECT_EQ(build("arm_dot((char4)1, (char4)1)"), CL_SUCCESS); });
+}
+
+TEST_F(Refusals, RoundedDivisionNeedsTheBoardToOfferIt) {
+  const char* option = "-cl-fp32-correctly-rounded-divide-sqrt";
+  As("mali-g610", [&] { EXPECT_EQ(BuildCode(option), CL_INVALID_BUILD_OPTIONS); });
+  As(Profile{.name = "exact", .version = "OpenCL 1.2", .single_fp_config = 191},
+     [&] { EXPECT_EQ(BuildCode(option), CL_SUCCESS); });
+}
+
+TEST_F(Refusals, ShippedBoardsAnswerWithTheirListingsFigures) {
+  As("vivante-gc7000", [&] { EXPECT_EQ(Ask<cl_bitfield>(CL_DEVICE_SINGLE_FP_CONFIG), 14); });
+  As("powervr-g6230", [&] { EXPECT_EQ(Ask<size_t>(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE), 8192); });
+  As("mali-g52", [&] {
+    EXPECT_EQ(Ask<size_t>(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE), 65536);
+    EXPECT_EQ(Ask<cl_uint>(CL_DEVICE_IMAGE_PITCH_ALIGNMENT), 64);
+  });
+}
+
 TEST_F(Refusals, ArgumentsAreDescribedOnlyWithTheOption) {
   As("emulator", [&] {
     std::array<char, 8> name{};
