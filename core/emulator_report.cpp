@@ -24,6 +24,11 @@ void ReadReportLine(std::string_view line, EmulatorReport& report) {
   } else if (entry.contains("peak")) {
     if (MemoryPeak peak = PeakFromJson(entry); !report.peak || report.peak->bytes < peak.bytes)
       report.peak = std::move(peak);
+  } else if (entry.contains("magnitudes")) {
+    Magnitudes own = MagnitudesFromJson(entry.at("magnitudes"));
+    if (report.magnitudes.points.empty() ||
+        (!own.points.empty() && own.Highest().largest >= report.magnitudes.Highest().largest))
+      report.magnitudes = std::move(own);
   } else if (entry.contains("source")) {
     report.sources[entry.at("source")] = entry.at("text");
   } else {
@@ -49,6 +54,10 @@ std::string RefusedLine(const std::string& refusal) { return AsReportLine({{"ref
 std::string SettledLine(const NumberedLaunch& launch) { return AsReportLine({{"settled", launch}}); }
 
 std::string PeakLine(const MemoryPeak& peak) { return AsReportLine(ToJson(peak)); }
+
+std::string MagnitudesLine(const Magnitudes& magnitudes) {
+  return AsReportLine({{"magnitudes", ToJson(magnitudes)}});
+}
 
 std::string SourceLine(const std::string& hash, const std::string& text) {
   return AsReportLine({{"source", hash}, {"text", text}});

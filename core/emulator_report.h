@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/finding.h"
+#include "core/magnitudes.h"
 #include "core/memory_peak.h"
 
 namespace kcheck {
@@ -25,6 +26,7 @@ struct EmulatorReport {
   // Refused launches that need no other explanation: a tuner's, or those that have their finding.
   std::set<NumberedLaunch> settled;
   std::optional<MemoryPeak> peak;  // The highest of any process.
+  Magnitudes magnitudes;           // Likewise.
   bool damaged = false;
 };
 
@@ -33,6 +35,7 @@ std::string LackLine(const std::string& lack);
 std::string RefusedLine(const std::string& refusal);
 std::string SettledLine(const NumberedLaunch& launch);
 std::string PeakLine(const MemoryPeak& peak);
+std::string MagnitudesLine(const Magnitudes& magnitudes);
 std::string SourceLine(const std::string& hash, const std::string& text);
 
 // Adds them to `report`.

@@ -111,6 +111,23 @@ OrderedJson ToJson(const MemoryPeak& peak) {
   return record;
 }
 
+OrderedJson ToJson(const Magnitudes& magnitudes) {
+  OrderedJson record = {{"type", "half"},
+                        {"limit", kLargestHalf},
+                        {"launches_per_point", magnitudes.launches_per_point},
+                        {"points", OrderedJson::array()}};
+  for (const auto& [launch, kernel, largest] : magnitudes.points)
+    record["points"].push_back({{"launch", launch}, {"kernel", kernel}, {"largest", largest}});
+  return record;
+}
+
+Magnitudes MagnitudesFromJson(const OrderedJson& record) {
+  Magnitudes magnitudes{record.at("launches_per_point")};
+  for (const OrderedJson& point : record.at("points"))
+    magnitudes.points.push_back({point.at("launch"), point.at("kernel"), point.at("largest")});
+  return magnitudes;
+}
+
 MemoryPeak PeakFromJson(const OrderedJson& record) {
   MemoryPeak peak{record.at("peak"), record.value("limit", int64_t{0})};
   for (const OrderedJson& place : record.value("places", OrderedJson::array()))

@@ -4,6 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "core/finding.h"
+#include "core/magnitudes.h"
 #include "core/memory_peak.h"
 
 namespace kcheck {
@@ -13,5 +14,7 @@ nlohmann::ordered_json ToJson(const Finding& finding);
 Finding FindingFromJson(const nlohmann::ordered_json& record);
 nlohmann::ordered_json ToJson(const MemoryPeak& peak);
 MemoryPeak PeakFromJson(const nlohmann::ordered_json& record);
+nlohmann::ordered_json ToJson(const Magnitudes& magnitudes);
+Magnitudes MagnitudesFromJson(const nlohmann::ordered_json& record);
 
 }  // namespace kcheck

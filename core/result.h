@@ -8,6 +8,7 @@
 #include "core/cause.h"
 #include "core/finding.h"
 #include "core/kernel_time.h"
+#include "core/magnitudes.h"
 #include "core/memory_peak.h"
 #include "core/names.h"
 #include "core/schedule.h"
@@ -67,6 +68,7 @@ struct Verdict {
   std::string printed;                      // By kernels that call printf.
   std::vector<std::string> launched;        // The kernels of a whole program.
   std::optional<MemoryPeak> device_memory;  // Of a whole program on the emulator.
+  Magnitudes magnitudes;                    // Likewise.
   bool bad_input = false;                   // An error that is the case file's fault.
 
   bool failed() const { return status == Status::kFail || status == Status::kFlaky; }

@@ -92,6 +92,16 @@ auto Untrusted(const Reader& reader) {
   }
 }
 
+// The kernel may never meet such numbers in its own program.
+bool HasMadeUpInputs(const Job& job) {
+  for (size_t i = 0; i < job.buffers.size(); ++i) {
+    const Buffer& buffer = job.buffers[i];
+    const auto is_other = [&](const Round& round) { return round.fills[i] != buffer.fill; };
+    if (IsInput(buffer.role) && (!buffer.fill.data || std::ranges::any_of(job.rounds, is_other))) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<Profile> ReadDevices(const ReadBytes& read, size_t noise) {
@@ -122,8 +132,10 @@ void ReadReply(const ReadBytes& read, const Job& job, WorkerReply& reply) {
         if (report.damaged) throw BrokenStream("the emulator's report cannot be read");
         outcome.findings.clear();
         outcome.risks.clear();
-        for (Finding& finding : report.findings)
+        for (Finding& finding : report.findings) {
+          if (finding.cause == Cause::kOverflow && HasMadeUpInputs(job)) finding.status = Status::kRisk;
           (finding.fails() ? outcome.findings : outcome.risks).push_back(std::move(finding));
+        }
         outcome.unsupported = Join(report.lacks, ", ");
         continue;
       }

@@ -119,6 +119,7 @@ Dump WithoutPaths(Dump dump) {
   }
   for (std::string& detail : verdict.details) paths.Shorten(detail);
   verdict.device_memory.reset();
+  verdict.magnitudes = {};
   for (Finding& finding : verdict.findings) {
     const std::string message = MessageOf(finding);
     const auto shorten = [&](StackFrame& frame) {

@@ -114,6 +114,7 @@ void PutVerdict(Json& record, const Verdict& verdict) {
   PutUnlessEmpty(record, "printed", verdict.printed);
   PutUnlessEmpty(record, "launched", verdict.launched);
   if (verdict.device_memory) record["device_memory"] = ToJson(*verdict.device_memory);
+  if (!verdict.magnitudes.points.empty()) record["magnitudes"] = ToJson(verdict.magnitudes);
   for (const Usage& usage : verdict.usage) {
     Json& entry = record["usage"].emplace_back(Json::object());
     entry["resource"] = Name(usage.resource);
@@ -152,6 +153,7 @@ Verdict VerdictFromJson(const Json& record) {
   TakeIfPresent(record, "gap", verdict.gap);
   TakeIfPresent(record, "printed", verdict.printed);
   TakeIfPresent(record, "launched", verdict.launched);
+  if (record.contains("magnitudes")) verdict.magnitudes = MagnitudesFromJson(record["magnitudes"]);
   if (record.contains("device_memory")) verdict.device_memory = PeakFromJson(record["device_memory"]);
   if (const auto entries = record.find("usage"); entries != record.end()) {
     for (const Json& entry : *entries) {

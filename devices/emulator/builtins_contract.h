@@ -112,6 +112,8 @@ inline constexpr char kMisuse[] = "__kcheck_misuse";
 inline constexpr const char* kSubGroupScope = "subgroup";
 // Metadata of an atomic that the source asks to be relaxed. OpenCL 1 has no choice.
 inline constexpr const char* kRelaxed = "kcheck.relaxed";
+// Metadata of the rounding to half with which a built-in ends: its name.
+inline constexpr const char* kResultOf = "kcheck.result_of";
 inline constexpr const char* kConversionOutOfRange = "a conversion out of range";
 
 // Defined in builtins/.

@@ -125,7 +125,15 @@ std::vector<std::shared_ptr<UnsetStore>> Memory::UnsetStoresIn(size_t offset, si
   return found;
 }
 
+void Memory::ReportRead(size_t offset, size_t size) const {
+  for (const auto& store : UnsetStoresIn(offset, size)) store->Report();
+  for (const TwinBytes::Piece& piece : twin_bytes.In(offset, size)) {
+    if (!piece.is_faint) piece.cause->Report();
+  }
+}
+
 void Memory::MarkSet(size_t offset, size_t size) {
+  twin_bytes.Erase(offset, size);
   if (set_bits() == nullptr) return;
   if (offset <= set_prefix_) set_prefix_ = std::max(set_prefix_, offset + size);
   if (set_prefix_ >= size_) {
@@ -142,6 +150,7 @@ void Memory::MarkUnset(size_t offset, size_t size) {
 }
 
 void Memory::MarkAllUnset() {
+  twin_bytes = {};
   DropSetBits();
   set_bits_ = Pages(size_);
   set_prefix_ = 0;
@@ -149,12 +158,19 @@ void Memory::MarkAllUnset() {
 
 void Memory::CopyFrom(const Memory& source, size_t source_offset, size_t offset, size_t size) {
   std::memmove(data_ + offset, source.data_ + source_offset, size);
+  if (shared_) return source.ReportRead(source_offset, size);
+  std::vector<TwinBytes::Piece> pieces = source.twin_bytes.In(source_offset, size);
+  CopySetBits(source, source_offset, offset, size);
+  twin_bytes.Erase(offset, size);
+  for (TwinBytes::Piece& piece : pieces) {
+    piece.offset += offset - source_offset;
+    twin_bytes.Put(std::move(piece));
+  }
+}
+
+void Memory::CopySetBits(const Memory& source, size_t source_offset, size_t offset, size_t size) {
   if (source.set_bits() == nullptr || source_offset + size <= source.set_prefix_)
     return MarkSet(offset, size);
-  if (shared_) {
-    for (const auto& store : source.UnsetStoresIn(source_offset, size)) store->Report();
-    return;
-  }
   KeepSetBits();
   std::memmove(set_bits() + offset, source.set_bits() + source_offset, size);
   NoteUnset(offset, size, nullptr);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/finding.h"
+#include "devices/emulator/twin_bytes.h"
 
 namespace kcheck::emulator {
 
@@ -46,6 +47,12 @@ struct UnsetStore {
   void Report();
 };
 
+// An overflow or a NaN that has changed what a launch stored. It too waits for the host's read.
+struct Overflow : UnsetStore {
+  uint64_t number = 0;                   // Higher for a later one.
+  bool is_harmless_once_finite = false;  // It counts only for values that are infinite or NaN.
+};
+
 // One allocation. A sub-buffer, or an image over a buffer, shares its parent's.
 class Memory {
  public:
@@ -78,11 +85,16 @@ class Memory {
   }
   // Those whose bytes in this range are still unset.
   std::vector<std::shared_ptr<UnsetStore>> UnsetStoresIn(size_t offset, size_t size) const;
+  // The host reads these bytes: tells of the unset stores and the overflows that have reached them.
+  void ReportRead(size_t offset, size_t size) const;
+
+  TwinBytes twin_bytes;
 
  private:
   uint16_t* store_numbers() const { return reinterpret_cast<uint16_t*>(store_numbers_.data()); }
   uint16_t NumberOf(const std::shared_ptr<UnsetStore>& store);
   void DropSetBits();
+  void CopySetBits(const Memory& source, size_t source_offset, size_t offset, size_t size);
 
   Pages own_;
   Pages set_bits_;

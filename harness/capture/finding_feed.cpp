@@ -94,6 +94,7 @@ ProgramFindings FindingFeed::Finish() {
     for (MemoryPeak::Place& place : report_.peak->places) std::ranges::for_each(place.stack, ShortenHostPath);
   }
   found_.peak = std::move(report_.peak);
+  found_.magnitudes = std::move(report_.magnitudes);
   found_.launches = tally->launches;
   found_.cut_off = tally->begun > tally->launches;
   if (report_.damaged) found_.lost = "the emulator's report is damaged";

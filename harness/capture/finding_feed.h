@@ -15,6 +15,7 @@ struct ProgramFindings {
   std::vector<std::string> refusals;  // These three are as in the EmulatorReport.
   std::set<NumberedLaunch> settled;
   std::optional<MemoryPeak> peak;
+  Magnitudes magnitudes;
   uint64_t launches = 0;  // Those that the emulator checked.
   bool cut_off = false;   // A launch began and never ended.
   bool outlived = false;  // Some process still has the emulator.

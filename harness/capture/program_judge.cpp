@@ -99,6 +99,7 @@ class ProgramJudge {
     verdict.device_memory = watched_.found.peak;
     if (verdict.device_memory && target_.abilities().predicts)
       verdict.device_memory->limit = target_.profile().global_mem_size.value_or(0);
+    verdict.magnitudes = watched_.found.magnitudes;
     verdict.findings = findings_;
     verdict.launched = {seen_.kernels.begin(), seen_.kernels.end()};
     if (verdict.succeeded() && seen_.launch_count > 0)

@@ -69,6 +69,7 @@ function variantList(chosen, variants) {
 
 function showDetail(result) {
   const variants = result.ofTest.filter((other) => other.device === result.device);
+  const pictures = [knobMap(result, variants), mismatchPicture(result), resourceBars(result), magnitudePlot(result)];
   const parts = [
     element("h2", {}, `${result.test} on ${result.device}`),
     quiet([result.case, result.kernel && `kernel ${result.kernel}`, result.driver].filter(Boolean).join(" · ")),
@@ -78,7 +79,7 @@ function showDetail(result) {
     adviceBox(result),
     fastestLine(variants),
     dumpLink(result),
-    element("div", { className: "pictures" }, knobMap(result, variants), mismatchPicture(result), resourceBars(result)),
+    element("div", { className: "pictures" }, pictures),
     sourceListing(result),
     result.printed && [element("h3", {}, "Printed"), element("pre", { id: "printed", tabIndex: 0 }, result.printed)],
     result.log && [element("h3", {}, "Log"), element("pre", { id: "log", tabIndex: 0 }, result.log)],

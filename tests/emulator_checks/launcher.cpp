@@ -78,7 +78,7 @@ LaunchResult Launcher::Run() {
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Memory* memory = arguments[i].memory;
     if (memory == nullptr || program_->kernels()[kernel_].parameters[i].name.ends_with("scratch")) continue;
-    for (const auto& store : memory->UnsetStoresIn(0, memory->size())) store->Report();
+    memory->ReportRead(0, memory->size());
   }
   for (const auto& store : result.unset_stores) store->report = nullptr;
   return result;

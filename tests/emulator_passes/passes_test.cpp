@@ -22,6 +22,7 @@ struct Compilation {
   Tier tier = Tier::kQuick;
   unsigned width = 1;
   std::string left_out;
+  Twin twin = Twin::kNone;
 };
 
 // The code after that pass. `x` is only read and all set, `y` can race, and `n` is the same for all.
@@ -29,7 +30,9 @@ std::string After(const std::string& pass, const std::string& body, const Compil
   llvm::LLVMContext context;
   const Profile board = RichBoard();
   const std::string source =
-      "kernel void k(global int* x, global int* y, int n) { const int i = get_global_id(0);" + body + "}";
+      "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+      "kernel void k(global int* x, global int* y, int n) { const int i = get_global_id(0);" +
+      body + "}";
   const Parsed parsed = RunFrontEnd(context, board, source, "", {});
   if (!parsed.module) throw std::runtime_error(parsed.log);
   StateAlignmentOfCasts(*parsed.module);
@@ -37,7 +40,7 @@ std::string After(const std::string& pass, const std::string& body, const Compil
   const Variables variables = AllocateVariables(*parsed.module);
   const KernelSignature signature = SignatureOf(*parsed.module->getFunction("k"));
   const KernelCompiler compiler(*parsed.module, signature, variables, {});
-  Variant variant{.tier = how.tier, .ganging = {how.width}, .optimised = true};
+  Variant variant{.tier = how.tier, .ganging = {how.width}, .optimised = true, .twin = how.twin};
   for (const RegionInfo& region : compiler.plan().regions) {
     variant.modes.push_back({.tracked = region.name == "y" || region.space == AddressSpace::kLocal,
                              .has_set_bits = region.kind == RegionInfo::Kind::kArray});
@@ -114,6 +117,18 @@ TEST(Passes, OnlyArraysThatMayHoldDoubtsAreAskedForThem) {
   EXPECT_THAT(After("module", "int own[4]; own[i] = x[i * n];" + use, {Tier::kReporting}),
               Not(HasSubstr("Doubts")));
   EXPECT_THAT(After("module", "int own[4]; own[i] = x[i] * n;" + use), Not(HasSubstr("Doubts")));
+}
+
+TEST(Passes, OnlyATwinLooksForBirths) {
+  const std::string body = "half h = as_half((short)x[i]); y[i] = as_int((float)exp(h * h) / n);";
+  const auto births = [&](Twin twin, const std::string& left_out = "") {
+    return Count(After("module", body, {.left_out = left_out, .twin = twin}), "gang.NoteBirths");
+  };
+  EXPECT_EQ(After("module", body), After("module", body, {.left_out = "overflow"}));
+  EXPECT_EQ(births(Twin::kOverflows), 1U);
+  // The exponential's overflow, and a NaN from each of the three operations.
+  EXPECT_EQ(births(Twin::kAllBirths), 5U);
+  EXPECT_EQ(births(Twin::kAllBirths, "overflow"), 0U);
 }
 
 TEST(Passes, ALaneThatIsChosenAtRunTimeIsWrittenAlone) {

@@ -31,6 +31,8 @@ def records() -> list[dict]:
         "knobs": failure["knobs"],
         "usage": [{"resource": "local-memory", "needed": 131136, "limit": 262272}],
     }
+    points = [{"launch": 2 * i, "kernel": MARKUP, "largest": 4.0**i} for i in range(1, 8)]
+    plain[7]["magnitudes"] = {"type": "half", "limit": 65504, "launches_per_point": 2, "points": points}
     marked = flake | dict.fromkeys(("case", "test", "device", "message", "log", "driver"), MARKUP)
     marked |= {"knobs": {"K": MARKUP}, "details": [MARKUP], "dump": "dumps/marked"}
     timed = [
@@ -132,6 +134,15 @@ class PageTest(unittest.TestCase):
             "return [...byId('mismatch').getContext('2d').getImageData(0,0,4,2).data]"
         )
         self.assertEqual([i // 4 for i in range(0, 32, 4) if pixels[i] > pixels[i + 1]], [3, 7])
+
+    def test_the_plot_shows_how_near_each_launch_comes_to_the_limit(self) -> None:
+        self.find("#search").send_keys("plain-7")
+        self.assertEqual(len(self.texts("#magnitudes circle")), 7)
+        self.assertEqual(self.texts("#magnitudes .near"), [f"16,384 in launch 14, kernel {MARKUP}"])
+        heights = [dot.location["y"] for dot in self.browser.find_elements(By.CSS_SELECTOR, "circle")]
+        self.assertEqual(heights, sorted(set(heights), reverse=True))
+        self.assertLess(self.find("#magnitudes .edge").location["y"], heights[-1])
+        self.assertIn("at most 25% of the limit", self.find("#magnitudes + *").text)
 
     def test_names_and_logs_stay_text(self) -> None:
         self.find("#search").send_keys("größe")

@@ -112,9 +112,8 @@ void NoteAccess(const Box& box, bool writes, const Order& command) {
 
 void CopyToHost(const Box& from, const Rows& host) {
   host.CopyFrom(from);
-  for (size_t row = 0; !from.Has(KC_MEM_SCRATCH) && row < from.count(); ++row) {
-    for (const auto& store : from.memory->UnsetStoresIn(InMemory(from, row), from.extent[0])) store->Report();
-  }
+  for (size_t row = 0; !from.Has(KC_MEM_SCRATCH) && row < from.count(); ++row)
+    from.memory->ReportRead(InMemory(from, row), from.extent[0]);
   // kcheck's own reads want the very bytes.
   for (size_t row = 0; ApiCall::IsChecked() && !from.Has(KC_MEM_POISONED) && row < from.count(); ++row)
     PoisonUntouched(from, row, host.Row(row));

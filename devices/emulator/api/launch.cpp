@@ -125,6 +125,7 @@ void RunLaunch(const Kernel& kernel, const LaunchArguments& arguments, Range ran
   }
   kernel.context->Print(result.printed);
   arguments.Check(event.order, kernel.signature(), result.uses, range.notes_touches);
+  NoteMagnitude({origin.number, kernel.signature().name, result.largest_half});
   event.new_findings = ReportLaunch(result, origin);
   if (!event.new_findings.empty()) KeepForDump(arguments.plain(), result, event);
 }

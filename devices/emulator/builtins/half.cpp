@@ -27,7 +27,12 @@ Value* CallWithoutHalf(Body& b, Kind kind, int bits) {
     result = result->getWithNewBitWidth(32);
   }
   Value* value = b.CallBuiltin(other, result, args);
-  return result == b.result() ? value : convert(value, b.result());
+  if (result == b.result()) return value;
+  value = convert(value, b.result());
+  if (auto* rounding = llvm::dyn_cast<llvm::FPTruncInst>(value))
+    rounding->setMetadata(kResultOf,
+                          llvm::MDNode::get(b.getContext(), llvm::MDString::get(b.getContext(), b.name())));
+  return value;
 }
 
 Value* BitsOf(Body& b, Value* half) {

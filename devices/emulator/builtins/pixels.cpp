@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfenv>
 #include <cmath>
 
 #include "devices/emulator/builtins_contract.h"
@@ -125,9 +126,11 @@ uint32_t WidenHalf(uint32_t half) {
 }
 
 uint32_t NarrowToHalf(uint32_t bits) {
-  return (bits & kSignallingHalfMask) == kInfinityBits
-             ? (bits >> 16 & 0x8000) | (bits >> 13 & 0x7fff)
-             : cl_half_from_float(std::bit_cast<float>(bits), CL_HALF_RTE);
+  if ((bits & kSignallingHalfMask) == kInfinityBits) return (bits >> 16 & 0x8000) | (bits >> 13 & 0x7fff);
+  const cl_half half = cl_half_from_float(std::bit_cast<float>(bits), CL_HALF_RTE);
+  // As the processor's own conversion does. The screen for overflow reads that flag.
+  if ((half & 0x7fff) == 0x7c00) std::feraiseexcept(FE_OVERFLOW);
+  return half;
 }
 
 Words DecodeChannel(const Channel& channel, Words words, bool srgb) {

@@ -85,6 +85,15 @@ void ReportMisuse(WorkItem* item, uint32_t site);
 // pointers that have met.
 void ReportPromises(const Group& group, size_t site_count, Report& report);
 
+// births.cpp
+
+// For each component, whether it is a birth, and its operands as floats. Null stands for zeros.
+void NoteBirths(Gang* gang, LaneMask mask, uint32_t site, const Words* born, const Words* first,
+                const Words* second, const Words* third);
+bool AreFiniteHalves(std::span<const Lane> lanes);
+// The collective at which `first` waits has made these of finite halves, and some are not finite.
+void NoteCollectiveOverflow(const Gang& first, uint32_t first_item, std::span<Lane> results);
+
 // divergence.cpp
 
 // Not all of `items`, a work-group or a sub-group, have come to where `waiting` is.

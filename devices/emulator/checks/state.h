@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "devices/emulator/builtins_contract.h"
+#include "devices/emulator/checks/stored_floats.h"
 #include "devices/emulator/engine.h"
 
 namespace kcheck::emulator {
@@ -57,6 +58,10 @@ struct Site {
     kPrint,
     kVariable,   // Where an unset variable is declared.
     kUndefined,  // An operation to which OpenCL gives no value.
+    // Births (births.h), only in a twin's code.
+    kOverflow,
+    kExponential,  // That overflows a half.
+    kNan,
   };
   Kind kind = Kind::kEnd;
   CollectiveScope scope = CollectiveScope::kWorkGroup;
@@ -69,12 +74,15 @@ struct Site {
   // Where only some lanes of a vector are meant, their mask and size; else a size of 0.
   uint32_t lanes = 0;
   uint32_t lane_bytes = 0;
+  uint32_t float_bytes = 0;    // Of each floating-point number that a plain write stores.
+  uint32_t operand_count = 0;  // Of a birth.
+  uint32_t birth = 0;          // The site of a collective's overflow.
   bool is_read_first = false;  // A write that stands for the same work-item's read of those bytes too.
   bool uniform = false;        // A collective that gives all the same result.
   bool follows_unset = false;  // A collective after which compiled code looks at the result's unset bits.
   int line = 0;
   const void* location = nullptr;  // The compiler's, which gives the file and the callers.
-  std::string name;                // Of the variable; or why the value is undefined.
+  std::string name;                // Of the variable; why the value is undefined; or what a birth computes.
   uint32_t overaligned = 0;  // An array of which this access needs more alignment than is promised, or 0.
   std::vector<CopiedField> fields;
   std::vector<PrintfArgument> arguments;  // Of printf, without their data. `text` marks a pointer.
@@ -82,6 +90,7 @@ struct Site {
   bool writes() const { return kind == Kind::kWrite || kind == Kind::kAtomicWrite; }
   bool is_atomic() const { return kind == Kind::kAtomicRead || kind == Kind::kAtomicWrite; }
   bool waits() const { return kind >= Kind::kBarrier && kind <= Kind::kYield; }
+  bool is_birth() const { return kind >= Kind::kOverflow; }
   bool Covers(uint32_t byte) const { return lane_bytes == 0 || (lanes >> (byte / lane_bytes) & 1) != 0; }
 };
 
@@ -179,6 +188,7 @@ enum class Suspicion : uint8_t {
   kGlobalRace = 32,
 };
 
+class Births;
 class Footprint;
 class Ordering;
 class OverlapScreen;
@@ -234,6 +244,13 @@ struct Group {
   uint64_t colour_origin = 0;   // Of those that are written.
   std::string* printed = nullptr;
   bool holds_doubts = false;  // Its local or private memory may hold a doubtful value.
+  StoredFloats stored;        // By all the groups of its thread.
+
+  // Only in a twin run, which checks nothing but bounds.
+  Births* births = nullptr;
+  const uint8_t* mended = nullptr;  // Theirs.
+  bool mends = true;                // Until there have been too many.
+  uint32_t birth_count = 0;
 
   void Raise(Suspicion why) const {
     suspicions->fetch_or(static_cast<uint8_t>(why), std::memory_order_relaxed);

@@ -1,4 +1,7 @@
 // Each access to memory that can race comes here first, and is handed on to all that keep track of it.
+#include <CL/cl.h>
+
+#include "devices/emulator/checks/births.h"
 #include "devices/emulator/checks/checks.h"
 #include "devices/emulator/checks/overlap_screen.h"
 #include "devices/emulator/checks/owner_screen.h"
@@ -29,10 +32,29 @@ void NoteTouches(const GangAccess& access) {
   });
 }
 
+// Of each floating-point number that a write stores. Otherwise 0.
+uint32_t FloatBytes(const Site& site, const Region& region) {
+  if (site.size != 0 || !site.writes()) return site.float_bytes;
+  const uint32_t type = region.image.layout.channel_type;
+  return type == CL_HALF_FLOAT ? 2 : type == CL_FLOAT ? 4 : 0;
+}
+
+// A twin need only be undone.
+void NoteTwinsAccess(const GangAccess& access, uint32_t region) {
+  const Group& group = *access.gang.first.group;
+  if (access.site.kind == Site::Kind::kRead || access.region.memory == nullptr || access.region.fences == 0)
+    return;
+  if (access.site.writes()) group.births->NoteStore(region, FloatBytes(access.site, access.region));
+  ForEachLane(access.mask, [&](unsigned lane) {
+    group.footprint->Save(access.region, access.offsets[lane], access.size);
+  });
+}
+
 // `bytes` is the value of a write that has none in `access`.
 [[gnu::noinline]] void HandOn(const GangAccess& access, uint32_t site, uint32_t region,
                               const std::byte* bytes) {
   const Group& group = *access.gang.first.group;
+  if (group.births != nullptr) return NoteTwinsAccess(access, region);
   if (access.region.touches != nullptr) NoteTouches(access);
   if (access.region.fences == 0) return;
   if (access.region.aliased) NoteReached(access, site);
@@ -59,10 +81,12 @@ KCHECK_FOR_WIDE_VECTORS void Track(Gang* gang, LaneMask mask, uint32_t site_inde
   const Site& site = gang->first.group->sites[site_index];
   Region& region = gang->first.group->regions[index];
   const uint32_t size = site.size != 0 ? site.size : region.image.layout.pixel_bytes;
-  const Group& group = *gang->first.group;
+  Group& group = *gang->first.group;
+  if (const uint32_t float_bytes = FloatBytes(site, region); float_bytes != 0 && region.memory != nullptr)
+    group.stored.Note(value, group.gang_width, mask, size, float_bytes);
   // The usual case, with no further call.
   if (region.fences != 0 && !region.needs_owners && !region.aliased && region.touches == nullptr &&
-      group.report == nullptr)
+      group.report == nullptr && group.births == nullptr)
     return group.overlap_screen->Note({*gang, mask, site, region, size, {first, stride, each}});
   HandOn({*gang, mask, site, region, size, {first, stride, each}, value}, site_index, index, nullptr);
 }

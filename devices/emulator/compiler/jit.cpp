@@ -104,6 +104,7 @@ llvm::orc::LLJIT& Loader() {
     define(kEnginePrefix + "ReportDoubt", &ReportDoubt);
     define(kEnginePrefix + "LoadDoubts", &LoadDoubts);
     define(kEnginePrefix + "StoreDoubts", &StoreDoubts);
+    define(kEnginePrefix + "NoteBirths", &NoteBirths);
     define(kEnginePrefix + "LoadUnset", &LoadUnset);
     define(kEnginePrefix + "StoreUnset", &StoreUnset);
     define(kEnginePrefix + "CopyUnset", &CopyUnset);

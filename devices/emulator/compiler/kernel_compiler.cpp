@@ -15,6 +15,7 @@
 #include "devices/emulator/compiler/loop_analyses.h"
 #include "devices/emulator/compiler/passes.h"
 #include "devices/emulator/compiler/signatures.h"
+#include "devices/emulator/compiler/varied_rounding.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -103,9 +104,11 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
     plan_.argument_bytes += llvm::alignTo(std::max<size_t>(parameter.size, 1), 16);
   }
   NoteAtomics(*function_, plan_);
+  plan_.follows_overflow = program.getFunction(kRoundingSeed) == nullptr;
   bool has_doubles = false;
   for (const llvm::Instruction& instruction : llvm::instructions(*function_)) {
     size_ += instruction.mayReadOrWriteMemory() ? 8 : 1;
+    plan_.makes_halves |= instruction.getType()->getScalarType()->isHalfTy();
     // A literal such as 0.5 makes doubles, but they only come from floats and so are never denormal.
     const bool takes_bits = llvm::isa<llvm::LoadInst, llvm::BitCastInst, llvm::CallInst>(instruction);
     has_doubles |= takes_bits && instruction.getType()->getScalarType()->isDoubleTy();
@@ -120,6 +123,7 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
     plan_.yields |= callee == Callee::kYield;
     plan_.has_copies |= callee == Callee::kCopy;
     runs_singly_ |= callee == Callee::kPrint;
+    plan_.makes_halves |= callee == Callee::kImage && call->getType()->isVoidTy();
     calls_for_gangs_ |= callee == Callee::kImage || callee == Callee::kCollective;
   }
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
@@ -160,11 +164,11 @@ Ganging KernelCompiler::GangingFor(const Range& range) const {
   return {static_cast<unsigned>(std::bit_floor(std::max<size_t>(lanes, kLeastWidth))), across_rows};
 }
 
-const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, Tier tier, const Range& range,
-                                          Objects& objects) {
-  Variant variant{modes, tier};
+const KernelCode& KernelCompiler::Compile(const std::vector<RegionMode>& modes, Tier tier, Twin twin,
+                                          const Range& range, Objects& objects) {
+  Variant variant{.modes = modes, .tier = tier, .twin = twin};
   variant.optimised =
-      IsWorthOptimising(work_items_[tier] += range.global[0] * range.global[1] * range.global[2]);
+      IsWorthOptimising(work_items_[{tier, twin}] += range.global[0] * range.global[1] * range.global[2]);
   if (variant.optimised && tier == Tier::kQuick) variant.ganging = GangingFor(range);
   if (const KernelCode* code = CompileVariant(variant, objects)) return *code;
   variant.ganging = {};

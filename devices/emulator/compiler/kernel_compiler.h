@@ -27,7 +27,7 @@ class KernelCompiler {
   const KernelPlan& plan() const { return plan_; }
   FlatKernel flat() const { return {*function_, signature_, variables_.names, plan_}; }
   // Takes the object from `objects`, or adds it.
-  const KernelCode& Compile(const std::vector<RegionMode>& modes, Tier tier, const Range& range,
+  const KernelCode& Compile(const std::vector<RegionMode>& modes, Tier tier, Twin twin, const Range& range,
                             Objects& objects);
 
   KernelHistory history;  // The scheduler's.
@@ -51,9 +51,9 @@ class KernelCompiler {
   KernelPlan plan_;
   bool has_loops_ = false;
   bool runs_singly_ = false;
-  bool calls_for_gangs_ = false;       // Functions that take no more than kUsualWidth lanes.
-  size_t size_ = 0;                    // In instructions, of which each access counts as several.
-  std::map<Tier, size_t> work_items_;  // Of all its launches so far.
+  bool calls_for_gangs_ = false;  // Functions that take no more than kUsualWidth lanes.
+  size_t size_ = 0;               // In instructions, of which each access counts as several.
+  std::map<std::pair<Tier, Twin>, size_t> work_items_;  // Of all its launches so far.
   std::list<Compiled> compiled_;
 };
 

@@ -12,18 +12,20 @@ namespace {
 struct Pass {
   llvm::StringLiteral name;
   void (*run)(Instrumenter&);
+  bool is_for_twins = true;  // They only have to stay within their memory, and to be undone.
 };
 
 // Of two faults at one access, that of the earlier check is told first.
 constexpr Pass kPasses[] = {
     {"lockstep", KeepInLockstep},
     {"sites", NumberSites},
-    {"indices", CheckIndices},
+    {"indices", CheckIndices, false},
     {"pointers", LowerPointers},
-    {"undefined-values", CheckUndefinedValues},
-    {"unset-bits", CheckUnsetBits},
+    {"overflow", CheckOverflow},
+    {"undefined-values", CheckUndefinedValues, false},
+    {"unset-bits", CheckUnsetBits, false},
     {"bounds", CheckBounds},
-    {"promised-alignment", CheckPromisedAlignment},
+    {"promised-alignment", CheckPromisedAlignment, false},
     {"races", CheckRaces},
     {"arithmetic", LowerArithmetic},
     {"memory", LowerMemory},
@@ -49,7 +51,7 @@ void Print(const llvm::Module& module, llvm::StringRef pass, const PassOptions& 
 void AddChecks(Instrumenter& b, const PassOptions& options) {
   Print(*b.module, "flatten", options);
   for (const Pass& pass : kPasses) {
-    if (pass.name == options.left_out) continue;
+    if (pass.name == options.left_out || (b.variant.twin != Twin::kNone && !pass.is_for_twins)) continue;
     pass.run(b);
     Print(*b.module, pass.name, options);
   }

@@ -16,6 +16,7 @@ void LowerModule(Instrumenter& b);
 
 // checks/: each can be left out.
 void CheckIndices(Instrumenter& b);
+void CheckOverflow(Instrumenter& b);
 void CheckUndefinedValues(Instrumenter& b);
 void CheckUnsetBits(Instrumenter& b);
 void CheckBounds(Instrumenter& b);

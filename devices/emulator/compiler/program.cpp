@@ -82,11 +82,12 @@ class CompiledProgram final : public Program {
     try {
       KernelCompiler& compiler = CompilerOf(index);
       if (varies_rounding_) SeedRounding(launches_++);
-      const auto compile = [&](const std::vector<RegionMode>& modes, Tier tier) -> const KernelCode& {
+      const auto compile = [&](const std::vector<RegionMode>& modes, Tier tier,
+                               Twin twin) -> const KernelCode& {
         const std::lock_guard lock(mutex_);
         const SteadyPulse pulse;
         const FloatMode mode(false, false);  // LLVM folds some constants with the host's arithmetic.
-        return compiler.Compile(modes, tier, range, objects_);
+        return compiler.Compile(modes, tier, twin, range, objects_);
       };
       const auto locate = [&](const Site& site) {
         const std::lock_guard lock(mutex_);

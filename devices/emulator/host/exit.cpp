@@ -31,6 +31,7 @@ thread_local bool driver_is_gone = false;
           ReportWritesAfterUnmap();
           CountedObject::ReportLeaks();
           ReportPeak();
+          ReportMagnitudes();
         },
         [](const char* why) { ReportLack(fmt::format("a way past its own error: {}", why)); });
   }

@@ -25,6 +25,7 @@ struct Told {
   std::vector<Finding> findings;
   std::vector<uint64_t> slots;  // By finding.
   std::set<std::string> sources, lacks;
+  Magnitudes magnitudes;
   uint32_t finding_count = 0, risk_count = 0;
 };
 
@@ -130,9 +131,21 @@ std::vector<uint64_t> ReportLaunch(const LaunchResult& result, const LaunchOrigi
   TellSources(result.sources);
   for (const std::shared_ptr<UnsetStore>& store : result.unset_stores)
     store->report = [origin](const Finding& finding) { TellFindings({finding}, origin); };
+  for (const std::shared_ptr<UnsetStore>& store : result.seen_at_once) store->Report();
   std::vector<uint64_t> new_slots = TellFindings(result.findings, origin);
   if (Tally() != nullptr) ++std::atomic_ref(Tally()->launches);
   return new_slots;
+}
+
+void NoteMagnitude(const Magnitudes::Point& launch) {
+  if (launch.largest == 0 || Tally() == nullptr) return;
+  const std::lock_guard lock(Lasting<Told>().mutex);
+  Lasting<Told>().magnitudes.Add(launch);
+}
+
+void ReportMagnitudes() {
+  const std::lock_guard lock(Lasting<Told>().mutex);
+  if (!Lasting<Told>().magnitudes.points.empty()) TellKcheck(MagnitudesLine(Lasting<Told>().magnitudes));
 }
 
 void ReportHostFault(const HostFault& fault) {

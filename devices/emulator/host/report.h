@@ -32,6 +32,10 @@ void BeginLaunch();
 // ones.
 std::vector<uint64_t> ReportLaunch(const LaunchResult& result, const LaunchOrigin& origin);
 
+// The largest half that a launch stored. kcheck is told of them all at the end of the process.
+void NoteMagnitude(const Magnitudes::Point& launch);
+void ReportMagnitudes();
+
 struct InvolvedCall {
   const CallSite* site = nullptr;  // With null, it is left out.
   std::string what;

@@ -46,6 +46,12 @@ bool BroadcastAtOnce(const Gang& first, std::span<Gang> gangs, const Site& site)
   return true;
 }
 
+bool AddsOrMultipliesHalves(uint32_t operation) {
+  const auto how = builtins::Collective::Unpack(operation);
+  return how.kind == builtins::Kind::kFloat && how.bits == 16 &&
+         (how.operation == builtins::Operation::kAdd || how.operation == builtins::Operation::kMultiply);
+}
+
 }  // namespace
 
 void RunCollective(const Gang& first, std::span<Gang> gangs, std::vector<Lane>& lanes) {
@@ -59,7 +65,9 @@ void RunCollective(const Gang& first, std::span<Gang> gangs, std::vector<Lane>& 
   for (Lane& lane : lanes) lane.active = false;
   for (const Gang& gang : gangs)
     ForEachLane(present(gang), [&](unsigned lane) { TakePart(gang, lane, site, lanes[index(gang, lane)]); });
+  const bool may_overflow = AddsOrMultipliesHalves(first.operation) && AreFiniteHalves(lanes);
   const std::string_view fault = Combine(first.operation, lanes);
+  if (may_overflow && !AreFiniteHalves(lanes)) NoteCollectiveOverflow(first, gangs[0].first.number, lanes);
   if (!fault.empty()) ReportDisagreement(first, fault);
   for (Gang& gang : gangs) {
     // Compiled code takes a uniform result from the first lane.

@@ -1,6 +1,7 @@
 #include "devices/emulator/scheduler/group_runner.h"
 
 #include <algorithm>
+#include <cfenv>
 
 #include "core/emulator_pulse.h"
 #include "devices/emulator/checks/checks.h"
@@ -116,6 +117,7 @@ void GroupRunner::GiveMemory() {
 
 void GroupRunner::Join(const GroupRunner& other) {
   group_.gang_waste += other.group_.gang_waste;
+  group_.stored.Join(other.group_.stored);
   for (size_t site = 0; site < sites_run_.size(); ++site) sites_run_[site] |= other.sites_run_[site];
   for (size_t region = 0; region < regions_.size(); ++region) {
     for (const size_t way : {0, 1}) regions_[region].reached[way].Add(other.regions_[region].reached[way]);
@@ -143,6 +145,7 @@ void GroupRunner::Enter(uint64_t number) {
   copies_.clear();
   group_.copies = {};
   group_.holds_doubts = false;
+  group_.birth_count = 0;
   std::ranges::fill(local_set_bits_, std::byte{0});
   if (group_.ordering != nullptr) group_.ordering->StartGroup(Volume(group_.local_size));
   if (group_.local_size != last_size) FormGangs();
@@ -180,6 +183,11 @@ inline void GroupRunner::RunGang(Gang& gang) {
   if (!plan_.is_sure_to_end) SendPulse();
 }
 
+// Each fiber has its own.
+void GroupRunner::NoteOverflowFlag() {
+  if (std::fetestexcept(FE_OVERFLOW) != 0) group_.stored.NoteOverflow();
+}
+
 std::span<std::byte> GroupRunner::Stack(size_t index) const {
   return {stacks_.data() + index * stack_bytes_, stack_bytes_};
 }
@@ -203,9 +211,13 @@ void GroupRunner::Run(const std::function<std::optional<uint64_t>()>& next, std:
       run();
       group_.owner_screen->EndGroup();
     }
+    NoteOverflowFlag();
   };
   if (waits_) {
-    fiber_body = [this](Gang& gang) { RunGang(gang); };
+    fiber_body = [this](Gang& gang) {
+      RunGang(gang);
+      NoteOverflowFlag();
+    };
     return each_group([&] { RunInTurns(); });
   }
   // The caller's own stack may be too small for the kernel.

@@ -36,6 +36,7 @@ class GroupRunner {
   void FormGangs();
   std::span<std::byte> Stack(size_t index) const;
   void RunGang(Gang& gang);
+  void NoteOverflowFlag();
   template <typename Visit>
   void InOrder(std::span<Gang> gangs, Visit visit) const;
   // For a kernel that waits.

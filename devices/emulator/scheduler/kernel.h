@@ -38,6 +38,8 @@ struct KernelPlan {
   bool flushes_floats_in_code = false;  // That mode would flush its doubles too.
   bool flushes_halves = false;
   bool rounds_to_zero = false;
+  bool makes_halves = false;      // It may: it has the type, or an image.
+  bool follows_overflow = false;  // Not where its rounding is varied on purpose.
 };
 
 // What a launch's arguments decide about a region. Code is compiled for these.
@@ -58,6 +60,13 @@ enum class Tier {
   kLockstep,   // Also lets a sub-group make each access together.
 };
 
+// The births that a run mends. See twin.h.
+enum class Twin {
+  kNone,
+  kOverflows,  // Of halves, but not in exponentials.
+  kAllBirths,
+};
+
 // How work-items are put into gangs.
 struct Ganging {
   unsigned width = 1;
@@ -72,6 +81,7 @@ struct Variant {
   Tier tier = Tier::kQuick;
   Ganging ganging;
   bool optimised = false;
+  Twin twin = Twin::kNone;
 
   bool operator==(const Variant&) const = default;
 };
@@ -97,7 +107,7 @@ struct KernelHistory {
 struct Kernel {
   const KernelPlan& plan;
   std::span<const ProgramVariable> variables;
-  std::function<const KernelCode&(const std::vector<RegionMode>&, Tier)> compile;
+  std::function<const KernelCode&(const std::vector<RegionMode>&, Tier, Twin)> compile;
   Locator locate;
   KernelHistory& history;
 };

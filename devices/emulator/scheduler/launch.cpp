@@ -1,7 +1,7 @@
 // A launch first runs on all cores, in gangs, in code that only notices a fault. If it does, memory is put
 // back and the launch runs again on one core, in code that describes faults. So findings never depend on how
 // threads were scheduled. A kernel that uses the results of atomics runs backwards first, and that run is
-// undone.
+// undone. Last come its twins (twin.h), where something may have overflowed.
 #include <sched.h>
 
 #include <algorithm>
@@ -18,6 +18,7 @@
 #include "devices/emulator/scheduler/bindings.h"
 #include "devices/emulator/scheduler/float_mode.h"
 #include "devices/emulator/scheduler/group_runner.h"
+#include "devices/emulator/scheduler/twin.h"
 
 namespace kcheck::emulator {
 namespace {
@@ -26,7 +27,8 @@ namespace {
 struct Workspace {
   std::mutex mutex;
   Footprint footprint;
-  std::deque<ThreadMemory> threads;
+  Footprint twin_footprint;
+  std::deque<ThreadMemory> threads = std::deque<ThreadMemory>(1);
 };
 
 Workspace& TheWorkspace() {
@@ -83,6 +85,8 @@ class Launch {
     LaunchResult result = RunIn(Order::kForwards);
     for (const Finding& finding : backwards) AddFinding(finding, result.findings);
     if (!result.findings.empty()) result.overwritten = footprint_.Saved();
+    result.largest_half = stored_.LargestHalf();
+    if (plan_.follows_overflow) RunTwins(result);
     result.uses = UsesOf(plan_, arguments_, std::move(touches_));
     return result;
   }
@@ -112,6 +116,40 @@ class Launch {
     }
   }
 
+  // A launch with findings is repeated as it ran. The others' twins first try gangs.
+  void RunTwins(LaunchResult& result) {
+    const bool tries_quickly = result.findings.empty() && !plan_.has_copies && plan_.asked_width != 0;
+    if (tries_quickly && RunTwins(Tier::kQuick, result)) return;
+    if (!RunTwins(tier_ == Tier::kQuick ? Tier::kReporting : tier_, result))
+      ForgetOverflows(bindings_.regions());
+  }
+
+  bool RunTwins(Tier tier, LaunchResult& result) {
+    const Group launch = SharedPart(plan_, bindings_, range_);
+    const Report report(plan_.name, kernel_.locate);
+    return FollowOverflows(
+        {plan_, launch, stored_, footprint_, TheWorkspace().twin_footprint, report,
+         [&](Twin twin) -> const KernelCode& { return kernel_.compile(bindings_.modes(), tier, twin); },
+         [&](const KernelCode& code, Births& births) { return RunTwin(code, tier, launch, births); }},
+        result);
+  }
+
+  bool RunTwin(const KernelCode& code, Tier tier, Group launch, Births& births) {
+    Report unread(plan_.name, kernel_.locate);
+    unread.trail.follows_stores = false;
+    suspicions_ = 0;
+    launch.suspicions = &suspicions_;
+    launch.footprint = &TheWorkspace().twin_footprint;
+    launch.footprint->Start(bindings_.global_end(), /*saves=*/true);
+    launch.births = &births;
+    launch.mended = births.mended();
+    if (tier != Tier::kQuick) launch.report = &unread;
+    // The order of atomics may decide what is written, and must be the same in each twin.
+    const unsigned threads = tier != Tier::kQuick || plan_.communicates ? 1 : ThreadsWorthStarting();
+    RunOnThreads(code, launch, Order::kForwards, threads);
+    return suspicions_ == 0;
+  }
+
   void Undo() {
     footprint_.Undo();
     // An atomic in global memory may order local memory.
@@ -131,12 +169,11 @@ class Launch {
     return wanted < 2 ? 1 : static_cast<unsigned>(std::min<double>(wanted, CoreCount()));
   }
 
-  Group Start(const KernelCode& code, unsigned threads) {
+  Group Start(const KernelCode& code) {
     footprint_.Start(bindings_.global_end(), /*saves=*/!code.is_repeatable);
     for (Region& region : bindings_.regions())
       region.needs_owners =
           region.memory != nullptr ? kernel_.history.overlaps_in_global : kernel_.history.overlaps_in_local;
-    if (TheWorkspace().threads.size() < threads) TheWorkspace().threads.resize(threads);
     suspicions_ = 0;
     Group launch = SharedPart(plan_, bindings_, range_);
     launch.footprint = &footprint_;
@@ -150,8 +187,9 @@ class Launch {
     return backwards ? count - 1 - turn : turn;
   }
 
-  static LaunchResult Finish(const GroupRunner& runner, const KernelCode& code, Report& report,
-                             std::string printed) {
+  LaunchResult Finish(const GroupRunner& runner, const KernelCode& code, Report& report,
+                      std::string printed) {
+    stored_ = runner.group().stored;
     ReportPromises(runner.group(), code.sites.size(), report);
     LaunchResult result = report.Take(code.sites);
     result.printed = std::move(printed);
@@ -159,11 +197,16 @@ class Launch {
     return result;
   }
 
-  LaunchResult RunQuickly(Order order, unsigned most_threads) {
-    const KernelCode& code = kernel_.compile(bindings_.modes(), Tier::kQuick);
-    const Group launch = Start(code, most_threads);
+  struct Ran {
+    std::unique_ptr<GroupRunner> runner;  // The other threads' have joined it.
+    std::string printed;
+    double seconds = 0;  // Over all threads.
+  };
+
+  Ran RunOnThreads(const KernelCode& code, const Group& launch, Order order, unsigned most_threads) {
     const uint64_t count = GroupCount(launch);
     const unsigned threads = std::min<uint64_t>(most_threads, count);
+    if (TheWorkspace().threads.size() < threads) TheWorkspace().threads.resize(threads);
     // Runs of neighbouring groups keep threads off each other's cache lines.
     const uint64_t batch = std::max<uint64_t>(count / (threads * uint64_t{16}), 1);
     std::atomic<uint64_t> next_batch = 0;
@@ -195,15 +238,21 @@ class Launch {
     std::vector<std::future<std::unique_ptr<GroupRunner>>> helpers;
     for (unsigned thread = 1; thread < threads; ++thread)
       helpers.push_back(std::async(std::launch::async, work, thread));
-    const std::unique_ptr<GroupRunner> runner = work(0);
+    std::unique_ptr<GroupRunner> runner = work(0);
     std::vector<std::unique_ptr<GroupRunner>> others;
     for (auto& helper : helpers) runner->Join(*others.emplace_back(helper.get()));
     for (unsigned thread = 0; thread < threads; ++thread)
       TheWorkspace().threads[thread].overlap_screen.EndRun();
-    kernel_.history.seconds_per_item = seconds / static_cast<double>(Items());
-    if (suspicions_ == 0) kernel_.history.width.NoteLaunch(runner->group().gang_waste);
     std::string text;
     for (const auto& [last, part] : printed) text += part;
+    return {std::move(runner), std::move(text), seconds};
+  }
+
+  LaunchResult RunQuickly(Order order, unsigned most_threads) {
+    const KernelCode& code = kernel_.compile(bindings_.modes(), tier_ = Tier::kQuick, Twin::kNone);
+    auto [runner, text, seconds] = RunOnThreads(code, Start(code), order, most_threads);
+    kernel_.history.seconds_per_item = seconds / static_cast<double>(Items());
+    if (suspicions_ == 0) kernel_.history.width.NoteLaunch(runner->group().gang_waste);
     Report report(plan_.name, kernel_.locate);
     return Finish(*runner, code, report, std::move(text));
   }
@@ -214,10 +263,10 @@ class Launch {
     // In lockstep, a work-item that waits for its neighbour would wait for ever.
     const bool in_lockstep =
         describes_races && range_.lockstep_width > 1 && !plan_.communicates && !plan_.has_copies;
-    const KernelCode& code =
-        kernel_.compile(bindings_.modes(), in_lockstep ? Tier::kLockstep : Tier::kReporting);
+    tier_ = in_lockstep ? Tier::kLockstep : Tier::kReporting;
+    const KernelCode& code = kernel_.compile(bindings_.modes(), tier_, Twin::kNone);
     const std::vector<Pages> cells = bindings_.GiveCells(describes_races, races_ == Races::kEverywhere);
-    Group launch = Start(code, 1);
+    Group launch = Start(code);
     Report report(plan_.name, kernel_.locate);
     report.trail = {.follows_stores = order == Order::kForwards, .may_ask_again = !keeps_set_bits_};
     Ordering ordering(code.sites, plan_.relaxed);
@@ -247,6 +296,8 @@ class Launch {
   std::vector<ArgumentUse> touches_;
   Bindings bindings_;
   bool keeps_set_bits_ = false;
+  Tier tier_ = Tier::kQuick;  // Of the last run, like what it stored.
+  StoredFloats stored_;
   enum class Races {
     kNowhere,
     kInLocalMemory,

@@ -21,8 +21,8 @@ class MemoryLowering {
       b_.SetInsertPoint(call);
       const uint32_t region = ConstantOf(call->getArgOperand(0));
       Fill(region, /*shadow=*/true, 0);
-      // After a finding the kernel goes on, and must do the same in every run.
-      if (b_.reporting()) Fill(region, /*shadow=*/false, 0);
+      // After a finding, and in a twin, the kernel goes on. It must do the same in every run.
+      if (b_.reporting() || b_.variant.twin != Twin::kNone) Fill(region, /*shadow=*/false, 0);
       call->eraseFromParent();
     }
     for (const Located& located : b_.Accesses()) LowerAccess(located);
