@@ -60,6 +60,20 @@ TEST_F(OneCommand, EachDeviceGetsTheInputAndTheOutputIsTheProgramsAlone) {
   EXPECT_FALSE(std::filesystem::exists(working_folder_ / "kcheck-out/dumps"));
 }
 
+TEST_F(OneCommand, AnOverflowIsToldAtItsLaunchAndEachLaunchHasItsLargestHalf) {
+  WriteFile(working_folder_ / "src/all.cl",
+            "kernel void grow(global half* y, int step) { vstore_half(30000.0f * step + 8, get_global_id(0), "
+            "y); }");
+  ASSERT_EQ(Check("grow:4"), 1) << last_.errors;
+  const nlohmann::json result = First();
+  EXPECT_EQ(result.at("cause"), "overflow");
+  EXPECT_EQ(result.at("findings").at(0).at("launch"), 4);
+  std::vector<double> largest;
+  for (const nlohmann::json& point : result.at("magnitudes").at("points"))
+    largest.push_back(point.at("largest"));
+  EXPECT_THAT(largest, ElementsAre(8, 30016, 60000));
+}
+
 TEST_F(OneCommand, EachFaultIsOneRecordWithItsPlaces) {
   environment_["PYTEST_CURRENT_TEST"] = "test_ops.py::test_add (call)";
   ASSERT_EQ(Check("right eight:3 racing tapping"), 1) << last_.errors;

@@ -45,6 +45,23 @@ TEST_F(Emulated, RunsBesideTheLocalDevicesAndAloneWithoutThem) {
   EXPECT_EQ(alone.results[0].verdict.numerics, Numerics::kChecked);
 }
 
+TEST_F(Emulated, AnOverflowFailsOnlyOnInputsThatWereGiven) {
+  const auto verdicts = [&](std::string_view fill) {
+    return RunCase(fmt::format(R"(
+tests:
+  - name: narrow
+    code: "kernel void narrow(global float* x, global half* y) {{ vstore_half(x[0] * x[0], 0, y); }}"
+    global: [1]
+    args: [{{in: x, shape: [1], {}}}, {{out: y, type: half, shape: [1]}}])",
+                               fill),
+                   {"--device", "emulator"})
+        .Verdicts();
+  };
+  EXPECT_THAT(verdicts("fill: {uniform: [300, 400]}"), ElementsAre("risk overflow"));
+  EXPECT_THAT(verdicts("data: [300]"), ElementsAre("fail overflow"));
+  EXPECT_THAT(verdicts("data: [200]"), ElementsAre("pass"));
+}
+
 TEST_F(Emulated, TakesAReferenceKernelThatTheCpuCannotBuild) {
   const Ran ran = RunCase(MapCase(
       kRelu, R"(reference: {global: [64], code: "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void r(
