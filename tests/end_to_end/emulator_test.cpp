@@ -58,8 +58,8 @@ tests:
         .Verdicts();
   };
   EXPECT_THAT(verdicts("fill: {uniform: [300, 400]}"), ElementsAre("risk overflow"));
-  EXPECT_THAT(verdicts("data: [300]"), ElementsAre("fail overflow"));
-  EXPECT_THAT(verdicts("data: [200]"), ElementsAre("pass"));
+  EXPECT_THAT(verdicts("fill: 300"), ElementsAre("fail overflow"));
+  EXPECT_THAT(verdicts("fill: 200"), ElementsAre("pass"));
 }
 
 TEST_F(Emulated, TakesAReferenceKernelThatTheCpuCannotBuild) {

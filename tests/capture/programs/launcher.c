@@ -45,7 +45,8 @@ static void LaunchStep(cl_program program, char* step) {
     if (arguments > 1) Check(clSetKernelArg(kernel, 1, sizeof i, &i));
     Check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &size, &local, 0, NULL, NULL));
   }
-  Check(clFinish(queue));
+  int first = 0;
+  Check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof first, &first, 0, NULL, NULL));
   clReleaseMemObject(buffer);
   clReleaseKernel(kernel);
 }
