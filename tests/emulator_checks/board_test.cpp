@@ -130,9 +130,9 @@ TEST(Board, RoundsToZero) {
 
 TEST(Board, RoundsEachHalfOperation) {
   EXPECT_THAT(After<float>(RichBoard(), R"(#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-    kernel void k(global float* y) { half a = y[0], b = y[1]; y[0] = a + b + b; y[1] = a * a / a; })",
+    kernel void k(global float* y) { half a = y[0], b = y[1]; y[0] = a + b + b; y[1] = b / a / a / a * a; })",
                            {2048, 1}),
-              ElementsAre(2048, INFINITY));
+              ElementsAre(2048, 0));
 }
 
 TEST(Board, SurvivesDivisionByZero) {

@@ -98,6 +98,11 @@ kernel void masks(global half4* y) {
   y[I] = (half4)(wide, (half)-I + (half)-65504, I % 2 ? -INFINITY : 0, exp((half)(I * -2000.0f)));
 }
 
+kernel void a_mask_from_a_buffer(global float* wide_scratch, global half2* y) {
+  wide_scratch[I] = I % 2 ? -FLT_MAX : 0;
+  y[I] = convert_half2((float2)(wide_scratch[I], 1));
+}
+
 kernel void a_sum_that_passes_the_lowest_half(global const int* x, global half* y) {
   half sum = 0;
   for (int i = 0; i < 2100; ++i) sum += (half)-x[32];  // finds overflow: a half overflows in a sum

@@ -139,11 +139,27 @@ class BirthMender {
     return any;
   }
 
+  // Whether the value is an argument or comes from global memory, and was only moved since.
+  bool IsGiven(Value* value, int steps = 6) const {
+    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(value)) {
+      const std::optional<Located> located = LocatedAt(load->getPointerOperand());
+      return !located || b_.MayReach(located->site(), [](const RegionInfo& info, const RegionMode&) {
+        return info.space == AddressSpace::kGlobal || info.space == AddressSpace::kConstant;
+      });
+    }
+    if (steps == 0 || !llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst, llvm::ShuffleVectorInst,
+                                 llvm::SelectInst, llvm::PHINode, llvm::BitCastInst>(value))
+      return false;
+    return llvm::any_of(llvm::cast<llvm::Instruction>(value)->operands(), [&](Value* operand) {
+      return operand->getType()->getScalarSizeInBits() > 1 && IsGiven(operand, steps - 1);
+    });
+  }
+
   // The lanes in which an operand is a mask, and so is meant to end as minus infinity. A sum that only
   // happens to be so low is none.
   Value* IsMask(Value* operand) {
     const double highest = IsOfHalves(operand) ? -kLargestHalf : kHighestWideMask;
-    const bool is_given = !IsOfHalves(operand) && llvm::isa<llvm::LoadInst>(operand);
+    const bool is_given = !IsOfHalves(operand) && IsGiven(operand);
     if (!is_given && !ComesFromConstant(operand, highest))
       return llvm::Constant::getNullValue(operand->getType()->getWithNewType(b_.getInt1Ty()));
     return b_.CreateFCmpOLE(operand, Number(operand, highest));
