@@ -81,6 +81,12 @@ std::string Headline(const std::vector<Result>& results) {
     parts.push_back(kWords[i].ends_with("ed") ? fmt::format("{} {}", WithCommas(counts[i]), kWords[i])
                                               : Counted(counts[i], kWords[i]));
   }
+  // A program has no numbers of its own to check.
+  const int64_t unchecked = std::ranges::count_if(results, [](const Result& result) {
+    return CategoryOf(result) == Category::kPass && !result.is_program &&
+           result.verdict.numerics == Numerics::kUnchecked;
+  });
+  if (unchecked > 0) parts.push_back(fmt::format("{} of them unchecked", WithCommas(unchecked)));
   return parts.empty() ? "nothing ran" : Join(parts, ", ");
 }
 
@@ -116,8 +122,10 @@ std::vector<std::string> DiagnosisLines(const Result& result) {
   lines.reserve(diagnosis.fixes.size() + 2);
   for (const Fix& fix : diagnosis.fixes) lines.push_back(FixLine(result, fix));
   for (const KnobValues& changes : diagnosis.unconfirmed) {
-    lines.push_back(fmt::format("not confirmed: {} runs, but its check could not have failed",
-                                ChangesInWords(result, changes)));
+    lines.push_back(fmt::format("not confirmed: {} {}", ChangesInWords(result, changes),
+                                result.voted && result.verdict.cause == Cause::kWrongResult
+                                    ? "agrees with the other variants, which may share a fault"
+                                    : "runs, but its check could not have failed"));
   }
   if (!diagnosis.complete) {
     lines.push_back(fmt::format("the search stopped early, after {}: there may be {}",
@@ -131,7 +139,7 @@ std::vector<std::string> DiagnosisLines(const Result& result) {
       idle.push_back(knob.first);
     }
   }
-  if (diagnosis.fixes.empty()) {
+  if (diagnosis.fixes.empty() && diagnosis.unconfirmed.empty()) {
     lines.emplace_back("no knob cures it");
   } else if (!idle.empty() && result.verdict.status != Status::kRisk) {  // An estimate clears no knob.
     lines.push_back("not involved: " + Join(idle, ", "));

@@ -38,7 +38,7 @@ bool LacksResults(const Run& run);
 
 using CategoryCounts = std::array<int64_t, NamesOf(Category{}).size()>;
 CategoryCounts CountCategories(const std::vector<Result>& results);
-// "2 new failures, 1 known failure, 45 passed".
+// "2 new failures, 1 known failure, 45 passed, 3 of them unchecked".
 std::string Headline(const std::vector<Result>& results);
 
 // "gemm WG=16 TILE=4".

@@ -28,10 +28,13 @@ class CheckCache::CachingOracle : public Oracle {
         cache_.FindOrKeep({variant_.test, Identity(), ArithmeticOn(machine, variant_), bytes, ours});
     if (is_ours) compute();
     Check check = kept.get();
-    for (Round& round : check.rounds) {
+    // Scratch buffers come and go with the schedule.
+    const auto fit = [&](Round& round) {
       round.fills.resize(buffers.size());
       round.accepted.resize(buffers.size());
-    }
+    };
+    for (Round& round : check.rounds) fit(round);
+    for (FurtherRound& further : check.further) fit(further.round);
     return check;
   }
 

@@ -5,7 +5,6 @@
 #include "core/text.h"
 #include "core/user_command.h"
 #include "harness/oracles/expected_values.h"
-#include "harness/oracles/further_rounds.h"
 #include "harness/oracles/oracles.h"
 #include "harness/oracles/rounds.h"
 
@@ -31,13 +30,11 @@ class CommandOracle : public Oracle {
         return std::nullopt;  // The inputs are outside its domain.
       }
     };
-    std::optional<Round> wider = WiderRound(variant_, plain, values, arithmetic, answer);
-    return CheckOfExpected(variant_, arithmetic, plain, std::move(values), std::move(wider),
-                           RoundsOfEnds(variant_, plain, LongInputs(variant_.job, 0), arithmetic, answer));
+    return CheckOfValues(variant_, {Origin::kCommand, arithmetic}, plain, std::move(values), answer);
   }
 
   std::string Identity() const override {
-    Digest digest = DigestOfInputs(variant_).Add(stated_.argv);
+    Digest digest = DigestOfInputs(variant_).Add(stated_.argv).Add(CallsExp(variant_.job) ? "exp" : "");
     for (const auto& [name, value] : variant_.bindings) {
       if (Contains(Join(stated_.argv, " "), "${" + name + "}")) digest.Add(ToString(value));
     }
@@ -52,7 +49,7 @@ class CommandOracle : public Oracle {
     job.rounds = {wider};
     for (size_t i = 0; i < job.buffers.size(); ++i) {
       if (!IsFloat(job.buffers[i].type.element) && plain.fills[i] != wider.fills[i])
-        return runners.emulate(job, 1).empty();
+        return runners.emulate(job, 1).runs.empty();
     }
     return false;
   }

@@ -4,15 +4,16 @@
 #include <cmath>
 #include <tuple>
 
-#include "harness/oracles/rounds.h"
+#include "core/error.h"
+#include "harness/oracles/credit.h"
 
 namespace kcheck {
 namespace {
 
-// Each party holds a copy of the outputs. Members of one that is dropped are run again against the winner.
-constexpr size_t kMostParties = 32;
+// Each cluster holds a copy of the outputs. Members of one that is dropped are run again against the winner.
+constexpr size_t kMostClusters = 32;
 // Voters whose outputs do not fit are run again.
-constexpr int64_t kMostBallotBytes = int64_t{512} << 20;
+constexpr int64_t kMostKeptBytes = int64_t{512} << 20;
 constexpr size_t kMostCandidates = 31;
 constexpr int64_t kSampledElements = 4096;
 
@@ -32,82 +33,117 @@ double DistanceBetween(const std::vector<Buffer>& buffers, const Outputs& one, c
 
 }  // namespace
 
-void Consensus::Keep(Party& party, size_t voter, const Job& job, Outputs outputs) {
-  party.members.push_back(voter);
+void Consensus::Keep(Cluster& cluster, size_t voter, Job job, Outputs outputs) {
+  cluster.members.push_back(voter);
+  for (Candidate& candidate : cluster.candidates) {
+    if (AreSame(outputs, candidate.outputs)) return candidate.voters.push_back(voter);
+  }
   int64_t bytes = 0;
   for (const Blob& output : outputs) bytes += output ? std::ssize(*output) : 0;
-  for (Ballot& ballot : party.ballots) {
-    bool is_same = true;
-    for (size_t i = 0; i < std::min(outputs.size(), ballot.outputs.size()); ++i)
-      is_same = is_same && (!outputs[i] || !ballot.outputs[i] || *outputs[i] == *ballot.outputs[i]);
-    if (is_same) return ballot.voters.push_back(voter);
-  }
-  if (party.ballots.size() >= 3 && kept_bytes_ + bytes > kMostBallotBytes) return;
+  if (cluster.candidates.size() >= 3 && kept_bytes_ + bytes > kMostKeptBytes) return;
   kept_bytes_ += bytes;
-  party.ballots.push_back({std::move(outputs), job, {voter}});
+  cluster.candidates.push_back({std::move(outputs), std::move(job), {voter}});
 }
 
-void Consensus::Close() {
-  for (Electorate& electorate : electorates_) {
-    Party& party = electorate.parties.front();
-    // In an order that does not depend on which thread was quicker.
-    for (Ballot& ballot : party.ballots) std::ranges::sort(ballot.voters);
-    party.ballots.sort([](const Ballot& a, const Ballot& b) { return a.voters[0] < b.voters[0]; });
-    std::vector<const Ballot*> sample;
-    size_t place = 0;
-    for (const Ballot& ballot : party.ballots) {
-      if (place++ % (party.ballots.size() / kMostCandidates + 1) == 0) sample.push_back(&ballot);
-    }
-    const Ballot* central = sample[0];
-    double least = INFINITY;
-    for (const Ballot* candidate : sample) {
-      double sum = 0;
-      for (const Ballot* other : sample) {
-        sum += static_cast<double>(other->voters.size()) *
-               DistanceBetween(party.peer.buffers, candidate->outputs, other->outputs);
-      }
-      if (sum < least) std::tie(least, central) = std::pair(sum, candidate);
-    }
-    party.peer = {central->job.buffers, central->outputs, party.peer.description, central->job, on_ends_};
-  }
-}
-
-void Consensus::Vote(size_t voter, const Variant& variant, Outputs outputs, const Profile& machine) {
+void Consensus::Vote(size_t voter, const Variant& variant, const Round& inputs, Judged judged,
+                     Outputs outputs, const Profile& machine) {
+  Job job = variant.job;
+  job.rounds = {inputs};
+  Peer peer{job.buffers, outputs, "the test's other variants", job, judged};
   const std::lock_guard lock(mutex_);
-  auto electorate = std::find_if(electorates_.begin(), electorates_.end(), [&](const Electorate& each) {
-    return each.parties.front().peer.Fits(variant.job);
+  auto group =
+      std::ranges::find_if(groups_, [&](const Group& each) { return each.clusters.front().peer.Fits(job); });
+  if (group == groups_.end()) group = groups_.emplace(group);
+  ++group->voters;
+  std::list<Cluster>& clusters = group->clusters;
+  auto cluster = std::ranges::find_if(clusters, [&](const Cluster& each) {
+    return !each.ranges.empty() && Accepts(job, each.ranges, outputs);
   });
-  if (electorate == electorates_.end()) electorate = electorates_.emplace(electorate);
-  ++electorate->voters;
-  std::list<Party>& parties = electorate->parties;
-  auto party = std::find_if(parties.begin(), parties.end(),
-                            [&](const Party& each) { return Accepts(variant.job, each.ranges, outputs); });
-  if (party == parties.end()) {
-    if (parties.size() == kMostParties) parties.pop_back();
-    Peer peer{variant.job.buffers, outputs, "the test's other variants", std::nullopt, on_ends_};
+  if (cluster == clusters.end()) {
     Check check = MakePeerOracle(variant, peer)->MakeCheck(machine, {});
-    party = parties.insert(parties.end(), {std::move(peer), std::move(check.rounds[0].accepted),
-                                           std::move(check.blind_because)});
+    if (!check.compares)
+      cluster = std::ranges::find_if(clusters, [](const Cluster& each) { return each.ranges.empty(); });
+    if (cluster == clusters.end()) {
+      if (clusters.size() == kMostClusters) clusters.pop_back();
+      cluster =
+          clusters.insert(clusters.end(), {.peer = std::move(peer), .blind_because = check.blind_because});
+      if (check.compares) cluster->ranges = std::move(check.rounds[0].accepted);
+    }
   }
-  Keep(*party, voter, variant.job, std::move(outputs));
-  parties.sort([](const Party& a, const Party& b) { return a.members.size() > b.members.size(); });
+  Keep(*cluster, voter, std::move(job), std::move(outputs));
+  clusters.sort([](const Cluster& a, const Cluster& b) { return a.members.size() > b.members.size(); });
+}
+
+// Variants that share a fault can outnumber the right ones. Only a lead that is in doubt costs any runs.
+void Consensus::SetAsideDiscredited(Group& group, const Runners& runners) {
+  if (group.clusters.size() < 2) return;
+  const auto credit_of = [&](const Cluster& cluster) {
+    return Guarded([&] { return CreditOf(cluster.peer.maker.value(), runners); },
+                   [](const char* /*why*/) { return Credit(); });
+  };
+  if (credit_of(group.clusters.front()).IsFull()) return;
+  std::vector<Credit> credits;
+  for (const Cluster& cluster : group.clusters) credits.push_back(credit_of(cluster));
+  std::list<Cluster> kept;
+  std::string reason;
+  size_t place = 0, largest_set_aside = 0;
+  for (Cluster& cluster : group.clusters) {
+    const std::string why = WhyDiscredited(credits[place++], credits);
+    if (why.empty()) {
+      kept.push_back(std::move(cluster));
+      continue;
+    }
+    if (reason.empty()) std::tie(reason, largest_set_aside) = std::pair(why, cluster.members.size());
+    group.voters -= cluster.members.size();
+  }
+  group.clusters = std::move(kept);
+  group.is_overruled = largest_set_aside >= group.clusters.front().members.size();
+  if (group.is_overruled)
+    group.clusters.front().peer.description += "; those that " + reason + " had no vote";
+}
+
+void Consensus::ChooseCentralMember(Cluster& cluster) {
+  // In an order that does not depend on which thread was quicker.
+  for (Candidate& candidate : cluster.candidates) std::ranges::sort(candidate.voters);
+  cluster.candidates.sort([](const Candidate& a, const Candidate& b) { return a.voters[0] < b.voters[0]; });
+  std::vector<const Candidate*> sample;
+  size_t place = 0;
+  for (const Candidate& candidate : cluster.candidates) {
+    if (place++ % (cluster.candidates.size() / kMostCandidates + 1) == 0) sample.push_back(&candidate);
+  }
+  const Candidate* central = std::ranges::min(sample, {}, [&](const Candidate* candidate) {
+    double sum = 0;
+    for (const Candidate* other : sample) {
+      sum += static_cast<double>(other->voters.size()) *
+             DistanceBetween(cluster.peer.buffers, candidate->outputs, other->outputs);
+    }
+    return sum;
+  });
+  cluster.peer = {central->job.buffers, central->outputs, cluster.peer.description, central->job,
+                  cluster.peer.judged};
+}
+
+void Consensus::Close(const Runners& runners) {
+  for (Group& group : groups_) {
+    SetAsideDiscredited(group, runners);
+    ChooseCentralMember(group.clusters.front());
+  }
 }
 
 Consensus::Ruling Consensus::RulingOn(size_t voter, const Job& job) const {
-  for (const Electorate& electorate : electorates_) {
-    const Party& largest = electorate.parties.front();
+  for (const Group& group : groups_) {
+    const Cluster& largest = group.clusters.front();
     if (!largest.peer.Fits(job)) continue;
-    const bool is_member =
-        std::find(largest.members.begin(), largest.members.end(), voter) != largest.members.end();
-    if (is_member && electorate.voters == 1) return {};
-    if (2 * largest.members.size() > electorate.voters) {
-      Ruling ruling{.agrees = is_member, .peer = &largest.peer, .blind_because = largest.blind_because};
-      for (const Ballot& ballot : largest.ballots) {
-        if (std::ranges::binary_search(ballot.voters, voter)) ruling.own = &ballot.outputs;
-      }
-      return ruling;
+    const bool is_member = std::ranges::count(largest.members, voter) > 0;
+    if (is_member && group.voters == 1 && !group.is_overruled) return {};
+    if (2 * largest.members.size() <= group.voters)
+      return {.has_majority = false, .peer = &std::next(group.clusters.begin(), is_member ? 1 : 0)->peer};
+    Ruling ruling{
+        .is_overruled = group.is_overruled, .peer = &largest.peer, .blind_because = largest.blind_because};
+    for (const Candidate& candidate : largest.candidates) {
+      if (std::ranges::binary_search(candidate.voters, voter)) ruling.own = &candidate.outputs;
     }
-    return {.has_majority = false, .peer = &std::next(electorate.parties.begin(), is_member ? 1 : 0)->peer};
+    return ruling;
   }
   return {};
 }

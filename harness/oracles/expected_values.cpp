@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "harness/oracles/measured_ranges.h"
 #include "harness/oracles/normalized.h"
 #include "harness/oracles/rounds.h"
 
@@ -62,16 +61,6 @@ ElementValues ExpectValues(const Variant& variant, const reference::Arithmetic& 
       values[i] = ToDoubles(given);
   }
   return values;
-}
-
-Check CheckOfExpected(const Variant& variant, const reference::Arithmetic& arithmetic, const Round& plain,
-                      ElementValues values, std::optional<Round> wider, std::vector<AnsweredRound> ends) {
-  Rounds rounds = UnderEachPoison(plain);
-  if (wider) rounds.insert(rounds.end() - 1, std::move(*wider));
-  Expected expected = ExpectedAs(std::move(values), ConstantAnswer::kIsMeant);
-  expected.ends = std::move(ends);
-  return WithMeasuredRanges(CheckOf(variant.job, std::move(rounds), ConstantAnswer::kIsMeant), variant,
-                            arithmetic, std::move(expected));
 }
 
 }  // namespace kcheck

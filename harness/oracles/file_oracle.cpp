@@ -18,7 +18,7 @@ class FileOracle : public Oracle {
       return ReadNpy(stated_.files.at(variant_.job.buffers[output].name));
     };
     ElementValues values = ExpectValues(variant_, arithmetic, stored, plain);
-    return CheckOfExpected(variant_, arithmetic, plain, std::move(values));
+    return CheckOfValues(variant_, {Origin::kFiles, arithmetic}, plain, std::move(values));
   }
 
   std::string Identity() const override {

@@ -1,7 +1,7 @@
 // The kinds of oracle. Each holds on to its variant.
 #pragma once
 
-#include "harness/oracles/oracle.h"
+#include "harness/oracles/input_sets.h"
 
 namespace kcheck {
 
@@ -9,9 +9,9 @@ namespace kcheck {
 struct Peer {
   std::vector<Buffer> buffers;
   Outputs outputs;
-  std::string description;   // "the test's other variants"
-  std::optional<Job> maker;  // Where it is another kernel than the one that is compared with it.
-  bool on_ends = false;      // It ran on the fills in `buffers`, which are those of OnEnds.
+  std::string description;           // "the test's other variants"
+  std::optional<Job> maker;          // Where it is another kernel than the one that is compared with it.
+  Judged judged = Judged::kAsUsual;  // Any other is that of an input set, whose round is in `maker`.
 
   bool Fits(const Job& job) const;
 };

@@ -44,17 +44,14 @@ class PoisonOracle : public Oracle {
 
   Check MakeCheck(const Profile& /*machine*/, const Runners& /*runners*/) const override {
     const Round first = PlainRound(variant_, Poison::kHigh);
-    const auto under_nan = [](const Job& job, const Outcome& seen,
-                              const Runners& /*runners*/) -> std::optional<Check> {
-      if (!seen.clean()) return std::nullopt;
-      Round round = job.rounds[0];
-      for (size_t i = 0; i < seen.outputs.size(); ++i) {
-        if (seen.outputs[i]) round.accepted[i] = SaneRange(job.buffers[i], i, *seen.outputs[i]);
+    const auto under_nan = [](const Job& job, Round round, const Outputs& seen) {
+      for (size_t i = 0; i < seen.size(); ++i) {
+        if (seen[i]) round.accepted[i] = SaneRange(job.buffers[i], i, *seen[i]);
       }
       round.poison = Poison::kNan;
-      return Check{.rounds = {round}, .compares = false};
+      return round;
     };
-    return {.rounds = {first}, .compares = false, .follow_up = under_nan};
+    return {.rounds = {first}, .compares = false, .next_round = under_nan};
   }
 
   std::string Identity() const override {

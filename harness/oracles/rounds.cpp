@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/npy.h"
+#include "core/source_tokens.h"
 #include "core/text.h"
 #include "harness/oracles/normalized.h"
 
@@ -52,15 +53,39 @@ Round WithoutRanges(const Round& round, const Job& job) {
   return bare;
 }
 
-bool Accepts(const Job& job, const std::vector<Accepted>& ranges, const Outputs& outputs) {
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const TensorType& type = job.buffers[i].type;
-    if (!outputs[i] || !ranges[i]) continue;
-    const KcComparison found = KcCompare(ToPortable(type.element), type.count(), outputs[i]->data(),
-                                         ranges[i].low->data(), ranges[i].high->data(), nullptr);
-    if (found.wrong > 0) return false;
+ElementValues ValuesIn(const std::vector<Buffer>& buffers, const Outputs& outputs) {
+  ElementValues values(std::min(buffers.size(), outputs.size()));
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (outputs[i] && IsOutput(buffers[i].role)) values[i] = ToDoubles({buffers[i].type, outputs[i]});
+  }
+  return values;
+}
+
+bool AreSame(const Outputs& one, const Outputs& other) {
+  for (size_t i = 0; i < std::min(one.size(), other.size()); ++i) {
+    if (one[i] && other[i] && *one[i] != *other[i]) return false;
   }
   return true;
+}
+
+KcComparison CompareRanges(const Tensor& output, const Accepted& ranges) {
+  return KcCompare(ToPortable(output.type.element), output.type.count(), output.data->data(),
+                   ranges.low->data(), ranges.high->data(), nullptr);
+}
+
+bool Accepts(const Job& job, const std::vector<Accepted>& ranges, const Outputs& outputs) {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i] && ranges[i] && !Accepts({job.buffers[i].type, outputs[i]}, ranges[i])) return false;
+  }
+  return true;
+}
+
+bool Names(std::string_view source, const std::vector<std::string_view>& words) {
+  const auto is_one = [&](const SourceToken& token) { return std::ranges::count(words, token.text) > 0; };
+  return std::ranges::any_of(words, [&](std::string_view word) { return Contains(source, word); }) &&
+         std::ranges::any_of(Tokenize(source), [&](const SourceToken& token) {
+           return token.is_directive() ? std::ranges::any_of(token.Parts(), is_one) : is_one(token);
+         });
 }
 
 reference::Arithmetic ArithmeticOn(const Profile& machine, const Variant& variant) {
@@ -69,7 +94,7 @@ reference::Arithmetic ArithmeticOn(const Profile& machine, const Variant& varian
 
 std::vector<Accepted> RangesAround(const Variant& variant, const Outputs& expected,
                                    const reference::Arithmetic& arithmetic) {
-  std::vector<Accepted> ranges(expected.size());
+  std::vector<Accepted> ranges(std::max(expected.size(), variant.job.buffers.size()));
   for (size_t i = 0; i < expected.size(); ++i) {
     if (!expected[i]) continue;
     const Buffer& buffer = variant.job.buffers[i];

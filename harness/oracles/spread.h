@@ -1,23 +1,28 @@
 // How far rounding moves each element of a job's outputs, from runs that round at random.
 #pragma once
 
-#include "harness/oracles/oracle.h"
+#include "harness/oracles/rounds.h"
 
 namespace kcheck {
 
-// By buffer, and then by element; empty for a buffer that is no output.
-using ElementValues = std::vector<std::vector<double>>;
-
-ElementValues ValuesIn(const std::vector<Buffer>& buffers, const Outputs& outputs);
-
-// The distance from `usual`, the outputs under ordinary rounding, within which the true value and any other
-// rounding of it lie.
+// Of one output, by element.
 struct Spread {
-  ElementValues pooled;  // No element gets much less than the others: its own estimate may be low by chance.
-  ElementValues own;
+  std::vector<double> bias;  // From the usual result to the runs' mean. Of an integer, to the farthest run.
+  std::vector<double> deviation;
 };
-// `varied` are the outputs of at least three runs.
-Spread SpreadOf(const std::vector<Buffer>& buffers, const ElementValues& usual,
-                const std::vector<Outputs>& varied);
+// `usual` are the values under ordinary rounding. There are at least three runs.
+Spread SpreadOf(const std::vector<double>& usual, const std::vector<Tensor>& runs);
+
+// A spread, the faults that the kernel showed in its place, or why there is neither.
+struct Measurement {
+  std::vector<Spread> spreads;  // By buffer.
+  std::vector<Finding> findings;
+  std::string why_not;
+
+  bool has_spread() const { return !spreads.empty(); }
+};
+// On the round's inputs. Without `usual`, the job is also run with ordinary rounding.
+Measurement MeasureSpread(Job job, const Round& round, const reference::Arithmetic& arithmetic, int runs,
+                          const Runners& runners, const ElementValues* usual = nullptr);
 
 }  // namespace kcheck

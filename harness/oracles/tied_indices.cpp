@@ -54,18 +54,16 @@ Check WithTiesSettled(Check check, const Variant& variant) {
   const bool orders = operation.name == "sort" || operation.name == "top_k";
   if (!orders || outputs.size() < 2 || variant.test->tolerance || !LeavesChoice(check.rounds, outputs[1]))
     return check;
-  check.follow_up = [operation, outputs, placing, blind = check.blind_because](
-                        const Job& job, const Outcome& outcome, const Runners&) -> std::optional<Check> {
-    if (!outcome.clean()) return std::nullopt;
-    Round round = job.rounds[outcome.round];
-    const Tensor given = placing.Output(1, outcome.outputs[outputs[1]]);
+  check.next_round = [operation, outputs, placing](const Job& /*job*/, Round round,
+                                                   const Outputs& seen) -> std::optional<Round> {
+    const Tensor given = placing.Output(1, seen[outputs[1]]);
     std::vector<double> indices = ToDoubles(given);
-    MendIndices(operation, placing.Input(0, round), placing.Output(0, outcome.outputs[outputs[0]]), indices);
+    MendIndices(operation, placing.Input(0, round), placing.Output(0, seen[outputs[0]]), indices);
     const Blob mended = FromDoubles(given.type, indices).data;
-    if (*mended == *given.data) return Check{.blind_because = blind};
+    if (*mended == *given.data) return std::nullopt;
     round.accepted[outputs[1]] = placing.Placed(1, {mended, mended}, given.type.element, round);
     round.about = "equal keys may come in any order, but each index must point to its key, and only once";
-    return Check{.rounds = {round}};
+    return round;
   };
   return check;
 }

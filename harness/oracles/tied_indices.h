@@ -5,7 +5,7 @@
 
 namespace kcheck {
 
-// Gives the check of a sort or a top-k a follow-up that holds each index against its key, and against the
+// Gives the check of a sort or a top-k a next round that holds each index against its key, and against the
 // others of its row. A suppression that may go several ways is left unchecked. Any other check stays.
 Check WithTiesSettled(Check check, const Variant& variant);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/text.h"
 #include "harness/oracles/rounds.h"
 #include "harness/planning/options.h"
@@ -48,23 +50,34 @@ std::function<Outputs(const Job&)> ReferenceRunner(const Test& test, const Trial
   };
 }
 
-Runners RunnersFor(const Test& test, const TrialContext& context) {
-  const auto emulate = [context](const Job& job, int runs) {
-    const Target& emulator = context.resources.catalog.Emulator();
-    std::vector<Outputs> outputs;
-    for (int run = 1; run <= runs; ++run) {
-      Outcome outcome = emulator.Run(job,
-                                     {.keep_program = run < runs,
-                                      .wants_outputs = true,
-                                      .build_timeout = context.resources.build_timeout},
-                                     context.sessions);
-      if (outcome.end == Outcome::End::kLost) throw ToolError("the emulator was lost: " + outcome.log);
-      if (!outcome.clean() || !outcome.unsupported.empty()) return std::vector<Outputs>();
-      outputs.push_back(std::move(outcome.outputs));
+// Why the emulator has no outputs to give.
+std::string WhyNotEmulated(const Outcome& outcome) {
+  if (!outcome.findings.empty()) return "the emulator finds a fault in it";
+  if (!outcome.unsupported.empty()) return "the emulator lacks " + Printable(outcome.unsupported);
+  if (outcome.end == Outcome::End::kTimedOut) return "it timed out on the emulator";
+  return outcome.phase == Phase::kBuild ? "it does not build on the emulator" : "it fails on the emulator";
+}
+
+Emulated Emulate(const Job& job, int runs, const TrialContext& context) {
+  Emulated emulated;
+  for (int run = 1; run <= runs; ++run) {
+    Outcome outcome = context.resources.catalog.Emulator().Run(
+        job,
+        {.keep_program = run < runs, .wants_outputs = true, .build_timeout = context.resources.build_timeout},
+        context.sessions);
+    if (outcome.end == Outcome::End::kLost) throw ToolError("the emulator was lost: " + outcome.log);
+    if (outcome.clean() && outcome.unsupported.empty()) {
+      emulated.runs.push_back(std::move(outcome.outputs));
+      continue;
     }
-    return outputs;
-  };
-  return {ReferenceRunner(test, context), emulate};
+    // A target that checks accesses has had its own say, and the emulator's sub-groups need not be the
+    // device's.
+    const bool holds_there = !context.target.abilities().checks_accesses &&
+                             std::ranges::none_of(outcome.kernels, &KernelFigures::takes_any_width);
+    return {.findings = holds_there ? outcome.findings : std::vector<Finding>(),
+            .why_not = WhyNotEmulated(outcome)};
+  }
+  return emulated;
 }
 
 // Empty where it fits.
@@ -78,32 +91,55 @@ std::string WhyTooLarge(const Job& job, const MemoryBudget& memory) {
 bool WantsPeerOnCpu(const Variant& variant, const TrialContext& context) {
   if (!LacksReference(*variant.test) || !context.target.abilities().takes_cpu_as_peer) return false;
   const Target* cpu = context.resources.catalog.Cpu();
-  return cpu != nullptr && !context.target.RunsOnSameDeviceAs(*cpu);
+  return cpu == nullptr || !context.target.RunsOnSameDeviceAs(*cpu);
 }
+
+// Runs the job on the CPU only once a check is wanted, since a profile refuses many without one.
+class CpuOracle : public Oracle {
+ public:
+  CpuOracle(const Variant& variant, const TrialContext& context) : variant_(variant), context_(context) {}
+
+  Check MakeCheck(const Profile& machine, const Runners& runners) const override {
+    const std::optional<Peer> peer = PeerOnCpu(variant_, context_);
+    return context_.resources.checks.Caching(variant_, OracleFor(variant_, peer ? &*peer : nullptr))
+        ->MakeCheck(machine, runners);
+  }
+  std::string Identity() const override { return OracleFor(variant_)->Identity(); }
+
+ private:
+  const Variant& variant_;
+  const TrialContext& context_;
+};
 
 Attempt DecideOrThrow(const Variant& variant, const TrialSettings& settings, const TrialContext& context) {
   RunResources& resources = context.resources;
   const MemoryBudget::Claim claim(resources.memory, MemoryFor(variant.job));
   const Peer* peer = settings.peer != nullptr && settings.peer->Fits(variant.job) ? settings.peer : nullptr;
-  const std::optional<Peer> on_cpu =
-      peer == nullptr && WantsPeerOnCpu(variant, context) ? PeerOnCpu(variant, context) : std::nullopt;
   KernelSettings kernel{.probe = settings.rules.probe,
                         .to_cure = settings.to_cure,
                         .options = OptionsFor(*variant.test, variant.bindings),
                         .build_timeout = resources.build_timeout,
                         .too_large = WhyTooLarge(variant.job, resources.memory),
-                        .runners = RunnersFor(*variant.test, context)};
+                        .runners = RunnersFor(*variant.test, context),
+                        .votes = LacksReference(*variant.test) && !settings.rules.probe};
   if (settings.shared != nullptr && settings.shared->Has(settings.member)) {
     kernel.shared = {std::bind_front(&SharedProgram::Redirected, settings.shared, settings.member),
                      [&] { settings.shared->Abandon(); }};
   }
   KernelSubject subject(variant, context.target,
-                        resources.checks.Caching(variant, OracleFor(variant, on_cpu ? &*on_cpu : peer)),
+                        peer == nullptr && settings.takes_cpu_as_peer && WantsPeerOnCpu(variant, context)
+                            ? std::make_unique<CpuOracle>(variant, context)
+                            : resources.checks.Caching(variant, OracleFor(variant, peer)),
                         context.sessions, std::move(kernel));
   return Decide(subject, settings.rules);
 }
 
 }  // namespace
+
+Runners RunnersFor(const Test& test, const TrialContext& context) {
+  return {ReferenceRunner(test, context),
+          [context](const Job& job, int runs) { return Emulate(job, runs, context); }};
+}
 
 Attempt RunKernelTrial(const Variant& variant, const TrialSettings& settings, const TrialContext& context) {
   return Guarded([&] { return DecideOrThrow(variant, settings, context); },
@@ -120,7 +156,11 @@ std::optional<Peer> PeerOnCpu(const Variant& variant, const TrialContext& contex
   };
   HostRun run = RunForOutputs(job_for, context);
   if (!run.outcome.clean()) return std::nullopt;
-  return Peer{run.job.buffers, std::move(run.outcome.outputs), "the same job on " + NameOfHost(*run.host)};
+  const bool differ = ArithmeticOn(context.target.machine(), variant).flushes_denormals &&
+                      !ArithmeticOn(run.host->machine(), variant).flushes_denormals;
+  return Peer{run.job.buffers, std::move(run.outcome.outputs),
+              fmt::format("the same job on {}{}", NameOfHost(*run.host),
+                          differ ? ", which keeps the denormals that this device flushes" : "")};
 }
 
 std::optional<std::string> FitOfOutputs(const Variant& variant, const Outputs& outputs, const Peer& peer,
@@ -130,12 +170,12 @@ std::optional<std::string> FitOfOutputs(const Variant& variant, const Outputs& o
     const Runners runners = RunnersFor(*variant.test, context);
     const Check wide = context.resources.checks.Caching(variant, MakePeerOracle(variant, peer))
                            ->MakeCheck(context.target.machine(), runners);
-    Job job = variant.job;
-    job.rounds = wide.rounds;
-    if (!Accepts(job, job.rounds[0].accepted, outputs)) return std::nullopt;
-    if (!wide.follow_up) return wide.blind_because;
-    const std::optional<Check> measured = wide.follow_up(job, {.outputs = outputs}, runners);
-    return measured && measured->rounds.empty() ? std::optional(measured->blind_because) : std::nullopt;
+    if (!Accepts(variant.job, wide.rounds[0].accepted, outputs)) return std::nullopt;
+    const auto as_given = [&](const Job& /*job*/, bool /*wants_outputs*/) {
+      return Outcome{.outputs = outputs};
+    };
+    const Checked checked = RunCheck(wide, variant.job, as_given, runners);
+    return checked.outcome.clean() ? std::optional(checked.unchecked_because) : std::nullopt;
   };
   return Guarded(fit, [](const char* /*why*/) { return std::optional<std::string>(); });
 }

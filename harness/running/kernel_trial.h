@@ -34,7 +34,10 @@ struct TrialSettings {
   size_t member = 0;
   const Peer* peer = nullptr;
   std::optional<Cause> to_cure;
+  bool takes_cpu_as_peer = true;  // Where it has neither a reference nor `peer`.
 };
+
+Runners RunnersFor(const Test& test, const TrialContext& context);
 
 // A fault of the test's own reference, or of this machine, gives the status `error`.
 Attempt RunKernelTrial(const Variant& variant, const TrialSettings& settings, const TrialContext& context);

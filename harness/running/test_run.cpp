@@ -54,7 +54,7 @@ TestRun::TestRun(const PlannedTest& planned, const Target& target, RunResources&
       unfinished_(planned.variants.size()) {
   if (!LacksReference(test_) || planned.variants.size() < 2) return;
   consensus_.emplace();
-  consensus_on_ends_.emplace(true);
+  for (const InputSet& set : InputSets()) further_votes_.try_emplace(&set);
 }
 
 bool TestRun::SharesBuilds() const {
@@ -148,18 +148,18 @@ void TestRun::RunBatch(const std::vector<size_t>& members, PoolThread& thread) {
     const bool alone = !shared.Has(member);
     Judge(entry, {.shared = &shared, .member = member}, thread);
     Attempt& attempt = entry.attempt;
-    if (!consensus_ || attempt.compared) {
+    // A fault of one schedule is the same on the CPU, so a pass against that still needs the vote.
+    if (!consensus_ || (attempt.compared && attempt.verdict.failed())) {
       if (alone || attempt.verdict.failed()) known_.Remember(ScheduleOf(entry), attempt.verdict);
       Finish(std::move(entry), {}, thread);
       continue;
     }
     // No vote can undo a failure; only its diagnosis has to wait.
     if (attempt.verdict.failed()) Log(entry);
-    if (attempt.outcome.clean() && !attempt.outcome.outputs.empty()) {
-      consensus_->Vote(entry.index, entry.variant, std::move(attempt.outcome.outputs), target_.machine());
-      attempt.job.rounds.clear();
-      VoteOnEnds(entry, {.rules = {.confirmations = 0}, .shared = &shared, .member = member}, thread);
-    }
+    if (attempt.outcome.clean() && !attempt.outcome.outputs.empty())
+      Vote(entry,
+           {.rules = {.confirmations = 0}, .shared = &shared, .member = member, .takes_cpu_as_peer = false},
+           thread);
     const std::lock_guard lock(mutex_);
     awaiting_vote_.push_back(std::move(entry));
   }
@@ -170,7 +170,7 @@ void TestRun::RunBatch(const std::vector<size_t>& members, PoolThread& thread) {
   lock.unlock();
   if (consensus_) SettleVote(thread);
   consensus_.reset();
-  consensus_on_ends_.reset();
+  further_votes_.clear();
   known_.Clear();
 }
 
@@ -203,7 +203,12 @@ Diagnosis TestRun::Diagnose(const Entry& entry, const Peer* peer, PoolThread& th
       return std::nullopt;
     return Guarded([&] { return target_.PredictFromSizes(DescribeVariant(test_, schedule).job); }, no_fix);
   };
-  return Bisect(test_.space, ScheduleOf(entry), failure, prober);
+  Diagnosis diagnosis = Bisect(test_.space, ScheduleOf(entry), failure, prober);
+  // Agreeing with other variants cures no wrong result, since they may be the ones that are wrong.
+  if (entry.result.voted && failure.cause == Cause::kWrongResult) {
+    for (const Fix& fix : std::exchange(diagnosis.fixes, {})) diagnosis.unconfirmed.push_back(fix.changes);
+  }
+  return diagnosis;
 }
 
 void TestRun::Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& thread) {

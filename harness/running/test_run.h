@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <mutex>
 
 #include "harness/oracles/consensus.h"
@@ -51,7 +52,7 @@ class TestRun {
     Result result;
     std::optional<Result> earlier;  // A verdict of an earlier run on the same work.
     bool logged = false;
-    std::optional<Variant> on_ends;  // Where it has voted on such inputs too.
+    std::vector<const InputSet*> voted_on;  // Beyond the usual inputs.
   };
 
   const Schedule& ScheduleOf(const Entry& entry) const { return planned_.variants[entry.index]; }
@@ -70,8 +71,8 @@ class TestRun {
   // test_vote.cpp
   bool VoteIsResumed();
   void ApplyRuling(Entry& entry, const Consensus::Ruling& ruling, PoolThread& thread);
-  void VoteOnEnds(Entry& entry, const TrialSettings& settings, PoolThread& thread);
-  void ApplyRulingOnEnds(Entry& entry, Consensus::Ruling& ruling, PoolThread& thread);
+  void Vote(Entry& entry, const TrialSettings& settings, PoolThread& thread);
+  void ApplyFurtherRulings(Entry& entry, Consensus::Ruling& ruling, PoolThread& thread);
   void SettleVote(PoolThread& thread);
 
   const PlannedTest& planned_;
@@ -87,7 +88,8 @@ class TestRun {
   KnownVerdicts known_;
   std::mutex mutex_;
   size_t unfinished_;
-  std::optional<Consensus> consensus_, consensus_on_ends_;
+  std::optional<Consensus> consensus_;
+  std::map<const InputSet*, Consensus> further_votes_;
   std::once_flag vote_checked_;
   bool vote_is_resumed_ = false;
   std::vector<Entry> awaiting_vote_;

@@ -1,7 +1,6 @@
 // The part of a TestRun in which variants that have no reference are held against each other.
 #include <map>
 
-#include "harness/oracles/further_rounds.h"
 #include "harness/running/test_run.h"
 
 namespace kcheck {
@@ -29,44 +28,57 @@ void TestRun::ApplyRuling(Entry& entry, const Consensus::Ruling& ruling, PoolThr
         FitOfOutputs(entry.variant, *ruling.own, *ruling.peer, {target_, resources_, thread.sessions()});
   }
   if (!blind_because) return Judge(entry, {.peer = ruling.peer}, thread);
-  verdict.unchecked_because = *blind_because;
-  if (blind_because->empty()) verdict.numerics = Numerics::kChecked;
+  if (ruling.is_overruled) blind_because = "most variants differ from it; give the test a reference";
+  if (verdict.unchecked_because.empty()) verdict.unchecked_because = *blind_because;
+  verdict.numerics = verdict.unchecked_because.empty() ? Numerics::kChecked : Numerics::kUnchecked;
 }
 
-// With no reference, nothing says that the kernel takes those inputs: a run that is not clean just has no
-// vote.
-void TestRun::VoteOnEnds(Entry& entry, const TrialSettings& settings, PoolThread& thread) {
-  std::optional<Variant> variant = OnEnds(entry.variant);
-  if (!variant) return;
-  Attempt attempt = Try(*variant, settings, thread);
-  if (!attempt.verdict.survived() || attempt.outcome.outputs.empty()) return;
-  consensus_on_ends_->Vote(entry.index, *variant, std::move(attempt.outcome.outputs), target_.machine());
-  entry.on_ends = std::move(variant);
+void TestRun::Vote(Entry& entry, const TrialSettings& settings, PoolThread& thread) {
+  const Profile& machine = target_.machine();
+  const Round usual = WithoutRanges(entry.attempt.job.rounds.at(0), entry.variant.job);
+  entry.attempt.job.rounds.clear();
+  consensus_->Vote(entry.index, entry.variant, usual, Judged::kAsUsual,
+                   std::move(entry.attempt.outcome.outputs), machine);
+  for (auto& [set, vote] : further_votes_) {
+    for (const Round& round :
+         set->RoundsFor({entry.variant, usual, Origin::kVariants, ArithmeticOn(machine, entry.variant)})) {
+      Variant variant = entry.variant;
+      for (size_t i = 0; i < round.fills.size(); ++i) variant.job.buffers[i].fill = round.fills[i];
+      // Nothing says that the kernel takes those inputs, so a run that is not clean just has no vote.
+      Attempt attempt = Try(variant, settings, thread);
+      if (!attempt.verdict.survived() || attempt.outcome.outputs.empty()) continue;
+      vote.Vote(entry.index, variant, round, set->judged, std::move(attempt.outcome.outputs), machine);
+      entry.voted_on.push_back(set);
+    }
+  }
 }
 
 // Only a wrong result against a majority counts. It then takes the place of the pass, and of its ruling.
-void TestRun::ApplyRulingOnEnds(Entry& entry, Consensus::Ruling& ruling, PoolThread& thread) {
-  if (!entry.on_ends || !entry.attempt.verdict.survived()) return;
-  const Consensus::Ruling at_ends = consensus_on_ends_->RulingOn(entry.index, entry.on_ends->job);
-  if (!at_ends.has_majority) return;
-  Entry other{.index = entry.index, .variant = std::move(*entry.on_ends)};
-  ApplyRuling(other, at_ends, thread);
-  if (other.attempt.verdict.cause != Cause::kWrongResult) return;
-  entry.attempt = std::move(other.attempt);
-  ruling = at_ends;
+void TestRun::ApplyFurtherRulings(Entry& entry, Consensus::Ruling& ruling, PoolThread& thread) {
+  for (const InputSet* set : entry.voted_on) {
+    const Consensus::Ruling further = further_votes_.at(set).RulingOn(entry.index, entry.variant.job);
+    if (!entry.attempt.verdict.survived() || !further.has_majority) continue;
+    Entry other{.index = entry.index, .variant = entry.variant};
+    ApplyRuling(other, further, thread);
+    ruling.is_overruled |= further.is_overruled;
+    if (other.attempt.verdict.cause != Cause::kWrongResult) continue;
+    entry.attempt = std::move(other.attempt);
+    ruling = further;
+  }
 }
 
 void TestRun::SettleVote(PoolThread& thread) {
   std::vector<Entry> entries = std::move(awaiting_vote_);
   std::vector<Consensus::Ruling> rulings(entries.size());
   std::vector<const Peer*> on_plain(entries.size());
-  consensus_->Close();
-  consensus_on_ends_->Close();
+  const Runners runners = RunnersFor(test_, {target_, resources_, thread.sessions()});
+  consensus_->Close(runners);
+  for (auto& [set, vote] : further_votes_) vote.Close(runners);
   thread.ForEach(entries.size(), [&](size_t i, PoolThread& own_thread) {
     rulings[i] = consensus_->RulingOn(entries[i].index, entries[i].variant.job);
     ApplyRuling(entries[i], rulings[i], own_thread);
     on_plain[i] = rulings[i].peer;
-    ApplyRulingOnEnds(entries[i], rulings[i], own_thread);
+    ApplyFurtherRulings(entries[i], rulings[i], own_thread);
   });
   // The measured ranges may have split a majority that the wide ones held together.
   std::map<const Peer*, int64_t> lead;
@@ -80,7 +92,8 @@ void TestRun::SettleVote(PoolThread& thread) {
   for (size_t i = 0; i < entries.size(); ++i) {
     Verdict& verdict = entries[i].attempt.verdict;
     Consensus::Ruling& ruling = rulings[i];
-    ruling.has_majority &= on_plain[i] == nullptr || lead[on_plain[i]] > 0 || entries[i].logged;
+    ruling.has_majority &=
+        on_plain[i] == nullptr || lead[on_plain[i]] > 0 || entries[i].logged || ruling.is_overruled;
     if (!ruling.has_majority && !entries[i].logged) {
       constexpr std::string_view kSplit =
           "no majority of the variants agrees, so none can be trusted; give the test a reference";

@@ -19,6 +19,7 @@ namespace {
 Abilities AbilitiesOfProfile(const Profile& board) {
   Abilities abilities = kEmulatorAbilities;
   abilities.predicts = true;
+  abilities.takes_cpu_as_peer = true;
   abilities.launches_variants = !IsCompileOnly(board);
   return abilities;
 }

@@ -57,7 +57,7 @@ Outcome KernelSubject::Run(const Job& job, RunOptions options) const {
   return target_.Run(job, options, sessions_);
 }
 
-void KernelSubject::RunUnder(Conditions conditions, bool wants_outputs, Attempt& attempt) {
+Outcome KernelSubject::RunUnder(Conditions conditions, const Job& job, bool wants_outputs, bool& assisted) {
   const bool usual = conditions == Conditions::kUsual;
   // Neighbouring tests often have one source, as in a capture.
   const RunOptions options{.fresh = !usual,
@@ -65,30 +65,30 @@ void KernelSubject::RunUnder(Conditions conditions, bool wants_outputs, Attempt&
                            .keep_program = usual && (wants_outputs || target_.abilities().shares_builds),
                            .wants_outputs = wants_outputs};
   if (settings_.shared && (usual || conditions == Conditions::kAsAtFirst)) {
-    attempt.outcome = Run(settings_.shared->redirected(attempt.job), options);
-    attempt.assisted = true;
-    if (attempt.outcome.clean() || attempt.outcome.phase != Phase::kBuild) return;
+    Outcome outcome = Run(settings_.shared->redirected(job), options);
+    assisted = true;
+    if (outcome.clean() || outcome.phase != Phase::kBuild) return outcome;
     // That says nothing of this variant. Where no launch was reached, the whole program is at fault.
-    if (attempt.outcome.launch < 0) settings_.shared->abandon();
+    if (outcome.launch < 0) settings_.shared->abandon();
     settings_.shared.reset();
   }
-  attempt.outcome = Run(attempt.job, options);
-  attempt.assisted = attempt.outcome.used_cache;
+  Outcome outcome = Run(job, options);
+  assisted = outcome.used_cache;
+  return outcome;
 }
 
-Verdict KernelSubject::VerdictOn(const Attempt& attempt, const Check& check,
-                                 const Experiment& experiment) const {
+Verdict KernelSubject::VerdictOn(const Attempt& attempt, const Experiment& experiment) const {
   Verdict verdict = target_.Judge(attempt.job, attempt.outcome, experiment);
   if (attempt.compared && attempt.outcome.end == Outcome::End::kCompleted) {
-    if (verdict.survived()) verdict.unchecked_because = check.blind_because;
+    if (verdict.survived()) verdict.unchecked_because = unchecked_because_;
     verdict.numerics = verdict.unchecked_because.empty() ? Numerics::kChecked : Numerics::kUnchecked;
   }
   if (verdict.status == Status::kBuilt && attempt.outcome.kernels.empty() &&
       !FindKernels(attempt.job.source).empty())
     return SkipForNoKernel();
   if (!attempt.outcome.log.empty() && CallsPrintf(attempt.job.source)) verdict.printed = attempt.outcome.log;
-  DescribeWrongElements(attempt.job, attempt.outcome, check, verdict);
-  if (verdict.survived() && !check.note.empty()) verdict.details.push_back(check.note);
+  DescribeWrongElements(attempt.job, attempt.outcome, *check_, verdict);
+  if (!note_.empty()) verdict.details.push_back(note_);
   if (variant_.reduced) {
     std::vector<std::string> shapes;
     for (const TensorType& input : variant_.operation->inputs) shapes.push_back(ToString(input.shape));
@@ -103,33 +103,29 @@ Attempt KernelSubject::Try(Conditions conditions) {
       return {.verdict = std::move(*verdict), .job = variant_.job, .settled = true};
     Prepare();
   }
-  Attempt attempt{.job = variant_.job, .compared = check_->compares};
-  Check check = *check_;
-  for (Outputs seen; true;) {
-    attempt.job.rounds = check.rounds;
-    const std::vector<Finding> earlier_risks = std::move(attempt.outcome.risks);
-    RunUnder(conditions, variant_.passes_on_outputs || check.follow_up, attempt);
-    for (const Finding& risk : earlier_risks) AddFinding(risk, attempt.outcome.risks);
-    if (attempt.outcome.clean() && !check.follow_up && !seen.empty())
-      attempt.outcome.outputs = std::move(seen);
-    std::optional<Check> next =
-        check.follow_up ? check.follow_up(attempt.job, attempt.outcome, settings_.runners) : std::nullopt;
-    if (!next) break;
-    check = std::move(*next);
-    if (check.rounds.empty()) break;
-    seen = std::move(attempt.outcome.outputs);
-  }
+  Attempt attempt{.compared = check_->compares};
+  const RunJob run = [&](const Job& job, bool wants_outputs) {
+    return RunUnder(conditions, job, wants_outputs || variant_.passes_on_outputs || settings_.votes,
+                    attempt.assisted);
+  };
+  // The rounds that failed before come first. That saves measuring again, and keeps the ranges as they were.
+  Checked checked = failed_.empty() ? Checked() : RunCheck({.rounds = failed_}, variant_.job, run, {});
+  if (checked.outcome.clean()) checked = RunCheck(*check_, variant_.job, run, settings_.runners);
+  if (checked.is_own_job) failed_ = checked.job.rounds;
+  attempt.job = std::move(checked.job);
+  attempt.outcome = std::move(checked.outcome);
+  unchecked_because_ = std::move(checked.unchecked_because);
+  note_ = std::move(checked.note);
   if (attempt.outcome.clean() && !settings_.too_large.empty() && !variant_.job.build_only())
     throw ToolError(settings_.too_large);
-  attempt.verdict = VerdictOn(attempt, check, nullptr);
-  if (attempt.verdict.failed()) check_ = std::move(check);
+  attempt.verdict = VerdictOn(attempt, nullptr);
   attempt.lost = attempt.outcome.end == Outcome::End::kLost && !attempt.verdict.failed() &&
                  !target_.abilities().retries_lost_jobs;
   return attempt;
 }
 
 void KernelSubject::Explain(Attempt& failure) {
-  Verdict explained = VerdictOn(failure, *check_, [&](const Job& job) { return Run(job, {.fresh = true}); });
+  Verdict explained = VerdictOn(failure, [&](const Job& job) { return Run(job, {.fresh = true}); });
   if (explained.failed()) failure.verdict = std::move(explained);
 }
 

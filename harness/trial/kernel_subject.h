@@ -23,6 +23,7 @@ struct KernelSettings {
   std::optional<SharedBuild> shared;
   std::string too_large;  // Why its check does not fit in this machine's memory, if it does not.
   Runners runners;
+  bool votes = false;  // Its outputs are wanted after a pass.
 };
 
 class KernelSubject : public Subject {
@@ -38,8 +39,8 @@ class KernelSubject : public Subject {
   std::optional<Verdict> Foresee();
   void Prepare();
   Outcome Run(const Job& job, RunOptions options) const;
-  void RunUnder(Conditions conditions, bool wants_outputs, Attempt& attempt);
-  Verdict VerdictOn(const Attempt& attempt, const Check& check, const Experiment& experiment) const;
+  Outcome RunUnder(Conditions conditions, const Job& job, bool wants_outputs, bool& assisted);
+  Verdict VerdictOn(const Attempt& attempt, const Experiment& experiment) const;
 
   const Variant& variant_;
   const Target& target_;
@@ -47,7 +48,9 @@ class KernelSubject : public Subject {
   Sessions& sessions_;
   KernelSettings settings_;
   std::optional<Verdict> predicted_;
-  std::optional<Check> check_;  // After a failure, the one that showed it.
+  std::optional<Check> check_;
+  Rounds failed_;                         // Those that showed a failure, unless they are the check's first.
+  std::string unchecked_because_, note_;  // Of the last attempt.
 };
 
 }  // namespace kcheck

@@ -61,8 +61,9 @@ class OperationTest {
 
   // Each kernel gives the answers, however it rounds.
   Runners RunnersOf() const {
-    return {[this](const Job& job) { return AnswersTo(job.rounds[0]); },
-            [this](const Job& job, int runs) { return std::vector(runs, AnswersTo(job.rounds[0])); }};
+    return {
+        [this](const Job& job) { return AnswersTo(job.rounds[0]); },
+        [this](const Job& job, int runs) { return Emulated{std::vector(runs, AnswersTo(job.rounds[0]))}; }};
   }
 
   // Whether each output is `value` throughout, to within a quarter.
