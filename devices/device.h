@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/job.h"
+#include "core/mirror.h"
 #include "core/outcome.h"
 #include "core/profile.h"
 
@@ -20,6 +21,9 @@ struct RunOptions {
   // Its first round is launched again and again and timed, and nothing is compared. A board runs it alone.
   bool timed = false;
   double warm_up_seconds = 0;  // With `timed`: launches that come first, for at least so long.
+  // By buffer, in place of the job's rounds: it is launched once on these, which it leaves as they are. Each
+  // of the outcome's outputs is then a patch. The worker goes on after a finding, and may tell of it again.
+  const Mirrors* mirrors = nullptr;
 };
 
 // Runs one job at a time. Whatever a driver does is an outcome, never an exception.

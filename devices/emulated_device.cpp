@@ -102,7 +102,7 @@ class EmulatedSession : public Session {
   Outcome RunAtEachWidth(const std::vector<Emulation>& emulations, const Job& job,
                          const RunOptions& options) {
     Outcome outcome = sessions_.Run(*emulations[0].device, job, options);
-    if (job.build_only() || !ReachedLaunch(outcome) ||
+    if (job.build_only() || options.mirrors != nullptr || !ReachedLaunch(outcome) ||
         std::ranges::none_of(outcome.kernels, &KernelFigures::takes_any_width)) {
       return outcome;
     }

@@ -134,7 +134,11 @@ class WorkerSession : public Session {
       reply.outcome = {.end = Outcome::End::kLost, .log = error.what()};
     }
     // The emulator would tell of its risks again in each later job.
-    if (!reply.outcome.clean() || !reply.outcome.risks.empty()) link_.reset();
+    const Outcome& outcome = reply.outcome;
+    if (request.options.mirrors != nullptr
+            ? outcome.end != Outcome::End::kCompleted || !outcome.unsupported.empty()
+            : !outcome.clean() || !outcome.risks.empty())
+      link_.reset();
     return reply;
   }
 

@@ -19,6 +19,8 @@ constexpr size_t kTransferPiece = 256 << 10;
 constexpr size_t kLoginNoiseBytes = 64 << 10;
 // A device lowers its clock while it waits for a build.
 constexpr double kWarmUpSecondsAfterBuild = 0.05;
+// A program goes round its kernels again and again.
+constexpr size_t kMostHeldForMirrors = 1024;
 
 using BlobNumber = std::function<json(const Blob&)>;
 
@@ -124,6 +126,20 @@ bool WorkerLink::Holds(const Job& job) const {
          (!held_.empty() && held_.contains(ProgramName(job)));
 }
 
+std::pair<int64_t, std::string> WorkerLink::Update(const std::shared_ptr<const Mirror>& mirror) {
+  SentMirror& sent = mirrors_.try_emplace(mirror, SentMirror{next_blob_++}).first->second;
+  return {sent.id, mirror->PatchSince(std::exchange(sent.version, mirror->version()))};
+}
+
+std::vector<int64_t> WorkerLink::ForgetDeadMirrors() {
+  std::vector<int64_t> dead;
+  std::erase_if(mirrors_, [&](const auto& each) {
+    if (each.first.expired()) dead.push_back(each.second.id);
+    return each.first.expired();
+  });
+  return dead;
+}
+
 void WorkerLink::SendJob(const Job& job, const WorkerRequest& request, const std::string& held_as) {
   std::map<Blob, int64_t> needed;
   std::vector<std::string_view> new_blobs;
@@ -159,6 +175,14 @@ void WorkerLink::SendJob(const Job& job, const WorkerRequest& request, const std
   for (const Buffer& buffer : job.buffers) header["buffers"].push_back(BufferToWire(buffer));
   for (const Launch& launch : job.launches) header["launches"].push_back(LaunchToWire(launch, number));
   for (const Round& round : job.rounds) header["rounds"].push_back(RoundToWire(job, round, number));
+  if (const Mirrors* mirrors = request.options.mirrors) {
+    header["forget_mirrors"] = ForgetDeadMirrors();
+    header["mirrors"] = json::array();
+    for (const auto& mirror : *mirrors) {
+      auto [id, patch] = Update(mirror);
+      header["mirrors"].push_back({{"id", id}, {"patch", number(MakeBlob(std::move(patch)))}});
+    }
+  }
   for (const auto& unneeded : sent_) header["forget"].push_back(unneeded.second);
   header["ids"] = new_ids;
   sent_ = std::move(needed);
@@ -168,13 +192,14 @@ void WorkerLink::SendJob(const Job& job, const WorkerRequest& request, const std
 WorkerReply WorkerLink::Run(const Job& job, const WorkerRequest& request) {
   WorkerReply reply;
   std::string lost_because, held_as;
-  if (request.most_held > 0 || !held_.empty()) held_as = ProgramName(job);
-  if (held_.size() >= request.most_held && !held_.contains(held_as)) held_as.clear();
+  const size_t most_held = request.options.mirrors != nullptr ? kMostHeldForMirrors : request.most_held;
+  if (most_held > 0 || !held_.empty()) held_as = ProgramName(job);
+  if (held_.size() >= most_held && !held_.contains(held_as)) held_as.clear();
   try {
     Devices();
     used_ = true;
     SendJob(job, request, held_as);
-    ReadReply(std::bind_front(&WorkerLink::Read, this), job, reply);
+    ReadReply(std::bind_front(&WorkerLink::Read, this), job, reply, request.options.mirrors != nullptr);
     // Only the system or a person sends these; a kernel or a driver does not.
     if (reply.outcome.signal == SIGKILL || reply.outcome.signal == SIGTERM)
       lost_because = "the worker was killed from outside, perhaps for want of memory";

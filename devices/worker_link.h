@@ -37,7 +37,7 @@ class WorkerLink {
   // Throws ToolError where the worker does not get as far as listing them.
   const std::vector<Profile>& Devices();
 
-  // After any outcome that is not clean, the link is spent.
+  // After any outcome that is not clean, the link is spent; on mirrors, only after one that is not completed.
   WorkerReply Run(const Job& job, const WorkerRequest& request);
 
   // Whether it has the job's program built.
@@ -47,6 +47,9 @@ class WorkerLink {
  private:
   void Read(char* into, size_t size);
   void Write(std::string_view bytes);
+  // Gives the worker's number for it, and what the worker lacks of it.
+  std::pair<int64_t, std::string> Update(const std::shared_ptr<const Mirror>& mirror);
+  std::vector<int64_t> ForgetDeadMirrors();
   void SendJob(const Job& job, const WorkerRequest& request, const std::string& held_as);
 
   Child child_;
@@ -56,6 +59,11 @@ class WorkerLink {
   std::optional<std::vector<Profile>> devices_;
   std::map<Blob, int64_t> sent_;  // The blobs that the worker has, and its numbers for them.
   int64_t next_blob_ = 0;
+  struct SentMirror {
+    int64_t id = 0;
+    uint64_t version = 0;
+  };
+  std::map<std::weak_ptr<const Mirror>, SentMirror, std::owner_less<>> mirrors_;
   std::optional<std::pair<std::string, std::string>> kept_;  // The source and options of the program it kept.
   std::set<std::string> held_;  // The names of the programs that it keeps for good.
   bool used_ = false;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/emulator_report.h"
+#include "core/patch.h"
 #include "core/text.h"
 #include "devices/worker/frames.h"
 
@@ -60,14 +61,16 @@ void TakeStep(const json& step, const Job& job, Outcome& outcome) {
   outcome.argument = static_cast<int>(NumberWithin(step.at("argument"), -1, arguments));
 }
 
-void TakeEnding(Frame& done, const Job& job, WorkerReply& reply) {
+void TakeEnding(Frame& done, const Job& job, bool on_mirrors, WorkerReply& reply) {
   Outcome& outcome = reply.outcome;
   outcome.end = outcome.code == 0 ? Outcome::End::kCompleted : Outcome::End::kRefused;
   if (done.blobs.size() != job.buffers.size() + 1)
     throw BrokenStream("the worker's answer does not fit the job");
   for (size_t i = 0; i < job.buffers.size(); ++i) {
-    const bool whole =
-        IsOutput(job.buffers[i].role) && std::ssize(done.blobs[i]) == job.buffers[i].type.bytes();
+    const int64_t size = job.buffers[i].type.bytes();
+    if (on_mirrors && !IsPatch(done.blobs[i], size))
+      throw BrokenStream("the worker's answer does not fit the job");
+    const bool whole = on_mirrors || (IsOutput(job.buffers[i].role) && std::ssize(done.blobs[i]) == size);
     outcome.outputs.push_back(whole ? MakeBlob(std::move(done.blobs[i])) : nullptr);
   }
   reply.binary = std::move(done.blobs.back());
@@ -118,7 +121,7 @@ std::vector<Profile> ReadDevices(const ReadBytes& read, size_t noise) {
   });
 }
 
-void ReadReply(const ReadBytes& read, const Job& job, WorkerReply& reply) {
+void ReadReply(const ReadBytes& read, const Job& job, WorkerReply& reply, bool on_mirrors) {
   Outcome& outcome = reply.outcome;
   Untrusted([&] {
     while (true) {
@@ -145,7 +148,7 @@ void ReadReply(const ReadBytes& read, const Job& job, WorkerReply& reply) {
         continue;
       }
       TakeStep(header.at("step"), job, outcome);
-      if (kind == "done") return TakeEnding(frame, job, reply);
+      if (kind == "done") return TakeEnding(frame, job, on_mirrors, reply);
       if (kind == "ended") {
         outcome.end = header.at("timed_out").get<bool>() ? Outcome::End::kTimedOut : Outcome::End::kDied;
         outcome.advancing = header.value("advancing", false);

@@ -12,6 +12,7 @@ namespace kcheck {
 std::vector<Profile> ReadDevices(const std::function<void(char*, size_t)>& read, size_t noise);
 
 // Fills `reply` as the messages come, so that it still tells how far the job got when the stream breaks.
-void ReadReply(const std::function<void(char*, size_t)>& read, const Job& job, WorkerReply& reply);
+void ReadReply(const std::function<void(char*, size_t)>& read, const Job& job, WorkerReply& reply,
+               bool on_mirrors = false);
 
 }  // namespace kcheck

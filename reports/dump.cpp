@@ -28,6 +28,7 @@ void AddData(const Dump& dump, FileSet& all) {
     if (files.low.empty()) continue;
     all[files.low] = FormatNpy({type, round.accepted[i].low});
     all[files.high] = FormatNpy({type, round.accepted[i].high});
+    if (!files.actual.empty()) all[files.actual] = FormatNpy({type, dump.outcome.outputs[i]});
   }
 }
 
@@ -38,7 +39,12 @@ DataFiles DataFilesOf(const Dump& dump, size_t buffer) {
   const std::string stem = fmt::format("data/{}-{}", buffer, SafeFileName(dump.job.buffers[buffer].name));
   DataFiles files;
   if (IsInput(dump.job.buffers[buffer].role) && round.fills[buffer].data) files.input = stem + ".npy";
-  if (round.accepted[buffer]) files = {files.input, stem + ".low.npy", stem + ".high.npy"};
+  if (!round.accepted[buffer]) return files;
+  files.low = stem + ".low.npy";
+  files.high = stem + ".high.npy";
+  const std::vector<Blob>& outputs = dump.outcome.outputs;
+  if (dump.result.verdict.cause == Cause::kWrongResult && buffer < outputs.size() && outputs[buffer])
+    files.actual = stem + ".actual.npy";
   return files;
 }
 

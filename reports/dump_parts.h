@@ -11,7 +11,7 @@ namespace kcheck {
 
 // A buffer's data files, relative to the dump. Empty where it has none.
 struct DataFiles {
-  std::string input, low, high;
+  std::string input, low, high, actual;
 };
 DataFiles DataFilesOf(const Dump& dump, size_t buffer);
 

@@ -62,8 +62,8 @@ std::string DumpData(const Dump& dump) {
       lines += fill.data ? ", its values in " + files.input
                          : fmt::format(", seeded in [{}, {}]", fill.low, fill.high);
     }
-    lines +=
-        files.low.empty() ? "\n" : fmt::format(", its accepted range in {} and {}\n", files.low, files.high);
+    if (!files.low.empty()) lines += fmt::format(", its accepted range in {} and {}", files.low, files.high);
+    lines += files.actual.empty() ? "\n" : fmt::format(", what the device wrote in {}\n", files.actual);
   }
   const char* withheld =
       "The failure does not depend on the test's own data, so none is included and no numbers are "

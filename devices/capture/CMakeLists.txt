@@ -11,7 +11,7 @@ add_compile_definitions(CL_USE_DEPRECATED_OPENCL_1_1_APIS)
 
 add_library(kcheck_recorder OBJECT command_buffers.cpp device_choice.cpp emulator_ties.cpp extensions.cpp includes.cpp
                                    journal.cpp kernels.cpp launch_plan.cpp launches.cpp programs.cpp progress.cpp
-                                   snapshot.cpp)
+                                   snapshot.cpp trace.cpp)
 set_target_properties(kcheck_recorder PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(kcheck_recorder SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(kcheck_recorder PUBLIC nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})

@@ -59,11 +59,12 @@ struct ProcessJournal {
   int serial = 0;
 
   // Opened each time, since programs close descriptors that they do not know.
-  void Append(const Json& line) const {
+  void Append(const char* extension, std::string_view bytes) const {
     const Descriptor file(
-        open(PathIn(name + ".jsonl").c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
-    if (!file.is_open() || !file.WriteAll(Serialized(line) + "\n")) NoteWriteError(errno);
+        open(PathIn(name + extension).c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
+    if (!file.is_open() || !file.WriteAll(bytes)) NoteWriteError(errno);
   }
+  void Append(const Json& line) const { Append(".jsonl", Serialized(line) + "\n"); }
 };
 
 std::atomic<ProcessJournal*> current_journal = nullptr;
@@ -111,6 +112,8 @@ void Note(const char* event, Json fields) {
   fields["time"] = Nanoseconds();
   journal.Append(fields);
 }
+
+void AppendToOwnFile(const char* extension, std::string_view bytes) { OwnJournal().Append(extension, bytes); }
 
 Progress& OwnProgress() { return *OwnJournal().progress; }
 int JournalSerial() { return OwnJournal().serial; }

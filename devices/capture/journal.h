@@ -18,6 +18,7 @@ uint64_t DataLimit();
 
 // Adds a line to the journal. It is in the kernel's hands when this returns.
 void Note(const char* event, Json fields);
+void AppendToOwnFile(const char* extension, std::string_view bytes);
 Progress& OwnProgress();
 // Changes in the child of a fork, which starts a journal of its own.
 int JournalSerial();

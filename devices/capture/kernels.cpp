@@ -2,6 +2,7 @@
 #include "devices/capture/emulator_ties.h"
 #include "devices/capture/objects.h"
 #include "devices/capture/progress.h"
+#include "devices/capture/trace.h"
 
 namespace kcheck::capture {
 namespace {
@@ -158,6 +159,7 @@ cl_int clReleaseMemObject(cl_mem memory) {
   if (Handles().Find(memory) &&
       Query<cl_uint>(Driver().clGetMemObjectInfo, memory, CL_MEM_REFERENCE_COUNT) == 1) {
     Handles().Forget(memory);
+    Quietly([&] { ForgetTraced(memory); });
   }
   return Driver().clReleaseMemObject(memory);
 }

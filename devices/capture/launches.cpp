@@ -11,6 +11,7 @@
 #include "devices/capture/device_choice.h"
 #include "devices/capture/progress.h"
 #include "devices/capture/snapshot.h"
+#include "devices/capture/trace.h"
 
 namespace kcheck::capture {
 namespace {
@@ -309,12 +310,15 @@ cl_int Launch(const LaunchCall& call, cl_event* event_out) {
   auto& sieve = Lasting<LaunchSieve>();
   std::optional<LaunchPlan> plan;
   std::optional<WatchedLaunch> watched;
+  std::optional<TracedLaunch> traced;
   std::optional<RecordedLaunch> recorded;
   Quietly([&] {
     const OwnCalls own;
     watched.emplace(kernel->name, call.queue);
     plan = PlanLaunch(call, *kernel);
     const uint64_t number = watched->number();
+    if (IsTracing())
+      traced.emplace(call, *kernel, *plan, number, open_user_events > 0 ? kUntracedUserEvent : nullptr);
     if (sieve.Admits(*plan, number, kernel->name))
       recorded.emplace(call, *kernel, *plan, number, !sieve.WasAskedFor(number));
   });
@@ -334,6 +338,7 @@ cl_int Launch(const LaunchCall& call, cl_event* event_out) {
     const bool has_data = recorded && !sieve.watch_only();
     if (event != nullptr && plan && RunsOnEmulator() && watched->on_chosen_device() && !has_data)
       NoteLaunchWithFindings(call, *kernel, *plan, watched->number(), event);
+    if (traced) traced->End(event);
   });
   HandOver(handed_over, event_out);
   return code;

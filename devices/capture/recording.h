@@ -3,10 +3,12 @@
 //
 //   settings.json   optional, from the host: limits, and the board that the program should see
 //   totals          Totals, shared by every process
-//   NAME.jsonl      a process's journal: one JSON object a line, each written before the call that it tells
-//   of NAME.progress   that process's Progress blobs/HASH      sources, programs (as JSON) and buffers'
-//   contents binaries/HASH   for a binary that a program fetched, the blob of the program that it was built
-//   from
+//   NAME.jsonl      a process's journal: one JSON object a line, each written before its call
+//   NAME.progress   that process's Progress
+//   NAME.trace      with --against, a frame (devices/worker/frames.h) for each launch: the patches that
+//                   bring its regions up to date, and then those of the launch itself
+//   blobs/HASH      sources, programs (as JSON) and buffers' contents
+//   binaries/HASH   for a binary that a program fetched, the blob of the program that it was built from
 //
 // On the emulator it is also the folder of core/emulator_folder.h.
 #pragma once
@@ -37,6 +39,14 @@ inline constexpr const char* kMissedNative = "native";
 inline constexpr const char* kMissedFunction = "function";
 inline constexpr const char* kMissedInclude = "include";
 inline constexpr const char* kMissedDevice = "device";  // By the name of the platform that ran it instead.
+
+inline constexpr const char* kTraceExtension = ".trace";
+inline constexpr uint64_t kMostTraceBytes = uint64_t{16} << 30;  // Of each process.
+// Why a launch's memory is not in a trace.
+inline constexpr const char* kUntracedPastLimit = "limit";
+inline constexpr const char* kUntracedUserEvent = "user-event";
+inline constexpr const char* kUntracedUnreadable = "unreadable";
+inline constexpr const char* kUntracedRefused = "refused";
 
 // These two are mapped into memory, so updating them costs no system call and survives a crash.
 struct Totals {

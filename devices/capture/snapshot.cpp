@@ -22,12 +22,23 @@ Snapshot::Snapshot(cl_command_queue queue, const std::vector<Region>& regions, c
   uint64_t bytes = 0;
   for (const Region& region : regions) bytes += region.size;
   too_large_ = bytes > DataLimit();
-  if (too_large_) return;
+  if (!too_large_) ReadAll(queue, regions, wait_count, waits);
+}
+
+Snapshot::Snapshot(cl_command_queue queue, const std::vector<Region>& regions, cl_uint wait_count,
+                   const cl_event* waits, std::vector<std::string> room)
+    : contents_(std::move(room)) {
+  ReadAll(queue, regions, wait_count, waits);
+}
+
+void Snapshot::ReadAll(cl_command_queue queue, const std::vector<Region>& regions, cl_uint wait_count,
+                       const cl_event* waits) {
   // All memory is claimed before the first read is under way.
+  contents_.resize(std::max(contents_.size(), regions.size()));
   size_t views = 0;
-  for (const Region& region : regions) {
-    contents_.emplace_back(region.size, '\0');
-    views += region.views.size();
+  for (size_t i = 0; i < regions.size(); ++i) {
+    contents_[i].resize(std::max(contents_[i].size(), regions[i].size));
+    views += regions[i].views.size();
   }
   reads_.reserve(views);
   for (size_t i = 0; i < regions.size(); ++i) {
@@ -92,6 +103,12 @@ void Snapshot::Store(const char* event, uint64_t number) {
   Await();
   if (too_large_) return Note(event, {{"number", number}, {"code", code_}});
   NoteContents(event, number, code_, std::exchange(contents_, {}));
+}
+
+cl_int Snapshot::MoveTo(std::vector<std::string>& contents) {
+  Await();
+  contents = std::exchange(contents_, {});
+  return code_;
 }
 
 void NoteContents(const char* event, uint64_t number, cl_int code, const std::vector<std::string>& contents) {

@@ -10,6 +10,9 @@ class Snapshot {
   // Queues the reads, behind `waits`.
   Snapshot(cl_command_queue queue, const std::vector<Region>& regions, cl_uint wait_count,
            const cl_event* waits);
+  // The same into `room`, whose strings only grow, and with no limit on the size.
+  Snapshot(cl_command_queue queue, const std::vector<Region>& regions, cl_uint wait_count,
+           const cl_event* waits, std::vector<std::string> room);
   // Waits, since the driver writes into this object.
   ~Snapshot();
   Snapshot(const Snapshot&) = delete;
@@ -20,8 +23,12 @@ class Snapshot {
   cl_event MarkerBehind(cl_command_queue queue, cl_event launch) const;
   // Waits, stores the contents, and notes them as `event` of launch `number`.
   void Store(const char* event, uint64_t number);
+  // Waits, and gives up the contents.
+  cl_int MoveTo(std::vector<std::string>& contents);
 
  private:
+  void ReadAll(cl_command_queue queue, const std::vector<Region>& regions, cl_uint wait_count,
+               const cl_event* waits);
   void Read(cl_command_queue queue, const MemoryView& view, char* into, cl_uint wait_count,
             const cl_event* waits);
   void Await();

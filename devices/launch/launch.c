@@ -18,14 +18,6 @@
   (KcAnnounce(run, #name), (handle) = KC_API(name)(__VA_ARGS__, &(run)->step.code), \
    (run)->step.code == CL_SUCCESS)
 
-struct KcMemory {
-  cl_mem whole;   /* With the margins. */
-  cl_mem inside;  /* What the kernel gets. */
-  cl_mem storage; /* Under an image over a buffer. */
-  size_t margin, bytes;
-  size_t region[3]; /* Of an image. */
-};
-
 static void KcAnnounce(struct KcRun* run, const char* call) {
   run->step.call = call;
   if (run->before_call) run->before_call(&run->step, run->user);
@@ -185,42 +177,57 @@ static int KcCreateBuffer(struct KcRun* run, const struct KcBuffer* buffer, stru
                                         CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &inside);
 }
 
+int KcCreateMemory(struct KcRun* run, int index, struct KcMemory* memory) {
+  const struct KcBuffer* buffer = &run->buffers[index];
+  KcEnter(run, KC_SETUP, -1, index);
+  memory->bytes = buffer->count * KcSizeOf(buffer->type);
+  if (!(buffer->image.rank ? KcCreateImage(run, buffer, memory) : KcCreateBuffer(run, buffer, memory)))
+    return 0;
+  if (!memory->inside) memory->inside = memory->whole;
+  return 1;
+}
+
+int KcReleaseMemory(struct KcRun* run, const struct KcMemory* memory) {
+  return (memory->inside == memory->whole || KC_CALL(run, clReleaseMemObject, memory->inside)) &&
+         KC_CALL(run, clReleaseMemObject, memory->whole) &&
+         (!memory->storage || KC_CALL(run, clReleaseMemObject, memory->storage));
+}
+
 int KcCreateBuffers(struct KcRun* run) {
   size_t largest = 1;
   KcEnter(run, KC_SETUP, -1, -1);
   run->memory = (struct KcMemory*)calloc((size_t)run->buffer_count + 1, sizeof(struct KcMemory));
   if (!run->memory) return KcRefuse(run, "malloc", CL_OUT_OF_HOST_MEMORY);
   for (int i = 0; i < run->buffer_count; ++i) {
-    const struct KcBuffer* buffer = &run->buffers[i];
     struct KcMemory* memory = &run->memory[i];
-    KcEnter(run, KC_SETUP, -1, i);
-    memory->bytes = buffer->count * KcSizeOf(buffer->type);
-    if (!(buffer->image.rank ? KcCreateImage(run, buffer, memory) : KcCreateBuffer(run, buffer, memory)))
-      return 0;
-    if (!memory->inside) memory->inside = memory->whole;
+    if (!KcCreateMemory(run, i, memory)) return 0;
     if (memory->bytes + 2 * memory->margin > largest) largest = memory->bytes + 2 * memory->margin;
   }
   run->staging = (unsigned char*)malloc(largest);
   return run->staging ? 1 : KcRefuse(run, "malloc", CL_OUT_OF_HOST_MEMORY);
 }
 
-/* Moves a whole buffer, margins and all, between the device and run->staging. */
-static int KcTransfer(struct KcRun* run, int index, int to_device) {
+int KcMove(struct KcRun* run, int index, const struct KcMemory* memory, int to_device, size_t offset,
+           size_t size, void* data) {
   static const size_t kOrigin[3] = {0, 0, 0};
-  const struct KcMemory* memory = &run->memory[index];
-  const size_t size = memory->bytes + 2 * memory->margin;
   KcEnter(run, to_device ? KC_SETUP : KC_READ_BACK, -1, index);
   if (size == 0) return 1;
   if (run->buffers[index].image.rank) {
     return to_device ? KC_CALL(run, clEnqueueWriteImage, run->queue, memory->whole, CL_TRUE, kOrigin,
-                               memory->region, 0, 0, run->staging, 0, NULL, NULL)
+                               memory->region, 0, 0, data, 0, NULL, NULL)
                      : KC_CALL(run, clEnqueueReadImage, run->queue, memory->whole, CL_TRUE, kOrigin,
-                               memory->region, 0, 0, run->staging, 0, NULL, NULL);
+                               memory->region, 0, 0, data, 0, NULL, NULL);
   }
-  return to_device ? KC_CALL(run, clEnqueueWriteBuffer, run->queue, memory->whole, CL_TRUE, 0, size,
-                             run->staging, 0, NULL, NULL)
-                   : KC_CALL(run, clEnqueueReadBuffer, run->queue, memory->whole, CL_TRUE, 0, size,
-                             run->staging, 0, NULL, NULL);
+  return to_device ? KC_CALL(run, clEnqueueWriteBuffer, run->queue, memory->whole, CL_TRUE, offset, size,
+                             data, 0, NULL, NULL)
+                   : KC_CALL(run, clEnqueueReadBuffer, run->queue, memory->whole, CL_TRUE, offset, size, data,
+                             0, NULL, NULL);
+}
+
+/* Moves a whole buffer, margins and all, between the device and run->staging. */
+static int KcTransfer(struct KcRun* run, int index, int to_device) {
+  const struct KcMemory* memory = &run->memory[index];
+  return KcMove(run, index, memory, to_device, 0, memory->bytes + 2 * memory->margin, run->staging);
 }
 
 int KcUpload(struct KcRun* run, int index, const void* input, enum KcPoison poison) {
@@ -407,10 +414,7 @@ int KcReleaseKernelsAndBuffers(struct KcRun* run) {
     if (!KC_CALL(run, clReleaseKernel, run->kernels[i])) return 0;
   }
   for (int i = 0; run->memory && i < run->buffer_count; ++i) {
-    const struct KcMemory* memory = &run->memory[i];
-    if (memory->inside != memory->whole && !KC_CALL(run, clReleaseMemObject, memory->inside)) return 0;
-    if (!KC_CALL(run, clReleaseMemObject, memory->whole)) return 0;
-    if (memory->storage && !KC_CALL(run, clReleaseMemObject, memory->storage)) return 0;
+    if (!KcReleaseMemory(run, &run->memory[i])) return 0;
   }
   free((void*)run->kernels);
   free(run->memory);

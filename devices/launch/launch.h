@@ -59,6 +59,14 @@ struct KcFindings {
   struct KcComparison comparison;
 };
 
+struct KcMemory {
+  cl_mem whole;   /* With the margins. */
+  cl_mem inside;  /* What the kernel gets. */
+  cl_mem storage; /* Under an image over a buffer. */
+  size_t margin, bytes;
+  size_t region[3]; /* Of an image. */
+};
+
 /* What is under way or, once a function has returned 0, what was refused. */
 struct KcStep {
   enum KcPhase phase;
@@ -96,6 +104,11 @@ struct KcRun {
 int KcOpen(struct KcRun* run);
 int KcBuild(struct KcRun* run, const char* text, size_t size, int is_binary, const char* options);
 int KcCreateKernels(struct KcRun* run);
+int KcCreateMemory(struct KcRun* run, int index, struct KcMemory* memory);
+/* `offset` counts from the start of the first margin. An image moves whole. */
+int KcMove(struct KcRun* run, int index, const struct KcMemory* memory, int to_device, size_t offset,
+           size_t size, void* data);
+int KcReleaseMemory(struct KcRun* run, const struct KcMemory* memory);
 int KcCreateBuffers(struct KcRun* run);
 /* Without an input, the buffer is poisoned. */
 int KcUpload(struct KcRun* run, int index, const void* input, enum KcPoison poison);

@@ -135,6 +135,7 @@ class JournalReader {
 
   // By time.
   std::multimap<int64_t, RecordedLaunch> launches;
+  std::map<uint64_t, RecordedLaunch> traced;
   std::vector<FailedBuild> builds;
   std::multimap<int64_t, std::string> failures;
   std::multimap<int64_t, Incident> refusals;
@@ -151,6 +152,7 @@ class JournalReader {
     if (event == "kernel") kernels_[line.at("index")] = line.at("name");
     if (event == "launch")
       by_number_[line.at("number")] = &launches.emplace(line.at("time"), LaunchFromJournal(line))->second;
+    if (event == "traced") traced.emplace(line.at("key"), LaunchFromJournal(line));
     if (event == "before" || event == "after") TakeContents(line, event == "after");
     if (event == "build") open_builds_[line.at("number")] = {line.at("call"), line.at("program")};
     if (event == "build" && !line.at("program").get_ref<const std::string&>().empty())
@@ -326,6 +328,7 @@ Recording ReadRecording(const Path& folder) {
     if (file.extension() != ".jsonl") continue;
     JournalReader journal(file);
     launches.merge(journal.launches);
+    recording.traced.merge(journal.traced);
     failures.merge(journal.failures);
     refusals.merge(journal.refusals);
     if (journal.cut_short) recording.cut_short = journal.cut_short;

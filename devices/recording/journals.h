@@ -87,7 +87,8 @@ struct Incident {
 
 struct Recording {
   Path folder;
-  std::vector<RecordedLaunch> launches;  // Distinct, in the order in which they came.
+  std::vector<RecordedLaunch> launches;       // Distinct, in the order in which they came.
+  std::map<uint64_t, RecordedLaunch> traced;  // By key: the first of each that a trace has.
   std::vector<FailedBuild> builds;
   std::vector<std::string> failures;  // The first failing call, then each process that ended in mid-work.
   std::optional<Incident> first_refusal, cut_short;

@@ -5,6 +5,7 @@
 #include "core/emulator_folder.h"
 #include "core/profile_json.h"
 #include "core/version.h"
+#include "devices/capture/recording.h"
 #include "devices/emulated_device.h"
 
 namespace kcheck::capture {
@@ -15,6 +16,7 @@ std::string SettingsJson(const RecorderSettings& settings) {
       {"emulated", settings.emulated},         {"notes_demands", settings.board.has_value()},
       {"watch_only", settings.watch_only},     {"max_data_bytes", settings.max_data_bytes},
       {"first_launch", settings.first_launch}, {"last_launch", settings.last_launch}};
+  if (settings.traces) fields["max_trace_bytes"] = kMostTraceBytes;
   return fields.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 

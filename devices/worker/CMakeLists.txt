@@ -1,6 +1,7 @@
 # Needs only the C and C++ runtimes, so that it can be built for any board.
 cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../..)
-add_executable(kcheck-worker main.cpp job_server.cpp load_failures.cpp queries.cpp stopwatch.cpp supervisor.cpp
+add_executable(kcheck-worker main.cpp job_server.cpp load_failures.cpp queries.cpp resident_buffers.cpp
+                             stopwatch.cpp supervisor.cpp
                              ${root}/devices/launch/launch.c ${root}/core/portable/values.c)
 target_include_directories(kcheck-worker PRIVATE . ${root} ${root}/devices/launch ${root}/core/portable)
 target_compile_definitions(kcheck-worker PRIVATE KC_LATE_BINDING)

@@ -144,6 +144,16 @@ bool JobServer::RunRounds() {
   return true;
 }
 
+bool JobServer::RunOnMirrors() {
+  for (const int64_t mirror : job_.at("forget_mirrors")) {
+    if (!residents_.Forget(run_, mirror)) return false;
+  }
+  for (const json& mirror : job_.at("mirrors")) {
+    if (!residents_.Bind(run_, mirror.at("id"), *Held(mirror.at("patch")))) return false;
+  }
+  return residents_.Launch(run_, outputs_);
+}
+
 bool JobServer::PutProgramAway() {
   const std::string name = job_.at("held_as");
   if (!name.empty()) held_programs_[name] = std::exchange(run_.program, nullptr);
@@ -188,7 +198,7 @@ bool JobServer::Serve(Frame request) {
   ReadJob();
   outputs_.assign(buffers_.size() + 1, {});
 
-  bool ok = Build() && RunRounds();
+  bool ok = Build() && (job_.contains("mirrors") ? RunOnMirrors() : RunRounds());
   if (ok && job_.at("wants_binary").get<bool>()) {
     OnStep({KC_BUILD, "clGetProgramInfo", CL_SUCCESS, -1, -1, -1});
     outputs_.back() = ProgramBinary(run_.program);

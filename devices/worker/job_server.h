@@ -7,6 +7,7 @@
 
 #include "frames.h"
 #include "launch.h"
+#include "resident_buffers.h"
 #include "stopwatch.h"
 
 namespace kcheck::worker {
@@ -27,6 +28,7 @@ class JobServer {
   void ReadJob();
   bool Build();
   bool RunRounds();
+  bool RunOnMirrors();
   bool PutProgramAway();
   void PassOnReport();
   void OnStep(const KcStep& step);
@@ -34,6 +36,7 @@ class JobServer {
 
   KcRun run_{};
   Stopwatch stopwatch_;
+  ResidentBuffers residents_;
   std::map<std::string, cl_program> held_programs_;  // By the host's names for them.
   std::map<int64_t, std::string> blobs_;
   // Inputs made for this job and for the one before, by recipe: a sweep makes each once.

@@ -161,6 +161,7 @@ class LaunchWriter {
       launch.offset = launch_.offset;
     for (size_t i = 0; i < launch_.arguments.size(); ++i) launch.args.push_back(ArgumentAt(i));
     test_.launches = {SpecOf(launch)};
+    captured_.launch = std::move(launch);
     WriteLocalSize();
     WriteReference();
     return std::move(captured_);
@@ -250,6 +251,7 @@ class LaunchWriter {
           fmt::format("the type of {} is not known, and is taken for {} by its values", region_names_.back(),
                       Name(layout->fields[0].element)));
     }
+    buffer.has_known_layout = layout.has_value();
     buffer.layout = layout.value_or(Layout{});
     return buffer;
   }
@@ -280,6 +282,10 @@ class LaunchWriter {
                                               .element = type.element,
                                               .shape = Constants(image ? image->shape : type.shape)});
     if (image) spec.image = image->format;
+    captured_.buffers.push_back(
+        {name, buffer.role, {type.element, image ? image->shape : type.shape}, {}, spec.image});
+    ObservedBuffer& use = captured_.uses.emplace_back(observed);
+    use.before = use.after = nullptr;
     if (IsInput(buffer.role))
       SetFill(observed.before ? buffer.before : FromDoubles({type.element, {1}}, std::vector{0.0}), spec);
     if (!buffer.caveat.empty()) captured_.caveats.push_back(fmt::format("in {}, {}", name, buffer.caveat));

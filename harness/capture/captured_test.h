@@ -6,6 +6,7 @@
 
 #include "core/test.h"
 #include "harness/capture/case_folder.h"
+#include "harness/capture/replayed_buffer.h"
 
 namespace kcheck::capture {
 
@@ -15,6 +16,10 @@ struct CapturedTest {
   CaseEntry entry;
   std::vector<std::string> caveats;  // Where its check is weaker than usual.
   bool empty_launch = false;
+  // The test's launch and buffers as they are in a job, and how the kernel uses each buffer.
+  Launch launch;
+  std::vector<Buffer> buffers;
+  std::vector<ObservedBuffer> uses;
 };
 
 // How much of the launch a test must have.

@@ -52,7 +52,7 @@ CapturedProgram CaseFolder::WriteProgram(const std::string& name) {
   return program;
 }
 
-void CaseFolder::PreparePrograms(bool for_replay) {
+void CaseFolder::PreparePrograms(bool for_replay, const Profile* board) {
   std::vector<CapturedProgram*> launched;
   for (const RecordedLaunch& launch : recording_.launches) {
     if (launch.program.empty() || programs_.contains(launch.program)) continue;
@@ -67,6 +67,8 @@ void CaseFolder::PreparePrograms(bool for_replay) {
   ThreadPool::Run(UsableCores(), launched.size(), [&](size_t i, PoolThread& /*thread*/) {
     CapturedProgram& program = *launched[i];
     program.signatures = CompiledSignatures(folder_ / program.source, program.options);
+    if (!program.signatures && board != nullptr)
+      program.signatures = CompiledSignatures(folder_ / program.source, program.options, board);
     if (program.linked && !program.signatures) {
       program.obstacle =
           "its program was linked from parts that do not compile as one file; build it in one step";

@@ -25,8 +25,9 @@ class CaseFolder {
  public:
   CaseFolder(const Recording& recording, Path folder) : recording_(recording), folder_(std::move(folder)) {}
 
-  // Writes every source that a test will need. For tests that will run, clang reads those of the launches.
-  void PreparePrograms(bool for_replay = true);
+  // Writes every source that a test will need. For tests that will run, clang reads those of the launches:
+  // with every extension, or else as the `board` that built them.
+  void PreparePrograms(bool for_replay = true, const Profile* board = nullptr);
   const CapturedProgram& ProgramOf(const std::string& name) const { return programs_.at(name); }
   Path Store(const Tensor& tensor);
 

@@ -29,7 +29,14 @@ Verdict VerdictOfLaunch(const std::vector<Finding*>& findings, const FaultyLaunc
 }  // namespace
 
 void DumpFindings(const Recording& recording, const std::map<size_t, FaultyLaunch>& launches,
-                  const Target& target, const Path& out, Result& result) {
+                  const std::map<size_t, Dump>& ready, const Target& target, const Path& out,
+                  Result& result) {
+  for (auto [index, dump] : ready) {
+    Finding& finding = result.verdict.findings.at(index);
+    dump.result.case_file = result.case_file;
+    if (!finding.known) finding.dump = WriteDump(dump, out);
+  }
+
   std::vector<const RecordedLaunch*> distinct;
   std::vector<const FaultyLaunch*> faulty;
   std::vector<std::vector<Finding*>> findings;

@@ -3,6 +3,7 @@
 
 #include "devices/recording/journals.h"
 #include "harness/targets/target.h"
+#include "reports/dump.h"
 
 namespace kcheck::capture {
 
@@ -11,9 +12,9 @@ struct FaultyLaunch {
   std::optional<Verdict> predicted;  // Where a profile found the fault, and not the emulator.
 };
 
-// `launches` go by the result's findings. A known finding gets no dump; nor does one whose launch a case file
-// cannot state, and it says why. Throws ToolError.
+// `launches`, and the dumps that are `ready`, go by the result's findings. A known finding gets no dump; nor
+// does one whose launch a case file cannot state, and it says why. Throws ToolError.
 void DumpFindings(const Recording& recording, const std::map<size_t, FaultyLaunch>& launches,
-                  const Target& target, const Path& out, Result& result);
+                  const std::map<size_t, Dump>& ready, const Target& target, const Path& out, Result& result);
 
 }  // namespace kcheck::capture

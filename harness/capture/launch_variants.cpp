@@ -4,6 +4,14 @@
 
 namespace kcheck::capture {
 
+Variant VariantOfCaptured(Test test, std::deque<Test>& tests) {
+  auto& source = std::get<SourceText>(test.subject);
+  source.text = ReadTextFile(source.file);
+  source.folder = source.file.parent_path();
+  PlannedTest planned = std::move(Plan({{.tests = {std::move(test)}}}, {}).at(0));
+  return MakeVariant(tests.emplace_back(std::move(planned.test)), planned.variants.at(0));
+}
+
 LaunchVariants::LaunchVariants(const Recording& recording, const std::vector<const RecordedLaunch*>& launches,
                                Likeness likeness) {
   Recording part{.folder = recording.folder};
@@ -19,12 +27,7 @@ LaunchVariants::LaunchVariants(const Recording& recording, const std::vector<con
     const auto make = [&] {
       Test test = TestOfLaunch(part.launches[i], folder, likeness).entry.test;
       entry.obstacle = test.unsupported;
-      if (!entry.obstacle.empty()) return;
-      auto& source = std::get<SourceText>(test.subject);
-      source.text = ReadTextFile(source.file);
-      source.folder = source.file.parent_path();
-      PlannedTest planned = std::move(Plan({{.tests = {std::move(test)}}}, {}).at(0));
-      entry.variant = MakeVariant(tests_.emplace_back(std::move(planned.test)), planned.variants.at(0));
+      if (entry.obstacle.empty()) entry.variant = VariantOfCaptured(std::move(test), tests_);
     };
     Guarded(make, [&](const char* why) { entry.obstacle = why; });
   }

@@ -8,6 +8,9 @@
 
 namespace kcheck::capture {
 
+// The variant refers to a test that is added to `tests`.
+Variant VariantOfCaptured(Test test, std::deque<Test>& tests);
+
 class LaunchVariants {
  public:
   struct Entry {

@@ -78,6 +78,14 @@ class ProgramJudge {
     }
   }
 
+  void Compare(const Comparer& compare) {
+    comparison_ = compare(seen_, findings_);
+    for (Difference& difference : comparison_->differences) {
+      if (difference.dump) dumps.emplace(findings_.size(), std::move(*difference.dump));
+      findings_.push_back(difference.finding);
+    }
+  }
+
   Verdict Conclude(double timeout) const {
     if (watched_.interrupted) return FindingsSoFar();
     const std::optional<Verdict> cut = WhatCutItShort(timeout);
@@ -102,17 +110,37 @@ class ProgramJudge {
     verdict.magnitudes = watched_.found.magnitudes;
     verdict.findings = findings_;
     verdict.launched = {seen_.kernels.begin(), seen_.kernels.end()};
-    if (verdict.succeeded() && seen_.launch_count > 0)
-      verdict.message =
-          fmt::format("{} launch{} of {}", WithCommas(static_cast<int64_t>(seen_.launch_count)),
-                      seen_.launch_count == 1 ? "" : "es", Counted(std::ssize(seen_.kernels), "kernel"));
+    if (verdict.succeeded() && seen_.launch_count > 0) verdict.message = LaunchesInWords();
+    if (comparison_) NoteComparison(*comparison_, verdict);
     if (!watched_.log.empty() && PrintsFromKernels(seen_)) verdict.printed = watched_.log;
     return verdict;
   }
 
   std::map<size_t, FaultyLaunch> launches;  // By finding.
+  std::map<size_t, Dump> dumps;             // Likewise.
 
  private:
+  std::string LaunchesInWords() const {
+    return fmt::format("{} launch{} of {}", WithCommas(static_cast<int64_t>(seen_.launch_count)),
+                       seen_.launch_count == 1 ? "" : "es", Counted(std::ssize(seen_.kernels), "kernel"));
+  }
+
+  void NoteComparison(const Comparison& comparison, Verdict& verdict) const {
+    const bool is_all =
+        comparison.passed_over.empty() && comparison.differences.empty() && comparison.gap.empty();
+    const std::string agreed =
+        fmt::format("{} agree{} with {}", is_all ? "all" : WithCommas(comparison.agreed),
+                    !is_all && comparison.agreed == 1 ? "s" : "", comparison.other);
+    if (verdict.succeeded()) {
+      verdict.message += "; " + agreed;
+    } else {
+      verdict.details.push_back(LaunchesInWords() + "; " + agreed);
+    }
+    verdict.details.insert(verdict.details.end(), comparison.passed_over.begin(),
+                           comparison.passed_over.end());
+    if (is_all || !comparison.differences.empty()) verdict.numerics = Numerics::kChecked;
+  }
+
   // This is no gap that a baseline could accept.
   Verdict FindingsSoFar() const {
     Verdict verdict{.status = Status::kSkip, .message = "it was interrupted", .findings = findings_};
@@ -147,6 +175,7 @@ class ProgramJudge {
     }
     if (!target_.abilities().launches_variants && !unpredicted_.empty())
       return Gap("the board's compiler was not asked about " + SomeKeysOf(unpredicted_));
+    if (comparison_ && !comparison_->gap.empty()) return Gap(comparison_->gap);
     return std::nullopt;
   }
 
@@ -188,6 +217,7 @@ class ProgramJudge {
   const Target& target_;
   std::vector<Finding> findings_;
   std::map<std::string, std::string> unpredicted_;
+  std::optional<Comparison> comparison_;
 };
 
 // No baseline accepts this, since any finding may be among those that were lost.
@@ -202,22 +232,23 @@ Attempt NotRecorded(const std::string& why, const Path& folder, std::vector<Find
 }  // namespace
 
 Attempt JudgeWatched(WatchedProgram watched, const std::shared_ptr<TemporaryFolder>& folder, const Test& test,
-                     const Target& target, SourceTracer& tracer) {
+                     const Target& target, SourceTracer& tracer, const Comparer& compare) {
   const int write_error = WriteErrorOf(folder->path());
   if (write_error != 0) watched.found.lost = std::strerror(write_error);
   if (!watched.found.lost.empty())
     return NotRecorded(watched.found.lost, folder->path(), std::move(watched.found.findings));
   const auto seen = std::make_shared<Recording>(ReadRecording(folder->path()));
-  const bool predicts = target.abilities().predicts && !watched.interrupted;
+  const bool interrupted = watched.interrupted;
   ProgramJudge judge(std::move(watched), *seen, target);
-  if (predicts) judge.Predict(tracer);
+  if (target.abilities().predicts && !interrupted) judge.Predict(tracer);
+  if (compare && !interrupted) judge.Compare(compare);
   Attempt attempt{judge.Conclude(test.timeout)};
   // A finding needs no second run to stand, and might not come in one.
   attempt.settled = std::ranges::any_of(attempt.verdict.findings, &Finding::fails);
-  if (judge.launches.empty()) return attempt;
-  attempt.dump_findings = [folder, seen, launches = judge.launches, &target](Result& result,
-                                                                             const Path& out) {
-    DumpFindings(*seen, launches, target, out, result);
+  if (judge.launches.empty() && judge.dumps.empty()) return attempt;
+  attempt.dump_findings = [folder, seen, launches = judge.launches, dumps = std::move(judge.dumps), &target](
+                              Result& result, const Path& out) {
+    DumpFindings(*seen, launches, dumps, target, out, result);
   };
   return attempt;
 }

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "core/presumed_line.h"
-#include "core/source_tokens.h"
-#include "core/text.h"
+#include "harness/capture/captured_sites.h"
 #include "harness/capture/launch_variants.h"
 #include "harness/running/thread_pool.h"
 
@@ -44,25 +42,6 @@ std::vector<const RecordedLaunch*> LaunchesToPredict(const Recording& recording)
   }
   for (const auto& [kernel, launches] : accepted) AddMostDemanding(launches, chosen);
   return chosen;
-}
-
-// The line that names the kernel, where it is in the source's own text.
-std::vector<FindingSite> DefinitionOf(const std::string& kernel, const Variant& variant,
-                                      SourceTracer& tracer) {
-  const std::string& text = std::get<SourceText>(variant.test->subject).text;
-  for (const KernelDefinition& definition : FindKernels(text)) {
-    if (definition.name != kernel) continue;
-    const std::map<int, std::string_view> lines = PresumedLines(text, "kernel.cl", "kernel.cl");
-    const auto line = std::ranges::find_if(lines, [&](const auto& each) {
-      return each.second.begin() <= definition.parameters.begin() &&
-             definition.parameters.begin() <= each.second.end();
-    });
-    if (line == lines.end()) break;
-    FindingSite site{{.function = kernel, .line = line->first, .text = Excerpt(line->second, 300)}};
-    tracer.Trace(lines, {}, 0, site);
-    return {site};
-  }
-  return {};
 }
 
 }  // namespace

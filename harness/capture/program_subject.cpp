@@ -21,13 +21,16 @@ capture::RecorderSettings RecorderFor(const Target& target) {
 
 class ProgramSubject : public Subject {
  public:
-  ProgramSubject(const Variant& variant, const TrialContext& context, ProgramConsole& console)
+  ProgramSubject(const Variant& variant, const TrialContext& context, ProgramConsole& console,
+                 const Target* against)
       : test_(*variant.test),
         program_(std::get<WholeProgram>(test_.subject)),
         bindings_(variant.bindings),
         target_(context.target),
+        context_(context),
         tracer_(context.resources.sources),
-        console_(console) {}
+        console_(console),
+        against_(against) {}
 
   // Every run of a program is a fresh process.
   Attempt Try(Conditions /*conditions*/) override {
@@ -43,10 +46,11 @@ class ProgramSubject : public Subject {
  private:
   Attempt RunHere(const Command& command) {
     const auto folder = std::make_shared<TemporaryFolder>();
+    capture::RecorderSettings settings = RecorderFor(target_);
+    settings.traces = against_ != nullptr;
     capture::WatchedProgram watched;
     const auto watch = [&](const capture::Foreground* foreground) {
-      watched = capture::WatchProgram(command, RecorderFor(target_), folder->path(), tracer_, foreground,
-                                      test_.timeout);
+      watched = capture::WatchProgram(command, settings, folder->path(), tracer_, foreground, test_.timeout);
     };
     if (program_.from_command_line) {
       console_.announce(target_);
@@ -58,22 +62,33 @@ class ProgramSubject : public Subject {
     } else {
       watch(nullptr);
     }
-    return capture::JudgeWatched(std::move(watched), folder, test_, target_, tracer_);
+    return capture::JudgeWatched(std::move(watched), folder, test_, target_, tracer_, MakeComparer());
+  }
+
+  capture::Comparer MakeComparer() {
+    if (against_ == nullptr) return nullptr;
+    return [this](const capture::Recording& recording, const std::vector<Finding>& known) {
+      return capture::CompareLaunches(recording, known, *against_, context_, [&](const Finding& finding) {
+        if (program_.from_command_line) console_.show(target_, {finding});
+      });
+    };
   }
 
   const Test& test_;
   const WholeProgram& program_;
   const Bindings& bindings_;
   const Target& target_;
+  TrialContext context_;
   SourceTracer& tracer_;
   ProgramConsole& console_;
+  const Target* against_;
 };
 
 }  // namespace
 
 std::unique_ptr<Subject> MakeProgramSubject(const Variant& variant, const TrialContext& context,
-                                            ProgramConsole& console) {
-  return std::make_unique<ProgramSubject>(variant, context, console);
+                                            ProgramConsole& console, const Target* against) {
+  return std::make_unique<ProgramSubject>(variant, context, console, against);
 }
 
 }  // namespace kcheck

@@ -17,7 +17,8 @@ struct ProgramConsole {
       false;  // The signal went to the program, whose findings are still reported.
 };
 
+// With `against`, each launch is compared with the same on that device.
 std::unique_ptr<Subject> MakeProgramSubject(const Variant& variant, const TrialContext& context,
-                                            ProgramConsole& console);
+                                            ProgramConsole& console, const Target* against);
 
 }  // namespace kcheck

@@ -11,6 +11,7 @@ namespace kcheck::capture {
 
 struct ObservedBuffer {
   Layout layout;
+  bool has_known_layout = true;
   bool may_read = true;
   bool may_write = true;
   bool depends_on_order = false;  // Of the work-items, so that another run may leave anything there.

@@ -7,7 +7,7 @@ _kcheck() {
 @OPTIONS@    esac
   fi
   case ${COMP_WORDS[COMP_CWORD - 1]} in
-    -d | --device) words='@DEVICES@' ;;
+    -d | --device | --against) words='@DEVICES@' ;;
   esac
   COMPREPLY=($(compgen -W "$words" -- "$current"))
 }

@@ -38,7 +38,7 @@ struct RunArguments {
   BaselineOptions baseline;
   std::vector<std::string> paths, program, devices, filters, settings, sources;
   std::string out = "kcheck-out";
-  std::string farm;
+  std::string farm, against;
   std::string shard = "1/1";
   bool resume = false;
   bool pairwise = false;
@@ -110,6 +110,19 @@ void RequireLocalProgram(const std::string& name, const std::vector<Assignment>&
   }
 }
 
+// Null where none is named.
+const Target* TargetToCompareWith(const std::string& name, const std::vector<PlannedTest>& tests,
+                                  TargetCatalog& catalog) {
+  if (name.empty()) return nullptr;
+  if (!std::ranges::all_of(tests, IsProgram, &PlannedTest::test))
+    throw InputError(
+        "--against is for a program after '--' or a `command:` test; others have a `reference:`");
+  const std::vector<const Target*> targets = catalog.Resolve(name);
+  if (targets.size() != 1)
+    throw InputError(fmt::format("--against takes one device, and '{}' is several", name));
+  return targets[0];
+}
+
 void ShowAsTheyCome(const Test& test, const Baseline& baseline, ProgramConsole& console) {
   console.announce = [&](const Target& target) {
     Say(stderr, Printable(fmt::format("kcheck: running {} on {}\n", test.name, target.name())));
@@ -163,6 +176,7 @@ int RunCases(RunArguments arguments) {
   TargetCatalog catalog(ReadCatalogFiles(arguments.farm));
   catalog.StartWorkers(static_cast<int>(std::min<size_t>(threads, variants)));
   const std::vector<Assignment> assignments = AssignTargets(tests, arguments.devices, catalog, run);
+  const Target* against = TargetToCompareWith(arguments.against, tests, catalog);
   size_t total = 0;
   for (const Assignment& assignment : assignments)
     total += assignment.planned->variants.size() * assignment.targets.size();
@@ -183,7 +197,7 @@ int RunCases(RunArguments arguments) {
     settings.make_program = [&](const Variant& variant, const TrialContext& context) {
       const auto& network = std::get<WholeProgram>(variant.test->subject).network;
       return network ? MakeChainSubject(*network, variant, context)
-                     : MakeProgramSubject(variant, context, console);
+                     : MakeProgramSubject(variant, context, console, against);
     };
     settings.apply_baseline = [&](Result& result) { ApplyBaseline(baseline, result); };
     settings.show = [&](const Result& result, bool resumed) {
@@ -230,6 +244,7 @@ void AddRunCommand(CommandLine& line) {
       line.Add("run", "Check a program given after '--', or tests; diagnose and dump what fails",
                "kcheck run --device adreno-750 -- ./infer model.gguf\n"
                "kcheck run --device mali-g52 --baseline known.yaml -- pytest tests\n"
+               "kcheck run --device adreno-750 --against cpu -- ./infer   # the first launch that differs\n"
                "kcheck run cases/ssd.yaml\n"
                "kcheck run cases --device cpu --device mali-t860 --filter 'conv*'\n"
                "kcheck run gemm.yaml --set TILE=2          # try a fix\n"
@@ -242,6 +257,8 @@ void AddRunCommand(CommandLine& line) {
                   "cpu, gpu, all, emulator, oclgrind, a profile or its path, or a name from the farm file "
                   "(default: "
                   "the case's list, else all and emulator; for a program, emulator)")
+          .Option("--against", "NAME", arguments.against,
+                  "Compare each launch of a program with the same launch on this device")
           .Option("--sources", "DIR", arguments.sources, kSourcesOptionHelp)
           .Option("--farm", "FILE", arguments.farm, kFarmOptionHelp)
           .Option("-o,--out", "DIR", arguments.out,

@@ -92,12 +92,19 @@ std::string TargetCatalog::UnusedName(const std::string& wanted) const {
   return name;
 }
 
-const Target* TargetCatalog::ForProfile(const Profile& profile) {
+Device& TargetCatalog::EmulatorAs(const Profile& board) {
   // Only a kernel that requires it gets AMD's larger work-group, and the prediction sees to that.
-  Profile roomiest = profile;
-  roomiest.max_work_group_size = std::max(profile.max_work_group_size, profile.max_work_group_size_amd);
-  Device& emulated = *devices_.emplace_back(MakeEmulatedDevice(roomiest, cache_));
-  return Add(MakeProfileTarget(UnusedName(profile.name), profile, emulated,
+  Profile roomiest = board;
+  roomiest.max_work_group_size = std::max(board.max_work_group_size, board.max_work_group_size_amd);
+  const std::lock_guard lock(emulator_mutex_);
+  std::unique_ptr<Device>& device = as_boards_[ProfileToJson(roomiest)];
+  if (!device) device = MakeEmulatedDevice(roomiest, cache_);
+  return *device;
+}
+
+const Target* TargetCatalog::ForProfile(const Profile& profile) {
+  return Add(MakeProfileTarget(UnusedName(profile.name), profile,
+                               std::bind_front(&TargetCatalog::EmulatorAs, this),
                                std::bind_front(&TargetCatalog::Generous, this)));
 }
 

@@ -41,6 +41,8 @@ class TargetCatalog {
   const Target* Cpu();
   // The generous device. Throws ToolError where it does not load. Safe to call from many threads.
   const Target& Emulator();
+  // The same, as that board.
+  Device& EmulatorAs(const Profile& board);
   // What runs where neither the command line nor the case names a device.
   std::vector<std::string> DefaultNames();
 
@@ -66,6 +68,7 @@ class TargetCatalog {
   std::vector<std::unique_ptr<Device>> devices_;
   std::mutex emulator_mutex_;
   std::unique_ptr<Device> generous_;
+  std::map<std::string, std::unique_ptr<Device>> as_boards_;  // By the profile's JSON.
   std::unique_ptr<Target> emulator_;
   std::vector<std::unique_ptr<Target>> targets_;
   std::map<std::string, const Target*> resolved_;

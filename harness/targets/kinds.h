@@ -16,8 +16,10 @@ std::unique_ptr<Target> MakeEmulatorTarget(Device& generous);
 // Starts it when it is first needed. Safe to call from many threads.
 using GenerousEmulator = std::function<Device&()>;
 std::unique_ptr<Target> MakeOclgrindTarget(Device& simulator, GenerousEmulator generous);
-// `emulated` is the emulator as `board`. Throws ToolError where a compiler that it needs is missing.
-std::unique_ptr<Target> MakeProfileTarget(std::string name, const Profile& board, Device& emulated,
+// The emulator as any board, likewise.
+using BoardEmulator = std::function<Device&(const Profile&)>;
+// Throws ToolError where a compiler that it needs is missing.
+std::unique_ptr<Target> MakeProfileTarget(std::string name, const Profile& board, BoardEmulator emulator,
                                           GenerousEmulator generous);
 
 }  // namespace kcheck

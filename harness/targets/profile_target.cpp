@@ -6,12 +6,14 @@
 
 #include "core/digest.h"
 #include "core/profile_json.h"
+#include "core/text.h"
 #include "devices/compilers/vendor.h"
 #include "devices/emulated_device.h"
 #include "devices/mesa/trees.h"
 #include "harness/targets/emulator_target.h"
 #include "harness/targets/kinds.h"
 #include "harness/targets/prediction.h"
+#include "harness/targets/traits.h"
 
 namespace kcheck {
 namespace {
@@ -26,9 +28,9 @@ Abilities AbilitiesOfProfile(const Profile& board) {
 
 class ProfileTarget : public EmulatorTarget {
  public:
-  ProfileTarget(std::string name, const Profile& board, Device& emulated, GenerousEmulator generous)
-      : EmulatorTarget(std::move(name), board, AbilitiesOfProfile(board), &emulated),
-        emulated_(emulated),
+  ProfileTarget(std::string name, const Profile& board, BoardEmulator emulator, GenerousEmulator generous)
+      : EmulatorTarget(std::move(name), board, AbilitiesOfProfile(board), &emulator(board)),
+        emulator_(std::move(emulator)),
         generous_(std::move(generous)) {}
 
   std::string Driver() const override {
@@ -45,7 +47,7 @@ class ProfileTarget : public EmulatorTarget {
 
   std::optional<Verdict> Predict(const Job& job, const std::string& options) const override {
     return kcheck::Predict(
-        job, profile(), [&](const Job& part) { return emulated_.Open()->Run(part, {}); }, options);
+        job, profile(), [&](const Job& part) { return emulator_(profile()).Open()->Run(part, {}); }, options);
   }
 
   std::optional<Verdict> PredictFromSizes(const Job& job) const override {
@@ -66,6 +68,10 @@ class ProfileTarget : public EmulatorTarget {
       verdict.details.emplace_back(
           "it does not fail so on `emulator`: it rests on this board's arithmetic or features");
     }
+    // The generous device has half too.
+    if (experiment && verdict.cause == Cause::kWrongResult &&
+        (verdict.evidence == Evidence::kPredicted || Contains(job.source, "cl_khr_fp16")))
+      NameTraits(job, outcome, verdict);
     for (Finding& finding : verdict.findings) finding.evidence = verdict.evidence;
     return verdict;
   }
@@ -96,20 +102,31 @@ class ProfileTarget : public EmulatorTarget {
   }
 
  private:
+  void NameTraits(const Job& job, const Outcome& wrong, Verdict& verdict) const {
+    const auto run = [&](const Profile& board, const Job& each) {
+      return emulator_(board).Open()->Run(each, {});
+    };
+    const std::optional<TraitBlame> blame = BlameTraits(profile(), job, wrong, run, &Outcome::clean);
+    if (!blame) return;
+    verdict.details.push_back(fmt::format("it is wrong because {} {}", name(), blame->what));
+    if (const std::optional<FindingSite>& site = blame->site)
+      verdict.details.push_back(fmt::format("{}: {}: {}", site->what, PlaceOf(*site), QuotedLine(*site)));
+  }
+
   bool FailsWithoutProfile(const Job& job, Cause cause) const {
     Device& generous = generous_();
     return kcheck::Judge(job, generous.Open()->Run(job, {}), generous.profile()).cause == cause;
   }
 
-  Device& emulated_;
+  BoardEmulator emulator_;
   GenerousEmulator generous_;
 };
 
 }  // namespace
 
-std::unique_ptr<Target> MakeProfileTarget(std::string name, const Profile& board, Device& emulated,
+std::unique_ptr<Target> MakeProfileTarget(std::string name, const Profile& board, BoardEmulator emulator,
                                           GenerousEmulator generous) {
-  return std::make_unique<ProfileTarget>(std::move(name), board, emulated, std::move(generous));
+  return std::make_unique<ProfileTarget>(std::move(name), board, std::move(emulator), std::move(generous));
 }
 
 }  // namespace kcheck

@@ -12,7 +12,7 @@ endfunction()
 
 kcheck_test(capture_test kcheck_capture nlohmann_json::nlohmann_json)
 target_compile_definitions(capture_test PRIVATE OCLGRIND_RUNTIME="${OCLGRIND_RUNTIME}" OPENCL_LOADER="${OpenCL_LIBRARY}")
-add_dependencies(capture_test kcheck)
+add_dependencies(capture_test kcheck stand-in-driver)
 
 add_executable(capture_scenarios programs/scenarios.c)
 target_link_libraries(capture_scenarios PRIVATE OpenCL::OpenCL Threads::Threads)

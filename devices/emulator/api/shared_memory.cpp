@@ -118,9 +118,7 @@ void* clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
         ((flags & CL_MEM_SVM_ATOMICS) != 0 ? CL_DEVICE_SVM_ATOMICS : 0);
     Require((asked & ~Board::Get().svm_capabilities()) == 0 && asked != CL_DEVICE_SVM_ATOMICS,
             CL_INVALID_VALUE, "the board has no shared virtual memory with the flags {:#x}", flags);
-    // No kernel here runs beside its host.
-    if ((flags & CL_MEM_SVM_ATOMICS) != 0) RefuseLacking("atomics that are shared with the host");
-    RequireMemoryFlags(flags & ~cl_svm_mem_flags{CL_MEM_SVM_FINE_GRAIN_BUFFER}, nullptr);
+    RequireMemoryFlags(flags & ~cl_svm_mem_flags{CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS}, nullptr);
     RequireAllocationSize(size);
     Require((alignment & (alignment - 1)) == 0 && alignment <= 4096, CL_INVALID_VALUE,
             "the alignment {} is no power of two up to 4,096", alignment);

@@ -150,6 +150,8 @@ BuildOptions ReadOptions(const Profile& board, std::string_view options) {
       read.print_passes = true;
     } else if (const std::optional<VariedRounding> varied = VariedRoundingOf(option)) {
       read.varied_rounding = varied;
+    } else if (option.starts_with(kForbidTrait) && FromName<Trait>(option.substr(kForbidTrait.size()))) {
+      read.forbidden_trait = FromName<Trait>(option.substr(kForbidTrait.size()));
     } else if (option == "-create-library" || option == "-enable-link-options") {
       read.error = fmt::format("'{}' is an option of clLinkProgram", option);
     } else if (AsVendorsOption(board, option).is_vendors) {

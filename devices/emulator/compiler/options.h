@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/profile.h"
+#include "core/trait.h"
 #include "core/varied_rounding.h"
 
 namespace kcheck::emulator {
@@ -16,6 +17,7 @@ struct BuildOptions {
   std::optional<unsigned> gang_width;  // By -kcheck-width=N.
   bool print_passes = false;           // By -kcheck-print-passes.
   std::optional<VariedRounding> varied_rounding;
+  std::optional<Trait> forbidden_trait;
   std::string error;  // Why the board refuses them.
   std::string lack;   // One that the board may take, and the emulator does not know.
 };

@@ -18,6 +18,7 @@
 #include "devices/emulator/compiler/cache.h"
 #include "devices/emulator/compiler/callees.h"
 #include "devices/emulator/compiler/flatten.h"
+#include "devices/emulator/compiler/forbidden_trait.h"
 #include "devices/emulator/compiler/front_end.h"
 #include "devices/emulator/compiler/kernel_compiler.h"
 #include "devices/emulator/compiler/link_checks.h"
@@ -180,6 +181,7 @@ BuildResult FromSource(const Profile& board, std::string_view source, std::strin
     if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
   if (options.varied_rounding) VaryRounding(*code.module, *options.varied_rounding);
+  if (options.forbidden_trait) ForbidTrait(*code.module, *options.forbidden_trait);
   StateAlignmentOfCasts(*code.module);
   KeepSource(*code.module, source, headers);
   return Finish(board, kind, std::move(code), parsed.log);

@@ -2,10 +2,11 @@
 // that calls itself a GPU and misbehaves as KCHECK_STAND_IN says. It is no model of any hardware.
 //
 //   mali       refuses a work-group over the kernel's own limit with -5, then aborts at exit. That limit
-//   falls
-//              with the source's VTHREADS macro.
+//              falls with the source's VTHREADS macro.
 //   videocore  throws out of the compiler where a private pointer is chosen with ?:.
 //   whole      never finishes building a program of three kernels or more.
+//   optimises  defines MISCOMPILED, unless it builds with -cl-opt-disable.
+//   slips      after the 40th launch of a process, sets the third word of the first argument to 1.5.
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
 #include <unistd.h>
@@ -22,6 +23,7 @@ cl_icd_dispatch pocl;  // Its functions, before ours took their places.
 cl_platform_id platform = nullptr;
 cl_device_id stand_in = nullptr;
 std::string kind;
+cl_mem first_argument = nullptr;
 
 cl_int Answer(const void* value, size_t size, size_t room, void* into, size_t* size_out) {
   if (into != nullptr && room < size) return CL_INVALID_VALUE;
@@ -69,6 +71,14 @@ cl_int GetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, voi
   }
 }
 
+cl_int GetDevices(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id* devices,
+                  cl_uint* count) {
+  if (type != CL_DEVICE_TYPE_GPU) return pocl.clGetDeviceIDs(id, type, room, devices, count);
+  if (room > 0) devices[0] = stand_in;
+  if (count != nullptr) *count = 1;
+  return CL_SUCCESS;
+}
+
 cl_int GetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query,
                               size_t room, void* into, size_t* size) {
   if (device != stand_in || query != CL_KERNEL_WORK_GROUP_SIZE) {
@@ -89,12 +99,21 @@ cl_int BuildProgram(cl_program program, cl_uint count, const cl_device_id* devic
         stderr);
     std::abort();
   }
-  const cl_int code = pocl.clBuildProgram(program, count, devices, options, notify, user);
+  std::string changed = options != nullptr ? options : "";
+  if (ours && kind == "optimises" && changed.find("-cl-opt-disable") == std::string::npos)
+    changed += " -DMISCOMPILED";
+  const cl_int code = pocl.clBuildProgram(program, count, devices, changed.c_str(), notify, user);
   if (code != CL_SUCCESS || !ours) return code;
   size_t kernels = 0;
   pocl.clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof kernels, &kernels, nullptr);
   if (kind == "whole" && kernels >= 3) pause();
   return code;
+}
+
+cl_int SetArgument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  if (index == 0 && size == sizeof(cl_mem) && value != nullptr)
+    first_argument = *static_cast<const cl_mem*>(value);
+  return pocl.clSetKernelArg(kernel, index, size, value);
 }
 
 cl_int EnqueueKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t* offset,
@@ -109,7 +128,14 @@ cl_int EnqueueKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes, con
     std::atexit(std::abort);
     return CL_OUT_OF_RESOURCES;
   }
-  return pocl.clEnqueueNDRangeKernel(queue, kernel, axes, offset, global, local, waits, wait_list, event);
+  const cl_int code =
+      pocl.clEnqueueNDRangeKernel(queue, kernel, axes, offset, global, local, waits, wait_list, event);
+  static int launches = 0;
+  const float wrong = 1.5;
+  if (device == stand_in && kind == "slips" && ++launches == 40)
+    pocl.clEnqueueFillBuffer(queue, first_argument, &wrong, sizeof wrong, 8, sizeof wrong, 0, nullptr,
+                             nullptr);
+  return code;
 }
 
 bool LoadPocl() {
@@ -126,8 +152,10 @@ bool LoadPocl() {
   cl_device_id devices[2] = {};
   if (pocl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, devices, nullptr) != CL_SUCCESS) return false;
   stand_in = devices[1];
+  table.clGetDeviceIDs = GetDevices;
   table.clGetDeviceInfo = GetDeviceInfo;
   table.clGetKernelWorkGroupInfo = GetKernelWorkGroupInfo;
+  table.clSetKernelArg = SetArgument;
   table.clBuildProgram = BuildProgram;
   table.clEnqueueNDRangeKernel = EnqueueKernel;
   return true;
