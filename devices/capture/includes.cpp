@@ -1,120 +1,107 @@
+// A board has no clang, so nothing is preprocessed here. Each file that a word of a directive or of an option
+// names is kept under that name, and clang chooses among them when the case is run.
 #include "devices/capture/includes.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
-#include <set>
+#include <sstream>
 #include <vector>
 
 #include "core/build_options.h"
-#include "devices/capture/progress.h"
 
 namespace kcheck::capture {
 namespace {
 
-constexpr size_t kMostIncludedFiles = 1000;
+namespace fs = std::filesystem;
 
-constexpr const char* kNameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+constexpr size_t kMostKeptFiles = 1000;
+constexpr uintmax_t kLargestHeader = 16 << 20;
 
-// The name, the "file" or the <file> that `text` starts with; empty for anything else.
-std::string FirstToken(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  if (!text.starts_with('"') && !text.starts_with('<'))
-    return std::string(text.substr(0, text.find_first_not_of(kNameCharacters)));
-  const size_t close = text.find_first_of("\">\n", 1);
-  return std::string(close == std::string::npos || text[close] == '\n' ? "" : text.substr(0, close + 1));
-}
-
-// Where the next #`directive` from `at` on has its first operand.
-size_t NextOperand(const std::string& text, std::string_view directive, size_t at) {
-  while ((at = text.find(directive, at)) != std::string::npos) {
-    const size_t sign = at == 0 ? at : text.find_last_not_of(" \t", at - 1);
-    at += directive.size();
-    if (sign != std::string::npos && text[sign] == '#') return text.find_first_not_of(" \t", at);
-  }
-  return at;
-}
-
-class IncludeGatherer {
+class HeaderKeeper {
  public:
-  IncludeGatherer(std::vector<std::string> folders, const std::map<std::string, std::string>& headers)
-      : folders_(std::move(folders)), headers_(headers) {}
+  HeaderKeeper(std::vector<std::string> folders, const std::map<std::string, std::string>& given)
+      : folders_(std::move(folders)), given_(given) {}
 
-  // Lines in comments and in dead branches are followed too, which does no harm.
-  std::string Rewritten(std::string text, const std::string& own_folder) {
-    for (size_t at = 0; (at = NextOperand(text, "define", at)) != std::string::npos;)
-      Define(std::string_view(text).substr(at));
-    for (size_t at = 0; (at = NextOperand(text, "include", at)) != std::string::npos;) {
-      const std::string written = FirstToken(std::string_view(text).substr(at)), file = Expanded(written);
-      // A macro that nothing defines is in a dead branch.
-      if (file.empty() && macros_.contains(written)) unfollowed.insert(written);
-      if (file.empty()) continue;
-      const std::string name = Follow(file.substr(1, file.size() - 2), file[0] == '"' ? own_folder : "");
-      if (!name.empty()) text.replace(at, written.size(), '"' + name + '"');
+  // `name` and `path` are the text's own: in the recording, and on this machine.
+  std::string KeepForDirectives(const std::string& text, const fs::path& name, const fs::path& path) {
+    std::istringstream lines(text);
+    std::string kept;
+    bool continues = false;
+    for (std::string line; std::getline(lines, line);) {
+      const size_t start = line.find_first_not_of(" \t\xEF\xBB\xBF");
+      const bool is_directive = (start != std::string::npos && line[start] == '#') || continues;
+      continues = is_directive && (line.ends_with('\\') || line.ends_with("\\\r"));
+      kept.append(is_directive ? KeepForWords(line, name, path) : line).append(lines.eof() ? "" : "\n");
     }
-    return text;
+    return kept;
   }
 
-  // Takes "NAME VALUE" or "NAME=VALUE".
-  void Define(std::string_view text) {
-    const std::string name = FirstToken(text);
-    if (!name.empty())
-      macros_[name].insert(
-          FirstToken(text.substr(name.size() + (text.substr(name.size()).starts_with('=') ? 1 : 0))));
+  // A quoted word changes where its file had to get another name.
+  std::string KeepForWords(std::string line, const fs::path& name, const fs::path& path) {
+    for (size_t at = 0; (at = line.find_first_not_of(kSeparators, at)) != std::string::npos;) {
+      if (line.compare(at, 2, "//") == 0 || line.compare(at, 2, "/*") == 0) break;
+      const char before = at > 0 ? line[at - 1] : ' ';
+      const bool is_quoted = before == '"' || before == '<';
+      const size_t end = line.find_first_of(is_quoted ? "\">\\" : kSeparators, at);
+      std::string word = line.substr(at, end - at);
+      const size_t length = word.size();
+      if (is_quoted || word.find('.') != std::string::npos) {
+        const std::string renamed = Keep(word, name, before == '<' ? fs::path() : path);
+        if (is_quoted && !renamed.empty()) line.replace(at, length, word = renamed);
+      } else {
+        // A macro may add the extension.
+        for (const char* extension : {".h", ".cl"}) Keep(word + extension, name, path);
+      }
+      at += word.size();
+    }
+    return line;
   }
 
-  std::set<std::string> unfollowed;  // Macros that name a file in a way that takes a preprocessor to tell.
   Json files = Json::object();
 
  private:
-  // A "file" or <file>, through macros that have one definition each; or else empty.
-  std::string Expanded(std::string token) const {
-    for (int depth = 0; depth < 16; ++depth) {
-      if (token.starts_with('"') || token.starts_with('<')) return token;
-      const auto macro = macros_.find(token);
-      if (macro == macros_.end() || macro->second.size() != 1) break;
-      token = *macro->second.begin();
-    }
-    return {};
-  }
+  static constexpr const char* kSeparators = " \t\r\"<>(),=#\\";
 
-  // The file's new name; empty where it is not found.
-  std::string Follow(const std::string& spelled, const std::string& own_folder) {
-    if (const auto header = headers_.find(spelled); header != headers_.end()) {
-      return Adopt("header " + spelled, spelled, header->second, own_folder);
-    }
+  // Gives the file's name from the includer's place, unless `word` still finds it or there is no file.
+  std::string Keep(const std::string& word, const fs::path& includer, const fs::path& includers_path) {
+    if (const auto header = given_.find(word); header != given_.end())
+      return Adopt("given " + word, header->second, word, includer);
     std::vector<std::string> folders = folders_;
-    if (!own_folder.empty()) folders.insert(folders.begin(), own_folder);
+    if (includers_path.is_absolute()) folders.insert(folders.begin(), includers_path.parent_path());
     for (const std::string& folder : folders) {
-      const std::string path = spelled.starts_with('/') ? spelled : (folder + '/').append(spelled);
-      struct stat status {};
-      if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
-      const std::string identity = std::to_string(status.st_dev) + " " + std::to_string(status.st_ino);
-      return Adopt(identity, spelled, ReadWhole(path).value_or(""), path.substr(0, path.rfind('/') + 1));
+      std::error_code absent;
+      const fs::path path = fs::absolute(fs::path(folder) / word, absent);
+      if (fs::file_size(path, absent) > kLargestHeader) continue;
+      const std::string text = ReadWhole(path).value_or("");
+      if (text.find('\0') != std::string::npos) continue;
+      const bool is_beside = folder == includers_path.parent_path();
+      return Adopt(path, text, is_beside ? includer.parent_path() / word : fs::path(word), includer);
     }
     return {};
   }
 
-  std::string Adopt(const std::string& identity, const std::string& spelled, const std::string& text,
-                    const std::string& folder) {
-    if (const auto known = names_.find(identity); known != names_.end()) return known->second;
-    if (names_.size() == kMostIncludedFiles) return {};
-    std::string name = spelled.substr(spelled.rfind('/') + 1, 100);
-    std::replace_if(
-        name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, '_');
-    name = std::to_string(names_.size() + 1) + "-" + name;
-    names_[identity] = name;
-    const std::string blob = StoreText(Rewritten(text, folder));
-    files[name] = blob;
-    return name;
+  std::string Adopt(const fs::path& path, const std::string& text, fs::path name, const fs::path& includer) {
+    std::error_code absent;
+    const std::string identity = path.is_absolute() ? fs::canonical(path, absent) : path;
+    name = name.lexically_normal();
+    if (!names_.contains(identity) && names_.size() < kMostKeptFiles) {
+      const bool is_free =
+          name.is_relative() && *name.begin() != ".." && name != "kernel.cl" && !files.contains(name);
+      const std::string own =
+          is_free ? name.string() : std::to_string(names_.size()) + "-" + name.filename().string();
+      files[names_[identity] = own] = "";
+      const std::string blob = StoreText(KeepForDirectives(text, own, path));
+      files[own] = blob;
+    }
+    const auto kept = names_.find(identity);
+    return kept == names_.end() || kept->second == name
+               ? ""
+               : fs::path(kept->second).lexically_relative(includer.parent_path() / ".").string();
   }
 
   std::vector<std::string> folders_;
-  const std::map<std::string, std::string>& headers_;
-  std::map<std::string, std::string> names_;
-  std::map<std::string, std::set<std::string>> macros_;
+  const std::map<std::string, std::string>& given_;
+  std::map<std::string, std::string> names_;  // By the file's identity.
 };
 
 }  // namespace
@@ -124,21 +111,11 @@ Json GatherSource(const std::string& source, const std::string& options,
   std::string kept = options;
   std::vector<std::string> folders = TakeIncludeFolders(kept);
   folders.emplace_back(".");
-  IncludeGatherer gatherer(folders, headers);
-  for (const std::string& word : OptionsAsWritten(kept)) {
-    // Drivers differ in whether quotes need a backslash.
-    if (word.starts_with("-D"))
-      gatherer.Define(word.find('\\') != std::string::npos ? Unquoted(word.substr(2)) : word.substr(2));
-  }
-  const std::string blob = StoreText(gatherer.Rewritten(source, ""));
-  for (const std::string& macro : gatherer.unfollowed) CountMissed(kMissedInclude, macro);
-  // The case then still builds on this machine.
-  for (size_t i = 0; !gatherer.unfollowed.empty() && i < folders.size(); ++i) {
-    std::error_code absent;
-    const std::string folder = std::filesystem::canonical(folders[i], absent);
-    if (!absent) kept += folder.find(' ') == std::string::npos ? " -I " + folder : " -I \"" + folder + '"';
-  }
-  return {{"source", blob}, {"includes", gatherer.files}, {"options", kept}};
+  HeaderKeeper keeper(folders, headers);
+  const bool includes = source.find("include") != std::string::npos;
+  const std::string blob = StoreText(includes ? keeper.KeepForDirectives(source, {}, {}) : source);
+  if (includes) kept = keeper.KeepForWords(kept, {}, {});
+  return {{"source", blob}, {"includes", keeper.files}, {"options", kept}};
 }
 
 }  // namespace kcheck::capture

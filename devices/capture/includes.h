@@ -8,8 +8,8 @@
 
 namespace kcheck::capture {
 
-// {"source": blob, "includes": {name: blob}, "options": text}. Each #include line whose file is found names a
-// key of "includes" instead, and the options lose their -I. `headers` are clCompileProgram's, by name.
+// {"source": blob, "includes": {name: blob}, "options": text}. The names are paths from the source's own
+// folder, and the options lose their -I. `headers` are clCompileProgram's, by name.
 Json GatherSource(const std::string& source, const std::string& options,
                   const std::map<std::string, std::string>& headers);
 

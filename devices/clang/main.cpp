@@ -1,6 +1,7 @@
 // kcheck-clang: clang for one OpenCL source, with clang's own options. It checks, preprocesses, or writes
 // bitcode or assembly for SPIR, NVIDIA and AMD. It neither assembles nor links, and has no headers of its
 // own: a source comes with those of its dialect (front_end/dialect.h).
+// `kcheck-clang --join-includes WORKING_FOLDER -E ...` does what join_includes.h says.
 #include <clang/Basic/Stack.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Driver/Compilation.h>
@@ -12,6 +13,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/TargetParser/Host.h>
+
+#include "devices/clang/join_includes.h"
 
 namespace {
 
@@ -71,7 +74,10 @@ int main(int count, char** words) {
   clang::noteBottomOfStack();
   RegisterBackEnds();
   clang::CompilerInstance compiler;
-  if (!ReadOptions({words, words + count}, compiler.getInvocation())) return 1;
+  const bool joins = count > 2 && std::string_view(words[1]) == "--join-includes";
+  std::vector<const char*> options(words, words + count);
+  if (joins) options.erase(options.begin() + 1, options.begin() + 3);
+  if (!ReadOptions(options, compiler.getInvocation())) return 1;
   compiler.createVirtualFileSystem();
   compiler.createDiagnostics();
 
@@ -79,7 +85,8 @@ int main(int count, char** words) {
   for (const std::string& option : compiler.getFrontendOpts().LLVMArgs) for_llvm.push_back(option.c_str());
   llvm::cl::ParseCommandLineOptions(static_cast<int>(for_llvm.size()), for_llvm.data());
 
-  const std::unique_ptr<clang::FrontendAction> action = ActionFor(compiler.getFrontendOpts().ProgramAction);
+  const std::unique_ptr<clang::FrontendAction> action =
+      joins ? kcheck::JoinIncludesAction(words[2]) : ActionFor(compiler.getFrontendOpts().ProgramAction);
   if (!action) llvm::errs() << "error: kcheck-clang cannot make that kind of output\n";
   return action && compiler.ExecuteAction(*action) ? 0 : 1;
 }

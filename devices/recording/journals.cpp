@@ -364,7 +364,10 @@ std::vector<RecordedUnit> ReadUnits(const Recording& recording, const std::strin
   for (const RecordedUnit& unit : units) {
     // They become files' names.
     for (const auto& [name, blob] : unit.includes) {
-      if (!Contains(name, "-") || Contains(name, "/")) throw InputError(damaged);
+      const Path path(name);
+      if (!path.has_filename() || path.is_absolute() || path != path.lexically_normal() ||
+          *path.begin() == ".." || name == "." || name == "kernel.cl")
+        throw InputError(damaged);
     }
   }
   return units;

@@ -6,9 +6,11 @@
 #include <cctype>
 
 #include "core/build_options.h"
+#include "core/process.h"
 #include "core/source_tokens.h"
 #include "core/text.h"
-#include "harness/planning/includes.h"
+#include "core/user_command.h"
+#include "core/version.h"
 
 namespace kcheck {
 namespace {
@@ -74,6 +76,33 @@ std::optional<int64_t> WholeValue(const Value& value, const Bindings& bindings, 
   }
 }
 
+// `definitions` come before the source on the device. Throws InputError without a place.
+std::string WithIncludes(const SourceText& source, const std::vector<Path>& folders, std::string_view options,
+                         const std::string& definitions) {
+  constexpr std::string_view kStart = "#line 1 \"kernel.cl\"\n";
+  const std::string text = std::string(kStart) + source.text + (source.text.ends_with('\n') ? "" : "\n");
+  if (!Contains(text, "include") && !Contains(definitions, "__has_include")) return text;
+  Command command{{FindClang(), "--join-includes", std::filesystem::current_path(), "-x", "cl", "-E",
+                   "-cl-no-stdinc", "-nostdinc", "-"},
+                  source.folder};
+  for (const Path& folder : folders)
+    command.argv.push_back("-I" + (std::filesystem::current_path() / folder).string());
+  command.argv.emplace_back("-I.");
+  for (const std::string& option : SplitOptions(options)) {
+    if ((option.size() > 2 && (option.starts_with("-D") || option.starts_with("-U"))) ||
+        option == "-cl-fast-relaxed-math" || option == "-cl-std=CL1.1" || option == "-cl-std=CL2.0" ||
+        option == "-cl-std=CL3.0")
+      command.argv.push_back(option);
+  }
+  const Finished joined = RunToEnd(command, Job().timeout, definitions + text);
+  const size_t start = joined.output.find(kStart);
+  if (!joined.exit.ok() || start == std::string::npos)
+    throw ToolError(DescribeFailure("clang's search for included files", joined));
+  if (std::ssize(joined.output) > kMaxTextFileBytes)
+    throw InputError(fmt::format("with its includes, it is over {} bytes", WithCommas(kMaxTextFileBytes)));
+  return WithLineFeeds(std::string_view(joined.output).substr(start));
+}
+
 }  // namespace
 
 Bindings AsMacros(const Bindings& bindings) {
@@ -95,17 +124,17 @@ Bindings AsMacros(const Bindings& bindings) {
 
 WholeSource MakeWhole(const SourceText& source, const Bindings& macros, std::string options,
                       const Path& case_folder, std::string_view device_macros) {
-  IncludeSettings settings;
-  for (const std::string& folder : TakeIncludeFolders(options))
-    settings.folders.push_back(case_folder / folder);
-  settings.folders.push_back(case_folder.empty() ? "." : case_folder);
-  settings.options = options;
+  std::vector<Path> folders;
+  for (const std::string& folder : TakeIncludeFolders(options)) folders.push_back(case_folder / folder);
+  folders.push_back(case_folder);
 
   std::string defined;
   for (const auto& [name, value] : macros)
     defined += fmt::format("#define {} {}\n", name, ReplaceAll(ToString(value), "\n", " "));
-  settings.definitions = std::string(device_macros) + defined;
-  return {defined + At(source.where, [&] { return WithIncludes(source, settings); }), std::move(options)};
+  const auto join = [&] {
+    return WithIncludes(source, folders, options, std::string(device_macros) + defined);
+  };
+  return {defined + At(source.where, join), std::move(options)};
 }
 
 }  // namespace kcheck

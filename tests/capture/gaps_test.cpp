@@ -118,7 +118,7 @@ TEST_F(Unusual, TheProgramSeesItsOwnOptionsAndMayIncludeThroughAMacro) {
   EXPECT_EQ(run.output, "-I include -DHEADER=<scale.h> -DBIAS=1\n") << run.errors;
   ExpectCheckedPasses(1, "emulator");
   EXPECT_THAT(Capture({"options", "QUOTED(scale.h)"}, {"--device", "emulator"}).errors,
-              HasSubstr("not recorded: the file of `#include QUOTED`"));
+              testing::Not(HasSubstr("not recorded")));
   ExpectCheckedPasses(1, "emulator");
 }
 

@@ -57,7 +57,7 @@ TEST_F(Sharpness, ASoftmaxMayShiftByAnyAmount) {
         for (int i = 0; i < N; ++i) y[i] = exp(x[i] - 1) / sum;
       }
     global: [1]
-    args: [{in: x, shape: [1, N]}, {out: y, shape: [1, N]}]
+    args: [{in: x, shape: [1, N], fill: {uniform: [-1, 1]}}, {out: y, shape: [1, N]}]
     reference: {op: softmax, axis: 1})");
   EXPECT_THAT(ran.Verdicts(), ElementsAre("pass"));
   EXPECT_EQ(ran.results.at(0).verdict.numerics, Numerics::kChecked);
@@ -282,9 +282,10 @@ TEST_F(Sharpness, TinyTermsThatASumSwallowsAreRounding) {
     code: |
       void add(float* sum, float term) { *sum += term; }
       kernel void f(global const float* x, global float* y) {
-        float sum = 0;
-        for (int i = 0; i < N; ++i) add(&sum, exp(x[i]));
-        for (int i = 0; i < N; ++i) y[i] = exp(x[i]) / sum;
+        float top = x[0], sum = 0;
+        for (int i = 0; i < N; ++i) top = fmax(top, x[i]);
+        for (int i = 0; i < N; ++i) add(&sum, exp(x[i] - top));
+        for (int i = 0; i < N; ++i) y[i] = exp(x[i] - top) / sum;
       }
     global: [1]
     args: [{in: x, shape: [1, N]}, {out: y, shape: [1, N]}]

@@ -16,6 +16,7 @@ inline Run SampleRun() { return ReadResults(ReportSample("results.json")); }
 inline Result ResultWith(const std::string& test, Status status) {
   Result result{.case_file = "a.yaml", .test = test, .device = "cpu", .verdict = {.status = status}};
   if (result.verdict.failed()) result.verdict.cause = Cause::kCrash;
+  if (status == Status::kPass) result.verdict.numerics = Numerics::kChecked;
   return result;
 }
 

@@ -67,6 +67,27 @@ TEST_F(Includes, ABranchThatOnlyTheDeviceTakesHasItsFiles) {
   EXPECT_THAT(Preprocessed("#define __VENDOR__\n" + text), ElementsAre("vendor", "a"));
 }
 
+TEST_F(Includes, HasIncludeIsAnsweredFromTheCasesFolders) {
+  Write("inc/tuned.h", "tuned\n");
+  const auto words = [&](const std::string& condition, const std::string& on_device = "") {
+    const std::string text = "#define HAS(name) __has_include(name)\n#if " + condition +
+                             "\n#include <tuned.h>\n#else\nplain\n#endif\n__LINE__\n";
+    return Preprocessed(on_device + Whole(text, "-I inc").text);
+  };
+  EXPECT_THAT(words("__has_include(\"tuned.h\")"), ElementsAre("tuned", "7"));
+  EXPECT_THAT(words("HAS(<tuned.h>) && \\\n 1"), ElementsAre("tuned", "8"));
+  EXPECT_THAT(words("__has_include(<other.h>)"), ElementsAre("plain", "7"));
+  EXPECT_THAT(words("defined(__VENDOR__) && __has_include(<tuned.h>)", "#define __VENDOR__\n"),
+              ElementsAre("tuned", "7"));
+}
+
+TEST_F(Includes, IncludeNextGoesOnToTheNextFolder) {
+  Write("first/a.h", "first\n#include_next <a.h>\n");
+  Write("second/a.h", "second\n");
+  EXPECT_THAT(Preprocessed(Whole("#include <a.h>\n", "-I first -I second").text),
+              ElementsAre("first", "second"));
+}
+
 TEST_F(Includes, AnyGraphOfGuardedHeadersMeansWhatItDoesToClangAtItsOwnSize) {
   std::mt19937 random(1);
   for (int turn = 0; turn < 4; ++turn) {

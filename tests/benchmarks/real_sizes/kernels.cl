@@ -87,8 +87,15 @@ float over_group(float value, local float* parts) {
 #if defined(SOFTMAX)
 kernel void layer(global const stored* x, global stored* y) {
   local float parts[GROUP];
-  SUM(sum, exp(X(i) - 1), 1.0f);
-  FOR_OWN(i) STORE(y, ROW * N + i, exp(X(i) - 1) / (sum + SEEDED(FORMULA)));
+  float top = X(0);
+  FOR_OWN(i) top = fmax(top, X(i));
+  if (GROUP > 1) {
+    parts[ME] = top;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = 0; i < GROUP; ++i) top = fmax(top, parts[i]);
+  }
+  SUM(sum, exp(X(i) - top), 1.0f);
+  FOR_OWN(i) STORE(y, ROW * N + i, exp(X(i) - top) / (sum + SEEDED(FORMULA)));
 }
 #elif defined(LAYER_NORM)
 kernel void layer(global const stored* x, global const stored* gain, global const stored* bias, global stored* y) {
