@@ -90,6 +90,7 @@ class JoinIncludes : public PreprocessorFrontendAction {
     preprocessor().EnterMainSourceFile();
     preprocessor().LexTokensUntilEOF();
     Print(sources().getMainFileID(), 0);
+    out_.flush();
   }
 
   Preprocessor& preprocessor() const { return getCompilerInstance().getPreprocessor(); }
