@@ -19,7 +19,7 @@ namespace {
 using namespace clang;  // NOLINT(google-build-using-namespace)
 
 // Of each file. Without a limit, headers that include each other would multiply.
-constexpr int kMostSpareCopies = 8;
+constexpr int kSparesOfGuarded = 4, kSparesOfOthers = 64;
 
 // What the preprocessor made of a directive.
 struct Seen {
@@ -196,8 +196,8 @@ class JoinIncludes : public PreprocessorFrontendAction {
       if (copies.is_unconditional && preprocessor().getHeaderSearchInfo().isFileMultipleIncludeGuarded(*file))
         return;
       id = sources().createFileID(*file, {}, SrcMgr::C_User);
-      if (++copies.spare > kMostSpareCopies) {
-        const std::string guard = GuardOf(id, DirectivesOf(id));
+      const std::string guard = GuardOf(id, DirectivesOf(id));
+      if (++copies.spare > (guard.empty() ? kSparesOfOthers : kSparesOfGuarded)) {
         out_ << (guard.empty() ? "#if 1" : "#ifndef " + guard) << "\n#error " << NameOf(id)
              << " is included too often or too deeply\n#endif";
         return;
