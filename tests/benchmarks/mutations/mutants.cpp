@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <regex>
+#include <set>
 
 #include "core/text.h"
 
@@ -72,6 +73,7 @@ const std::vector<Rewrite>& Rewrites() {
 // The numbers of the lines that hold code and that no #if leaves out.
 std::vector<size_t> LiveLines(const std::vector<std::string>& lines) {
   Bindings macros;
+  std::set<std::string> defined;
   std::vector<bool> taken;
   std::vector<size_t> live;
   for (size_t i = 0; i < lines.size(); ++i) {
@@ -79,6 +81,9 @@ std::vector<size_t> LiveLines(const std::vector<std::string>& lines) {
     if (words.empty() || words[0] == "//") continue;
     if (words[0] == "#define" && words.size() == 3) macros[words[1]] = ParseValue(words[2]);
     if (words[0] == "#if") taken.push_back(Expression(lines[i].substr(4), {}).Evaluate(macros) != 0);
+    if (words[0] == "#define") defined.insert(words.at(1));
+    if (words[0] == "#ifdef" || words[0] == "#ifndef")
+      taken.push_back(defined.contains(words.at(1)) == (words[0] == "#ifdef"));
     if (words[0] == "#else") taken.back() = !taken.back();
     if (words[0] == "#endif") taken.pop_back();
     if (words[0][0] != '#' && std::count(taken.begin(), taken.end(), false) == 0) live.push_back(i);
