@@ -160,6 +160,7 @@ Rounds LowEnds(const UsualInputs& usual) {
 }
 
 // They stay within a stated fill. Their sums and products round little or not at all, so the spread is small.
+// They are of one sign, so that lost terms cannot cancel.
 Rounds CoarseFloats(const UsualInputs& usual) {
   const auto is_long = [&](const Buffer& buffer) {
     return IsInput(buffer.role) && MaySumLongRows(usual, buffer.type.count());
@@ -169,6 +170,7 @@ Rounds CoarseFloats(const UsualInputs& usual) {
   return Changed(usual, "seen with few distinct values of {}, which add with little rounding",
                  [](size_t /*index*/, const TensorType& type, Fill& fill) {
                    if (type.element < ElementType::kFloat || fill.data || fill.low == fill.high) return;
+                   if (fill.low < 0 && fill.high > fill.step) fill.low = 0;
                    fill.step = std::max(fill.step, std::ldexp(1.0, std::ilogb(fill.high / 2 - fill.low / 2)));
                  });
 }

@@ -51,7 +51,7 @@ TEST_F(InputSetsOf, AKernelFollowItsBuffers) {
   Declare(SmallJob(4096, 1));
   EXPECT_THAT(Applying(Origin::kKernel), ElementsAre("wide floats", "tall ends", "coarse floats"));
   EXPECT_EQ(std::ranges::count(InputIn("tall ends"), 0), 4092);
-  EXPECT_THAT(InputIn("coarse floats"), ::testing::Each(::testing::AnyOf(-1, 0, 1)));
+  EXPECT_THAT(InputIn("coarse floats"), ::testing::Each(::testing::AnyOf(0.5, 1)));
   EXPECT_THAT(Applying(Origin::kFiles), IsEmpty());
 }
 
