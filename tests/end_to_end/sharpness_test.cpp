@@ -294,7 +294,7 @@ TEST_F(Sharpness, TinyTermsThatASumSwallowsAreRounding) {
   EXPECT_THAT(ran.results.at(0).verdict.details, testing::IsEmpty());
 }
 
-TEST_F(Sharpness, TinyElementsThatDifferAreNotVouchedFor) {
+TEST_F(Sharpness, TinyElementsThatAreLostFailThoughTheyFitTheOthersRounding) {
   const Ran ran = RunCase(R"(tests:
   - name: rare-and-tiny
     knobs: {WAY: [0, 1, 2]}
@@ -306,7 +306,7 @@ TEST_F(Sharpness, TinyElementsThatDifferAreNotVouchedFor) {
     global: [4096]
     args: [{in: x, shape: [4096]}, {out: y, shape: [4096]}])");
   EXPECT_EQ(ran.results.at(0).verdict.numerics, Numerics::kChecked);
-  EXPECT_THAT(ran.results.at(2).verdict.unchecked_because, HasSubstr("small elements of y differ"));
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", "pass", kWrong));
 }
 
 TEST_F(Sharpness, FewTermsShowADivisorThatIsOffByOne) {
