@@ -79,9 +79,8 @@ std::optional<int64_t> WholeValue(const Value& value, const Bindings& bindings, 
 // `definitions` come before the source on the device. Throws InputError without a place.
 std::string WithIncludes(const SourceText& source, const std::vector<Path>& folders, std::string_view options,
                          const std::string& definitions) {
-  constexpr std::string_view kStart = "#line 1 \"kernel.cl\"\n";
-  const std::string text = std::string(kStart) + source.text + (source.text.ends_with('\n') ? "" : "\n");
-  if (!Contains(text, "include") && !Contains(definitions, "__has_include")) return text;
+  std::string text = "#line 1 \"kernel.cl\"\n" + source.text + (source.text.ends_with('\n') ? "" : "\n");
+  if (!Contains(definitions + text + std::string(options), "include")) return text;
   Command command{{FindClang(), "--join-includes", std::filesystem::current_path(), "-x", "cl", "-E",
                    "-cl-no-stdinc", "-nostdinc", "-"},
                   source.folder};
@@ -95,12 +94,11 @@ std::string WithIncludes(const SourceText& source, const std::vector<Path>& fold
       command.argv.push_back(option);
   }
   const Finished joined = RunToEnd(command, Job().timeout, definitions + text);
-  const size_t start = joined.output.find(kStart);
-  if (!joined.exit.ok() || start == std::string::npos)
+  if (!joined.exit.ok() || !joined.output.starts_with(definitions))
     throw ToolError(DescribeFailure("clang's search for included files", joined));
   if (std::ssize(joined.output) > kMaxTextFileBytes)
     throw InputError(fmt::format("with its includes, it is over {} bytes", WithCommas(kMaxTextFileBytes)));
-  return WithLineFeeds(std::string_view(joined.output).substr(start));
+  return WithLineFeeds(std::string_view(joined.output).substr(definitions.size()));
 }
 
 }  // namespace
