@@ -57,7 +57,7 @@ TEST_F(Sharpness, ASoftmaxMayShiftByAnyAmount) {
         for (int i = 0; i < N; ++i) y[i] = exp(x[i] - 1) / sum;
       }
     global: [1]
-    args: [{in: x, shape: [1, N]}, {out: y, shape: [1, N]}]
+    args: [{in: x, shape: [1, N], fill: {uniform: [-1, 1]}}, {out: y, shape: [1, N]}]
     reference: {op: softmax, axis: 1})");
   EXPECT_THAT(ran.Verdicts(), ElementsAre("pass"));
   EXPECT_EQ(ran.results.at(0).verdict.numerics, Numerics::kChecked);
@@ -272,7 +272,7 @@ TEST_F(Sharpness, VariantsAlsoVoteOnTheEndsOfALongRow) {
     global: [1]
     args: [{in: x, type: half, shape: [N]}, {out: y, type: half, shape: [N]}])");
   EXPECT_THAT(ran.Verdicts(), ElementsAre(kWrong, "pass", "pass"));
-  EXPECT_THAT(FixesOf(ran.results.at(0)), ElementsAre("WAY=1"));
+  EXPECT_THAT(ran.output, HasSubstr("not confirmed: WAY=1"));
 }
 
 TEST_F(Sharpness, TinyTermsThatASumSwallowsAreRounding) {
@@ -282,9 +282,10 @@ TEST_F(Sharpness, TinyTermsThatASumSwallowsAreRounding) {
     code: |
       void add(float* sum, float term) { *sum += term; }
       kernel void f(global const float* x, global float* y) {
-        float sum = 0;
-        for (int i = 0; i < N; ++i) add(&sum, exp(x[i]));
-        for (int i = 0; i < N; ++i) y[i] = exp(x[i]) / sum;
+        float top = x[0], sum = 0;
+        for (int i = 0; i < N; ++i) top = fmax(top, x[i]);
+        for (int i = 0; i < N; ++i) add(&sum, exp(x[i] - top));
+        for (int i = 0; i < N; ++i) y[i] = exp(x[i] - top) / sum;
       }
     global: [1]
     args: [{in: x, shape: [1, N]}, {out: y, shape: [1, N]}]
@@ -293,7 +294,7 @@ TEST_F(Sharpness, TinyTermsThatASumSwallowsAreRounding) {
   EXPECT_THAT(ran.results.at(0).verdict.details, testing::IsEmpty());
 }
 
-TEST_F(Sharpness, TinyElementsThatDifferAreNotVouchedFor) {
+TEST_F(Sharpness, TinyElementsThatAreLostFailThoughTheyFitTheOthersRounding) {
   const Ran ran = RunCase(R"(tests:
   - name: rare-and-tiny
     knobs: {WAY: [0, 1, 2]}
@@ -305,7 +306,7 @@ TEST_F(Sharpness, TinyElementsThatDifferAreNotVouchedFor) {
     global: [4096]
     args: [{in: x, shape: [4096]}, {out: y, shape: [4096]}])");
   EXPECT_EQ(ran.results.at(0).verdict.numerics, Numerics::kChecked);
-  EXPECT_THAT(ran.results.at(2).verdict.unchecked_because, HasSubstr("small elements of y differ"));
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", "pass", kWrong));
 }
 
 TEST_F(Sharpness, FewTermsShowADivisorThatIsOffByOne) {
