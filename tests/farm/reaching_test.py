@@ -110,7 +110,7 @@ class ReachingTest(FarmCase):
         self.assert_all_pass(2)
 
     def test_adb_is_asked_for_a_raw_shell_on_that_serial(self) -> None:
-        """A stand-in for adb; tests/benchmarks/farm/real_adb.py has a real adbd."""
+        """A stand-in for adb; tests/evidence/farm/real_adb.py has a real adbd."""
         (self.folder / "adb").write_text('#!/bin/sh\n[ "$*" = "-s 0123:AB shell -T sh" ] && exec sh')
         (self.folder / "adb").chmod(0o700)
         self.put_first_on_path(self.folder)

@@ -9,7 +9,7 @@ add_dependencies(operators_test kcheck)
 add_executable(generation_benchmark ../benchmarks/generation.cpp)
 target_link_libraries(generation_benchmark PRIVATE kcheck_kernels benchmark::benchmark_main)
 
-add_executable(mutation_benchmark ../benchmarks/mutations/main.cpp ../benchmarks/mutations/mutants.cpp)
+add_executable(mutation_benchmark ../evidence/mutations/main.cpp ../evidence/mutations/mutants.cpp)
 target_link_libraries(mutation_benchmark PRIVATE random_operations kcheck_running kcheck_loading)
 target_compile_options(mutation_benchmark PRIVATE -O0)
 add_dependencies(mutation_benchmark kcheck)

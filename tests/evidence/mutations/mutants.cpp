@@ -1,5 +1,5 @@
 // Seeded faults in generated jobs, as rewrites of one line of source or of one launch.
-#include "tests/benchmarks/mutations/mutants.h"
+#include "tests/evidence/mutations/mutants.h"
 
 #include <fmt/core.h>
 

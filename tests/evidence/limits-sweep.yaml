@@ -1,5 +1,5 @@
 # Schedules on both sides of an NVIDIA GPU's limits, to set a profile's predictions beside the real driver:
-#   kcheck run tests/benchmarks/limits-sweep.yaml --device gpu --device ptxas-sm90 --probes 0
+#   kcheck run tests/evidence/limits-sweep.yaml --device gpu --device ptxas-sm90 --probes 0
 tests:
   - name: local-memory
     knobs: {FLOATS: [12000, 12288, 12289, 33800, 58000, 60000]}

@@ -14,7 +14,7 @@
 #include "harness/oracles/rounds.h"
 #include "harness/running/kernel_trial.h"
 #include "harness/running/prepare.h"
-#include "tests/benchmarks/mutations/mutants.h"
+#include "tests/evidence/mutations/mutants.h"
 
 namespace kcheck::testing {
 namespace {
