@@ -4,9 +4,7 @@
 Needs a build with -DKCHECK_TESTS=ON. usage: commands.py BUILD
 """
 
-import json
 import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -17,24 +15,24 @@ import numpy as np
 import onnx
 import onnx.numpy_helper
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from runner import ROOT, Command, Ran, Test, caches_in, execute, run_case, write_case
+
 HERE = Path(__file__).resolve().parent
-CASES = HERE.parents[1] / "cases"
+CASES = ROOT / "cases"
 RELU = "kernel void k(global float* x, global float* y) { int i = get_global_id(0); y[i] = max(x[i], 0.0f); }"
 
-Words = list[str | Path]
 
-
-def relu(name: str, count: int, **more: Any) -> dict[str, Any]:
+def relu(name: str, count: int, **more: Any) -> Test:
     args = [{"in": "x", "shape": [count]}, {"out": "y", "shape": [count]}]
     return {"name": name, "code": RELU, "global": [count], "args": args, "reference": {"op": "relu"}} | more
 
 
-def run_tests(tests: list[dict[str, Any]]) -> Words:
-    Path("case.yaml").write_text(json.dumps({"tests": tests}))
-    return ["run", "case.yaml", "--device", "cpu"]
+def run_tests(tests: list[Test]) -> Command:
+    return ["run", write_case(Path("case.yaml"), tests), "--device", "cpu"]
 
 
-def import_layers(layers: int) -> Words:
+def import_layers(layers: int) -> Command:
     make = onnx.helper
     random = np.random.default_rng(1)
     weights = [random.uniform(-0.07, 0.07, (64, 64, 3, 3)).astype(np.float32) for _ in range(layers)]
@@ -47,15 +45,14 @@ def import_layers(layers: int) -> Words:
     return ["import", "net.onnx"]
 
 
-def shrink(kcheck: Path, test: dict[str, Any]) -> Words:
-    subprocess.run([kcheck, *run_tests([test]), "--out", "failed"], stdout=subprocess.DEVNULL)
-    return [
-        "shrink",
-        Path("failed") / json.loads(Path("failed/results.json").read_text())["results"][0]["dump"],
-    ]
+def shrink(kcheck: Path, test: Test) -> Command:
+    (result,) = run_case(
+        kcheck, write_case(Path("case.yaml"), [test]), Path("failed"), "--device=cpu"
+    ).results
+    return ["shrink", Path("failed") / result["dump"]]
 
 
-def works(build: Path) -> Iterator[tuple[str, Words]]:
+def works(build: Path) -> Iterator[tuple[str, Command]]:
     yield "`devices`", ["devices"]
     for name in ("ssd", "resnet18"):
         yield f"`run cases/{name}.yaml`", ["run", CASES / f"{name}.yaml", "--device", "cpu"]
@@ -79,26 +76,20 @@ def works(build: Path) -> Iterator[tuple[str, Words]]:
     yield "`shrink`, a build error in GEMM", shrink(build / "kcheck", test)
 
 
-def measure(kcheck: Path, words: Words, cache: str) -> tuple[float, int]:
+def measure(kcheck: Path, words: Command, cache: str) -> Ran:
     with tempfile.TemporaryDirectory() as out:
         options = [] if words == ["devices"] else ["--out", out]
-        done = subprocess.run(
-            [HERE / "measured.py", kcheck, words[0], *options, *words[1:]],
-            env=os.environ | {"XDG_CACHE_HOME": cache, "TURNS": "1"},
-            capture_output=True,
-            text=True,
-        )
-    assert done.returncode == 0, done.stderr
-    figures = json.loads(done.stdout)
-    return figures["seconds"], figures["bytes"]
+        environment = caches_in(Path(cache)) | {"TURNS": "1"}
+        return execute([kcheck, words[0], *options, *words[1:]], environment, watch_memory=True)
 
 
 def main(build: Path) -> None:
     print("| work | cold | warm | peak memory |\n|---|---|---|---|")
     for name, words in works(build):
         with tempfile.TemporaryDirectory() as cache:
-            (cold, first), (warm, second) = (measure(build / "kcheck", words, cache) for _ in range(2))
-        print(f"| {name} | {cold:.2f} s | {warm:.2f} s | {max(first, second) / 1e6:,.0f} MB |", flush=True)
+            cold, warm = (measure(build / "kcheck", words, cache) for _ in range(2))
+        peak = max(cold.total_bytes, warm.total_bytes)
+        print(f"| {name} | {cold.seconds:.2f} s | {warm.seconds:.2f} s | {peak / 1e6:,.0f} MB |", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ import json
 import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -18,7 +17,9 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 import yaml
-from speed import Command, caches_in, output_of
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from runner import Command, caches_in, execute, run_case
 
 SWEEPS = Path(__file__).resolve().parent / "sweeps"
 TRIALS = 20
@@ -75,18 +76,15 @@ class Bench:
     def kcheck(self, case: Path, environment: dict[str, str], *more: str) -> Record:
         """The run's results.json, with its `seconds`. A case's first run makes its baseline."""
         out, baseline = self.scratch / "out", case.with_suffix(".baseline")
-        command = [self.options.kcheck, "run", case, "--device", self.options.device, "--time", "--out", out]
-        command += ["--baseline", baseline, *more] + ([] if baseline.exists() else ["--update-baseline"])
-        start = time.monotonic()
-        done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
-        seconds = time.monotonic() - start
-        assert done.returncode in (0, 1), done.stdout[-2000:] + done.stderr
-        run: Record = json.loads((out / "results.json").read_text())
+        words = ["--device", self.options.device, "--time", "--baseline", baseline, *more]
+        words += [] if baseline.exists() else ["--update-baseline"]
+        ran = run_case(self.options.kcheck, case, out, *words, environment=environment, allow=(0, 1))
+        run = ran.report
         for result in run["results"]:
             assert (result["status"], result["numerics"]) == ("pass", "checked"), result
             assert "kernel_seconds" in result, run["notes"]
-        assert done.returncode == any(result.get("pace") == "slower" for result in run["results"])
-        return run | {"seconds": seconds}
+        assert ran.status == any(result.get("pace") == "slower" for result in run["results"])
+        return run | {"seconds": ran.seconds}
 
     def time_again(self, schedules: list[Knobs]) -> list[float]:
         """By neither tool: medians of launches that take turns in one context."""
@@ -113,10 +111,9 @@ class Bench:
         runs = [self.kcheck(case, self.cold()) for _ in range(1 if self.options.tiny else 3)]
         walls = ", ".join(f"{run['seconds']:.2f} s" for run in runs)
         print(f"       kcheck, cold, {len(runs[0]['results'])} variants: {walls}")
-        start = time.monotonic()
-        untimed = ["run", str(case), "--device", self.options.device, "--out", str(self.scratch / "out")]
-        output_of([self.options.kcheck, *untimed], self.cold())
-        print(f"       the same without --time: {time.monotonic() - start:.2f} s")
+        words = [case, "--device", self.options.device, "--out", self.scratch / "out"]
+        untimed = execute([self.options.kcheck, "run", *words], self.cold())
+        print(f"       the same without --time: {untimed.seconds:.2f} s")
         for run in runs[1:]:
             print(f"       the sweep unchanged, against its first run: {paces(run)}", flush=True)
         tuner: Command = [
@@ -126,9 +123,9 @@ class Bench:
             str(self.platform),
             str(self.number),
         ]
-        start = time.monotonic()
-        their_choice = json.loads(output_of(tuner, self.cold()).splitlines()[-1])
-        theirs, ours = time.monotonic() - start, statistics.median(run["seconds"] for run in runs)
+        tuned = execute(tuner, self.cold())
+        their_choice = json.loads(tuned.output.splitlines()[-1])
+        theirs, ours = tuned.seconds, statistics.median(run["seconds"] for run in runs)
         figure = f"checking and timing: {ours:.2f} s, Kernel Tuner {theirs:.2f} s, {theirs / ours:.1f}×"
         self.report(figure, theirs >= 5 * ours)
 

@@ -7,9 +7,7 @@ Needs the packages in ci/packages/test.txt. usage: large_report.py KCHECK [RESUL
 
 import itertools
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,7 +15,9 @@ from pathlib import Path
 
 REPORT_TESTS = Path(__file__).parents[1] / "reports"
 sys.path.insert(0, str(REPORT_TESTS))
+sys.path.insert(0, str(REPORT_TESTS.with_name("support")))
 from browser import open_browser  # noqa: E402
+from runner import Command, execute, read_report  # noqa: E402
 
 SHARDS = 10
 DEVICES = 5
@@ -60,20 +60,11 @@ def write_shards(folder: Path, count: int, one_sweep: bool = False) -> list[Path
     return shards
 
 
-def report(label: str, command: list[str | Path]) -> int:
+def report(label: str, command: Command) -> int:
     """Returns the peak of memory, in bytes."""
-    start = time.monotonic()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert os.waitstatus_to_exitcode(status) in (0, 1), status
-    print(f"{label}: {time.monotonic() - start:.1f} s, {usage.ru_maxrss * 1024 / 1e6:.0f} MB at most")
-    return usage.ru_maxrss * 1024
-
-
-def processor_seconds(command: list[str | Path]) -> float:
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    assert os.waitstatus_to_exitcode(status) in (0, 1), status
-    return usage.ru_utime + usage.ru_stime
+    ran = execute(command, allow=(0, 1))
+    print(f"{label}: {ran.seconds:.1f} s, {ran.largest_bytes / 1e6:.0f} MB at most")
+    return ran.largest_bytes
 
 
 def show_growth(kcheck: str, folder: Path, count: int, one_sweep: bool) -> None:
@@ -81,7 +72,8 @@ def show_growth(kcheck: str, folder: Path, count: int, one_sweep: bool) -> None:
     for size in (count // 10, count):
         shards = write_shards(folder / str(size), size, one_sweep)
         outs = [folder / f"out-{size}-{run}" for run in range(3)]
-        seconds.append(min(processor_seconds([kcheck, "report", *shards, "--out", out]) for out in outs))
+        runs = [execute([kcheck, "report", *shards, "--out", out], allow=(0, 1)) for out in outs]
+        seconds.append(min(ran.processor_seconds for ran in runs))
     few, many = seconds
     print(f"{folder.name}: a tenth takes {few:.2f} s and all {many:.2f} s, {many / few:.1f} times as long")
 
@@ -104,13 +96,13 @@ def main() -> int:
     kcheck, count = sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 100_000
     with tempfile.TemporaryDirectory() as scratch:
         out, baseline = Path(scratch) / "out", ["--baseline", f"{scratch}/baseline.yaml"]
-        command: list[str | Path] = [kcheck, "report", *write_shards(Path(scratch), count), "--out", out]
+        command: Command = [kcheck, "report", *write_shards(Path(scratch), count), "--out", out]
         peak = max(
             report("merge and update a baseline", [*command, *baseline, "--update-baseline"]),
             report("merge against the baseline", [*command, *baseline]),
             report("merge", command),
         )
-        assert len(json.loads((out / "results.json").read_text())["results"]) == count
+        assert len(read_report(out)["results"]) == count
         time_page(out / "report.html")
         show_growth(kcheck, Path(scratch) / "many sweeps", count, False)
         show_growth(kcheck, Path(scratch) / "one sweep", count, True)

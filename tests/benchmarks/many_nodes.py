@@ -2,14 +2,16 @@
 """Times the loading and planning of models of 1,000 and of 10,000 nodes, in processor seconds."""
 
 import argparse
-import resource
-import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from runner import execute
 
 # Every test is planned, and the shard holds at most one of them.
 COMMANDS = (["run", "--device=emulator", "--shard=2/20000"], ["import"])
@@ -35,14 +37,6 @@ def make_model(kind: str, count: int) -> onnx.ModelProto:
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 14)])
 
 
-def seconds(command: list[str | Path], folder: str) -> float:
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode not in (0, 3):
-        raise SystemExit(done.stderr)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kcheck", type=Path)
@@ -52,7 +46,11 @@ def main() -> None:
         for count in (1000, 10000):
             with tempfile.TemporaryDirectory() as folder:
                 onnx.save(make_model(kind, count), f"{folder}/model.onnx")
-                times = [seconds([program, *command, "model.onnx"], folder) for command in COMMANDS]
+                runs = [
+                    execute([program, *words, "model.onnx"], folder=folder, allow=(0, 3))
+                    for words in COMMANDS
+                ]
+            times = [ran.processor_seconds for ran in runs]
             print(f"| {kind} | {count:,} | {times[0]:.2f} | {times[1]:.2f} |", flush=True)
 
 

@@ -7,31 +7,31 @@ of the median processor time.
 
 import argparse
 import json
-import os
-import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from runner import ROOT, execute, python_with
+
 CASE = ROOT / "cases/ssd.yaml"
 RUNS = 3
 
 
 def output_of(*command: str | Path) -> str:
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    return subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return execute(command, {"OPENBLAS_NUM_THREADS": "1"}).output
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="configured with -DKCHECK_TESTS=ON")
     program = parser.parse_args().build / "reference_benchmark"
-    python = output_of(ROOT / "ci/python-env", "reference", "numpy==2.2.6", "PyYAML==6.0.2").strip()
+    python = python_with("reference", "numpy==2.2.6", "PyYAML==6.0.2")
     options = ["--benchmark_format=json", "--benchmark_min_time=0", f"--benchmark_repetitions={RUNS}"]
     with tempfile.TemporaryDirectory() as folder:
         timed = json.loads(output_of(program, *options, CASE, folder))["benchmarks"]
         script = Path(__file__).parent / "reference/with_numpy.py"
-        theirs = json.loads(output_of(f"{python}/python", script, CASE, folder, str(RUNS)))
+        theirs = json.loads(output_of(python, script, CASE, folder, str(RUNS)))
     ours = dict.fromkeys(theirs, 0.0)
     for row in timed:
         if row.get("aggregate_name") == "median":

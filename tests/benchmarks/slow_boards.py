@@ -11,7 +11,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from benchmark_tools import BUILD, lab, run_on_boards
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from boards import BUILD, lab, run_on_boards
 
 BOARDS = 16
 VARIANTS, SECONDS_FOR_VARIANT = map(int, sys.argv[1:] or (320, 2))

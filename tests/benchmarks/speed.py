@@ -9,21 +9,18 @@ import json
 import os
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from runner import ROOT, Command, Environment, caches_in, execute, install, python_with, read_report
+
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
 PEERS = ["kernel_tuner==1.3.3", "pyopencl==2026.1.5", "pyyaml==6.0.5"]
 BLAS_SYMBOL = re.compile(r"gemm|gemv|blas|dscal|ddot")
-
-Command = list[str | Path]
-Environment = dict[str, str]
 
 
 @dataclass
@@ -31,23 +28,6 @@ class Row:
     work: str
     peer: str
     measure: Callable[[], tuple[float, float]]  # Seconds: kcheck's, then the peer's.
-
-
-def output_of(command: Command, environment: Environment | None = None) -> str:
-    done = subprocess.run(command, env=os.environ | (environment or {}), capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
-    return done.stdout
-
-
-def seconds_of(command: Command, environment: Environment) -> float:
-    start = time.monotonic()
-    output_of(command, environment)
-    return time.monotonic() - start
-
-
-def caches_in(folder: Path) -> Environment:
-    return {"XDG_CACHE_HOME": str(folder), "CUDA_CACHE_DISABLE": "1"}
 
 
 class Bench:
@@ -65,7 +45,7 @@ class Bench:
     def conda_pocl(self) -> Environment:
         prefix = ROOT / "build/envs/pocl"
         if not prefix.exists():
-            output_of(["micromamba", "create", "-yq", "-p", prefix, "-c", "conda-forge", "pocl-cpu=7.1"])
+            execute(["micromamba", "create", "-yq", "-p", prefix, "-c", "conda-forge", "pocl-cpu=7.1"])
         return {
             "OCL_ICD_VENDORS": str(prefix / "etc/OpenCL/vendors"),
             "PATH": f"{prefix}/bin:{os.environ['PATH']}",
@@ -74,7 +54,7 @@ class Bench:
     def sweep(
         self, name: str, driver: Environment, device: str = "cpu", warm: bool = False
     ) -> tuple[float, float]:
-        self.python = self.python or output_of([ROOT / "ci/python-env", "peers", *PEERS]).strip() + "/python"
+        self.python = self.python or str(python_with("peers", *PEERS))
         out = self.new_folder()
         commands: list[Command] = [
             [self.kcheck, "run", HERE / f"sweeps/{name}.yaml", "--device", device, "--out", out],
@@ -82,25 +62,25 @@ class Bench:
         ]
         kept = driver | caches_in(self.new_folder())
         for command in commands if warm else []:
-            output_of(command, kept)
+            execute(command, kept)
         turns = [
             [
-                seconds_of(command, kept if warm else driver | caches_in(self.new_folder()))
+                execute(command, kept if warm else driver | caches_in(self.new_folder())).seconds
                 for command in commands
             ]
             for _ in range(self.runs * (3 if warm else 1))
         ]
-        results = json.loads((out / "results.json").read_text())["results"]
+        results = read_report(out)["results"]
         assert {(result["status"], result["numerics"]) for result in results} == {("pass", "checked")}
         return statistics.median(turn[0] for turn in turns), statistics.median(turn[1] for turn in turns)
 
     def other_script(self, *command: str | Path) -> tuple[float, float]:
-        figures = json.loads(output_of([sys.executable, *command]).splitlines()[-1])
+        figures = json.loads(execute([sys.executable, *command]).output.splitlines()[-1])
         return figures["kcheck"], figures["peer"]
 
     def own_share(self) -> tuple[float, float]:
         """Processor time by perf's samples: kcheck's own, and the whole run's."""
-        output_of([ROOT / "ci/install-packages", "linux-perf"])
+        install("linux-perf")
         folder = self.new_folder()
         record: Command = ["perf", "record", "-e", "cpu-clock", "-c", "1000000", "-o", folder / "perf", "--"]
         run: Command = [
@@ -112,8 +92,10 @@ class Bench:
             "--out",
             folder / "out",
         ]
-        output_of(record + run, self.debian_pocl() | caches_in(folder))
-        samples = output_of(["perf", "script", "-i", folder / "perf", "-F", "comm,ip,sym,dso"]).splitlines()
+        execute(record + run, self.debian_pocl() | caches_in(folder))
+        samples = execute(
+            ["perf", "script", "-i", folder / "perf", "-F", "comm,ip,sym,dso"]
+        ).output.splitlines()
 
         def is_own(sample: str) -> bool:
             if sample.split()[0] == "kcheck":

@@ -6,13 +6,12 @@ The sweep runs with diagnosis off. Its results are the brute force that each fix
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import Any
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from runner import Result, Test, caches_in, run_case, write_case
 
 KNOBS = {
     "ROWS": [1, 2, 4, 8, 16],
@@ -47,20 +46,14 @@ FAILURES = {
 }
 
 
-def timed_run(
-    kcheck: Path, device: str, test: dict[str, Any], *options: str
-) -> tuple[float, list[dict[str, Any]]]:
+def timed_run(kcheck: Path, device: str, test: Test, *options: str) -> tuple[float, list[Result]]:
     with tempfile.TemporaryDirectory() as scratch:
-        (Path(scratch) / "case.yaml").write_text(json.dumps({"tests": [test]}))
-        environment = os.environ | {"XDG_CACHE_HOME": f"{scratch}/cache", "POCL_CACHE_DIR": f"{scratch}/pocl"}
-        command = [str(kcheck), "run", "case.yaml", "--device", device, *options]
-        start = time.monotonic()
-        done = subprocess.run(
-            command, cwd=scratch, env=environment, capture_output=True, text=True, check=False
+        folder = Path(scratch)
+        case, cold = write_case(folder / "case.yaml", [test]), caches_in(folder / "cache")
+        ran = run_case(
+            kcheck, case, folder / "out", "--device", device, *options, environment=cold, allow=[1]
         )
-        seconds = time.monotonic() - start
-        assert done.returncode == 1, done.stdout + done.stderr
-        return seconds, json.loads((Path(scratch) / "kcheck-out/results.json").read_text())["results"]
+    return ran.seconds, ran.results
 
 
 def main() -> int:

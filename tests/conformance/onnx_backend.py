@@ -6,23 +6,23 @@ within ONNX's own tolerance of them. With one stored element spoilt, kcheck must
 """
 
 import argparse
-import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[3]
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from runner import ANY_STATUS, Ran, execute, install, run_case
+
 DATA = Path("/usr/share/libonnx-testdata/data")
 WANTED = 400
 MUST_AGREE = re.compile(r"pytorch-converted/test_(Conv2d|MaxPool2d|AvgPool2d|Linear)")
 
 if sys.executable != "/usr/bin/python3":
-    subprocess.run([ROOT / "ci/install-packages", "libonnx-testdata", "python3-onnx"], check=True)
+    install("libonnx-testdata", "python3-onnx")
     os.execv("/usr/bin/python3", ["/usr/bin/python3", *sys.argv])
 
 import numpy as np  # noqa: E402
@@ -30,8 +30,8 @@ import onnx  # noqa: E402
 from onnx import numpy_helper  # noqa: E402
 
 
-def kcheck(program: Path, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
+def import_model(program: Path, model: Path, out: Path) -> Ran:
+    return execute([program, "import", model, "--out", out], allow=ANY_STATUS)
 
 
 def reference_agrees(test: Path, saved: Path) -> bool:
@@ -54,28 +54,27 @@ def objects_to_spoilt_output(program: Path, test: Path, scratch: Path) -> bool:
     else:
         values.flat[-1] = last == 0
     onnx.save_tensor(numpy_helper.from_array(values), file)
-    return "stored output" in kcheck(program, "import", copy / "model.onnx", "-o", scratch / "control").stdout
+    return "stored output" in import_model(program, copy / "model.onnx", scratch / "control").output
 
 
 def judge(program: Path, test: Path, device: str, scratch: Path) -> tuple[str, str]:
     """The kind of outcome, and its reason."""
-    imported = kcheck(program, "import", test / "model.onnx", "--out", scratch / "case")
-    said = (imported.stderr + imported.stdout).splitlines()[0]
-    if imported.returncode == 3 and "stored output" in said:
+    imported = import_model(program, test / "model.onnx", scratch / "case")
+    said = (imported.errors + imported.output).splitlines()[0]
+    if imported.status == 3 and "stored output" in said:
         return "the reference differs, and kcheck says so", said
-    if imported.returncode == 3:
+    if imported.status == 3:
         return (
             ("not supported", said.partition(": ")[2])
             if "not supported:" in said
             else ("no kernel to run", "")
         )
-    if imported.returncode != 0:
+    if imported.status != 0:
         return "REFUSED", said
-    done = kcheck(program, "run", test / "model.onnx", "-d", device, "-j", "1", "--out", scratch / "out")
-    if done.returncode != 0:
-        return "FAILED", done.stdout + done.stderr
-    results = json.loads((scratch / "out/results.json").read_text())["results"]
-    details = [line for result in results for line in result.get("details", [])]
+    done = run_case(program, test / "model.onnx", scratch / "out", "-d", device, "-j", "1", allow=ANY_STATUS)
+    if done.status != 0:
+        return "FAILED", done.output + done.errors
+    details = [line for result in done.results for line in result.get("details", [])]
     if not reference_agrees(test, scratch / "case/outputs"):
         return "PASSED WRONGLY", "the reference is not within ONNX's tolerance"
     agreed = sum("agrees with the stored output" in line for line in details)

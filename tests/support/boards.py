@@ -1,4 +1,4 @@
-"""What the farm's benchmarks share. They use build/kcheck, and the tests' simulated boards."""
+"""What the scripts that try farms share. They use build/kcheck, and the tests' simulated boards."""
 
 import json
 import subprocess
@@ -6,14 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[3]
+from runner import ROOT, Result, Test, run_case, write_case
+
 BUILD = ROOT / "build"
 sys.path.insert(0, str(ROOT / "tests/farm"))
 import lab as lab  # noqa: E402
-
-
-def install(*packages: str) -> None:
-    subprocess.run([ROOT / "ci/install-packages", *packages], check=True)
 
 
 def unpack_debian(name: str, architecture: str, *packages: str) -> Path:
@@ -22,17 +19,10 @@ def unpack_debian(name: str, architecture: str, *packages: str) -> Path:
     return folder
 
 
-def run_on_boards(
-    folder: Path, boards: list[dict[str, Any]], case: Path | list[dict[str, Any]], *words: str
-) -> list[dict[str, Any]]:
-    """Runs a case file, or a list of tests, and gives the results."""
-    (folder / "farm.yaml").write_text(json.dumps({"boards": boards}))
-    if not isinstance(case, Path):
-        (folder / "case.yaml").write_text(json.dumps({"tests": case}))
-        case = folder / "case.yaml"
-    command = [BUILD / "kcheck", "run", case, "--farm", "farm.yaml", "--device", "farm", "--out", "out"]
-    done = subprocess.run([*map(str, command), *words], cwd=folder, capture_output=True, text=True)
-    print(done.stderr + "\n".join(done.stdout.splitlines()[-1:]), flush=True)
-    run = json.loads((folder / "out/results.json").read_text())
-    print("".join(f"  {note}\n" for note in run.get("notes", [])), end="")
-    return list(run["results"])
+def run_on_boards(folder: Path, boards: list[dict[str, Any]], tests: list[Test], *words: str) -> list[Result]:
+    farm, case = folder / "farm.yaml", write_case(folder / "case.yaml", tests)
+    farm.write_text(json.dumps({"boards": boards}))
+    ran = run_case(BUILD / "kcheck", case, folder / "out", "--farm", farm, "--device", "farm", *words)
+    print(ran.errors + "\n".join(ran.output.splitlines()[-1:]), flush=True)
+    print("".join(f"  {note}\n" for note in ran.report.get("notes", [])), end="")
+    return ran.results

@@ -10,12 +10,13 @@ import json
 import math
 import os
 import statistics
-import subprocess
 import sys
 from pathlib import Path
-from typing import Any
 
 import yaml
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "support"))
+from runner import Test, execute, python_with
 
 HERE = Path(__file__).resolve().parent
 PACKAGES = [
@@ -26,8 +27,6 @@ PACKAGES = [
 ]
 POCL = "/etc/OpenCL/vendors/pocl.icd"
 FOR_CAPTURE = {"DEV": "CL", "CCACHE": "0", "OPENCV_OPENCL_DEVICE": ":CPU:", "OPENCV_OPENCL_CACHE_ENABLE": "0"}
-
-Test = dict[str, Any]
 
 
 def own(kernel: str, size: list[int], local: list[int], lanes: int = 1, element: str = "float") -> Test:
@@ -63,19 +62,8 @@ def captured(name: str, kcheck: Path, python: Path, work: Path) -> Test:
     """The workload's launch of most work-items."""
     folder = work / name
     if not (folder / "case.yaml").exists():
-        command: list[str | Path] = [
-            kcheck,
-            "capture",
-            "--out",
-            folder,
-            "--",
-            python,
-            HERE / "libraries.py",
-            name,
-        ]
-        subprocess.run(
-            command, env=os.environ | FOR_CAPTURE | {"OCL_ICD_VENDORS": POCL}, check=True, capture_output=True
-        )
+        program = (python, HERE / "libraries.py", name)
+        execute([kcheck, "capture", "--out", folder, "--", *program], FOR_CAPTURE | {"OCL_ICD_VENDORS": POCL})
     tests = yaml.safe_load((folder / "case.yaml").read_text().replace("data/", f"{folder}/data/"))["tests"]
     test = max(tests, key=lambda each: math.prod(each.get("global", [0])))
     local = [eval(str(size), test.get("schedule", {}).copy()) for size in test.get("local", [0])]
@@ -97,10 +85,7 @@ def launch(python: Path, driver: str | Path, test: Test, cores: int | None = Non
             *command,
         ]
     variables = {"OCL_ICD_VENDORS": str(driver), "KCHECK_EMULATOR_EXIT_CODE": "1", "PYTHONWARNINGS": "ignore"}
-    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{test['name']} on {driver}: {done.stderr}")
-    return dict(json.loads(done.stdout))
+    return dict(json.loads(execute(command, variables).output))
 
 
 def main() -> None:
@@ -113,13 +98,8 @@ def main() -> None:
     )
     options = parser.parse_args()
     build = options.build.resolve()
-    python = options.python or Path(
-        subprocess.check_output(
-            [HERE.parents[2] / "ci/python-env", "checking", *PACKAGES], text=True
-        ).strip(),
-        "python3",
-    )
-    workloads = subprocess.check_output([python, HERE / "libraries.py"], text=True).split()
+    python = options.python or python_with("checking", *PACKAGES)
+    workloads = execute([python, HERE / "libraries.py"]).output.split()
     tests = OWN + [captured(name, build / "kcheck", python, build / "checking") for name in workloads]
     emulator = build / "libkcheck-emulator.so"
     rows = []

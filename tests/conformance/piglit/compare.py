@@ -6,14 +6,15 @@ Installs Debian's piglit and python3-numpy where they are missing. piglit's verd
 
 import argparse
 import importlib.util
-import json
 import os
-import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 
-from own_runner import install, label, piglit_root, piglit_verdict, program_files
+from own_runner import label, piglit_root, piglit_verdict, program_files
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "support"))
+from runner import ANY_STATUS, VERDICTS, install, run_case
 
 if importlib.util.find_spec("numpy") is None:
     install("python3-numpy")
@@ -30,11 +31,10 @@ def kcheck_verdict(kcheck: Path, file: Path, folder: Path, tally: Counter[str]) 
         case = convert(file, folder)
     except NotConvertedError as error:
         return "not converted", str(error)
-    command: list[str | Path] = [kcheck, "run", case, "--device", "cpu", "-j", "1", "--out", folder / "out"]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    if done.returncode not in (0, 1, 3):
-        return "refused", done.stderr.strip()
-    records = json.loads((folder / "out/results.json").read_text())["results"]
+    ran = run_case(kcheck, case, folder / "out", "--device", "cpu", "-j", "1", allow=ANY_STATUS)
+    if ran.status not in VERDICTS:
+        return "refused", ran.errors.strip()
+    records = ran.results
     tests = [record for record in records if record["test"] != CONTROL]
     tally["kernel tests"] += len(tests)
     for control in records:

@@ -4,13 +4,13 @@ import json
 import random
 import re
 import subprocess
+import sys
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[2] / "support"))
+from runner import install
+
 DEADLINE_S = 1800
-
-
-def install(package: str) -> None:
-    subprocess.run([Path(__file__).parents[3] / "ci/install-packages", package], check=True)
 
 
 def piglit_root() -> Path:

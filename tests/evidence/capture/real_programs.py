@@ -6,18 +6,17 @@ changed a program's output, or where a launch cannot be replayed, fails or is co
 """
 
 import argparse
-import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
-from typing import Any
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "support"))
+from runner import ROOT, execute, python_with, run_case
 
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[2]
 PACKAGES = [
     "tinygrad==0.14.0",
     "opencv-python-headless==4.14.0.94",
@@ -33,14 +32,8 @@ SETTINGS = {
 
 
 def output_of(command: list[str | Path]) -> str:
-    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     # OpenCV prints the logs of its failed builds, in which pocl names a file at random.
-    return re.sub(r"tempfile_\w+", "", output)
-
-
-def results_of(kcheck: Path, case: Path, device: str, out: Path) -> list[dict[str, Any]]:
-    subprocess.run([kcheck, "run", case, "--device", device, "--out", out], capture_output=True, check=False)
-    return list(json.loads((out / "results.json").read_text())["results"])
+    return re.sub(r"tempfile_\w+", "", execute(command).output)
 
 
 def try_program(kcheck: Path, command: list[str | Path], devices: list[str], folder: Path) -> bool:
@@ -50,7 +43,7 @@ def try_program(kcheck: Path, command: list[str | Path], devices: list[str], fol
     )
     sound = unchanged
     for device in devices:
-        results = results_of(kcheck, folder / "case.yaml", device, folder / Path(device).stem)
+        results = run_case(kcheck, folder / "case.yaml", folder / Path(device).stem, "-d", device).results
         # Builds are in the case only where they failed in the program too.
         launches = [result for result in results if result["test"].split("-")[0] != "build"]
         tally = Counter(f"{result['status']} ({result['numerics']})" for result in launches)
@@ -64,7 +57,7 @@ def try_program(kcheck: Path, command: list[str | Path], devices: list[str], fol
 
 
 def try_tvm(kcheck: Path, out: Path) -> bool:
-    (result,) = results_of(kcheck, ROOT / "cases/examples/tvm/matmul.yaml", "powervr-g6230", out)
+    (result,) = run_case(kcheck, ROOT / "cases/examples/tvm/matmul.yaml", out, "-d", "powervr-g6230").results
     blamed = sorted(result.get("diagnosis", {}).get("responsible", []))
     print(f"tvm: {result.get('cause')} on powervr-g6230, from {blamed}")
     return blamed == ["STAGE_K", "THREADS"]
@@ -77,7 +70,7 @@ def main() -> int:
     parser.add_argument("--work", type=Path, help="keeps the cases, results and caches here")
     options = parser.parse_args()
     build = options.build.resolve()
-    python = output_of([ROOT / "ci/python-env", "capture", *PACKAGES]).strip()
+    python = python_with("capture", *PACKAGES).parent
     programs: dict[str, list[str | Path]] = {
         "tinygrad": ["python3", HERE / "tinygrad_network.py"],
         "opencv": ["python3", HERE / "opencv_network.py"],

@@ -12,7 +12,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from benchmark_tools import BUILD, ROOT, install, lab, run_on_boards, unpack_debian
+sys.path.append(str(Path(__file__).resolve().parents[2] / "support"))
+from boards import BUILD, lab, run_on_boards, unpack_debian
+from runner import ROOT, execute, install
 
 # Debian's name, the GNU triplet and the emulator.
 MACHINES = {
@@ -71,8 +73,8 @@ def check_capture(board: dict[str, Any], folder: Path) -> None:
     program = [*board["wrapper"][:-2], folder / "program", "simple"]
     for way in ([], ["--stand-in", "libOpenCL.so.1"]):
         capture = [BUILD / "kcheck", "capture", "--farm", "farm.yaml", "--device", "farm", "--out", "model"]
-        subprocess.run([*map(str, capture), *way, "--", *program], cwd=folder, check=True)
-        subprocess.run([BUILD / "kcheck", "run", "model/case.yaml", "-d", "cpu"], cwd=folder, check=True)
+        print(execute([*map(str, capture), *way, "--", *program], folder=folder).errors, end="")
+        print(execute([BUILD / "kcheck", "run", "model/case.yaml", "-d", "cpu"], folder=folder).output)
 
 
 def main() -> None:

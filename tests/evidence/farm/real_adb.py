@@ -10,7 +10,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmark_tools import install, lab, run_on_boards, unpack_debian
+sys.path.append(str(Path(__file__).resolve().parents[2] / "support"))
+from boards import lab, run_on_boards, unpack_debian
+from runner import install
 
 PORT = 6555
 CRASH = "kernel void crash(global const float* x, global float* y) { *(global volatile int*)8 = 1; }"

@@ -5,22 +5,22 @@ Downloads timm/resnet18.a1_in1k, and exports it with Debian's PyTorch. Other arg
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[2] / "support"))
+from runner import caches_in, execute, install, python_with, run_case
+
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[2]
 PACKAGES = "numpy==1.26.4 onnx==1.17.0 onnxruntime==1.20.1 safetensors==0.4.5 huggingface_hub==0.26.2"
 MOST_BYTES = 2e9
 
 if Path(sys.prefix).name != "resnet":
-    subprocess.run([ROOT / "ci/install-packages", "python3-torchvision"], check=True)
-    made = subprocess.check_output([ROOT / "ci/python-env", "resnet", *PACKAGES.split()], text=True)
-    python = f"{made.strip()}/python"
+    install("python3-torchvision")
+    python = str(python_with("resnet", *PACKAGES.split()))
     os.execv(python, [python, *sys.argv])
 
 import numpy as np  # noqa: E402
@@ -50,19 +50,18 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         model = export(folder)
-        subprocess.run([options.kcheck, "import", model, "--out", folder / "case"], check=True)
+        execute([options.kcheck, "import", model, "--out", folder / "case"])
         theirs = onnx.numpy_helper.to_array(onnx.load_tensor(folder / "test_data_set_0/output_0.pb"))
         difference = np.abs(np.load(folder / "case/outputs/logits.npy") - theirs).max()
-        command = [options.kcheck, "run", model, "--out", folder / "out", *(others or ["--device", "cpu"])]
-        environment = os.environ | {"XDG_CACHE_HOME": str(folder / "cache")}
-        run = subprocess.run([HERE.parent / "measured.py", *command], env=environment, stdout=subprocess.PIPE)
-        peak = json.loads(run.stdout)["bytes"]
-        results = json.loads((folder / "out/results.json").read_text())["results"]
+        words, cold = others or ["--device", "cpu"], caches_in(folder / "cache")
+        ran = run_case(options.kcheck, model, folder / "out", *words, environment=cold, watch_memory=True)
+    peak, results = ran.total_bytes, ran.results
+    print(ran.output, end="")
     print("chain:", *next(result for result in results if result["test"] == "chain")["details"], sep="\n  ")
     print(f"peak memory: {peak / 1e6:.0f} MB")
     print(f"reference against ONNX Runtime: {difference:.2g} at most; largest logit {abs(theirs).max():.3g}")
     checked = all(result["status"] == "pass" and result["numerics"] == "checked" for result in results)
-    return 0 if run.returncode == 0 and checked and peak < MOST_BYTES and difference < 1e-4 else 1
+    return 0 if ran.status == 0 and checked and peak < MOST_BYTES and difference < 1e-4 else 1
 
 
 if __name__ == "__main__":

@@ -5,14 +5,15 @@ Each file in cases/ restates one report: MENDED=0 has the fault and MENDED=1 is 
 foreseen where the fault is a failure or a risk with one of the file's causes. The causes are model-labelled.
 """
 
-import json
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "support"))
+from runner import ANY_STATUS, run_case
 
 CASES = Path(__file__).resolve().parent / "cases"
 
@@ -28,15 +29,12 @@ class Verdict:
 
 def run(kcheck: str, case: Path, mended: int) -> Verdict:
     with tempfile.TemporaryDirectory() as out:
-        command = [kcheck, "run", str(case), "--set", f"MENDED={mended}", "--probes", "0", "--out", out]
-        ran = subprocess.run(command, capture_output=True, text=True, check=False)
-        journal = Path(out, "results.jsonl")
-        records = map(json.loads, journal.read_text().splitlines() if journal.exists() else [])
-        results = [record for record in records if "status" in record]
-    if not results:
-        print(ran.stderr, end="", file=sys.stderr)
+        options = ["--set", f"MENDED={mended}", "--probes", "0"]
+        ran = run_case(kcheck, case, Path(out), *options, allow=ANY_STATUS)
+    if not ran.results:
+        print(ran.errors, end="", file=sys.stderr)
         return Verdict()
-    return Verdict(results[-1]["status"], results[-1].get("cause") or "")
+    return Verdict(ran.results[-1]["status"], ran.results[-1].get("cause") or "")
 
 
 def main() -> int:

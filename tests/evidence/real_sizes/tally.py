@@ -1,7 +1,5 @@
 """Runs mutants, tells those that no check could tell from the original, and counts what was caught."""
 
-import json
-import subprocess
 import sys
 from collections import Counter
 from dataclasses import dataclass
@@ -9,6 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "support"))
+from runner import run_case, write_case
 
 Test = dict[str, Any]
 Result = dict[str, Any]
@@ -30,12 +31,10 @@ class Mutant:
 def run(kcheck: Path, tests: list[Test], folder: Path, name: str, devices: list[str]) -> list[Result]:
     if not tests:
         return []
-    (folder / f"{name}.yaml").write_text(json.dumps({"tests": tests}))
-    command: list[str | Path] = [kcheck, "run", folder / f"{name}.yaml", "--out", folder / name, "--probes=0"]
-    subprocess.run(
-        [*command, *(f"--device={each}" for each in devices)], stdout=subprocess.DEVNULL, check=False
-    )
-    return list(json.loads((folder / name / "results.json").read_text())["results"])
+    case = write_case(folder / f"{name}.yaml", tests)
+    return run_case(
+        kcheck, case, folder / name, "--probes=0", *(f"--device={each}" for each in devices)
+    ).results
 
 
 def rounding_of(outputs: list[np.ndarray[Any, Any]]) -> dict[str, float]:
