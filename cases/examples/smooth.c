@@ -11,7 +11,7 @@ static const char* source =
 int main(void) {
   static float values[64];
   const size_t size = 64;
-  cl_context context = clCreateContextFromType(0, CL_DEVICE_TYPE_GPU, 0, 0, 0);
+  cl_context context = clCreateContextFromType(0, CL_DEVICE_TYPE_ALL, 0, 0, 0);
   cl_device_id device;
   clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof device, &device, 0);
   cl_program program = clCreateProgramWithSource(context, 1, &source, 0, 0);

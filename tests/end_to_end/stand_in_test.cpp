@@ -63,7 +63,7 @@ TEST_F(KnownFailures, EachFailsAsItsCaseExpects) {
   EXPECT_THAT(ran.Verdicts(),
               ElementsAre("fail crash", "pass", "fail local-memory", "fail local-memory", "risk registers"));
   EXPECT_EQ(ran.status, 0) << ran.output;
-  // The manual and the README show these very lines.
+  // The manual shows these very lines.
   const std::string manual = ReadTextFile(KCHECK_SOURCE_DIR "/docs/known-failures.md");
   for (const Result& result : ran.results) {
     EXPECT_THAT(manual, HasSubstr(result.verdict.message));

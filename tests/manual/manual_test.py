@@ -1,4 +1,4 @@
-"""Runs the manual's examples, and checks its options and links.
+"""Runs the manual's examples, and checks its options, links and lists.
 
 A block whose first line is a comment with a file's name is that file. In a `console` block, each line after a
 `$ command` must be in that command's output. The command must exit with 1 where one of those lines reports a
@@ -15,6 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+INDEX = ROOT / "tests/README.md"
 KCHECK = Path(sys.argv.pop(1))
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
@@ -68,7 +69,7 @@ class Manual(unittest.TestCase):
                     self.assertRegex(known, rf"{option}\b", f"{page.name}: kcheck {command}{rest}")
 
     def test_every_link_leads_somewhere(self):
-        for page in PAGES:
+        for page in [*PAGES, INDEX, ROOT / "CHANGELOG.md"]:
             for path, anchor in re.findall(
                 r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())
             ):
@@ -76,6 +77,18 @@ class Manual(unittest.TestCase):
                 with self.subTest(f"{page.name}: {path}#{anchor}"):
                     self.assertTrue(target.exists())
                     self.assertTrue(not anchor or anchor in anchors(target))
+
+    def test_the_readme_leads_to_every_page(self):
+        readme = PAGES[0].read_text()
+        self.assertEqual([page.name for page in PAGES[1:] if f"(docs/{page.name}" not in readme], [])
+
+    def test_every_cause_and_profile_is_listed(self):
+        causes = re.findall(r'^ +{k\w+, "([\w-]+)"', (ROOT / "core/cause.h").read_text(), re.MULTILINE)
+        profiles = [file.stem for file in ROOT.glob("devices/profiles/*.yaml")]
+        for names, pages in ((causes, ["results.md"]), (profiles, ["devices.md", "registers.md"])):
+            text = "".join((ROOT / "docs" / page).read_text() for page in pages)
+            self.assertTrue(names)
+            self.assertEqual([name for name in names if f"`{name}`" not in text], [])
 
 
 if __name__ == "__main__":
