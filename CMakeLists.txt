@@ -20,6 +20,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KCHECK_WERROR}>:-Werror>)
 # GCC 12 sees an overlap in `"text" + std::string` (its bug 105329).
 add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-Wno-restrict>)
+# On arm64, GCC notes each argument that its releases before 10 passed in another way.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>)
+# The same values on every processor. On ARM, `char` would be unsigned, and a * b + c would be rounded only once.
+add_compile_options(-fsigned-char -ffp-contract=off)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 
 include(cmake/targets.cmake)

@@ -1,5 +1,10 @@
 # Run by `cmake --install`. Copies each shared library that `programs` and `libraries` need, but for the C and C++
 # runtimes and zlib, into the tree, under names that `users` then ask for. Then copies the licences of those, and of the Debian packages in `built_in`.
+# In a cross build, they all come from the Debian in the folder `root`.
+if(root)
+  set(CMAKE_LDCONFIG_COMMAND /sbin/ldconfig ${root}/usr/lib/${triplet})
+endif()
+set(dpkg_query dpkg-query --admindir=${root}/var/lib/dpkg)
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} LIBRARIES ${libraries} RESOLVED_DEPENDENCIES_VAR needed
      PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so")
 list(FILTER needed EXCLUDE REGEX "/libkcheck-[^/]*$")
@@ -18,7 +23,7 @@ foreach(library IN LISTS needed)
   execute_process(COMMAND ${patchelf} --set-soname ${own_name} ${tree}/libexec/kcheck/lib/${own_name}
                   COMMAND_ERROR_IS_FATAL ANY)
   cmake_path(GET library FILENAME file)
-  execute_process(COMMAND dpkg-query --search */${file} OUTPUT_VARIABLE owner COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${dpkg_query} --search */${file} OUTPUT_VARIABLE owner COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCH "^[^:]+" owner ${owner})
   list(APPEND packages ${owner})
 endforeach()
@@ -32,21 +37,21 @@ list(SORT packages)
 
 set(licences ${CMAKE_INSTALL_PREFIX}/share/doc/kcheck/licences)
 foreach(package IN LISTS packages)
-  file(REAL_PATH /usr/share/doc/${package}/copyright copyright)
+  file(REAL_PATH ${root}/usr/share/doc/${package}/copyright copyright)
   file(INSTALL DESTINATION ${licences} TYPE FILE RENAME ${package} FILES ${copyright})
   # Debian's files refer to the common licences by path.
   file(READ ${copyright} text)
   string(REGEX MATCHALL "/usr/share/common-licenses/[A-Za-z0-9.-]*[A-Za-z0-9]" common "${text}")
   foreach(path IN LISTS common)
     cmake_path(GET path FILENAME name)
-    if(EXISTS ${path})
-      file(REAL_PATH ${path} path)
+    if(EXISTS ${root}${path})
+      file(REAL_PATH ${root}${path} path)
       file(INSTALL DESTINATION ${licences}/common-licenses TYPE FILE MESSAGE_NEVER RENAME ${name} FILES ${path})
     endif()
   endforeach()
 endforeach()
 
-execute_process(COMMAND dpkg-query --show "--showformat=\${Package}: \${source:Package} \${source:Version}\n" ${packages}
+execute_process(COMMAND ${dpkg_query} --show "--showformat=\${Package}: \${source:Package} \${source:Version}\n" ${packages}
                 OUTPUT_VARIABLE sources COMMAND_ERROR_IS_FATAL ANY)
 file(WRITE $ENV{DESTDIR}${licences}/README
      "kcheck carries code of these Debian packages, unchanged but for the libraries' names. Each one's licence is in the file of its name here.\n"

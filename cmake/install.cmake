@@ -5,7 +5,7 @@ install(FILES README.md CHANGELOG.md DESTINATION share/doc/kcheck)
 install(FILES LICENSE DESTINATION share/doc/kcheck RENAME copyright)
 install(DIRECTORY docs DESTINATION share/doc/kcheck)
 install(DIRECTORY ci/templates DESTINATION share/doc/kcheck/ci)
-install(CODE "execute_process(COMMAND \"$<TARGET_FILE:kcheck>\" completion COMMAND_ERROR_IS_FATAL ANY
+install(CODE "execute_process(COMMAND ${KCHECK_RUN_BUILT} \"$<TARGET_FILE:kcheck>\" completion COMMAND_ERROR_IS_FATAL ANY
                               OUTPUT_FILE \"${PROJECT_BINARY_DIR}/completion.bash\")")
 install(FILES ${PROJECT_BINARY_DIR}/completion.bash DESTINATION share/bash-completion/completions RENAME kcheck)
 
@@ -15,13 +15,19 @@ set_target_properties(kcheck-clang kcheck-emulator kcheck-inspect PROPERTIES INS
 set_target_properties(kcheck-llvm PROPERTIES INSTALL_RPATH $ORIGIN)
 install(CODE "set(programs \"$<TARGET_FILE:kcheck>\" \"$<TARGET_FILE:kcheck-inspect>\")
               set(libraries \"$<TARGET_FILE:kcheck-emulator>\")
+              set(root \"${CMAKE_SYSROOT}\")
+              set(triplet ${CMAKE_LIBRARY_ARCHITECTURE})
               set(users bin/kcheck libexec/kcheck/libkcheck-emulator.so)
               set(built_in libboost-context1.81-dev libclang-${KCHECK_LLVM_VERSION}-dev libclc-${KCHECK_LLVM_VERSION}
                            libcli11-dev libgcc-s1 libopenblas-pthread-dev libre2-dev libxxhash-dev libzstd-dev nlohmann-json3-dev opencl-c-headers)")
 install(SCRIPT cmake/carry_libraries.cmake)
 include(cmake/wheel/licences.cmake)
 
-set(CPACK_GENERATOR DEB TGZ TXZ)
+set(CPACK_GENERATOR TGZ TXZ)
+# dpkg-shlibdeps knows only this machine's libraries.
+if(NOT CMAKE_CROSSCOMPILING)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "validates OpenCL kernels and their portability")
 set(CPACK_PACKAGE_CONTACT "kcheck maintainers")

@@ -3,8 +3,8 @@
 add_compile_options(-fno-sanitize=all)
 add_link_options(-fno-sanitize=all)
 
-execute_process(COMMAND ${KCHECK_LLVM_CONFIG} --link-static --libnames native OUTPUT_VARIABLE host_back_end)
-string(REGEX MATCH "LLVM([A-Za-z0-9]+)Desc" unused "${host_back_end}")
+file(READ ${KCHECK_LLVM_PREFIX}/include/llvm/Config/llvm-config.h llvm_config)
+string(REGEX MATCH "#define LLVM_NATIVE_ARCH ([A-Za-z0-9]+)" unused "${llvm_config}")
 set(back_ends ${CMAKE_MATCH_1} NVPTX AMDGPU)
 
 # What kcheck calls goes in whole. Of the other archives, only what these need goes in.

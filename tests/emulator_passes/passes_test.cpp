@@ -80,6 +80,14 @@ TEST(Passes, EachCheckAddsItsOwnReportAndCanBeLeftOut) {
   }
 }
 
+// x86 keeps their order anyway, so only the code can show it.
+TEST(Passes, AtomicsKeepTheirOrderOnAnyHost) {
+  const std::string code =
+      After("memory", "atomic_add(y, n); mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_cmpxchg(y + 1, 0, 1);");
+  EXPECT_EQ(Count(code, "seq_cst"), 2U);
+  EXPECT_THAT(code, Not(HasSubstr("monotonic")));
+}
+
 TEST(Passes, OnlyValuesThatMayBeUnsetHaveShadows) {
   EXPECT_THAT(After("module", "if (x[i]) y[i] = x[i];", {Tier::kReporting}), Not(HasSubstr("Unset")));
   EXPECT_THAT(After("module", "int own[4]; y[i] = own[n];", {Tier::kReporting}), HasSubstr("StoreUnset"));

@@ -15,7 +15,7 @@ import lab as lab  # noqa: E402
 
 def unpack_debian(name: str, architecture: str, *packages: str) -> Path:
     folder = BUILD / "debian" / name
-    subprocess.run([Path(__file__).with_name("unpack-debian"), architecture, folder, *packages], check=True)
+    subprocess.run([ROOT / "ci/unpack-debian", architecture, folder, *packages], check=True)
     return folder
 
 

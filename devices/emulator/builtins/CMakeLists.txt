@@ -9,7 +9,7 @@ function(kcheck_take_from_libclc file pattern)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${file}.bc)
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${KCHECK_LLVM_PREFIX}/bin/llvm-extract --recursive "--rfunc=^_Z(${pattern})"
+    COMMAND ${KCHECK_LLVM_TOOLS}/llvm-extract --recursive "--rfunc=^_Z(${pattern})"
             --rglob=^[A-Z_] ${KCHECK_EMULATOR_LIBCLC} -o ${output}
     DEPENDS ${KCHECK_EMULATOR_LIBCLC}
     VERBATIM)

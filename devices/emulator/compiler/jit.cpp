@@ -41,6 +41,8 @@ const llvm::orc::JITTargetMachineBuilder& Host() {
     // LLVM would load each lane under a branch of its own.
     if (llvm::is_contained(host->getFeatures().getFeatures(), "+avx2"))
       host->getFeatures().AddFeature("fast-gather");
+    // LLVM takes SVE for granted on a core whose design has it, though the system may have switched it off.
+    if (host->getTargetTriple().isAArch64()) host->getFeatures().AddFeature("sve", false);
     host->setRelocationModel(llvm::Reloc::PIC_);
     host->setCodeModel(llvm::CodeModel::Small);
     return host;

@@ -11,6 +11,20 @@ namespace {
 
 using llvm::Value;
 
+// Fences leave no instruction behind, so atomics must keep their order by themselves. ARM would reorder
+// relaxed ones, and a right kernel's results would depend on its threads.
+void OrderFully(llvm::Instruction& atomic) {
+  constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
+  llvm::setAtomicSyncScopeID(&atomic, llvm::SyncScope::System);
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&atomic)) load->setOrdering(kOrder);
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&atomic)) store->setOrdering(kOrder);
+  if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&atomic)) update->setOrdering(kOrder);
+  if (auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&atomic)) {
+    exchange->setSuccessOrdering(kOrder);
+    exchange->setFailureOrdering(kOrder);
+  }
+}
+
 class MemoryLowering {
  public:
   explicit MemoryLowering(Instrumenter& b) : b_(b) {}
@@ -120,7 +134,7 @@ class MemoryLowering {
       } else if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(user) && !user->isAtomic()) {
         llvm::setLoadStoreAlignment(user, alignment);
       } else if (user->isAtomic()) {
-        llvm::setAtomicSyncScopeID(user, llvm::SyncScope::System);
+        OrderFully(*user);
       }
     }
     call.eraseFromParent();
