@@ -9,6 +9,17 @@ install(CODE "execute_process(COMMAND \"$<TARGET_FILE:kcheck>\" completion COMMA
                               OUTPUT_FILE \"${PROJECT_BINARY_DIR}/completion.bash\")")
 install(FILES ${PROJECT_BINARY_DIR}/completion.bash DESTINATION share/bash-completion/completions RENAME kcheck)
 
+# What `kcheck ndk` compiles, with the headers that a user's machine may lack. A build has the clone in its place.
+set(board_sources libexec/kcheck/board-sources)
+install(DIRECTORY core DESTINATION ${board_sources})
+install(DIRECTORY devices/capture devices/launch devices/worker DESTINATION ${board_sources}/devices)
+install(FILES cmake/boards/CMakeLists.txt DESTINATION ${board_sources}/cmake/boards)
+install(DIRECTORY /usr/include/nlohmann DESTINATION ${board_sources}/include)
+install(DIRECTORY /usr/include/CL DESTINATION ${board_sources}/include FILES_MATCHING PATTERN *.h)
+install(FILES ${XXHASH_INCLUDE}/xxhash.h DESTINATION ${board_sources}/include)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/board-sources/cmake)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/cmake/boards ${PROJECT_BINARY_DIR}/board-sources/cmake/boards SYMBOLIC)
+
 # The libraries that it carries, and the licences of all that is linked in.
 set_target_properties(kcheck PROPERTIES INSTALL_RPATH $ORIGIN/../libexec/kcheck/lib)
 set_target_properties(kcheck-clang kcheck-emulator kcheck-inspect PROPERTIES INSTALL_RPATH $ORIGIN/lib)

@@ -10,8 +10,11 @@
 
 namespace kcheck {
 
-// The tag that every board has.
+// The tag that every board of a farm file has.
 inline constexpr std::string_view kWholeFarm = "farm";
+
+// The one phone that adb sees, unless the farm file gives this name another meaning.
+inline constexpr std::string_view kPluggedPhone = "adb";
 
 struct LabgridPlace {
   std::string name;
@@ -26,6 +29,7 @@ struct BoardSettings {
   std::string kind;  // May be empty.
   Words tags;
   int slots = 1;
+  bool in_farm_file = true;
 
   // Commands for the host, which run in `host_folder`.
   Words shell;  // Starts a shell on the board that reads our standard input.
@@ -40,7 +44,7 @@ struct BoardSettings {
   std::string device;
   std::string library;
   std::string folder;
-  std::string programs;  // Where `command:` tests run. They are skipped without it.
+  std::string programs;  // Where programs run. A farm file's `command:` tests are skipped without it.
   Words wrapper;         // Goes before the worker's path.
   Words kernel_log = {"dmesg"};
   std::map<std::string, std::string> environment;

@@ -17,6 +17,8 @@
 #include "core/descriptor.h"
 #include "core/emulator_folder.h"
 #include "core/emulator_pulse.h"
+#include "core/vendor_library.h"
+#include "devices/capture/android_way_in.h"
 #include "devices/capture/library_file.h"
 #include "devices/capture/recording.h"
 #include "devices/capture/ways_in.h"
@@ -25,6 +27,14 @@ namespace kcheck::capture {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Null on Android, which has no dlinfo and takes another way in.
+const char* FileOf([[maybe_unused]] void* library) {
+#ifndef __ANDROID__
+  if (link_map* loaded = nullptr; dlinfo(library, RTLD_DI_LINKMAP, &loaded) == 0) return loaded->l_name;
+#endif
+  return nullptr;
+}
 
 // The file that the dynamic linker opens for `name`, if that offers OpenCL. A child process asks, so that
 // whatever the library does when it is loaded stays out of the program.
@@ -39,11 +49,9 @@ fs::path FindLibrary(const std::string& name) {
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
     void* library = dlopen(name.c_str(), RTLD_LAZY);
-    link_map* loaded = nullptr;
     if (library != nullptr && dlsym(library, "clEnqueueNDRangeKernel") != nullptr &&
-        dlinfo(library, RTLD_DI_LINKMAP, &loaded) == 0) {
-      question.WriteAll(loaded->l_name);
-    }
+        FileOf(library) != nullptr)
+      question.WriteAll(FileOf(library));
     _exit(0);
   }
   question.Close();
@@ -168,7 +176,11 @@ int Record(std::vector<char*> words) {
   }
   fs::create_directory(recording / "binaries");
   if (!emulator.empty()) PrepareEmulator(recording, emulator);
-  PrepareWaysIn(recording, forced, emulator);
+  if (!kOnAndroid) {
+    PrepareWaysIn(recording, forced, emulator);
+  } else if (const fs::path folder = PrepareAndroidStandIn(recording, forced); !folder.empty()) {
+    AddToList("LD_LIBRARY_PATH", folder, true);
+  }
   WriteZeros(recording / "totals", sizeof(Totals));
   setenv(kRecordingVariable, recording.c_str(), 1);
   // A kernel that comes from a framework's cache of binaries has no source to record.

@@ -5,6 +5,9 @@
 
 #include <type_traits>
 
+#include "core/vendor_library.h"
+#include "devices/capture/ways_in.h"
+
 namespace kcheck::capture {
 namespace {
 
@@ -40,8 +43,8 @@ cl_icd_dispatch OpenDriver() {
 }  // namespace
 
 void* DriverSymbol(const char* name) {
-  static void* const kLibrary = dlopen("$ORIGIN/driver.so", RTLD_LAZY);
-  void* symbol = kLibrary != nullptr ? dlsym(kLibrary, name) : nullptr;
+  static void* const kLibrary = dlopen(kOnAndroid ? kAndroidDriverLink : "$ORIGIN/driver.so", RTLD_LAZY);
+  void* symbol = kLibrary != nullptr ? OpenClFunction(kLibrary, name) : nullptr;
   dlerror();
   return symbol;
 }

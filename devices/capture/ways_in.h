@@ -18,6 +18,8 @@ inline constexpr const char* kWrapperLink = "wrapper.so";
 inline constexpr const char* kEmulatorLink = "emulator.so";
 inline constexpr const char* kLayeredPrefix = "layered-";
 inline constexpr const char* kStandInPrefix = "library-";
+// Beside the stand-in on Android, whose linker expands no $ORIGIN in a name. CMakeLists.txt has it too.
+inline constexpr const char* kAndroidDriverLink = "libkcheck-driver.so";
 
 // A wrapper's `bool (const void* code)`: whether it sees the calls of the loader that holds this code.
 inline constexpr const char* kWrapperSees = "kcheck_wrapper_sees";

@@ -1,7 +1,6 @@
 #include "devices/farm/board.h"
 
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <functional>
@@ -10,6 +9,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "core/version.h"
+#include "devices/farm/companions.h"
 #include "devices/farm/shell.h"
 
 namespace kcheck {
@@ -30,7 +30,8 @@ struct Board::Sickness : ToolError {
     if (answer.status) return answer.status == kBadDiskStatus ? Kind::kDisk : Kind::kSetUp;
     const bool refused = Contains(answer.errors, "Host key verification failed") ||
                          Contains(answer.errors, "Permission denied") ||
-                         Contains(answer.errors, "device unauthorized");
+                         Contains(answer.errors, "device unauthorized") ||
+                         Contains(answer.errors, "more than one device");
     return refused ? Kind::kSetUp : Kind::kUnreachable;
   }
 
@@ -48,17 +49,6 @@ constexpr double kFirstContactSeconds = 1;
 constexpr int64_t kLargestCompanionBytes = int64_t{256} << 20;
 // What is left of a 32-bit address space beside the system and a driver.
 constexpr int64_t kMemoryOf32BitWorker = int64_t{2} << 30;
-
-Path CompanionFor(const std::string& arch, const std::string& name) {
-  const Path folder = CompanionPath("kcheck-worker").parent_path();
-  Path crossed = folder / "boards" / arch / name;
-  if (std::filesystem::exists(crossed)) return crossed;
-  utsname host{};
-  uname(&host);
-  if (arch == host.machine) return folder / name;
-  throw ToolError(fmt::format("there is no {0} for {1} at {2}; `ci/cross-build {1}` makes one", name, arch,
-                              Printable(crossed.string())));
-}
 
 Job HealthJob(double seconds) {
   constexpr int64_t kCount = 64;

@@ -23,6 +23,12 @@ from_home() {
 
 is_android() { [ -x /system/bin/sh ] && [ -d /data/local/tmp ]; }
 
+# enter_programs FOLDER, which may be empty. On Android a login starts at the root, where nothing can be put.
+enter_programs() {
+  if [ -z "$1" ] && is_android; then set -- /data/local/tmp; fi
+  cd "$(from_home "$1")" || return
+}
+
 # Sets $folder to one that only this user can enter.
 find_folder() {
   if [ -z "$parent" ] && is_android; then parent=/data/local/tmp; fi
@@ -132,24 +138,29 @@ new_recording() {
   mktemp -d "$folder/recording.XXXXXX" || exit $bad_disk
 }
 
-# watch_program WORD...: prints "alive" each second, however long it takes, and then "ended".
+# watch_program FOLDER WORD...: amid what it prints come a mark each second, however long it takes, and one at its end.
 watch_program() {
-  start_program "$@" >&2
-  while echo alive; do sleep 1 >/dev/null; done 2>/dev/null &
-  clock=$!
-  await_program
-  ended=$?
-  wait "$clock" 2>/dev/null
-  echo ended
-  return $ended
+  ended=$bad_set_up
+  if enter_programs "$1"; then
+    shift
+    start_program "$@"
+    while printf '\001kcheck-alive\n'; do sleep 1 >/dev/null; done 2>/dev/null &
+    clock=$!
+    await_program
+    ended=$?
+    wait "$clock" 2>/dev/null
+  fi
+  printf '\001kcheck-ended\n'
+  return "$ended"
 }
 
-# give_recording FOLDER: for each file, a line with its size and name and then its bytes; then "ended".
+# give_recording FOLDER: for each file, a line with its size and name and then its bytes; then "ended". It then
+# removes the folder, if the host has all of it. The stand-ins there are kcheck's own.
 give_recording() {
   cd "$1" || exit
-  for file in totals *.jsonl *.progress blobs/*; do
-    [ -f "$file" ] || continue
-    echo "$(wc -c <"$file") $file" && cat "./$file" || exit
-  done
+  find . -type f ! -path './library-*' | while IFS= read -r file; do
+    printf '%s %s\n' "$(wc -c <"$file")" "$file" && cat "$file" || exit
+  done || exit
   echo ended
+  read -r _ && cd / && rm -rf "$1"
 }

@@ -3,29 +3,48 @@
 
 #include "devices/farm/board.h"
 #include "devices/farm/shell.h"
+#include "devices/recording/recorded_run.h"
 
 namespace kcheck {
 
-struct CaptureRequest {
-  std::vector<std::string> program;  // Runs in the board's `programs:` folder, or where a login starts.
-  std::vector<std::string> stand_ins;
-  std::string settings_json;
+// A folder on a board, ready for a program to be recorded into.
+class BoardRecording {
+ public:
+  // Copies the recorder there if need be. Throws ToolError.
+  BoardRecording(const Board& board, capture::RecorderSettings settings);
+
+  // The quoted words that run `command` under the recorder, after the words of `wrapper`.
+  std::string Invocation(Command command, const std::vector<std::string>& wrapper) const;
+  // Copies all that was written there into `recording`, and removes the folder. Throws ToolError.
+  void BringHome(const Path& recording) const;
+
+ private:
+  const BoardSettings& board_;
+  capture::RecorderSettings settings_;
+  std::string recorder_, folder_;
 };
+
+// The quoted words that run `command` with its environment.
+std::string PlainInvocation(const Command& command);
+
+struct WatchedAnswer {
+  ShellAnswer answer;  // With no status where the board fell silent or the link dropped.
+  bool interrupted = false;
+};
+// Runs the quoted `words` with no deadline, in the board's folder for programs. What they print goes to our
+// standard streams. A signal that asks us to stop stops them instead, so that a hung launch is still
+// recorded.
+WatchedAnswer WatchOnBoard(const BoardSettings& board, const std::string& words);
 
 struct BoardCapture {
   int status = 0;       // The program's, as a shell gives it.
   std::string trouble;  // Where the board was lost while the program ran. The recording may then be missing.
 };
-
-// Gives the recorder's path on the board. Throws ToolError where there is none for it.
-std::string InstallRecorder(const Board& board);
-// A new folder on the board, with the recorder's settings in it. Throws ToolError.
-std::string NewRecording(const BoardSettings& board, const std::string& settings_json);
 // Throws ToolError.
-void FetchRecording(const BoardSettings& board, const std::string& remote, const Path& recording);
+BoardCapture RecordOnBoard(Board& board, const std::vector<std::string>& program,
+                           const capture::RecorderSettings& settings, const Path& recording);
 
-// What the program prints goes to our standard error. A signal that asks us to stop stops it instead, so that
-// a hung launch is still captured. Throws ToolError.
-BoardCapture RecordOnBoard(Board& board, const CaptureRequest& request, const Path& recording);
+// What to try where a program on this board showed no OpenCL call. Empty where there is nothing to add.
+std::string_view WhyNothingWasSeen(const Board& board);
 
 }  // namespace kcheck

@@ -4,111 +4,115 @@
 
 #include <cmath>
 
+#include "core/error.h"
 #include "core/text.h"
 #include "devices/farm/board_capture.h"
 #include "devices/farm/shell.h"
-#include "devices/recording/recorded_run.h"
 
 namespace kcheck {
 namespace {
 
 constexpr std::string_view kLacksLine = "lacks ";
 
-// `recorder` is the words that go before the program's, if any.
-std::string ProgramScript(const BoardSettings& board, const Command& command, double timeout,
-                          const std::vector<std::string>& recorder) {
+// Runs the quoted `words` until the deadline, if the board has all that the command names.
+ShellAnswer RunInBackground(const BoardSettings& board, const BoardProgram& run, const std::string& words) {
   const auto require = [](std::string_view test, const std::string& what) {
     return fmt::format("{} || {{ printf %s {}; exit; }}\n", test, ShellQuote(std::string(kLacksLine) + what));
   };
-  const std::string& program = command.argv.at(0);
-  std::string script =
-      require(fmt::format("cd \"$(from_home {})\"", ShellQuote(board.programs)), board.programs);
+  const std::string& program = run.command.argv.at(0);
+  std::string script = require("enter_programs " + ShellQuote(board.programs), board.programs);
   if (!Contains(program, "/"))
     script += require("command -v -- " + ShellQuote(program) + " >/dev/null", program);
-  for (const std::string& word : command.argv) {
+  for (const std::string& word : run.command.argv) {
     std::error_code ignored;
     const bool is_path =
-        &word == &program ? Contains(word, "/") : is_regular_file(command.folder / word, ignored);
+        &word == &program ? Contains(word, "/") : is_regular_file(run.command.folder / word, ignored);
     if (is_path) script += require(fmt::format("[ -e {} ]", ShellQuote(word)), word);
   }
-  // Through env, so that a knob cannot change a variable of the script.
-  std::vector<std::string> words = {fmt::format("{:.0f}", std::ceil(timeout)), "env"};
-  for (const auto& [name, value] : command.environment) words.push_back(fmt::format("{}={}", name, value));
-  words.insert(words.end(), {"sh", "-c", "exec \"$@\"", "sh"});
-  return script + "run_program" + QuoteWords(words) + QuoteWords(recorder) + QuoteWords(command.argv);
+  return AskBoard(board, fmt::format("{}run_program {:.0f}{}", script, std::ceil(run.timeout), words),
+                  run.timeout + 1);
 }
 
-Outcome OutcomeOf(ShellAnswer answer) {
+BoardProgramRun RunOf(const BoardSettings& board, ShellAnswer answer) {
   using End = Outcome::End;
-  if (!answer.status) return {.end = End::kLost, .log = "the link failed: " + LastWords(answer.errors)};
+  if (!answer.status)
+    return {.outcome = {.end = End::kLost, .log = "the link failed: " + LastWords(answer.errors)}};
+  if (answer.output.starts_with(kLacksLine))
+    return {fmt::format("board {} {}", board.name, Printable(answer.output))};
   Outcome outcome{.phase = Phase::kLaunch, .call = "the program", .log = std::move(answer.errors)};
-  if (answer.status == 0) return outcome;
-  outcome.end = answer.output.starts_with("timeout") ? End::kTimedOut : End::kDied;
-  if (outcome.end == End::kTimedOut) return outcome;
-  const Exit exit = ExitOfShellStatus(*answer.status);
-  outcome.signal = exit.signal;
-  outcome.exit_code = exit.code;
-  return outcome;
+  if (answer.status != 0) outcome.end = answer.output.starts_with("timeout") ? End::kTimedOut : End::kDied;
+  if (outcome.end == End::kDied) {
+    const Exit exit = ExitOfShellStatus(*answer.status);
+    outcome.signal = exit.signal;
+    outcome.exit_code = exit.code;
+  }
+  return {.outcome = std::move(outcome)};
 }
 
-struct WatchedAnswer {
-  ShellAnswer answer;
-  std::shared_ptr<TemporaryFolder> recording;
-};
-
-// Nothing where the recorder cannot run on this board, and the program has therefore not run.
-std::optional<WatchedAnswer> RunUnderRecorder(const Board& board, const Command& command, double timeout) {
-  const BoardSettings& settings = board.settings();
-  std::string recorder, remote;
+// False where the recorder did not start the program.
+bool TakeRecording(const BoardRecording& remote, BoardProgramRun& run) {
+  if (run.outcome.end == Outcome::End::kLost) return true;
+  const auto folder = std::make_shared<TemporaryFolder>();
   try {
-    recorder = InstallRecorder(board);
-    remote = NewRecording(settings, capture::SettingsJson({.watch_only = true}));
+    remote.BringHome(folder->path());
+  } catch (const ToolError& error) {
+    // A failure stands without it, and a pass does not.
+    if (run.outcome.clean()) run.outcome = {.end = Outcome::End::kLost, .log = error.what()};
+    return true;
+  }
+  run.recording = folder;
+  return !run.skipped_because.empty() || capture::ProgramStarted(folder->path());
+}
+
+BoardProgramRun RunForTest(const Board& board, const BoardProgram& program) {
+  const BoardSettings& settings = board.settings();
+  std::optional<BoardRecording> remote;
+  try {
+    remote.emplace(board, program.recorder);
   } catch (const ToolError&) {
-    return std::nullopt;
+    // The program's own exit is still a verdict.
   }
-  WatchedAnswer watched{
-      AskBoard(settings, ProgramScript(settings, command, timeout, {recorder, remote, "--"}), timeout + 1)};
-  if (!watched.answer.status) return watched;
-  bool started = true;
-  if (watched.answer.status != 0) {
-    watched.recording = std::make_shared<TemporaryFolder>();
-    try {
-      FetchRecording(settings, remote, watched.recording->path());
-      started = capture::ProgramStarted(watched.recording->path());
-    } catch (const ToolError&) {
-      watched.recording.reset();
-    }
+  if (remote) {
+    BoardProgramRun run =
+        RunOf(settings, RunInBackground(settings, program, remote->Invocation(program.command, {})));
+    if (TakeRecording(*remote, run)) return run;
   }
-  AskBoard(settings, "rm -rf " + ShellQuote(remote));
-  return started ? std::optional(std::move(watched)) : std::nullopt;
+  return RunOf(settings, RunInBackground(settings, program, PlainInvocation(program.command)));
+}
+
+BoardProgramRun RunForUser(const Board& board, const BoardProgram& program) {
+  const BoardSettings& settings = board.settings();
+  const BoardRecording remote(board, program.recorder);
+  WatchedAnswer watched = WatchOnBoard(settings, remote.Invocation(program.command, settings.wrapper));
+  BoardProgramRun run = RunOf(settings, std::move(watched.answer));
+  if (!TakeRecording(remote, run) && !watched.interrupted)
+    throw ToolError(fmt::format("the program was not started on board {}", settings.name));
+  // It was we who killed it, so it is no reason to examine the board or to try again.
+  if (watched.interrupted) run = {.interrupted = true, .recording = run.recording};
+  return run;
 }
 
 }  // namespace
 
-BoardProgramRun RunOnBoards(BoardPool& pool, const std::string& test, const Command& command,
-                            double timeout) {
+BoardProgramRun RunOnBoards(BoardPool& pool, const std::string& test, const BoardProgram& program) {
   for (const Roster::Entry* entry : pool.boards()) {
     const BoardSettings& board = entry->board.settings();
-    if (board.programs.empty())
+    if (board.programs.empty() && board.in_farm_file && !program.in_foreground)
       return {fmt::format("the farm file gives board {} no `programs:` folder to run it in", board.name)};
   }
   BoardProgramRun run;
-  const auto run_in_slot = [&](Roster::Lease& lease) -> Outcome {
-    const BoardSettings& board = lease.board().settings();
+  const auto run_in_slot = [&](Roster::Lease& lease) {
     // The program gets the memory of the slot's worker.
     lease.worker.reset();
-    std::optional<WatchedAnswer> watched = RunUnderRecorder(lease.board(), command, timeout);
-    if (!watched)
-      watched = {AskBoard(board, ProgramScript(board, command, timeout, {}), timeout + 1), nullptr};
-    run.recording = watched->recording;
-    ShellAnswer& answer = watched->answer;
-    if (!answer.status || !answer.output.starts_with(kLacksLine)) return OutcomeOf(std::move(answer));
-    run.skipped_because = fmt::format("board {} {}", board.name, Printable(answer.output));
-    return {};
+    run = program.in_foreground ? RunForUser(lease.board(), program) : RunForTest(lease.board(), program);
+    return run.outcome;
   };
-  run.outcome = pool.Run({.test = test,
-                          .identity = [&] { return Exports(command.environment) + QuoteWords(command.argv); },
-                          .run = run_in_slot});
+  const Command& command = program.command;
+  Outcome outcome =
+      pool.Run({.test = test,
+                .identity = [&] { return Exports(command.environment) + QuoteWords(command.argv); },
+                .run = run_in_slot});
+  run.outcome = std::move(outcome);
   return run;
 }
 

@@ -12,7 +12,8 @@ namespace {
 
 std::vector<std::string> NamesFor(const BoardSettings& board) {
   std::vector<std::string> names = board.tags;
-  names.insert(names.end(), {board.name, std::string(kWholeFarm)});
+  names.push_back(board.name);
+  if (board.in_farm_file) names.emplace_back(kWholeFarm);
   if (!board.kind.empty()) names.push_back(board.kind);
   return names;
 }
@@ -28,10 +29,29 @@ std::string GroupOf(const BoardSettings& board, std::string_view asked) {
   return {};
 }
 
+using Reasons = std::vector<std::pair<const BoardSettings*, std::string>>;
+
+std::string NoneUsable(std::string_view name, const Reasons& reasons) {
+  std::string text = fmt::format("no board of {} is usable", name);
+  for (const auto& [board, why] : reasons) {
+    if (!board->in_farm_file) {
+      return fmt::format("the phone is not usable: {}{}", why,
+                         Contains(why, "more than one device") ? "; choose one with ANDROID_SERIAL" : "");
+    }
+    text += fmt::format("; {}: {}", board->name, why);
+  }
+  return text;
+}
+
 }  // namespace
 
 Farm::Farm(const std::vector<BoardSettings>& boards) {
   for (const BoardSettings& board : boards) entries_.emplace_back(board);
+  // adb itself refuses where there are several phones, and heeds $ANDROID_SERIAL.
+  if (!Has(kPluggedPhone)) {
+    entries_.emplace_back(BoardSettings{
+        .name = std::string(kPluggedPhone), .in_farm_file = false, .shell = {"adb", "shell", "-T", "sh"}});
+  }
 }
 
 Farm::~Farm() {
@@ -102,34 +122,34 @@ Farm::Resolved Farm::Resolve(std::string_view name) {
     resolved.pools.insert(resolved.pools.end(), pools.begin(), pools.end());
     if (!pools.empty()) continue;
     const Roster::Entry& first = *entries[0];
-    resolved.missing.push_back(fmt::format("no board of {} is usable; {}: {}", group,
-                                           first.board.settings().name, roster_.WhySetAside(first)));
+    resolved.missing.push_back(NoneUsable(group, {{&first.board.settings(), roster_.WhySetAside(first)}}));
   }
   return resolved;
 }
 
 Board& Farm::TakeOne(std::string_view name) {
-  std::vector<std::string> reasons;
+  Reasons reasons;
   for (Roster::Entry& entry : entries_) {
     if (GroupOf(entry.board.settings(), name).empty()) continue;
     const Examination examination = entry.board.Enlist(true);
     entry.board.TakeWorker();
     if (examination.usable) return entry.board;
     entry.board.ReleasePlace();
-    reasons.push_back(fmt::format("{}: {}", entry.board.settings().name, examination.story));
+    reasons.emplace_back(&entry.board.settings(), examination.story);
   }
-  throw ToolError(fmt::format("no board of {} is usable; {}", name, Join(reasons, "; ")));
+  throw ToolError(NoneUsable(name, reasons));
 }
 
 std::vector<Farm::Listed> Farm::List() {
   Roster::Entries free;
   for (Roster::Entry& entry : entries_) {
-    if (!entry.board.settings().labgrid) free.push_back(&entry);
+    if (!entry.board.settings().labgrid && entry.board.settings().in_farm_file) free.push_back(&entry);
   }
   roster_.Enlist(free, false);
   std::vector<Listed> listed;
   for (const Roster::Entry& entry : entries_) {
     const BoardSettings& board = entry.board.settings();
+    if (!board.in_farm_file) continue;
     const std::string problem =
         board.labgrid ? fmt::format("not looked at: a run reserves the labgrid place {}", board.labgrid->name)
                       : roster_.WhySetAside(entry);

@@ -9,7 +9,7 @@ namespace kcheck {
 
 class Farm {
  public:
-  // Touches no board yet.
+  // Touches no board yet. It also knows kPluggedPhone.
   explicit Farm(const std::vector<BoardSettings>& boards);
   ~Farm();
 
@@ -34,7 +34,7 @@ class Farm {
     const Profile* profile = nullptr;  // Null where the board was not reached, for `problem`.
     std::string problem;
   };
-  // Looks at each board that needs no reservation, and resets none.
+  // Looks at each board of the farm file that needs no reservation, and resets none.
   std::vector<Listed> List();
 
   // What has befallen the boards.

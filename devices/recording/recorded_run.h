@@ -1,6 +1,7 @@
 // Puts a program on this machine under the recorder.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,7 +23,8 @@ struct RecorderSettings {
   // Only launches that are refused or have a new finding are recorded, and only the latter with their
   // buffers. As a board, so are those that ask most of it.
   bool watch_only = false;
-  std::vector<std::string> stand_ins;  // Further names under which the program opens OpenCL.
+  std::vector<std::string> stand_ins;              // Further names under which the program opens OpenCL.
+  std::map<std::string, std::string> environment;  // For the recorder, here or on a board.
 };
 
 // The settings.json of a recording.

@@ -22,7 +22,10 @@ std::string Variable(const char* name, const std::string& otherwise = {}) {
 void TryLoading(const std::string& library, const std::string& named_by, int mode) {
   if (dlopen(library.c_str(), mode) != nullptr) return;
   const std::string reason = dlerror();
-  if (named_by.empty() && reason.starts_with(library + ": cannot open")) return;
+  // In glibc's words, and in bionic's.
+  const bool is_absent = reason.starts_with(library + ": cannot open") ||
+                         reason.ends_with("library \"" + library + "\" not found");
+  if (named_by.empty() && is_absent) return;
   const std::string source = named_by.empty() ? "" : ", which " + named_by + " names,";
   std::printf("the driver %s%s does not load: %s\n", library.c_str(), source.c_str(), reason.c_str());
   std::fflush(stdout);  // The next one may crash.
@@ -43,7 +46,7 @@ void TryIcdFiles(const std::string& pattern) {
 
 void PrintLoadFailures(const std::string& library) {
   if (!library.empty()) return TryLoading(library, "`library:`", RTLD_NOW);
-  for (const char* name : kLibraries) TryLoading(name, "", RTLD_NOW);
+  for (const std::string& name : LibrariesToTry()) TryLoading(name, "", RTLD_NOW);
   std::istringstream listed(Variable("OCL_ICD_FILENAMES"));
   for (std::string name; std::getline(listed, name, ':');) TryLoading(name, "OCL_ICD_FILENAMES", RTLD_LAZY);
 

@@ -1,10 +1,12 @@
 #include "queries.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <cstdio>
 
 #include "core/profile.h"
+#include "core/vendor_library.h"
 
 KcOpenCl kc_opencl;
 
@@ -15,7 +17,7 @@ bool Bind(const char* name) {
   void* library = dlopen(name, RTLD_NOW);
   if (library == nullptr) return false;
   const auto bind = [&](auto& pointer, const char* function) {
-    pointer = reinterpret_cast<std::remove_reference_t<decltype(pointer)>>(dlsym(library, function));
+    pointer = reinterpret_cast<std::remove_reference_t<decltype(pointer)>>(OpenClFunction(library, function));
     if (pointer == nullptr) std::fprintf(stderr, "%s lacks %s, which OpenCL 1.2 has\n", name, function);
     return pointer != nullptr;
   };
@@ -69,10 +71,21 @@ std::vector<cl_device_id> DevicesOf(const char* library) {
 
 }  // namespace
 
+std::vector<std::string> LibrariesToTry() {
+  std::vector<std::string> names(kLibraries.begin(), kLibraries.end());
+  if (!kOnAndroid) return names;
+  for (const std::string& folder : AndroidLibraryFolders()) {
+    for (const char* name : kLibraries) {
+      if (access((folder + name).c_str(), F_OK) == 0) names.push_back(folder + name);
+    }
+  }
+  return names;
+}
+
 std::vector<cl_device_id> FindDevices(const std::string& library) {
   if (!library.empty()) return DevicesOf(library.c_str());
-  for (const char* name : kLibraries) {
-    if (std::vector<cl_device_id> devices = DevicesOf(name); !devices.empty()) return devices;
+  for (const std::string& name : LibrariesToTry()) {
+    if (std::vector<cl_device_id> devices = DevicesOf(name.c_str()); !devices.empty()) return devices;
   }
   return {};
 }

@@ -34,8 +34,7 @@ class ProgramSubject : public Subject {
     Command command =
         program_.from_command_line ? Command{program_.argv} : UserCommand(program_.argv, test_, bindings_);
     for (const auto& [name, value] : bindings_) command.environment[name] = ToString(value);
-    Attempt attempt = target_.abilities().runs_programs_here ? RunHere(command)
-                                                             : Attempt{target_.RunProgram(test_, command)};
+    Attempt attempt = target_.abilities().runs_programs_here ? RunHere(command) : RunThere(command);
     attempt.settled |= program_.from_command_line;
     return attempt;
   }
@@ -59,6 +58,15 @@ class ProgramSubject : public Subject {
       watch(nullptr);
     }
     return capture::JudgeWatched(std::move(watched), folder, test_, target_, tracer_);
+  }
+
+  Attempt RunThere(const Command& command) {
+    if (program_.from_command_line) console_.announce(target_);
+    RemoteRun run = target_.RunProgram(test_, command, RecorderFor(target_));
+    if (run.interrupted) console_.interrupted = true;
+    if (run.verdict) return {*run.verdict};
+    return capture::JudgeWatched({.exit = run.exit, .log = std::move(run.log)}, run.recording, test_, target_,
+                                 tracer_);
   }
 
   const Test& test_;

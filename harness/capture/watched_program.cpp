@@ -11,6 +11,7 @@ WatchedProgram WatchProgram(Command command, const RecorderSettings& settings, c
                             SourceTracer& tracer, const Foreground* foreground, double timeout) {
   const std::string command_line = ShellLine(command.argv);
   command.argv = PrepareRecording(command.argv, recording, settings);
+  for (const auto& [name, value] : settings.environment) command.environment[name] = value;
   FindingFeed feed(recording, tracer);
   const auto take_news = [&] {
     std::vector<Finding> news = feed.News();

@@ -91,8 +91,7 @@ int ConvertRecording(const Path& recording, const CaptureOptions& options) {
 int CaptureOnBoard(Board& board, const CaptureOptions& options, const capture::RecorderSettings& settings) {
   fmt::print(stderr, "kcheck capture: running on board {}\n", board.settings().name);
   const TemporaryFolder recording;
-  const BoardCapture run = RecordOnBoard(
-      board, {options.program, options.stand_ins, capture::SettingsJson(settings)}, recording.path());
+  const BoardCapture run = RecordOnBoard(board, options.program, settings, recording.path());
   if (!capture::ProgramStarted(recording.path())) {
     if (!run.trouble.empty()) throw ToolError(run.trouble);
     return 3;  // kcheck-record has said why.
@@ -100,6 +99,8 @@ int CaptureOnBoard(Board& board, const CaptureOptions& options, const capture::R
   if (run.status != 0)
     fmt::print(stderr, "kcheck capture: the program {}\n", Describe(ExitOfShellStatus(run.status)));
   const int converted = ConvertRecording(recording.path(), options);
+  if (converted != 0 && !WhyNothingWasSeen(board).empty())
+    fmt::print(stderr, "  {}\n", WhyNothingWasSeen(board));
   if (!run.trouble.empty()) throw ToolError(run.trouble + "; the case has what was recorded until then");
   return run.status != 0 ? run.status : converted;
 }
@@ -152,13 +153,14 @@ void AddCaptureCommand(CommandLine& line) {
   line.Add("capture", "Run an unchanged program, given after '--', and write its launches as a case",
            "kcheck capture --out model -- python3 infer.py\n"
            "kcheck capture --device mali-t860 --out model -- ./benchmark model.mnn\n"
+           "kcheck capture --device adb --out model -- ./benchmark model.mnn\n"
            "kcheck capture --farm farm.yaml --device rk3399 --out model -- ./benchmark model.mnn\n"
            "kcheck capture --from recording-from-the-board --out model",
            [options] { return Capture(*options); })
       .Option("-o,--out", "DIR", options->out, "Where case.yaml, its sources and its data go")
       .Require("--out")
       .Option("-d,--device", "D", options->device,
-              "cpu, gpu, emulator, a board of the farm, or a profile for the emulator to be")
+              "cpu, gpu, emulator, adb, a board of the farm, or a profile for the emulator to be")
       .Option("--farm", "FILE", options->farm, kFarmOptionHelp)
       .Option("--max-data", "MIB", options->max_data,
               fmt::format("The limit on recorded buffers (default {})", options->max_data))

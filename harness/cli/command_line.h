@@ -65,6 +65,7 @@ void AddCompletionCommand(CommandLine& line);
 void AddReportCommand(CommandLine& line);
 void AddDevicesCommand(CommandLine& line);
 void AddMesaCommand(CommandLine& line);
+void AddNdkCommand(CommandLine& line);
 void AddShrinkCommand(CommandLine& line);
 void AddImportCommand(CommandLine& line);
 

@@ -29,8 +29,9 @@ void PrintDeviceRow(std::string_view name, const Profile& profile, const std::st
 }
 
 void ListBoards(Farm& farm) {
-  fmt::print("\nIn the farm\n");
-  for (const auto& [board, profile, problem] : farm.List()) {
+  const std::vector<Farm::Listed> boards = farm.List();
+  if (!boards.empty()) fmt::print("\nIn the farm\n");
+  for (const auto& [board, profile, problem] : boards) {
     if (profile != nullptr) {
       PrintDeviceRow(board->name, *profile,
                      fmt::format("{}, {} {}", profile->name, profile->platform, profile->driver_version));
@@ -65,7 +66,8 @@ void ListDevices(TargetCatalog& catalog) {
                                    : "not installed: apt install oclgrind");
   fmt::print("  {:<37}{}\n", kLlvmpipeName,
              mesa::WhyMissing(mesa::kLlvmpipe).value_or("Mesa's Rusticl, a second driver for the CPU"));
-  if (catalog.farm() != nullptr) ListBoards(*catalog.farm());
+  fmt::print("  {:<37}{}\n", kPluggedPhone, "the Android phone that is plugged in, if there is one");
+  ListBoards(catalog.farm());
   fmt::print("\nProfiles: the emulator as each board\n");
   for (const Profile& profile : ShippedProfiles()) {
     PrintDeviceRow(profile.name, profile, profile.description);
@@ -78,7 +80,7 @@ void ListDevices(TargetCatalog& catalog) {
 
 Profile ProfileNamed(const std::string& name, TargetCatalog& catalog) {
   // Showing a profile takes neither a CPU device nor its compiler.
-  const bool is_board = catalog.farm() != nullptr && catalog.farm()->Has(name);
+  const bool is_board = catalog.farm().Has(name);
   if (std::optional<Profile> profile = is_board ? std::nullopt : FindProfile(name)) return *profile;
   const std::vector<const Target*> targets = catalog.Resolve(name);
   if (targets.size() == 1) return targets[0]->profile();
@@ -118,6 +120,7 @@ void AddDevicesCommand(CommandLine& line) {
            "kcheck devices\n"
            "kcheck devices --farm farm.yaml            # checks each board\n"
            "kcheck devices --device gpu --save board.yaml\n"
+           "kcheck devices --device adb --save phone.yaml\n"
            "kcheck devices --device clinfo.txt         # what kcheck reads from it",
            [] { return ShowDevices(arguments); })
       .Option("-d,--device", "NAME", arguments.device,

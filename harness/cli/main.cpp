@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
              kcheck::AddCompletionCommand,
              kcheck::AddDevicesCommand,
              kcheck::AddMesaCommand,
+             kcheck::AddNdkCommand,
              kcheck::AddShrinkCommand,
          }) {
       add(line);

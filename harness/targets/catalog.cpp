@@ -21,9 +21,8 @@ namespace kcheck {
 TargetCatalog::TargetCatalog(CatalogFiles files)
     : files_(std::move(files)),
       cache_(BuildCache::DefaultFolder()),
-      workers_(std::make_shared<WorkerSource>(LocalWorkerCommand(cache_))) {
-  if (!files_.boards.empty()) farm_.emplace(files_.boards);
-}
+      workers_(std::make_shared<WorkerSource>(LocalWorkerCommand(cache_))),
+      farm_(files_.boards) {}
 
 const Target* TargetCatalog::Add(std::unique_ptr<Target> target) {
   return targets_.emplace_back(std::move(target)).get();
@@ -113,7 +112,7 @@ const Target* TargetCatalog::ForLlvmpipe() {
 }
 
 std::vector<const Target*> TargetCatalog::ForBoards(const std::string& name) {
-  const Farm::Resolved found = farm_->Resolve(name);
+  const Farm::Resolved found = farm_.Resolve(name);
   if (found.pools.empty()) throw ToolError(Join(found.missing, "; "));
   missing_boards_.insert(missing_boards_.end(), found.missing.begin(), found.missing.end());
   std::vector<const Target*> targets;
@@ -134,8 +133,7 @@ void TargetCatalog::NoteBoards(Run& run) {
     if (const auto missing = compiler && compiler->optional ? MissingPart(*compiler) : std::nullopt)
       run.notes.push_back(fmt::format("the compiler of {} was not asked, as {}", target->name(), *missing));
   }
-  if (!farm_) return;
-  for (const std::string& note : farm_->Notes()) run.notes.push_back(note);
+  for (const std::string& note : farm_.Notes()) run.notes.push_back(note);
   run.notes.insert(run.notes.end(), missing_boards_.begin(), missing_boards_.end());
   run.complete &= missing_boards_.empty();
 }
@@ -143,7 +141,7 @@ void TargetCatalog::NoteBoards(Run& run) {
 std::vector<const Target*> TargetCatalog::Resolve(const std::string& name) {
   if (const auto known = resolved_.find(name); known != resolved_.end()) return {known->second};
   // Before the profiles: whoever names boards after one means the boards.
-  if (farm_ && farm_->Has(name)) return ForBoards(name);
+  if (farm_.Has(name)) return ForBoards(name);
   const std::string lower = Lowercase(name), type = lower.substr(0, lower.find_first_of("0123456789"));
   const bool is_local = (type == "cpu" || type == "gpu" || type == "accelerator") &&
                         lower.find_first_not_of("0123456789", type.size()) == std::string::npos;
@@ -176,13 +174,13 @@ std::vector<const Target*> TargetCatalog::Resolve(const std::string& name) {
   std::vector<std::string> names = {
       "all", "cpu", "gpu", std::string(kEmulatorName), "oclgrind", std::string(kLlvmpipeName)};
   for (const Profile& profile : files_.shipped_profiles()) names.push_back(profile.name);
-  for (const std::string& known : farm_ ? farm_->Names() : std::vector<std::string>()) names.push_back(known);
+  for (const std::string& known : farm_.Names()) names.push_back(known);
   throw InputError(UnknownName("device or profile file", name, names));
 }
 
 bool TargetCatalog::Selects(const std::string& name, const Path& folder, const Target& target) {
   if (Lowercase(name) == Lowercase(target.name())) return true;
-  if (farm_ && farm_->Has(name)) {
+  if (farm_.Has(name)) {
     return std::ranges::any_of(of_pool_, [&](const auto& known) {
       return known.second == &target && Farm::Means(name, *known.first);
     });

@@ -44,8 +44,7 @@ class TargetCatalog {
   // What runs where neither the command line nor the case names a device.
   std::vector<std::string> DefaultNames();
 
-  // Null where there is no farm file.
-  Farm* farm() { return farm_ ? &*farm_ : nullptr; }
+  Farm& farm() { return farm_; }
   // Adds what has befallen the boards. A kind with no usable board leaves the run incomplete.
   void NoteBoards(Run& run);
 
@@ -70,7 +69,7 @@ class TargetCatalog {
   std::vector<std::unique_ptr<Target>> targets_;
   std::map<std::string, const Target*> resolved_;
   std::map<const BoardPool*, const Target*> of_pool_;
-  std::optional<Farm> farm_;
+  Farm farm_;
   std::vector<std::string> missing_boards_;
   std::mutex local_mutex_;
   std::optional<std::vector<const Target*>> local_;

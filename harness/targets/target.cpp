@@ -33,9 +33,10 @@ Verdict Target::Judge(const Job& job, const Outcome& outcome, const Experiment& 
   return kcheck::Judge(job, outcome, machine(), experiment);
 }
 
-Verdict Target::RunProgram(const Test& /*test*/, const Command& /*command*/) const {
-  return {.status = Status::kSkip,
-          .message = "a whole program cannot run here; `kcheck capture` makes tests of its kernels"};
+RemoteRun Target::RunProgram(const Test& /*test*/, const Command& /*command*/,
+                             const capture::RecorderSettings& /*recorder*/) const {
+  return {Verdict{.status = Status::kSkip,
+                  .message = "a whole program cannot run here; `kcheck capture` makes tests of its kernels"}};
 }
 
 }  // namespace kcheck

@@ -14,6 +14,10 @@
 
 namespace kcheck {
 
+namespace capture {
+struct RecorderSettings;
+}
+
 struct Abilities {
   bool predicts = false;            // It can say something of a job without running it.
   bool launches_variants = true;    // Otherwise it only builds them, and launches probes.
@@ -34,6 +38,15 @@ struct DumpOrigin {
   std::string device;           // What its case.yaml runs on; empty for the default.
   bool reports_in_log = false;  // The driver tells of its findings in a log, and in no return code.
   bool emulated = false;        // Its repro.c runs on the emulator.
+};
+
+// How a program ended on another machine.
+struct RemoteRun {
+  std::optional<Verdict> verdict;  // Where that needs no reading of the recording.
+  Exit exit;
+  bool interrupted = false;
+  std::string log;
+  std::shared_ptr<TemporaryFolder> recording;  // A copy of all that the recorder wrote there.
 };
 
 // The defaults are those of a driver, which simply runs jobs. Safe to use from many threads.
@@ -76,7 +89,8 @@ class Target {
   virtual Verdict Combine(const Verdict& /*predicted*/, Verdict observed) const { return observed; }
 
   // Runs a whole program once, unless it `runs_programs_here`. Throws ToolError where it cannot be started.
-  virtual Verdict RunProgram(const Test& test, const Command& command) const;
+  virtual RemoteRun RunProgram(const Test& test, const Command& command,
+                               const capture::RecorderSettings& recorder) const;
   virtual DumpOrigin OriginOf(const Outcome& /*failed*/) const { return {profile_}; }
 
  private:

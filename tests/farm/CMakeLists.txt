@@ -4,7 +4,7 @@ target_compile_options(farm_driver PRIVATE -fno-sanitize=all)
 target_link_options(farm_driver PRIVATE -fno-sanitize=all)
 target_link_libraries(farm_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
-foreach(name faults programs reaching)
+foreach(name faults phone programs reaching)
   add_test(NAME farm_${name}_test COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py -v)
   set_tests_properties(farm_${name}_test PROPERTIES ENVIRONMENT KCHECK=$<TARGET_FILE:kcheck>)
 endforeach()
