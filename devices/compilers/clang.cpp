@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "core/build_options.h"
 #include "core/error.h"
@@ -54,22 +55,33 @@ bool AllowsOtherCode(std::string_view option) {
   return std::ranges::count(kOptions, option) > 0;
 }
 
+bool PassesABufferTwice(const Launch& launch) {
+  std::set<int> seen;
+  return std::ranges::any_of(launch.args, [&](const Argument& argument) {
+    return argument.kind == Argument::Kind::kBuffer && !seen.insert(argument.buffer).second;
+  });
+}
+
 // As kcheck-inspect takes them.
 std::string LaunchesAsJson(const Job& job) {
   constexpr size_t kMostLaunches = 128;  // One word of a command line holds 128 KiB.
   nlohmann::json launches = nlohmann::json::array();
   for (const Launch& launch : job.launches) {
     if (launch.global.empty() || launches.size() == kMostLaunches) break;
-    nlohmann::json scalars = nlohmann::json::array();
+    nlohmann::json scalars = nlohmann::json::array(), buffers = nlohmann::json::array();
     for (const Argument& argument : launch.args) {
       uint64_t bits = 0;
       argument.bytes.copy(reinterpret_cast<char*>(&bits), sizeof bits);
       scalars.push_back(argument.kind == Argument::Kind::kScalar ? nlohmann::json(bits) : nullptr);
+      buffers.push_back(argument.kind == Argument::Kind::kBuffer
+                            ? nlohmann::json{argument.buffer, argument.offset}
+                            : nlohmann::json());
     }
     launches.push_back({{"kernel", launch.kernel},
                         {"global", launch.global},
                         {"local", launch.local},
-                        {"scalars", scalars}});
+                        {"scalars", scalars},
+                        {"buffers", buffers}});
   }
   return launches.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -125,9 +137,12 @@ Inspection InspectSource(const Job& job, const Profile& board, Features features
   Inspection inspection{.outcome = AsBuildOutcome("clang", built.exit, built.errors)};
   if (!built.exit.ok()) return inspection;
 
-  const Finished read = RunTool({.argv = {CompanionPath("kcheck-inspect"), "needs",
-                                          board.watchdog_milliseconds ? LaunchesAsJson(job) : "[]"}},
-                                kOfflineBuildSeconds, built.output);
+  // Without them, one cached answer serves every size.
+  const bool launches_matter =
+      board.watchdog_milliseconds || std::ranges::any_of(job.launches, PassesABufferTwice);
+  const Finished read = RunTool(
+      {.argv = {CompanionPath("kcheck-inspect"), "needs", launches_matter ? LaunchesAsJson(job) : "[]"}},
+      kOfflineBuildSeconds, built.output);
   if (!read.exit.ok()) {
     inspection.outcome.end = Outcome::End::kLost;
     inspection.outcome.log = fmt::format("kcheck-inspect {}: {}", Describe(read.exit), read.errors);
@@ -141,6 +156,7 @@ Inspection InspectSource(const Job& job, const Profile& board, Features features
     inspection.first_long = report.at("first_long").get<int>();
   }
   inspection.remarks = report.at("remarks");
+  if (!board.watchdog_milliseconds) return inspection;
   for (const nlohmann::json& work : report.at("work"))
     inspection.work.push_back({work.at("longest"), work.at("each")});
   return inspection;

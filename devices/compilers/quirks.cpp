@@ -57,12 +57,12 @@ std::optional<Quirk> FindIn(const std::string& text, const nlohmann::json& entry
 std::optional<Quirk> FindQuirk(const Job& job, const Profile& board, const std::string& options,
                                const std::string& remarks) {
   static const nlohmann::json kEntries = nlohmann::json::parse(EmbeddedText(QuirkFiles(), "quirks.json"));
-  // Mesa's drivers bear the GPUs' names too, and have other compilers.
-  if (board.platform == "rusticl") return std::nullopt;
   const std::string driver = Join(
       {board.device_name.empty() ? board.name : board.device_name, board.version, board.driver_version}, " ");
   for (const nlohmann::json& entry : kEntries) {
-    if (!RE2::PartialMatch(driver, entry.at("driver").get<std::string>()) ||
+    // Mesa's drivers bear the GPUs' names too, and have other compilers.
+    if (entry.contains("driver") && board.platform == "rusticl") continue;
+    if (!RE2::PartialMatch(driver, entry.value("driver", "")) ||
         !RE2::PartialMatch(job.source, entry.value("mentions", "")))
       continue;
     const std::string text = entry.contains("switch") ? WordsOfClang(job, board, entry.at("switch"))

@@ -185,8 +185,9 @@ BoardCapture RecordOnBoard(Board& board, const std::vector<std::string>& program
 
 std::string_view WhyNothingWasSeen(const Board& board) {
   if (!IsAndroid(board.arch())) return {};
-  return "On Android the recorder comes in through LD_LIBRARY_PATH, so a script must keep what that holds. "
-         "To add a folder: -- env LD_LIBRARY_PATH=FOLDER PROGRAM";
+  return "On Android the recorder comes in through LD_LIBRARY_PATH. It misses a library that is opened by "
+         "its path, and a program whose script replaces that variable; use -- env LD_LIBRARY_PATH=FOLDER "
+         "PROGRAM";
 }
 
 }  // namespace kcheck

@@ -12,6 +12,7 @@
 #include "devices/front_end/parameter_json.h"
 #include "devices/front_end/parameters.h"
 #include "devices/inspect/allocation.h"
+#include "devices/inspect/const_aliases.h"
 #include "devices/inspect/module.h"
 #include "devices/inspect/punned_vectors.h"
 #include "devices/inspect/signatures.h"
@@ -137,6 +138,29 @@ std::string RemarksOnLaunched(LLVMModuleRef module, const json& launches) {
   return remarks;
 }
 
+// Null where there is none. A launch need not name the only kernel.
+LLVMValueRef KernelOf(LLVMModuleRef module, const json& launch) {
+  const std::string name = launch.at("kernel");
+  std::vector<LLVMValueRef> kernels = Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction);
+  std::erase_if(kernels, [&](LLVMValueRef function) {
+    return LLVMIsDeclaration(function) != 0 || LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv ||
+           (!name.empty() && NameOf(function) != name);
+  });
+  return kernels.size() == 1 ? kernels[0] : nullptr;
+}
+
+std::string RemarksOnArguments(LLVMModuleRef module, const json& launches) {
+  std::string remarks;
+  for (const json& launch : launches) {
+    LLVMValueRef kernel = KernelOf(module, launch);
+    if (kernel == nullptr) continue;
+    for (const unsigned line : OverwrittenConstReads(kernel, launch))
+      remarks += "kernel.cl:" + std::to_string(line) + ": remark: an overwritten const read in " +
+                 NameOf(kernel) + "\n";
+  }
+  return remarks;
+}
+
 void AddVariables(LLVMValueRef kernel, LLVMTargetDataRef layout,
                   const std::map<std::string, Declaration>& declarations, json& needs) {
   const std::set<LLVMValueRef> reached = Reached(kernel);
@@ -187,7 +211,8 @@ int Inspect(std::string_view task, const char* launches) {
   const std::map<std::string, Declaration> declarations = DeclarationsIn(module);
   json report = {{"first_long", FirstLong(module)}, {"kernels", json::array()}, {"work", json::array()}};
   RunPasses(module, "function(sroa)");
-  report["remarks"] = RemarksOn(module) + RemarksOnLaunched(module, json::parse(launches));
+  report["remarks"] = RemarksOn(module) + RemarksOnLaunched(module, json::parse(launches)) +
+                      RemarksOnArguments(module, json::parse(launches));
   Optimize(module, "default<O2>");
   for (LLVMValueRef function : Chain(LLVMGetFirstFunction(module), LLVMGetNextFunction)) {
     if (LLVMIsDeclaration(function) != 0 || LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv)
@@ -195,11 +220,8 @@ int Inspect(std::string_view task, const char* launches) {
     report["kernels"].push_back(NeedsOfKernel(function, LLVMGetModuleDataLayout(module), declarations));
   }
   for (const json& launch : json::parse(launches)) {
-    std::string name = launch.at("kernel");
-    if (name.empty() && report["kernels"].size() == 1) name = report["kernels"][0]["name"];
-    LLVMValueRef kernel = LLVMGetNamedFunction(module, name.c_str());
-    const bool is_defined = kernel != nullptr && LLVMIsDeclaration(kernel) == 0;
-    report["work"].push_back(is_defined ? WorkOf(kernel, launch) : json{{"longest", 0}, {"each", 0}});
+    LLVMValueRef kernel = KernelOf(module, launch);
+    report["work"].push_back(kernel != nullptr ? WorkOf(kernel, launch) : json{{"longest", 0}, {"each", 0}});
   }
   return Print(report);
 }

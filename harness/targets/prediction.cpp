@@ -269,7 +269,8 @@ Verdict PredictWithCompiler(const Job& job, FrontEnd front, const Profile& board
     front.fault = AsRisk(Failure(
         Cause::kOutOfResources,
         "the vendor's compiler takes it but clang does not, so its needs are not known", "needs not known"));
-  } else if (!through_clang) {
+  } else if (!through_clang && front.fault && front.fault->cause != Cause::kWrongResult) {
+    // A build that succeeds refutes any doubt but a miscompilation.
     front.fault.reset();
   }
   Verdict verdict = HoldAgainstLimits(job, front, board);

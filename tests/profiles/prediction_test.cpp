@@ -347,6 +347,47 @@ TEST(Quirks, APunnedVectorIsARiskOnlyInALaunchedKernelOnAReportedDriver) {
   EXPECT_EQ(Predict(beside, Board("adreno-740")).status, Status::kPass);
 }
 
+// One buffer for x and y, which begin `x_at` and `y_at` floats into it.
+Job InPlace(const std::string& body, int x_at = 0, int y_at = 0, const std::string& qualifier = "const") {
+  Job job = Launching("");
+  job.source = "kernel void k(global " + qualifier +
+               " float* x, int x_at, global float* y, int y_at) {\n"
+               "x += x_at; y += y_at; const int i = get_global_id(0), j = 63 - i;\n" +
+               body + "\n}\n";
+  job.launches[0].args = {BufferArgument(0), ScalarArgument("x_at", ElementType::kInt, x_at),
+                          BufferArgument(0), ScalarArgument("y_at", ElementType::kInt, y_at)};
+  return job;
+}
+
+TEST(Quirks, AConstReadThatAWriteMayPassIsARiskOnAnyBoard) {
+  const std::string swap = "float a = x[i], b = x[j]; y[i] = b; y[j] = a;";
+  for (const char* board : {"adreno-830", "videocore7"}) {
+    const Verdict verdict = Predict(InPlace(swap, 64, 64), Board(board));
+    EXPECT_EQ(verdict.status, Status::kRisk) << board;
+    EXPECT_THAT(verdict.message, testing::StartsWith("line 3: this reads through a const argument"));
+    EXPECT_THAT(verdict.details, Contains(HasSubstr("opencv/pull/28813")));
+  }
+  const auto status = [](const Job& job) { return Predict(job, Board("adreno-830")).status; };
+  for (const char* body :
+       {"y[i] = x[i] + 1; y[i] = x[i] * 2;",
+        "float3 a = vload3(i, x), b = vload3(j, x); vstore3(b, i, y); vstore3(a, j, y);",
+        "for (int r = 0, s = mad24(i, 2, x_at), d = mad24(i, 2, y_at); r < x[4000]; ++r, s += 64, d += 64) {"
+        "  float a = x[s], b = x[s + 1]; y[d] = b; y[d + 1] = a; }"})
+    EXPECT_EQ(status(InPlace(body)), Status::kRisk) << body;
+
+  EXPECT_EQ(status(InPlace(swap, 0, 64)), Status::kPass);
+  EXPECT_EQ(status(InPlace(swap, 0, 0, "")), Status::kPass);
+  Job apart = InPlace(swap);
+  apart.launches[0].args[2].offset = apart.launches[0].args[2].size = 1024;
+  EXPECT_EQ(status(apart), Status::kPass);
+  for (const char* body :
+       {"float a = x[i], b = x[j]; y[i] = 2 * a; y[j] = 2 * b;",
+        "float a = x[i], b = x[j]; y[i] = a - b; y[j] = a + b;", "if (x[i] < 0) y[i] = 0;",
+        "float a = x[i]; if (i % 2) y[i] = 0; else y[i] = a;",
+        "local float t[8]; t[i % 8] = x[i]; barrier(CLK_LOCAL_MEM_FENCE); y[i] = t[7 - i % 8];"})
+    EXPECT_EQ(status(InPlace(body)), Status::kPass) << body;
+}
+
 TEST(AsOnBoard, GivesTheCpuTheBoardsMacros) {
   const Profile cpu = Board("mali-t860");
   const Job job = Launching("", 8, "#if defined cl_khr_fp64 || defined __IMAGE_SUPPORT__\n#error\n#endif\n");
