@@ -169,7 +169,9 @@ Demands DemandsOf(const LaunchCall& call, const KernelState& kernel, const Launc
     if (scalar < (1U << 29)) work += power(scalar);
   }
   for (const Region& region : plan.regions) total += region.size;
-  return {group, power(local), power(largest), power(total), power(side), power(items), work};
+  const uint64_t shared =
+      std::ranges::count(plan.arguments, ArgumentKind::kMemory, &PlannedArgument::kind) - plan.regions.size();
+  return {group, power(local), power(largest), power(total), power(side), power(items), work, shared};
 }
 
 }  // namespace

@@ -47,8 +47,9 @@ struct PlannedArgument {
 };
 
 // What a launch asks of a board: its work-group, local memory, largest and total buffers, longest side of an
-// image, work-items, and a guess at its work. All but the first are rounded up to powers of two.
-using Demands = std::array<uint64_t, 7>;
+// image, work-items, and a guess at its work, all but the first rounded up to powers of two; and the
+// arguments that share memory with an earlier one.
+using Demands = std::array<uint64_t, 8>;
 
 struct LaunchPlan {
   std::vector<PlannedArgument> arguments;
