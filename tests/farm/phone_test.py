@@ -1,4 +1,4 @@
-"""`--device adb` with no farm file, and `kcheck ndk`. The phone is this machine, behind a stand-in for adb."""
+"""`--device adb` with no farm file, and `kcheck ndk`. The phone is this machine, behind a fake adb."""
 
 import json
 import os
@@ -55,7 +55,9 @@ class PhoneTest(FarmCase):
 
     def test_a_library_path_from_env_comes_after_the_recorders(self) -> None:
         words = ["env", "LD_LIBRARY_PATH=mine", "sh", "-c", 'echo "$LD_LIBRARY_PATH"; "$0" simple', SCENARIOS]
-        printed = self.kcheck(0, "capture", "-d", "adb", "--stand-in", "libOpenCL.so.1", "-o", "model", "--", *words)
+        printed = self.kcheck(
+            0, "capture", "-d", "adb", "--stand-in", "libOpenCL.so.1", "-o", "model", "--", *words
+        )
         self.assertRegex(printed, r"/library-1:mine\n")
         self.assertIn("next: kcheck run model/case.yaml --device adb", printed)
         self.kcheck(0, "run", "model/case.yaml", "--device", "adb", "--out", "out")
@@ -71,7 +73,9 @@ class PhoneTest(FarmCase):
 
     def test_its_profile_is_saved(self) -> None:
         self.kcheck(0, "devices", "--device", "adb", "--save", "phone.yaml")
-        saved, asked = (json.loads(self.kcheck(0, "devices", "-d", name, "--json")) for name in ("phone.yaml", "adb"))
+        saved, asked = (
+            json.loads(self.kcheck(0, "devices", "-d", name, "--json")) for name in ("phone.yaml", "adb")
+        )
         for key in ("max_work_group_size", "local_mem_size", "driver_version"):
             self.assertEqual(saved[key], asked[key])
 
@@ -88,7 +92,10 @@ class PhoneTest(FarmCase):
 
     def test_the_command_that_is_named_makes_the_missing_files(self) -> None:
         """The stand-in for CMake gives this machine's own."""
-        self.environment |= {"XDG_CACHE_HOME": str(self.folder / "cache"), "ANDROID_NDK_HOME": str(self.folder / "ndk")}
+        self.environment |= {
+            "XDG_CACHE_HOME": str(self.folder / "cache"),
+            "ANDROID_NDK_HOME": str(self.folder / "ndk"),
+        }
         self.near_board("only", arch="android-x86_64")
         asking = ["devices", "--farm", "farm.yaml", "--device", "only"]
         self.assertIn("`kcheck ndk --abi x86_64` builds it", self.kcheck(3, *asking))
@@ -98,10 +105,11 @@ class PhoneTest(FarmCase):
         (self.folder / "ndk/build/cmake/android.toolchain.cmake").touch()
         self.put_tool("cmake", "echo 'no such compiler'; exit 1")
         self.assertIn("no such compiler", self.kcheck(3, "ndk"))
-        files = " ".join(str(KCHECK.parent / name) for name in ("kcheck-worker", "kcheck-record", "libkcheck-standin.so"))
-        self.put_tool(
-            "cmake", f'case $1 in -S) test -f "$2/CMakeLists.txt" ;; *) mkdir "$2/files"; cp {files} "$2/files" ;; esac'
+        files = " ".join(
+            str(KCHECK.parent / name) for name in ("kcheck-worker", "kcheck-record", "libkcheck-standin.so")
         )
+        building = f'mkdir "$2/files"; cp {files} "$2/files"'
+        self.put_tool("cmake", f'if [ "$1" = -S ]; then test -f "$2/CMakeLists.txt"; else {building}; fi')
         self.kcheck(0, "ndk", "--abi", "x86_64")
         self.assertIn("max_work_group_size", self.kcheck(0, *asking))
 
