@@ -1,6 +1,7 @@
 // Puts a program on this machine under the recorder.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,7 +24,8 @@ struct RecorderSettings {
   // buffers. As a board, so are those that ask most of it.
   bool watch_only = false;
   bool traces = false;                 // Every launch goes into a trace, and is waited for.
-  std::vector<std::string> stand_ins;  // Further names under which the program opens OpenCL.
+  std::vector<std::string> stand_ins;              // Further names under which the program opens OpenCL.
+  std::map<std::string, std::string> environment;  // For the recorder, here or on a board.
 };
 
 // The settings.json of a recording.
