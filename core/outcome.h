@@ -43,6 +43,7 @@ struct KernelFigures {
   std::vector<int> constant_args;         // Positions of `constant` pointer arguments.
   std::vector<LocalArray> local_arrays;
   bool takes_any_width = false;  // It uses sub-groups and requires no width. Only the emulator tells.
+  std::optional<int64_t> sub_group_width;  // Asked only for a job on mirrors.
   std::optional<std::vector<KernelParameter>> parameters;
 };
 

@@ -44,7 +44,8 @@ KernelFigures FiguresFromWire(const json& facts) {
                         .private_bytes = NumberIfAny(facts, "private_bytes"),
                         .max_work_group_size = NumberIfAny(facts, "max_work_group_size"),
                         .required_local = facts.at("required_local").get<Shape>(),
-                        .takes_any_width = facts.value("takes_any_width", false)};
+                        .takes_any_width = facts.value("takes_any_width", false),
+                        .sub_group_width = NumberIfAny(facts, "sub_group_width")};
   if (figures.required_local.size() != 3 || figures.required_local[0] == 0) figures.required_local.clear();
   return figures;
 }

@@ -120,8 +120,11 @@ bool JobServer::Build() {
       KcCreateKernels(&run_) != 0;
   const std::unique_ptr<char, decltype(&std::free)> log(KcBuildLog(&run_), &std::free);
   json kernels = json::array();
-  for (int i = 0; built && i < run_.kernel_count; ++i)
+  for (int i = 0; built && i < run_.kernel_count; ++i) {
     kernels.push_back(DescribeKernel(run_.kernels[i], run_));
+    if (job_.contains("mirrors"))
+      kernels.back()["sub_group_width"] = SubGroupWidthOf(run_.kernels[i], run_.device, launches_.at(i));
+  }
   Send({{"is", "built"}, {"log", log ? log.get() : ""}, {"kernels", kernels}});
   return built;
 }

@@ -13,8 +13,10 @@ KcOpenCl kc_opencl;
 namespace kcheck::worker {
 namespace {
 
+void* bound_library = nullptr;
+
 bool Bind(const char* name) {
-  void* library = dlopen(name, RTLD_NOW);
+  void* library = bound_library = dlopen(name, RTLD_NOW);
   if (library == nullptr) return false;
   const auto bind = [&](auto& pointer, const char* function) {
     pointer = reinterpret_cast<std::remove_reference_t<decltype(pointer)>>(OpenClFunction(library, function));
@@ -116,6 +118,27 @@ nlohmann::json DescribeKernel(cl_kernel kernel, const KcRun& run) {
           {"private_bytes", AskNumber(info, kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE)},
           {"max_work_group_size", AskNumber(info, kernel, device, CL_KERNEL_WORK_GROUP_SIZE)},
           {"required_local", Ask<size_t, size_t>(info, kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)}};
+}
+
+nlohmann::json SubGroupWidthOf(cl_kernel kernel, cl_device_id device, const KcLaunch& launch) {
+  // OpenCL 2.1's, whose header the worker does not ask for.
+  constexpr cl_uint kMaxNumSubGroups = 0x105C, kMaxSubGroupSizeForNdRange = 0x2033;
+  using Query = cl_int(cl_kernel, cl_device_id, cl_uint, size_t, const void*, size_t, void*, size_t*);
+  // A loader has both functions, and jumps through a null pointer where the driver lacks one.
+  void* query = nullptr;
+  if (AskNumber(KC_API(clGetDeviceInfo), device, kMaxNumSubGroups) > 0) {
+    query = OpenClFunction(bound_library, "clGetKernelSubGroupInfo");
+  } else if (AskText(KC_API(clGetDeviceInfo), device, CL_DEVICE_EXTENSIONS).find("cl_khr_subgroups") !=
+             std::string::npos) {
+    query = OpenClFunction(bound_library, "clGetKernelSubGroupInfoKHR");
+  }
+  size_t width = 0;
+  if (query == nullptr || launch.local[0] == 0 ||
+      reinterpret_cast<Query*>(query)(kernel, device, kMaxSubGroupSizeForNdRange,
+                                      launch.dimensions * sizeof(size_t), launch.local, sizeof width, &width,
+                                      nullptr) != CL_SUCCESS)
+    return nullptr;
+  return width;
 }
 
 std::string EmulatorReportOf(cl_device_id device) {

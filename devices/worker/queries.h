@@ -23,6 +23,8 @@ std::vector<cl_device_id> FindDevices(const std::string& library);
 
 nlohmann::json DescribeDevice(cl_device_id device);
 nlohmann::json DescribeKernel(cl_kernel kernel, const KcRun& run);
+// Null where the driver does not say.
+nlohmann::json SubGroupWidthOf(cl_kernel kernel, cl_device_id device, const KcLaunch& launch);
 std::string EmulatorReportOf(cl_device_id device);
 std::string ProgramBinary(cl_program program);
 

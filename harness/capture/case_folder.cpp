@@ -66,9 +66,10 @@ void CaseFolder::PreparePrograms(bool for_replay, const Profile* board) {
   if (!for_replay) return;
   ThreadPool::Run(UsableCores(), launched.size(), [&](size_t i, PoolThread& /*thread*/) {
     CapturedProgram& program = *launched[i];
-    program.signatures = CompiledSignatures(folder_ / program.source, program.options);
+    // A device's macros may choose a parameter's type, or whether a kernel is there at all.
+    program.signatures = CompiledSignatures(folder_ / program.source, program.options, board);
     if (!program.signatures && board != nullptr)
-      program.signatures = CompiledSignatures(folder_ / program.source, program.options, board);
+      program.signatures = CompiledSignatures(folder_ / program.source, program.options);
     if (program.linked && !program.signatures) {
       program.obstacle =
           "its program was linked from parts that do not compile as one file; build it in one step";

@@ -7,16 +7,18 @@
 namespace kcheck {
 namespace {
 
-capture::RecorderSettings RecorderFor(const Target& target) {
+capture::RecorderSettings RecorderFor(const Target& target, bool traces) {
   if (!target.abilities().checks_accesses) {
     return {.device_type = static_cast<uint64_t>(target.machine().type.value_or(0)),
             .platform = target.machine().platform,
-            .watch_only = true};
+            .watch_only = true,
+            .traces = traces};
   }
   return {.emulated = true,
           .board = target.abilities().predicts ? std::optional(target.profile()) : std::nullopt,
           .max_data_bytes = kMostDumpedBytes,
-          .watch_only = true};
+          .watch_only = true,
+          .traces = traces};
 }
 
 class ProgramSubject : public Subject {
@@ -45,8 +47,7 @@ class ProgramSubject : public Subject {
  private:
   Attempt RunHere(const Command& command) {
     const auto folder = std::make_shared<TemporaryFolder>();
-    capture::RecorderSettings settings = RecorderFor(target_);
-    settings.traces = against_ != nullptr;
+    const capture::RecorderSettings settings = RecorderFor(target_, against_ != nullptr);
     capture::WatchedProgram watched;
     const auto watch = [&](const capture::Foreground* foreground) {
       watched = capture::WatchProgram(command, settings, folder->path(), tracer_, foreground, test_.timeout);
@@ -75,11 +76,16 @@ class ProgramSubject : public Subject {
 
   Attempt RunThere(const Command& command) {
     if (program_.from_command_line) console_.announce(target_);
-    RemoteRun run = target_.RunProgram(test_, command, RecorderFor(target_));
+    RemoteRun run = target_.RunProgram(test_, command, RecorderFor(target_, against_ != nullptr));
     if (run.interrupted) console_.interrupted = true;
+    if (run.verdict && run.verdict->succeeded() && against_ != nullptr) {
+      return {{.status = Status::kSkip,
+               .left_out = true,
+               .message = "the recorder does not run on the board, so no launch was compared"}};
+    }
     if (run.verdict) return {*run.verdict};
     return capture::JudgeWatched({.exit = run.exit, .log = std::move(run.log)}, run.recording, test_, target_,
-                                 tracer_);
+                                 tracer_, MakeComparer());
   }
 
   const Test& test_;

@@ -97,7 +97,14 @@ std::optional<FindingSite> FirstTouch(const Profile& board, Job job, const Trait
 }  // namespace
 
 Profile WithSubGroupWidth(Profile board, int64_t width) {
-  board.sub_group_sizes = {width};
+  // The program's other kernels may require any of the board's widths, and must still build.
+  if (HasExtension(board, "cl_intel_required_subgroup_size") != true) {
+    board.sub_group_sizes.clear();
+  } else if (board.sub_group_sizes.empty()) {
+    board.sub_group_sizes = {8, 16, 32};
+  }
+  std::erase(board.sub_group_sizes, width);
+  board.sub_group_sizes.insert(board.sub_group_sizes.begin(), width);
   return board;
 }
 

@@ -137,6 +137,8 @@ TEST_F(Against, AMiscompiledLongGetsItsKnobAndADumpThatShrinks) {
   const std::string dump = Dump();
   EXPECT_EQ(Kcheck("run --out again --device cpu " + dump + "/case.yaml"), 0) << last_.output;
   EXPECT_EQ(Kcheck("run --out again --device gpu " + dump + "/case.yaml"), 1) << last_.output;
+  ASSERT_EQ(Kcheck("shrink --device gpu --out small " + dump), 0) << last_.output << last_.errors;
+  EXPECT_THAT(ReadTextFile(working_folder_ / "small/kernel.cl"), Not(HasSubstr("cancelling")));
 }
 
 TEST_F(Against, AKernelsOwnFaultIsNotLaidOnTheDriver) {

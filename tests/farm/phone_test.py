@@ -40,6 +40,11 @@ class PhoneTest(FarmCase):
         self.assertEqual(self.verdict(), ("fail", "a launch failed, and the program exited with status 1"))
         self.assertEqual(list(self.phone.glob("**/recording.*")), [])
 
+    def test_it_is_either_side_of_a_comparison(self) -> None:
+        for first, other in ("adb", "emulator"), ("emulator", "adb"):
+            self.kcheck(0, "run", "-d", first, "--against", other, "--out", "out", "--", SCENARIOS, "simple")
+            self.assertEqual(self.verdict(), ("pass", f"1 launch of 1 kernel; all agree with {other}"))
+
     def test_a_program_that_launches_nothing_does_not_pass(self) -> None:
         self.kcheck(3, *RUN, "true")
         self.assertEqual(self.verdict(), ("skip", "it ran, but no launch was seen, so nothing was checked"))

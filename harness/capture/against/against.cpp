@@ -56,6 +56,10 @@ std::string DescribeMismatch(const LaunchPair& pair, const Mismatch& mismatch) {
                      value(1), pair.allowance().WidthAt(mismatch.column, worst));
 }
 
+std::optional<int64_t> WidthOf(const Outcome& outcome) {
+  return outcome.kernels.empty() ? std::nullopt : outcome.kernels[0].sub_group_width;
+}
+
 class LaunchComparer {
  public:
   LaunchComparer(const Recording& recording, const Target& other, const TrialContext& context,
@@ -93,6 +97,11 @@ class LaunchComparer {
       ++comparison.agreed;
       return;
     }
+    if (!IsEmulated(first_)) {
+      const auto [width, is_new] = state.first_widths.try_emplace(first.job.launches[0].local);
+      if (is_new) width->second = WidthOf(launcher_.On(first_, first.job));
+      first.sub_group_width = width->second;
+    }
     LaunchPair pair({std::move(first), std::move(*second)}, step.before, replay.uses, launcher_);
     Judge(step, replay, pair, state);
   }
@@ -108,6 +117,7 @@ class LaunchComparer {
     bool has_differed = false;
     bool stores_undefined = false;
     std::string failure;  // One that each further launch would repeat, at the cost of a worker.
+    std::map<Shape, std::optional<int64_t>> first_widths;  // By local size. A trace does not hold them.
   };
 
   std::optional<Side> LaunchOnOther(const RecordedLaunch& launch, const Job& job, KernelState& state) {
@@ -122,6 +132,7 @@ class LaunchComparer {
     if (std::optional<Changes> changes = ChangesOf(outcome)) {
       state.has_run = true;
       side.changes = std::move(*changes);
+      side.sub_group_width = WidthOf(outcome);
       return side;
     }
     outcome.findings.clear();

@@ -56,7 +56,7 @@ class BlameSearch {
   BlameSearch(LaunchPair& pair, bool has_fixed_local, MirrorLauncher& launcher)
       : pair_(pair), has_fixed_local_(has_fixed_local), launcher_(launcher) {
     for (size_t i = 0; i < twins_.size(); ++i) {
-      twins_[i] = launcher.OnTwin(pair.side(i).target, pair.side(i).job, kFresh);
+      twins_[i] = launcher.OnTwin(pair.side(i), pair.side(i).job, kFresh);
       // An overflow comes out the same on every device.
       for (auto* findings : {&twins_[i].findings, &twins_[i].risks})
         std::erase_if(*findings, [](const Finding& finding) { return finding.cause == Cause::kOverflow; });
@@ -88,19 +88,22 @@ class BlameSearch {
                  .stores_undefined = grave == faults.end()};
   }
 
-  bool MatchesItsTwin(size_t side) {
+  bool MayMatchItsTwin(size_t side) {
     if (pair_.Matches(twins_[side], pair_.values(side))) return true;
     const auto at_width = [&](int64_t width) {
       const Profile board = WithSubGroupWidth(pair_.side(side).target.profile(), width);
       return pair_.Matches(launcher_.As(board, pair_.side(side).job, kFresh), pair_.values(side));
     };
-    return std::ranges::any_of(twins_[side].kernels, &KernelFigures::takes_any_width) &&
-           std::ranges::any_of(kUsualSubGroupWidths, at_width);
+    if (std::ranges::none_of(twins_[side].kernels, &KernelFigures::takes_any_width)) return false;
+    // A width that the emulator cannot take may explain anything.
+    if (const std::optional<int64_t>& width = pair_.side(side).sub_group_width)
+      return !IsSubGroupSize(*width);
+    return std::ranges::any_of(kUsualSubGroupWidths, at_width);
   }
 
   std::optional<Blame> OfDriver(size_t side) {
     const std::optional<ColumnValues>& right = pair_.TwinValues(side);
-    if (IsEmulated(pair_.side(side).target) || !right || MatchesItsTwin(side)) return std::nullopt;
+    if (IsEmulated(pair_.side(side).target) || !right || MayMatchItsTwin(side)) return std::nullopt;
     Blame blame{.reason = fmt::format("the driver of {} is the likely cause", NameOf(side))};
     if (!twins_[side].risks.empty()) {
       const Finding& risk = twins_[side].risks[0];
@@ -115,7 +118,8 @@ class BlameSearch {
   }
 
   void TryKnobs(size_t side, const ColumnValues& right, std::vector<std::string>& details) {
-    const auto& [target, job, changes] = pair_.side(side);
+    const Target& target = pair_.side(side).target;
+    const Job& job = pair_.side(side).job;
     if (pair_.Matches(launcher_.On(target, job, kFresh), right)) {
       details.emplace_back(
           "launched again alone, from the same inputs, it was right; so the fault comes and "
@@ -125,7 +129,7 @@ class BlameSearch {
     std::vector<DriverKnob> knobs = OptionKnobs(job);
     for (DriverKnob& knob : has_fixed_local_ ? std::vector<DriverKnob>() : LocalSizeKnobs(job)) {
       // The kernel may count on its local size, and must not run wild on the device.
-      const Outcome checked = launcher_.OnTwin(target, knob.job, kFresh);
+      const Outcome checked = launcher_.OnTwin(pair_.side(side), knob.job, kFresh);
       if (checked.findings.empty() && pair_.Matches(checked, right)) knobs.push_back(std::move(knob));
     }
     std::vector<std::string> cures, others;
@@ -139,7 +143,7 @@ class BlameSearch {
     if (!ChangesOf(twins_[side])) return std::nullopt;
     const Target& target = pair_.side(side).target;
     const std::optional<TraitBlame> traits = BlameTraits(
-        target.profile(), pair_.side(side).job, twins_[side],
+        ProfileOfTwin(pair_.side(side)), pair_.side(side).job, twins_[side],
         [&](const Profile& board, const Job& job) { return launcher_.As(board, job, kFresh); },
         [&](const Outcome& outcome) { return pair_.Matches(outcome, pair_.values(1 - side)); });
     if (!traits) return std::nullopt;

@@ -58,7 +58,7 @@ const std::optional<ColumnValues>& LaunchPair::TwinValues(size_t i) {
   const auto [entry, is_new] = twins_.try_emplace(i);
   const Side& side = sides_[i];
   if (is_new)
-    entry->second = IsEmulated(side.target) ? values_[i] : ValuesOf(launcher_.OnTwin(side.target, side.job));
+    entry->second = IsEmulated(side.target) ? values_[i] : ValuesOf(launcher_.OnTwin(side, side.job));
   return entry->second;
 }
 
@@ -68,7 +68,7 @@ bool LaunchPair::AddRuns(size_t side, size_t total) {
   Job job = sides_[side].job;
   job.options += " " + ToOption(RoundingOfBoth(sides_, elements_.columns()));
   while (runs_.size() < total) {
-    std::optional<ColumnValues> run = ValuesOf(launcher_.OnTwin(sides_[side].target, job));
+    std::optional<ColumnValues> run = ValuesOf(launcher_.OnTwin(sides_[side], job));
     if (!run) return false;
     runs_.push_back(std::move(*run));
   }

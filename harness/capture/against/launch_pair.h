@@ -8,12 +8,6 @@
 
 namespace kcheck::capture {
 
-struct Side {
-  const Target& target;
-  Job job;
-  Changes changes;
-};
-
 class LaunchPair {
  public:
   // The first side ran the program. `before` and `launcher` must outlive it.

@@ -1,6 +1,7 @@
 #include "harness/capture/against/launcher.h"
 
 #include "core/error.h"
+#include "harness/targets/traits.h"
 
 namespace kcheck::capture {
 
@@ -13,6 +14,12 @@ std::optional<Changes> ChangesOf(const Outcome& outcome) {
   Changes changes;
   for (const Blob& patch : outcome.outputs) changes.push_back(*patch);
   return changes;
+}
+
+Profile ProfileOfTwin(const Side& side) {
+  const int64_t width = side.sub_group_width.value_or(0);
+  return IsEmulated(side.target) || !IsSubGroupSize(width) ? side.target.profile()
+                                                           : WithSubGroupWidth(side.target.profile(), width);
 }
 
 Outcome MirrorLauncher::On(const Target& target, const Job& job, Worker worker) {
@@ -30,8 +37,8 @@ Outcome MirrorLauncher::As(const Profile& board, const Job& job, Worker worker) 
   return worker == Worker::kKept ? sessions_.Run(device, job, options_) : device.Open()->Run(job, options_);
 }
 
-Outcome MirrorLauncher::OnTwin(const Target& target, const Job& job, Worker worker) {
-  return IsEmulated(target) ? On(target, job, worker) : As(target.profile(), job, worker);
+Outcome MirrorLauncher::OnTwin(const Side& side, const Job& job, Worker worker) {
+  return IsEmulated(side.target) ? On(side.target, job, worker) : As(ProfileOfTwin(side), job, worker);
 }
 
 }  // namespace kcheck::capture

@@ -9,6 +9,17 @@ bool IsEmulated(const Target& target);
 // Nothing where the job did not run to its end.
 std::optional<Changes> ChangesOf(const Outcome& outcome);
 
+// One launch as one device ran it.
+struct Side {
+  const Target& target;
+  Job job;
+  Changes changes;
+  std::optional<int64_t> sub_group_width;  // As its driver gave it for this launch.
+};
+
+// A side's twin is the emulator as that device.
+Profile ProfileOfTwin(const Side& side);
+
 class MirrorLauncher {
  public:
   enum class Worker {
@@ -23,8 +34,7 @@ class MirrorLauncher {
   void Use(const Mirrors& mirrors) { options_.mirrors = &mirrors; }
   Outcome On(const Target& target, const Job& job, Worker worker = Worker::kKept);
   Outcome As(const Profile& board, const Job& job, Worker worker = Worker::kKept);
-  // A target's twin is the emulator as that device.
-  Outcome OnTwin(const Target& target, const Job& job, Worker worker = Worker::kKept);
+  Outcome OnTwin(const Side& side, const Job& job, Worker worker = Worker::kKept);
 
  private:
   TargetCatalog& catalog_;
