@@ -218,7 +218,8 @@ TEST_F(Refusals, SharedMemoryIsAsFineAsTheBoards) {
   As("mali-g610", [&] { EXPECT_EQ(allocate(CL_MEM_SVM_FINE_GRAIN_BUFFER), nullptr); });
   As("adreno-750", [&] {
     EXPECT_EQ(Ask<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES), 11);
-    int* shared = allocate(CL_MEM_SVM_FINE_GRAIN_BUFFER);
+    // MNN asks for atomics wherever the board has them, and uses none.
+    int* shared = allocate(CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
     ASSERT_NE(shared, nullptr);
     *shared = 4;
     cl_kernel kernel = Kernel("kernel void f(global int* y) { *y += 1; }", {});
