@@ -1,6 +1,7 @@
 // An outcome: what happened to a job, with no judgement of what that means.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -100,6 +101,11 @@ struct Outcome {
 
   Exit exit() const { return {exit_code, signal, end == End::kTimedOut}; }
   bool clean() const { return end == End::kCompleted && faults.empty() && findings.empty(); }
+  // Every call succeeded and nothing else was written, but some outputs are wrong or were left unwritten.
+  bool only_wrong_values() const {
+    return end == End::kCompleted && !faults.empty() && findings.empty() &&
+           std::ranges::all_of(faults, [](const BufferFault& each) { return each.margin_elements + each.changed == 0; });
+  }
 };
 
 }  // namespace kcheck

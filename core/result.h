@@ -41,6 +41,13 @@ struct OwnFailure {
   std::string message;
 };
 
+// Launches of one kernel that followed each other in a process.
+struct LaunchSeries {
+  std::string kernel;
+  int64_t first = 1;  // Counted from 1 in that process.
+  int64_t count = 1;
+};
+
 // The meaning of one run of one variant. Probes give these too.
 struct Verdict {
   Status status = Status::kPass;
@@ -67,6 +74,8 @@ struct Verdict {
   std::string gap;                          // Why a failure is `left_out` too.
   std::string printed;                      // By kernels that call printf.
   std::vector<std::string> launched;        // The kernels of a whole program.
+  int64_t launch_count = 0;  // Of a whole program.
+  std::vector<LaunchSeries> launch_order;  // The first of those, one process after another.
   std::optional<MemoryPeak> device_memory;  // Of a whole program on the emulator.
   Magnitudes magnitudes;                    // Likewise.
   bool bad_input = false;                   // An error that is the case file's fault.
@@ -126,6 +135,7 @@ struct Result {
   std::string tolerance;  // Where the case overrides the bound.
   std::optional<Diagnosis> diagnosis;
   std::string dump;         // Relative to the output folder.
+  std::string dump_of;      // Where the dump holds another failure like this one: that variant's name.
   std::string fingerprint;  // Changes with the job, its reference and the driver.
   double seconds = 0;
   bool from_baseline = false;  // `standing` is a baseline's word, not that of `expect:`.
@@ -136,6 +146,8 @@ struct Result {
   bool is_program = false;
   bool gap_accepted = false;  // By a baseline, for a failure that is `left_out` too.
 
+  // A .cl file with no case: each of its kernels is a test.
+  bool is_of_bare_source() const { return case_file.ends_with(".cl") && !is_program; }
   // Nothing unless both this run and the baseline have a time for it.
   std::optional<Pace> pace() const {
     if (!kernel_seconds || !baseline_seconds) return std::nullopt;

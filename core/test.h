@@ -138,17 +138,25 @@ struct Test {
   KnobValues set_params;           // The params that --set names.
 };
 
+// What follows from the kind of a test's subject. Other code asks these, and opens `subject` only to read
+// its fields.
+
+// Each variant is one job. Not so a `command:`, or a model's chain.
+inline bool HasJob(const Test& test) { return !std::holds_alternative<WholeProgram>(test.subject); }
+// kcheck writes the kernels, and knows their knobs.
+inline bool IsBuiltIn(const Test& test) { return std::holds_alternative<BuiltInOperator>(test.subject); }
+// The user's command prints each variant's source, and may print its sizes. That can take seconds.
+inline bool HasGenerator(const Test& test) { return std::holds_alternative<SourceGenerator>(test.subject); }
+inline bool HasUsersKernels(const Test& test) { return HasJob(test) && !IsBuiltIn(test); }
+// Null but for `code:` and `source:`.
+inline const SourceText* WrittenSourceOf(const Test& test) { return std::get_if<SourceText>(&test.subject); }
+
 // A `command:`, and not a model's chain.
-inline bool IsProgram(const Test& test) {
-  const auto* program = std::get_if<WholeProgram>(&test.subject);
-  return program != nullptr && !program->network;
-}
+inline bool IsProgram(const Test& test) { return !HasJob(test) && !std::get<WholeProgram>(test.subject).network; }
 
 // Whether its variants have only each other, or the CPU, to be compared with.
 inline bool LacksReference(const Test& test) {
-  const bool from_source = std::holds_alternative<SourceText>(test.subject) ||
-                           std::holds_alternative<SourceGenerator>(test.subject);
-  return from_source && std::holds_alternative<NoReference>(test.reference) &&
+  return HasUsersKernels(test) && std::holds_alternative<NoReference>(test.reference) &&
          std::ranges::any_of(test.buffers, [](const BufferSpec& buffer) { return IsOutput(buffer.role); });
 }
 

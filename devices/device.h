@@ -14,6 +14,8 @@ namespace kcheck {
 struct RunOptions {
   bool fresh = false;          // In a worker that has run nothing else, built from source.
   bool uncached = false;       // With `fresh`: not even from the driver's own cache.
+  bool other_worker = false;   // Not in the worker of the session's last job, and built from source.
+  bool keep_worker = false;    // The worker goes on where the outcome has `only_wrong_values`.
   bool keep_program = false;   // The next job is likely to have the same source and options.
   bool wants_outputs = false;  // Those of the last round, even where they are right.
   double build_timeout = 120;  // Seconds, for every call but a launch.

@@ -57,11 +57,25 @@ class ParkedWorkers {
   std::vector<std::unique_ptr<WorkerLink>> links_;
 };
 
+// One worker more than a device has sessions. A session that needs another worker trades its own for it.
+class SpareWorker {
+ public:
+  // Leaves `link` null where there is none yet.
+  void Trade(std::unique_ptr<WorkerLink>& link) {
+    const std::lock_guard lock(mutex_);
+    std::swap(link, link_);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unique_ptr<WorkerLink> link_;
+};
+
 class WorkerSession : public Session {
  public:
   // `parked` is null where no programs are held.
-  WorkerSession(WorkerSource& source, const WorkerDeviceSettings& settings, ParkedWorkers* parked)
-      : source_(source), settings_(settings), parked_(parked) {}
+  WorkerSession(WorkerSource& source, const WorkerDeviceSettings& settings, SpareWorker& spare, ParkedWorkers* parked)
+      : source_(source), settings_(settings), spare_(spare), parked_(parked) {}
   ~WorkerSession() override {
     if (parked_ != nullptr) parked_->Park(std::move(link_));
   }
@@ -97,6 +111,7 @@ class WorkerSession : public Session {
 
   Outcome RunWithOurCache(const Job& job, const RunOptions& options) {
     if (options.fresh && link_ && link_->used()) link_.reset();
+    if (options.other_worker && link_) spare_.Trade(link_);
     WorkerRequest request{
         .device = settings_.index, .options = options, .exact_buffers = settings_.exact_buffers};
     if (parked_ != nullptr) {
@@ -104,7 +119,7 @@ class WorkerSession : public Session {
       request.most_held = IsPocl(settings_.profile) ? 16 : 128;
       if (options.timed) parked_->SwapFor(job, link_);
     }
-    const bool caches = settings_.cache != nullptr && !IsPocl(settings_.profile) && !options.fresh;
+    const bool caches = settings_.cache != nullptr && !IsPocl(settings_.profile) && !options.fresh && !options.other_worker;
     if (caches && !(link_ && link_->Holds(job))) {
       request.binary = settings_.cache->Find(job, settings_.profile);
       request.wants_binary = !request.binary;
@@ -115,6 +130,8 @@ class WorkerSession : public Session {
       request.binary = nullptr;
       reply = Ask(job, request);
     }
+    // The failure did not come again, so the worker that had it may be at fault.
+    if (std::unique_ptr<WorkerLink> doubted; options.other_worker && reply.outcome.clean()) spare_.Trade(doubted);
     if (!reply.binary.empty() && caches) settings_.cache->Store(job, settings_.profile, reply.binary);
     return std::move(reply.outcome);
   }
@@ -135,15 +152,17 @@ class WorkerSession : public Session {
     }
     // The emulator would tell of its risks again in each later job.
     const Outcome& outcome = reply.outcome;
+    const bool is_sound = outcome.clean() || (request.options.keep_worker && outcome.only_wrong_values());
     if (request.options.mirrors != nullptr
             ? outcome.end != Outcome::End::kCompleted || !outcome.unsupported.empty()
-            : !outcome.clean() || !outcome.risks.empty())
+            : !is_sound || !outcome.risks.empty())
       link_.reset();
     return reply;
   }
 
   WorkerSource& source_;
   const WorkerDeviceSettings& settings_;
+  SpareWorker& spare_;
   ParkedWorkers* parked_;
   std::unique_ptr<WorkerLink> link_;
 };
@@ -155,7 +174,7 @@ class WorkerDevice : public Device {
 
   const Profile& profile() const override { return settings_.profile; }
   std::unique_ptr<Session> Open() override {
-    return std::make_unique<WorkerSession>(*source_, settings_, parked_.get());
+    return std::make_unique<WorkerSession>(*source_, settings_, spare_, parked_.get());
   }
   void HoldPrograms() override {
     if (!parked_) parked_ = std::make_unique<ParkedWorkers>();
@@ -164,6 +183,7 @@ class WorkerDevice : public Device {
  private:
   std::shared_ptr<WorkerSource> source_;
   WorkerDeviceSettings settings_;
+  SpareWorker spare_;
   std::unique_ptr<ParkedWorkers> parked_;
 };
 

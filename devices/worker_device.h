@@ -40,7 +40,7 @@ struct WorkerDeviceSettings {
   bool exact_buffers = false;
 };
 
-// Its sessions replace a worker that has seen a failure.
+// Its sessions replace a worker that has seen a failure, unless `RunOptions::keep_worker` spares it.
 std::unique_ptr<Device> MakeWorkerDevice(std::shared_ptr<WorkerSource> source, WorkerDeviceSettings settings);
 
 }  // namespace kcheck

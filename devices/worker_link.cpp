@@ -165,6 +165,7 @@ void WorkerLink::SendJob(const Job& job, const WorkerRequest& request, const std
                  {"build_seconds", std::max(request.options.build_timeout, job.timeout)},
                  {"exact_buffers", request.exact_buffers},
                  {"keeps_program", request.options.keep_program},
+                 {"outlives_wrong_values", request.options.keep_worker},
                  {"held_as", held_as},
                  {"timed", request.options.timed},
                  {"warm_up_seconds",

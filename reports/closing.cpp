@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/text.h"
@@ -36,9 +37,11 @@ int64_t CountStatus(const Run& run, Status status) {
   });
 }
 
-// A group of like failures, or one risk.
+// For failures or risks that are alike.
 std::string StepForGroup(const Run& run, const FailureGroup& group, const Path& out) {
-  const Result& first = run.results[group.members.front()];
+  const auto has_own_dump = [&](size_t member) { return run.results[member].dump_of.empty(); };
+  const auto shown = std::ranges::find_if(group.members, has_own_dump);
+  const Result& first = run.results[shown != group.members.end() ? *shown : group.members.front()];
   const std::string what =
       fmt::format("{} on {} ({}{})", first.test, first.device, first.verdict.failed() ? "" : "a risk of ",
                   Name(*first.verdict.cause));
@@ -62,28 +65,41 @@ std::string StepForGroup(const Run& run, const FailureGroup& group, const Path& 
     return fmt::format("{}: change the schedule; try it with --filter {}{}", what, ShellQuote(first.test),
                        settings);
   }
-  return fmt::format(
-      "{}: {}read {}", what,
-      group.members.size() > 1 ? fmt::format("{} variants fail alike; ", group.members.size()) : "",
-      (first.dump.empty() ? out / "report.html" : out / first.dump / "REPORT.md").string());
+  const std::string alike = fmt::format("{} {} {}; ", group.members.size(),
+                                        first.is_of_bare_source() ? "of the file's tests" : "variants",
+                                        first.verdict.failed() ? "fail alike" : "have it");
+  return fmt::format("{}: {}read {}", what, group.members.size() > 1 ? alike : "",
+                     (first.dump.empty() ? out / "report.html" : out / first.dump / "REPORT.md").string());
+}
+
+// The groups of new failures, and then those of risks. Tests that share a dump are one group.
+std::vector<FailureGroup> GroupsToMend(const Run& run) {
+  std::vector<FailureGroup> groups;
+  std::map<std::string, size_t> by_key;
+  const auto add = [&](const std::string& key, const FailureGroup& group) {
+    const auto [known, is_new] = by_key.try_emplace(key, groups.size());
+    if (is_new || key.empty()) return groups.push_back(group);
+    std::ranges::copy(group.members, std::back_inserter(groups[known->second].members));
+  };
+  for (const FailureGroup& group : run.groups) {
+    if (std::ranges::any_of(group.members, [&](size_t member) { return IsNewFailure(run.results[member]); }))
+      add(run.results[group.members.front()].dump, group);
+  }
+  for (size_t i = 0; i < run.results.size(); ++i) {
+    const Result& risk = run.results[i];
+    if (CategoryOf(risk) != Category::kRisk || !risk.verdict.cause || (!risk.diagnosis && risk.dump.empty()))
+      continue;
+    add(risk.is_of_bare_source()
+            ? risk.dump
+            : Join({risk.case_file, risk.test, risk.device, std::string(Name(*risk.verdict.cause))}, "\n"),
+        {.members = {i}});
+  }
+  return groups;
 }
 
 std::vector<std::string> NextSteps(const Run& run, const Path& out) {
   std::vector<std::string> steps;
-  for (const FailureGroup& group : run.groups) {
-    const auto is_new = [&](size_t member) { return IsNewFailure(run.results[member]); };
-    if (std::any_of(group.members.begin(), group.members.end(), is_new))
-      steps.push_back(StepForGroup(run, group, out));
-  }
-  std::set<std::tuple<std::string_view, std::string_view, std::string_view, Cause>> risks;
-  for (size_t i = 0; i < run.results.size(); ++i) {
-    const Result& result = run.results[i];
-    if (CategoryOf(result) == Category::kRisk && result.verdict.cause &&
-        (result.diagnosis || !result.dump.empty()) &&
-        risks.emplace(result.case_file, result.test, result.device, *result.verdict.cause).second) {
-      steps.push_back(StepForGroup(run, {.members = {i}}, out));
-    }
-  }
+  for (const FailureGroup& group : GroupsToMend(run)) steps.push_back(StepForGroup(run, group, out));
   if (steps.size() > kMostNextSteps) {
     const size_t more = steps.size() - kMostNextSteps;
     steps.resize(kMostNextSteps);

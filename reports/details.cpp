@@ -68,6 +68,12 @@ std::vector<std::string> DetailLines(const Result& result, Depth depth, const Pa
     if (!first.dump.empty() && (faults.size() > 1 || first.dump != result.dump))
       lines.push_back(fmt::format("{}dump  {}", indent, (out / first.dump).string()));
   }
+  std::ranges::move(LinesBesideFindings(verdict), std::back_inserter(lines));
+  return lines;
+}
+
+std::vector<std::string> LinesBesideFindings(const Verdict& verdict) {
+  std::vector<std::string> lines;
   if (verdict.also && verdict.also->message != verdict.message)
     lines.push_back(fmt::format("also {}: {}", Name(verdict.also->cause), verdict.also->message));
   if (!verdict.gap.empty()) lines.push_back("not all was checked: " + verdict.gap);

@@ -16,6 +16,8 @@ enum class Depth {
 
 // New faults come first. Dumps are named from `out`.
 std::vector<std::string> DetailLines(const Result& result, Depth depth, const Path& out = {});
+// The last of those: all that is not a finding.
+std::vector<std::string> LinesBesideFindings(const Verdict& verdict);
 
 // For findings as they come, between a program's own lines.
 std::string LiveFindings(const std::vector<Finding>& findings);

@@ -1,4 +1,5 @@
 // report.html: the files in page/, with the results as data that the page's script shows.
+#include <algorithm>
 #include <set>
 #include <unordered_map>
 
@@ -32,6 +33,32 @@ std::set<std::string> LinesOfSites(const std::vector<Finding>& findings) {
     }
   }
   return lines;
+}
+
+// One entry for each fault, by file and line. Those with no place come last.
+Json FaultsByPlace(const std::vector<Finding>& findings) {
+  std::vector<std::vector<const Finding*>> faults = GroupByFault(findings);
+  std::ranges::stable_sort(faults, {}, [](const std::vector<const Finding*>& fault) {
+    const StackFrame* place = FirstPlaceOf(*fault[0]);
+    return place != nullptr ? std::tuple(false, place->file, place->line) : std::tuple(true, std::string(), 0);
+  });
+  Json entries = Json::array();
+  for (const std::vector<const Finding*>& fault : faults) {
+    const Finding& first = *fault[0];
+    const StackFrame* place = FirstPlaceOf(first);
+    entries.push_back({{"place", place != nullptr ? PlaceOf(*place) : ""},
+                       {"category", Name(first.known ? Category::kKnown : first.fails() ? Category::kNew : Category::kRisk)},
+                       {"cause", Name(first.cause)},
+                       {"evidence", Name(first.evidence)},
+                       {"summary", first.summary},
+                       {"kernel", first.kernel},
+                       {"launch", first.launch},
+                       {"count", (*std::ranges::max_element(fault, {}, &Finding::count))->count},
+                       {"of_host", !first.calls.empty()},
+                       {"lines", LinesOf(fault)},
+                       {"dump", first.dump}});
+  }
+  return entries;
 }
 
 // The results of a sweep repeat most of their values, so each key and value is stored once, and a result is
@@ -105,7 +132,9 @@ class PageData {
     Put("knobs", knobs, row);
     Put("category", Name(CategoryOf(result)), row);
     Put("line", WithVerdict("", result), row);
-    if (const auto details = DetailLines(result, Depth::kFull); !details.empty())
+    const bool lists_faults = result.is_program && !result.verdict.findings.empty();
+    if (lists_faults) Put("faults", FaultsByPlace(result.verdict.findings), row);
+    if (const auto details = lists_faults ? LinesBesideFindings(result.verdict) : DetailLines(result, Depth::kFull); !details.empty())
       Put("details", details, row);
     if (!result.verdict.findings.empty()) Put("quoted", LinesOfSites(result.verdict.findings), row);
     if (!result.verdict.printed.empty() && result.verdict.printed != result.verdict.log)

@@ -113,6 +113,9 @@ void PutVerdict(Json& record, const Verdict& verdict) {
   PutUnlessEmpty(record, "gap", verdict.gap);
   PutUnlessEmpty(record, "printed", verdict.printed);
   PutUnlessEmpty(record, "launched", verdict.launched);
+  if (verdict.launch_count > 0) record["launch_count"] = verdict.launch_count;
+  for (const LaunchSeries& series : verdict.launch_order)
+    record["launch_order"].push_back({{"kernel", series.kernel}, {"first", series.first}, {"count", series.count}});
   if (verdict.device_memory) record["device_memory"] = ToJson(*verdict.device_memory);
   if (!verdict.magnitudes.points.empty()) record["magnitudes"] = ToJson(verdict.magnitudes);
   for (const Usage& usage : verdict.usage) {
@@ -153,6 +156,9 @@ Verdict VerdictFromJson(const Json& record) {
   TakeIfPresent(record, "gap", verdict.gap);
   TakeIfPresent(record, "printed", verdict.printed);
   TakeIfPresent(record, "launched", verdict.launched);
+  TakeIfPresent(record, "launch_count", verdict.launch_count);
+  for (const Json& series : record.value("launch_order", Json::array()))
+    verdict.launch_order.push_back({series.at("kernel"), series.at("first"), series.at("count")});
   if (record.contains("magnitudes")) verdict.magnitudes = MagnitudesFromJson(record["magnitudes"]);
   if (record.contains("device_memory")) verdict.device_memory = PeakFromJson(record["device_memory"]);
   if (const auto entries = record.find("usage"); entries != record.end()) {
@@ -197,6 +203,7 @@ Json ToJson(const Result& result) {
   PutUnlessEmpty(record, "tolerance", result.tolerance);
   if (result.diagnosis) record["diagnosis"] = DiagnosisToJson(*result.diagnosis);
   PutUnlessEmpty(record, "dump", result.dump);
+  PutUnlessEmpty(record, "dump_of", result.dump_of);
   PutUnlessEmpty(record, "driver", result.driver);
   PutUnlessEmpty(record, "fingerprint", result.fingerprint);
   PutIfSet(record, "kernel_seconds", result.kernel_seconds);
@@ -222,6 +229,7 @@ Result ResultFromJson(const Json& record) {
   TakeIfPresent(record, "tolerance", result.tolerance);
   if (record.contains("diagnosis")) result.diagnosis = DiagnosisFromJson(record["diagnosis"]);
   TakeIfPresent(record, "dump", result.dump);
+  TakeIfPresent(record, "dump_of", result.dump_of);
   TakeIfPresent(record, "driver", result.driver);
   TakeIfPresent(record, "fingerprint", result.fingerprint);
   TakeIfPresent(record, "seconds", result.seconds);

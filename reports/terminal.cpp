@@ -43,7 +43,7 @@ std::string Label(const Result& result, bool colored) {
 std::vector<std::string> Explanation(const Result& result, bool in_sweep, Depth depth, const Path& out) {
   const Verdict& verdict = result.verdict;
   std::vector<std::string> lines;
-  if (result.case_file.ends_with(".cl") && !result.is_program) lines.push_back("file " + result.case_file);
+  if (result.is_of_bare_source()) lines.push_back("file " + result.case_file);
   if (!in_sweep && !result.knobs.empty()) lines.push_back("schedule " + ToString(result.knobs));
   std::vector<std::string> details = DetailLines(result, depth, out);
   if (!verdict.kernel.empty() && !Contains(verdict.message, verdict.kernel) &&
@@ -134,6 +134,8 @@ void Terminal::Show(const Result& result, bool in_sweep) {
   const std::lock_guard lock(mutex_);
   ++done_;
   failed_ += verdict.failed() && result.standing != Standing::kKnown ? 1 : 0;
+  // The failure in its dump has the entry, and the closing words count those like it.
+  if (!result.dump_of.empty()) return;
   const bool says_more =
       !verdict.message.empty() || !verdict.unchecked_because.empty() || !verdict.printed.empty();
   if (interactive_ && verdict.succeeded() && result.standing == Standing::kPlain && !says_more) return;
@@ -147,7 +149,8 @@ void Terminal::Show(const Result& result, bool in_sweep) {
   const std::string kind = Join({result.case_file, result.test, result.device,
                                  verdict.signature.empty() ? verdict.message : verdict.signature},
                                 "\n");
-  if ((!verdict.succeeded() || !verdict.printed.empty()) && explained_.insert(kind).second) {
+  const bool has_own_dump = !result.dump.empty() && !result.is_program;
+  if ((!verdict.succeeded() || !verdict.printed.empty()) && (explained_.insert(kind).second || has_own_dump)) {
     // A profile's own findings come only once the program has ended.
     const bool all_shown =
         beside_program_ && std::ranges::all_of(verdict.findings, [](const Finding& finding) {

@@ -13,7 +13,8 @@
 
 namespace kcheck {
 
-// On a terminal, passes only move a progress line. In a pipe, every result gets a plain line.
+// On a terminal, passes only move a progress line. In a pipe, each gets a plain line. Failures that
+// share a dump have one entry.
 class Terminal {
  public:
   // `beside_program`: standard output is a program's, whose findings were shown as they came.
@@ -43,7 +44,7 @@ class Terminal {
   bool closing_ = false;
   bool shows_progress_ = false;
   size_t done_ = 0, skipped_over_ = 0, failed_ = 0;
-  std::set<std::string> explained_;  // A sweep's like failures are explained once.
+  std::set<std::string> explained_;  // Like skips and errors of a sweep are explained once.
   std::thread ticker_;
 };
 

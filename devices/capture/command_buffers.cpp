@@ -6,6 +6,7 @@
 #include <functional>
 #include <tuple>
 
+#include "core/function_name.h"
 #include "devices/capture/extensions.h"
 #include "devices/capture/launches.h"
 #include "devices/capture/progress.h"
@@ -94,12 +95,6 @@ Step LaunchStep(cl_kernel kernel, cl_uint dimensions, Sizes offset, Sizes global
         event);
   };
 }
-
-template <size_t kSize>
-struct FunctionName {
-  constexpr FunctionName(const char (&given)[kSize]) { std::copy_n(given, kSize, text); }  // NOLINT
-  char text[kSize]{};                                                                      // NOLINT
-};
 
 // Every clCommand... function has the same parameters round its operands, which are those of `kMakeStep`.
 template <FunctionName kName, auto kMakeStep, typename... Properties>

@@ -60,6 +60,7 @@ WatchedLaunch::WatchedLaunch(const std::string& kernel, cl_command_queue queue)
     : number_(__atomic_add_fetch(&OwnProgress().launches, 1, __ATOMIC_RELAXED)),
       kernel_(KernelIndex(kernel)),
       on_chosen_device_(NoteDeviceOf(queue)) {
+  if (number_ <= Progress::kOrdered) OwnProgress().order[number_ - 1] = Progress::KernelOf(kernel_) + 1;
   auto& queues = Lasting<QueueLengths>();
   const std::lock_guard lock(queues.mutex);
   uint64_t& longest = OwnProgress().longest_queue;

@@ -21,13 +21,10 @@
 namespace kcheck::emulator {
 
 inline constexpr size_t kMaxWorkGroupSize = 4096;
-inline constexpr size_t kMaxSubGroupSize = 128;
-
-using Parameter = KernelParameter;
 
 struct KernelSignature {
   std::string name;
-  std::vector<Parameter> parameters;
+  std::vector<KernelParameter> parameters;
   std::string attributes;                     // CL_KERNEL_ATTRIBUTES
   std::array<size_t, 3> required_local = {};  // Zeros where none is required.
   size_t required_sub_group_size = 0;         // Intel's or Qualcomm's attribute; 0 without.

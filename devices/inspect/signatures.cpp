@@ -7,6 +7,7 @@
 #include <regex>
 #include <set>
 
+#include "devices/front_end/parameter_json.h"
 #include "devices/front_end/parameters.h"
 #include "devices/inspect/module.h"
 #include "devices/inspect/source_types.h"
@@ -136,9 +137,7 @@ json SignatureOf(LLVMValueRef kernel) {
   for (unsigned i = 0; i < declared.size(); ++i) {
     LLVMValueRef parameter = LLVMGetParam(kernel, i);
     const SourceLayout layout = LayoutOfParameter(kernel, i);
-    json described = {{"name", declared[i].name},
-                      {"type", declared[i].base_type_name},
-                      {"space", declared[i].space},
+    json described = {{"declared", declared[i]},
                       {"size", layout.size},
                       {"fields", layout.fields}};
     // Images are of a target's own type.

@@ -29,13 +29,25 @@ std::unique_ptr<Type> ReadMapped(const Path& path) {
   return value;
 }
 
+KernelParameter ParameterFromJournal(const json& fields) {
+  const uint32_t space = fields.at("space"), access = fields.at("access");
+  return {.space = space == CL_KERNEL_ARG_ADDRESS_PRIVATE    ? AddressSpace::kPrivate
+                   : space == CL_KERNEL_ARG_ADDRESS_GLOBAL   ? AddressSpace::kGlobal
+                   : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? AddressSpace::kConstant
+                   : space == CL_KERNEL_ARG_ADDRESS_LOCAL    ? AddressSpace::kLocal
+                                                             : AddressSpace::kGeneric,
+          .name = fields.at("name"),
+          .type_name = fields.at("type"),
+          .type_qualifiers = fields.at("const").get<bool>() ? "const" : "",
+          .access = access == CL_KERNEL_ARG_ACCESS_READ_ONLY    ? "read_only"
+                    : access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? "write_only"
+                    : access == CL_KERNEL_ARG_ACCESS_READ_WRITE ? "read_write"
+                                                                : "none"};
+}
+
 RecordedArgument ArgumentFromJournal(const json& fields, const std::vector<RecordedRegion>& regions) {
   using Kind = RecordedArgument::Kind;
-  RecordedArgument argument{.name = fields.at("name"),
-                            .type = fields.at("type"),
-                            .space = fields.at("space"),
-                            .access = fields.at("access"),
-                            .constant = fields.at("const")};
+  RecordedArgument argument{.declared = ParameterFromJournal(fields)};
   if (fields.contains("empty")) {
     argument.kind = Kind::kEmpty;
     argument.size = fields.at("empty");
@@ -133,6 +145,19 @@ class JournalReader {
     recording.longest_queue_kernel = kernels_[Progress::KernelOf(progress->longest_queue)];
   }
 
+  std::vector<LaunchSeries> LaunchOrder() {
+    std::vector<LaunchSeries> order;
+    for (size_t i = 0; i < Progress::kOrdered && progress->order[i] != 0; ++i) {
+      if (i > 0 && progress->order[i] == progress->order[i - 1]) {
+        ++order.back().count;
+      } else {
+        order.push_back({kernels_[progress->order[i] - 1], static_cast<int64_t>(i) + 1});
+      }
+    }
+    return order;
+  }
+
+  int64_t start_time = 0;
   // By time.
   std::multimap<int64_t, RecordedLaunch> launches;
   std::map<uint64_t, RecordedLaunch> traced;
@@ -149,6 +174,7 @@ class JournalReader {
     if (event == "start" && line.at("format") != kRecordingFormat) {
       throw InputError(fmt::format("this kcheck reads recordings of format {} only", kRecordingFormat));
     }
+    if (event == "start") start_time = line.value("time", int64_t{0});
     if (event == "kernel") kernels_[line.at("index")] = line.at("name");
     if (event == "launch")
       by_number_[line.at("number")] = &launches.emplace(line.at("time"), LaunchFromJournal(line))->second;
@@ -323,6 +349,7 @@ Recording ReadRecording(const Path& folder) {
   std::multimap<int64_t, RecordedLaunch> launches;
   std::multimap<int64_t, std::string> failures;
   std::multimap<int64_t, Incident> refusals;
+  std::multimap<int64_t, std::vector<LaunchSeries>> orders;
   std::set<std::pair<std::string, std::string>> builds;
   for (const Path& file : files) {
     if (file.extension() != ".jsonl") continue;
@@ -333,6 +360,7 @@ Recording ReadRecording(const Path& folder) {
     refusals.merge(journal.refusals);
     if (journal.cut_short) recording.cut_short = journal.cut_short;
     journal.AddCountsTo(recording);
+    orders.emplace(journal.start_time, journal.LaunchOrder());
     for (const FailedBuild& build : journal.builds) {
       // Kernels cannot be made from a program whose build has failed.
       if (!builds.contains({build.program, ""}) && builds.emplace(build.program, build.kernel).second) {
@@ -344,6 +372,10 @@ Recording ReadRecording(const Path& folder) {
   if (!failures.empty())
     recording.failures.insert(recording.failures.begin(), "first failure: " + failures.begin()->second);
   if (!refusals.empty()) recording.first_refusal = refusals.begin()->second;
+  for (const auto& [time, order] : orders) {
+    if (recording.launch_order.size() + order.size() > Progress::kOrdered) break;
+    recording.launch_order.insert(recording.launch_order.end(), order.begin(), order.end());
+  }
   std::set<std::pair<uint64_t, std::string>> seen;
   for (auto& [time, launch] : launches) {
     if (seen.emplace(launch.key, launch.failure).second || launch.repeat)

@@ -11,6 +11,7 @@
 
 #include "core/files.h"
 #include "core/outcome.h"
+#include "core/result.h"
 
 namespace kcheck::capture {
 
@@ -33,12 +34,8 @@ struct RecordedArgument {
   int64_t offset = 0;
   int64_t size = 0;                   // Of a memory object, or as given with a null value.
   std::array<uint32_t, 3> sampler{};  // Normalized, addressing, filter.
-  // From the driver, where it describes arguments.
-  std::string name;
-  std::string type;
-  uint32_t space = 0;
-  uint32_t access = 0;
-  bool constant = false;
+  // As far as the driver describes it, which tells no kind or size. Where it does not, the space is kGeneric.
+  KernelParameter declared;
 };
 
 struct RecordedContents {
@@ -95,6 +92,7 @@ struct Recording {
   std::set<std::string> programs, kernels;  // All that were built, and all that were launched.
   uint64_t build_count = 0;
   uint64_t launch_count = 0;
+  std::vector<LaunchSeries> launch_order;  // Of the first launches, one process after another.
   uint64_t left_out = 0;
   // By recording.h's reason, then by the name of a kernel or a function.
   std::map<std::string, std::map<std::string, uint64_t>> missed;

@@ -180,6 +180,7 @@ void JobServer::OnStep(const KcStep& step) {
 void JobServer::OnChecked(int buffer, const void* data, const KcFindings& findings) {
   const KcBuffer& checked = buffers_[buffer];
   const bool at_fault = KcAnyFinding(&findings) != 0;
+  wrote_elsewhere_ |= findings.margin_elements + findings.changed > 0;
   if (at_fault) {
     faults_.push_back({buffer, findings.margin_elements, findings.margin_index, findings.changed,
                        findings.first_changed, findings.comparison.unwritten,
@@ -206,10 +207,13 @@ bool JobServer::Serve(Frame request) {
     OnStep({KC_BUILD, "clGetProgramInfo", CL_SUCCESS, -1, -1, -1});
     outputs_.back() = ProgramBinary(run_.program);
   }
-  ok = ok && KcReleaseKernelsAndBuffers(&run_) != 0 && PutProgramAway();
+  const KcStep last = run_.step;
+  const bool only_wrong = !faults_.empty() && !wrote_elsewhere_ && last.code == CL_SUCCESS && reported_ == 0;
+  ok = (ok || (only_wrong && job_.at("outlives_wrong_values").get<bool>())) &&
+       KcReleaseKernelsAndBuffers(&run_) != 0 && PutProgramAway();
   PassOnReport();
   Send({{"is", "done"},
-        {"step", StepToJson(run_.step, round_)},
+        {"step", StepToJson(ok && only_wrong ? last : run_.step, round_)},
         {"faults", faults_},
         {"times", std::exchange(stopwatch_.times, {})},
         {"waiting", stopwatch_.waiting}},

@@ -18,7 +18,8 @@ class JobServer {
   JobServer(const JobServer&) = delete;
   JobServer& operator=(const JobServer&) = delete;
 
-  // Answers with "built" and "done". False after any failure: the driver is not to be trusted again.
+  // Answers with "built" and "done". False after a failure, since the driver is not to be trusted again. The
+  // host may exempt wrong values.
   bool Serve(Frame request);
 
  private:
@@ -52,6 +53,7 @@ class JobServer {
   cl_uint reported_ = 0;  // Entries in the emulator's report.
   cl_uint risks_reported_ = 0;
   nlohmann::json faults_;
+  bool wrote_elsewhere_ = false;  // A kernel has changed a margin or an input.
   std::vector<std::string> outputs_;
 };
 

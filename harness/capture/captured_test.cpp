@@ -15,7 +15,6 @@ namespace kcheck::capture {
 namespace {
 
 using GivenAs = RecordedArgument::Kind;
-using ParameterSpace = Parameter::Space;
 
 struct CapturedImage {
   ElementType element;
@@ -59,8 +58,8 @@ std::string NoSource(const std::string& origin) {
   return "its program has no source: it is built into the driver, or came through a vendor's extension";
 }
 
-bool IsPointerSpace(ParameterSpace space) {
-  return space == ParameterSpace::kGlobal || space == ParameterSpace::kConstant;
+bool IsPointerSpace(AddressSpace space) {
+  return space == AddressSpace::kGlobal || space == AddressSpace::kConstant;
 }
 
 bool MayWrite(const RecordedLaunch& launch, const Signature& signature, size_t region) {
@@ -88,7 +87,7 @@ std::string ObstacleOf(const RecordedLaunch& launch, const Signature& signature,
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
     const RecordedArgument& argument = launch.arguments[i];
     if (argument.kind == GivenAs::kUnset) return svm;
-    if (argument.kind == GivenAs::kBytes && IsPointerSpace(signature.parameters[i].space) &&
+    if (argument.kind == GivenAs::kBytes && IsPointerSpace(signature.parameters[i].declared.space) &&
         argument.bytes.find_first_not_of('\0') != std::string::npos) {
       return "a buffer came through a vendor's extension; have the framework use clCreateBuffer";
     }
@@ -146,9 +145,10 @@ class LaunchWriter {
   LaunchWriter(const RecordedLaunch& launch, const CapturedProgram& program, const Signature& signature,
                CaseFolder& folder)
       : launch_(launch), program_(program), signature_(signature), folder_(folder) {
-    for (const Parameter& parameter : signature.parameters) {
-      const bool usable = IsIdentifier(parameter.name) && Lowercase(parameter.name) != "null";
-      names_.push_back(usable ? parameter.name : fmt::format("arg{}", names_.size()));
+    for (const ParameterUse& parameter : signature.parameters) {
+      const std::string& name = parameter.declared.name;
+      const bool usable = IsIdentifier(name) && Lowercase(name) != "null";
+      names_.push_back(usable ? name : fmt::format("arg{}", names_.size()));
     }
   }
 
@@ -212,7 +212,7 @@ class LaunchWriter {
     std::optional<Layout> layout;
     for (size_t i = 0; i < launch_.arguments.size(); ++i) {
       if (launch_.arguments[i].kind != GivenAs::kMemory || launch_.arguments[i].region != region) continue;
-      const Parameter& parameter = signature_.parameters[i];
+      const ParameterUse& parameter = signature_.parameters[i];
       if (region_names_.size() == region) region_names_.push_back(names_[i]);
       if (!layout || (parameter.may_write && !buffer.may_write)) layout = parameter.layout;
       buffer.may_read |= parameter.may_read;
@@ -294,7 +294,7 @@ class LaunchWriter {
 
   Argument ArgumentAt(size_t i) const {
     const RecordedArgument& given = launch_.arguments[i];
-    const Parameter& parameter = signature_.parameters[i];
+    const ParameterUse& parameter = signature_.parameters[i];
     Argument argument{.name = names_[i]};
     if (given.kind == GivenAs::kMemory) {
       argument.buffer = static_cast<int>(given.region);
@@ -308,7 +308,7 @@ class LaunchWriter {
           normalized != 0,
           static_cast<Addressing>((addressing - CL_ADDRESS_NONE) % NamesOf(Addressing{}).size()),
           filter == CL_FILTER_LINEAR};
-    } else if (IsPointerSpace(parameter.space)) {
+    } else if (IsPointerSpace(parameter.declared.space)) {
       argument.kind = Argument::Kind::kNull;
     } else if (given.kind == GivenAs::kEmpty) {
       argument.kind = Argument::Kind::kLocal;

@@ -110,6 +110,8 @@ class ProgramJudge {
     verdict.magnitudes = watched_.found.magnitudes;
     verdict.findings = findings_;
     verdict.launched = {seen_.kernels.begin(), seen_.kernels.end()};
+    verdict.launch_count = static_cast<int64_t>(seen_.launch_count);
+    verdict.launch_order = seen_.launch_order;
     if (verdict.succeeded() && seen_.launch_count > 0) verdict.message = LaunchesInWords();
     if (comparison_) NoteComparison(*comparison_, verdict);
     if (!watched_.log.empty() && PrintsFromKernels(seen_)) verdict.printed = watched_.log;

@@ -1,7 +1,5 @@
 #include "harness/capture/signatures.h"
 
-#include <CL/cl.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -9,6 +7,7 @@
 #include "core/text.h"
 #include "core/version.h"
 #include "devices/compilers/clang.h"
+#include "devices/front_end/parameter_json.h"
 
 namespace kcheck::capture {
 namespace {
@@ -32,10 +31,9 @@ std::optional<ElementType> FloatLane(const std::vector<std::string>& lanes) {
   return element && IsFloat(*element) ? element : std::nullopt;
 }
 
-Parameter ParameterFromJson(const nlohmann::json& described) {
-  Parameter parameter{.name = described.at("name"),
-                      .space = static_cast<Parameter::Space>(std::min(described.at("space").get<int>(), 4))};
-  const std::optional<Layout> named = LayoutNamed(described.at("type"));
+ParameterUse ParameterFromJson(const nlohmann::json& described) {
+  ParameterUse parameter{described.at("declared").get<KernelParameter>()};
+  const std::optional<Layout> named = LayoutNamed(parameter.declared.base_type_name);
   Layout layout{described.at("size"), {}};
   for (const nlohmann::json& field : described.at("fields")) {
     const ElementType element =
@@ -120,20 +118,13 @@ std::optional<std::map<std::string, Signature>> CompiledSignatures(const Path& s
 }
 
 Signature ReportedSignature(const RecordedLaunch& launch, bool mentions_atomics) {
-  using Space = Parameter::Space;
-  static const std::map<uint32_t, Space> kSpaces = {{CL_KERNEL_ARG_ADDRESS_PRIVATE, Space::kPrivate},
-                                                    {CL_KERNEL_ARG_ADDRESS_GLOBAL, Space::kGlobal},
-                                                    {CL_KERNEL_ARG_ADDRESS_CONSTANT, Space::kConstant},
-                                                    {CL_KERNEL_ARG_ADDRESS_LOCAL, Space::kLocal}};
   Signature signature{.depends_on_order = mentions_atomics};
   for (const RecordedArgument& argument : launch.arguments) {
-    const Space space = kSpaces.contains(argument.space) ? kSpaces.at(argument.space) : Space::kUnknown;
-    const bool read_only =
-        argument.constant || space == Space::kConstant || argument.access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
-    signature.parameters.push_back({.name = argument.name,
-                                    .space = space,
-                                    .layout = LayoutNamed(argument.type),
-                                    .may_read = argument.access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+    const KernelParameter& declared = argument.declared;
+    const bool read_only = Contains(declared.type_qualifiers, "const") || declared.space == AddressSpace::kConstant || declared.access == "read_only";
+    signature.parameters.push_back({.declared = declared,
+                                    .layout = LayoutNamed(declared.type_name),
+                                    .may_read = declared.access != "write_only",
                                     .may_write = !read_only});
   }
   return signature;

@@ -31,11 +31,9 @@ struct Layout {
   bool HasFloats() const;
 };
 
-struct Parameter {
-  enum class Space { kPrivate, kGlobal, kConstant, kLocal, kUnknown };  // As SPIR numbers them.
-
-  std::string name;
-  Space space = Space::kUnknown;
+// What is known of a parameter beyond its declaration.
+struct ParameterUse {
+  KernelParameter declared;
   std::optional<Layout> layout;
   // False only where it is certain.
   bool may_read = true;
@@ -45,7 +43,7 @@ struct Parameter {
 };
 
 struct Signature {
-  std::vector<Parameter> parameters;
+  std::vector<ParameterUse> parameters;
   bool depends_on_order = false;  // Its atomics make the results depend on the order of work-items.
 };
 

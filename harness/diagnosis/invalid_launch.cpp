@@ -4,55 +4,34 @@
 
 #include <algorithm>
 
-#include "core/build_options.h"
 #include "core/features.h"
+#include "core/launch_rules.h"
 #include "core/source_tokens.h"
 #include "core/text.h"
 
 namespace kcheck {
 namespace {
 
-bool AllowsRaggedGroups(const Job& job, const Profile& device) {
-  const std::vector<std::string> options = SplitOptions(job.options);
-  const auto given = [&](std::string_view start) {
-    return std::ranges::any_of(options, [&](const std::string& word) { return word.starts_with(start); });
-  };
-  if (given("-cl-arm-non-uniform-work-group-size"))
-    return HasExtension(device, "cl_arm_non_uniform_work_group_size") != false;
-  // Whether the device has that language is asked elsewhere.
-  return RequestedLanguage(job.options) >= 200 && !given("-cl-uniform-work-group-size") &&
-         device.non_uniform_work_group_support != 0;
-}
-
-std::optional<Verdict> FindInvalidGroup(const Launch& launch, const Shape& required, bool ragged_allowed) {
-  if (launch.local.empty() && !required.empty() && !launch.global.empty()) {
+std::optional<Verdict> JudgeGroup(const Launch& launch, const Shape& required, bool may_be_non_uniform) {
+  const auto sizes = [](const Shape& shape) { return std::vector<uint64_t>(shape.begin(), shape.end()); };
+  const std::optional<InvalidGroup> invalid =
+      FindInvalidGroup(sizes(launch.global), sizes(launch.local), sizes(required), may_be_non_uniform);
+  if (!invalid) return std::nullopt;
+  const std::string local = ToString(launch.local);
+  if (invalid->rule == InvalidGroup::Rule::kDoesNotDivide) {
     return Failure(Cause::kWorkGroupSize,
-                   fmt::format("the kernel's reqd_work_group_size is {}, and the launch has no `local`",
-                               ToString(required)),
-                   "required size");
-  }
-  Shape whole = launch.local;
-  whole.resize(required.size(), 1);
-  if (!launch.local.empty() && whole != required) {
-    return Failure(Cause::kWorkGroupSize,
-                   fmt::format("local size {} is not the kernel's reqd_work_group_size {}",
-                               ToString(launch.local), ToString(required)),
-                   "required size");
-  }
-  for (size_t axis = 0; axis < std::min(launch.local.size(), launch.global.size()); ++axis) {
-    if (ragged_allowed || launch.local[axis] <= 0 || launch.global[axis] % launch.local[axis] == 0) continue;
-    return Failure(Cause::kWorkGroupSize,
-                   fmt::format("local size {} does not divide global size {}", ToString(launch.local),
-                               ToString(launch.global)),
+                   fmt::format("local size {} does not divide global size {}", local, ToString(launch.global)),
                    "does not divide");
   }
-  return std::nullopt;
+  return Failure(Cause::kWorkGroupSize,
+      invalid->rule == InvalidGroup::Rule::kNeedsLocal
+          ? fmt::format("the kernel's reqd_work_group_size is {}, and the launch has no `local`", ToString(required))
+          : fmt::format("local size {} is not the kernel's reqd_work_group_size {}", local, ToString(required)),
+      "required size");
 }
 
 std::optional<Verdict> FindInvalidMemory(const Job& job, const Launch& launch, const Profile& device) {
-  // No device aligns to less than its largest built-in type: long16, or int16 on an embedded one.
-  const int64_t alignment =
-      std::max<int64_t>(1, device.mem_base_addr_align.value_or(device.is_embedded() ? 512 : 1024) / 8);
+  const int64_t alignment = SubBufferAlignment(device);
   for (const Argument& argument : launch.args) {
     if (argument.kind != Argument::Kind::kBuffer) continue;
     const Buffer& buffer = job.buffers[argument.buffer];
@@ -178,10 +157,7 @@ std::optional<Verdict> FindInvalidLaunch(const Job& job, std::span<const KernelF
   }
   for (const Launch& one : LaunchesAt(job, launch)) {
     const KernelFigures* known = FiguresOf(figures, one.kernel);
-    // Drivers report zeros for a kernel that requires no size.
-    const bool fixed = known != nullptr && !known->required_local.empty() && known->required_local[0] > 0;
-    std::optional<Verdict> verdict =
-        FindInvalidGroup(one, fixed ? known->required_local : one.local, AllowsRaggedGroups(job, device));
+    std::optional<Verdict> verdict = JudgeGroup(one, known != nullptr ? known->required_local : Shape(), AllowsNonUniformGroups(job.options, device));
     if (!verdict) verdict = FindInvalidMemory(job, one, device);
     if (!verdict && known != nullptr && known->parameters && !one.global.empty())
       verdict = FindWrongArgument(job, one, *known->parameters);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/launch_rules.h"
 #include "core/text.h"
 
 namespace kcheck {
@@ -111,33 +112,26 @@ class NeedList {
 
   void AddArguments(const Launch& launch, const KernelFigures& figures) {
     int64_t bytes = 0;
-    int64_t read_images = 0;
-    int64_t written_images = 0;
-    int64_t samplers = 0;
+    ParameterCounts counts;
     for (const Argument& argument : launch.args) {
       bytes += argument.kind == Argument::Kind::kScalar ? std::ssize(argument.bytes)
                                                         : device_.address_bits.value_or(64) / 8;
-      if (argument.kind == Argument::Kind::kSampler) ++samplers;
+      if (argument.kind == Argument::Kind::kSampler) ++counts.samplers;
       if (argument.kind != Argument::Kind::kBuffer || !job_.buffers[argument.buffer].image) continue;
       // A scratch image is written by one launch and read by another, so only the signature tells.
       const Role role = job_.buffers[argument.buffer].role;
-      if (role != Role::kScratch) ++(role == Role::kIn ? read_images : written_images);
+      if (role != Role::kScratch) ++(role == Role::kIn ? counts.read_images : counts.written_images);
     }
-    if (figures.parameters) read_images = written_images = samplers = 0;
-    for (const KernelParameter& parameter : figures.parameters.value_or(std::vector<KernelParameter>())) {
-      if (parameter.kind == KernelParameter::Kind::kSampler) ++samplers;
-      if (parameter.kind == KernelParameter::Kind::kImage)
-        ++(parameter.is_written_image() ? written_images : read_images);
-    }
+    if (figures.parameters) counts = CountParameters(*figures.parameters);
     // With no images at all, it is the feature that is missing.
-    if (device_.image_support == 0) read_images = written_images = samplers = 0;
+    if (device_.image_support == 0) counts = {};
     Add(Cause::kArguments, "kernel arguments", "bytes", figures.parameter_bytes.value_or(bytes),
         &Profile::max_parameter_size, least_.parameters);
-    Add(Cause::kArguments, "images read", "arguments", read_images, &Profile::max_read_image_args,
+    Add(Cause::kArguments, "images read", "arguments", counts.read_images, &Profile::max_read_image_args,
         least_.read_images);
-    Add(Cause::kArguments, "images written", "arguments", written_images, &Profile::max_write_image_args,
+    Add(Cause::kArguments, "images written", "arguments", counts.written_images, &Profile::max_write_image_args,
         least_.write_images);
-    Add(Cause::kArguments, "samplers", "arguments", samplers, &Profile::max_samplers, least_.samplers);
+    Add(Cause::kArguments, "samplers", "arguments", counts.samplers, &Profile::max_samplers, least_.samplers);
   }
 
   void AddImage(const Buffer& buffer) {

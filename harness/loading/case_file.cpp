@@ -53,8 +53,8 @@ Value ReadMacroValue(const Yaml& value, const Test& test) {
   if (!value.IsScalar()) value.FailAsNot("a whole number or text");
   const std::string& text = value.Text();
   if (text.find_first_of(std::string("\n\r\0", 3)) != std::string::npos) value.FailAsNot("one line");
-  const bool for_program = std::holds_alternative<WholeProgram>(test.subject) ||
-                           std::holds_alternative<SourceGenerator>(test.subject);
+  const bool for_program = !HasJob(test) ||
+                           HasGenerator(test);
   const std::string word = Lowercase(text);
   if (value.IsPlain() && !for_program && (word == "true" || word == "false")) return int64_t{word == "true"};
   Value parsed = ParseValue(text);
@@ -253,7 +253,7 @@ CaseFile LoadCaseFile(const Path& path, const Bindings& settings) {
     if (const auto [first, fresh] = lines.emplace(test.name, test.where.line); !fresh) {
       item.Fail(fmt::format("there is already a test named '{}', on line {}", test.name, first->second));
     }
-    if (const auto* source = std::get_if<SourceText>(&test.subject)) source_bytes += std::ssize(source->text);
+    if (const auto* source = WrittenSourceOf(test)) source_bytes += std::ssize(source->text);
     if (const auto* kernel = std::get_if<KernelReference>(&test.reference)) {
       source_bytes += std::ssize(kernel->source.text);
     }

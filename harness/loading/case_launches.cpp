@@ -216,7 +216,7 @@ void ReadInputs(const Yaml& list, Test& test) {
 void ReadLaunches(const Yaml& map, Test& test) {
   const bool launched = !map.Has("launch") || map.Get("launch").Boolean();
   // A generator may print the sizes.
-  const bool needs_global = launched && std::holds_alternative<SourceText>(test.subject);
+  const bool needs_global = launched && WrittenSourceOf(test) != nullptr;
   if (const auto buffers = map.Find("buffers")) {
     for (const Yaml& item : buffers->Items()) {
       DeclareByRole(item, KindOf(item, "a buffer", case_keys::kRoles, case_keys::kBuffer), test);

@@ -55,7 +55,7 @@ std::vector<Yaml::Entry> ByOutput(const Yaml& map, const Test& test) {
   std::vector<Yaml::Entry> entries = map.Entries();
   if (entries.empty()) map.Fail("the reference names no output");
   // Only the generator knows a built-in operator's outputs.
-  if (std::holds_alternative<BuiltInOperator>(test.subject)) return entries;
+  if (IsBuiltIn(test)) return entries;
   std::vector<std::string> outputs;
   for (const BufferSpec& buffer : test.buffers) {
     if (IsOutput(buffer.role)) outputs.push_back(buffer.name);
@@ -104,7 +104,7 @@ Reference ReadReference(const Yaml& map, Test& test) {
                                       [](const BufferSpec& buffer) { return IsOutput(buffer.role); });
   const std::string kind =
       KindOf(map, "a reference", case_keys::kReferenceKinds, case_keys::kReferenceKernel);
-  if (!has_output && !std::holds_alternative<BuiltInOperator>(test.subject)) {
+  if (!has_output && !IsBuiltIn(test)) {
     map.Fail("the test has a reference, but no 'out' or 'inout' buffer to compare with it");
   }
   if (kind == "op") return ReadOperatorReference(map, test);

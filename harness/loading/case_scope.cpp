@@ -11,7 +11,7 @@ namespace kcheck {
 namespace {
 
 // A built-in operator has knobs that the case need not list.
-bool KnowsEveryKnob(const Test& test) { return !std::holds_alternative<BuiltInOperator>(test.subject); }
+bool KnowsEveryKnob(const Test& test) { return !IsBuiltIn(test); }
 
 bool IsListedKnob(const std::string& name, const Test& test) {
   const auto& knobs = test.space.knobs;

@@ -50,7 +50,7 @@ int64_t WriteModelCase(const ImportedModel& model, const Path& folder) {
   ModelCaseWriter writer(folder);
   std::vector<CaseEntry> entries;
   for (const Test& test : model.tests.tests) {
-    if (!std::holds_alternative<WholeProgram>(test.subject)) entries.push_back({writer.Stored(test)});
+    if (HasJob(test)) entries.push_back({writer.Stored(test)});
   }
   for (const auto& [name, tensor] : model.outputs) writer.Save("outputs", name, tensor);
   WriteFile(

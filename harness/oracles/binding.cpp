@@ -144,7 +144,7 @@ void ChooseFills(Variant& variant) {
 }  // namespace
 
 void BindReference(Variant& variant) {
-  if (std::holds_alternative<WholeProgram>(variant.test->subject)) return;
+  if (!HasJob(*variant.test)) return;
   if (!variant.reduced) At(variant.test->reference_where, [&] { BindStatedReference(variant); });
   ChooseFills(variant);
 }

@@ -17,7 +17,7 @@ namespace {
 constexpr int64_t kLongInput = 1024;
 
 bool IsGenerated(const Variant& variant) {
-  return std::holds_alternative<BuiltInOperator>(variant.test->subject);
+  return IsBuiltIn(*variant.test);
 }
 
 bool HasOutput(const Job& job, const auto& is_wanted) {

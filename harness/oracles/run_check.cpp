@@ -21,10 +21,8 @@ bool UsesSamplersArithmetic(const Job& job) {
 }
 
 bool IsOnlyOutOfRange(const Outcome& outcome) {
-  return !outcome.faults.empty() && outcome.findings.empty() &&
-         std::ranges::all_of(outcome.faults, [](const BufferFault& fault) {
-           return fault.margin_elements + fault.changed + fault.unwritten == 0;
-         });
+  return outcome.only_wrong_values() &&
+         std::ranges::all_of(outcome.faults, [](const BufferFault& fault) { return fault.unwritten == 0; });
 }
 
 class CheckRun {

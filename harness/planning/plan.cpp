@@ -58,7 +58,7 @@ Bindings AdoptGeneratorKnobs(Test& test) {
 }
 
 Pins PinKnobs(Test& test, const Bindings& settings) {
-  const bool generated = std::holds_alternative<BuiltInOperator>(test.subject);
+  const bool generated = IsBuiltIn(test);
   Bindings chosen = generated ? AdoptGeneratorKnobs(test) : Bindings();
   for (const auto& [name, value] : test.schedule) {
     const Knob& knob = test.space.knobs[RequireKnob(test.space, name, test.schedule_where)];

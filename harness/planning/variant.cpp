@@ -84,9 +84,9 @@ bool IsOwnReference(const Test& test) {
 
 Variant DescribeVariant(const Test& test, const Schedule& schedule, bool reduce) {
   Variant variant{.test = &test, .bindings = test.space.Bind(schedule)};
-  if (std::holds_alternative<WholeProgram>(test.subject)) return variant;
+  if (!HasJob(test)) return variant;
   variant.job.options = OptionsFor(test, variant.bindings);
-  if (std::holds_alternative<BuiltInOperator>(test.subject)) {
+  if (IsBuiltIn(test)) {
     DescribeBuiltIn(variant, reduce && IsOwnReference(test));
   } else {
     DescribeWrittenKernels(variant);
@@ -96,8 +96,8 @@ Variant DescribeVariant(const Test& test, const Schedule& schedule, bool reduce)
 }
 
 void RequireKernelNamed(const Test& test) {
-  if (!std::holds_alternative<SourceText>(test.subject)) return;
-  const auto& source = std::get<SourceText>(test.subject);
+  if (WrittenSourceOf(test) == nullptr) return;
+  const SourceText& source = *WrittenSourceOf(test);
   const auto unnamed = std::find_if(test.launches.begin(), test.launches.end(),
                                     [](const LaunchSpec& launch) { return launch.kernel.empty(); });
   // With #if, only the compiler knows how many there are.
@@ -124,8 +124,8 @@ void AddSources(Variant& variant, std::string_view device_macros) {
     variant.job.source = std::move(whole.text);
     variant.job.options = std::move(whole.options);
   };
-  if (const auto* source = std::get_if<SourceText>(&test.subject)) adopt(*source);
-  if (std::holds_alternative<SourceGenerator>(test.subject))
+  if (const auto* source = WrittenSourceOf(test)) adopt(*source);
+  if (HasGenerator(test))
     adopt(RunUserGenerator(test, variant.bindings, variant.job.launches));
   if (const auto* kernel = std::get_if<KernelReference>(&test.reference))
     variant.reference_job = ReferenceJob(variant, *kernel, device_macros);

@@ -11,7 +11,7 @@ namespace {
 std::vector<Path> PlacesOfSource(const Variant& variant) {
   const Test& test = *variant.test;
   std::vector<Path> places;
-  if (const auto* source = std::get_if<SourceText>(&test.subject))
+  if (const auto* source = WrittenSourceOf(test))
     places = {source->file.empty() ? Path(source->where.file) : source->file, source->folder};
   std::string options = OptionsFor(test, variant.bindings);
   for (const std::string& folder : TakeIncludeFolders(options)) places.push_back(test.folder / folder);
@@ -23,9 +23,7 @@ std::vector<Path> PlacesOfSource(const Variant& variant) {
 
 void TraceFindings(const Variant& variant, SourceTracer& tracer, Verdict& verdict) {
   if (verdict.findings.empty()) return;
-  const SubjectSpec& subject = variant.test->subject;
-  const bool is_users =
-      std::holds_alternative<SourceText>(subject) || std::holds_alternative<SourceGenerator>(subject);
+  const bool is_users = HasUsersKernels(*variant.test);
   const std::string untraced = MessageOf(LeadOf(verdict.findings));
   const std::vector<Path> places = is_users ? PlacesOfSource(variant) : std::vector<Path>();
   for (Finding& finding : verdict.findings) {

@@ -34,7 +34,7 @@ void WithholdUsersData(const Variant& variant, Dump& dump) {
 
 Dump DumpOf(const Result& result, const Attempt& failure, const Variant& variant, const Target& target) {
   Dump dump{.result = result, .profile = target.profile(), .outcome = failure.outcome};
-  if (std::holds_alternative<WholeProgram>(variant.test->subject)) return dump;
+  if (!HasJob(*variant.test)) return dump;
 
   dump.job = failure.job;
   dump.compared = failure.compared;

@@ -40,7 +40,7 @@ std::vector<Schedule> Representatives(const PlannedTest& planned) {
     if (is_new) chosen.push_back(schedule);
   }
   // A generator may take seconds, and its own files count instead.
-  if (std::holds_alternative<SourceGenerator>(planned.test.subject)) chosen.resize(1);
+  if (HasGenerator(planned.test)) chosen.resize(1);
   return chosen;
 }
 

@@ -4,6 +4,7 @@
 #include "harness/oracles/check_cache.h"
 #include "harness/oracles/oracles.h"
 #include "harness/planning/shared_program.h"
+#include "harness/running/alike_failures.h"
 #include "harness/running/memory_budget.h"
 #include "harness/running/source_tracer.h"
 #include "harness/running/thread_pool.h"
@@ -19,6 +20,7 @@ struct RunResources {
   double build_timeout = RunOptions().build_timeout;
   CheckCache checks;
   SourceTracer sources;
+  AlikeFailures failures;
 };
 
 // Where one trial takes place.

@@ -10,7 +10,7 @@ namespace kcheck {
 namespace {
 
 Variant BoundVariant(const Test& test, const Schedule& schedule, bool reduce) {
-  if (std::holds_alternative<BuiltInOperator>(test.subject))
+  if (IsBuiltIn(test))
     At(test.where, [&] { RequireValid(OperationOf(test, test.space.Bind(schedule))); });
   Variant variant = DescribeVariant(test, schedule, reduce);
   BindReference(variant);

@@ -18,7 +18,7 @@ ResultLog::ResultLog(const Path& out, bool resume, Run& run) : journal_(out) {
   for (Result& result : earlier) {
     if (result.verdict.status == Status::kError || result.fingerprint.empty()) continue;
     // Without its dump, a failure runs again.
-    if (!DumpFolder(result.dump, out)) result.dump.clear();
+    if (!DumpFolder(result.dump, out)) result.dump = result.dump_of = "";
     VariantKey key = KeyOf(result);
     // A run that resumes writes its results again, and one of each is enough here.
     const auto [first, last] = earlier_.equal_range(key);

@@ -3,10 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/digest.h"
-#include "harness/diagnosis/bisect.h"
-#include "harness/planning/variant.h"
 #include "harness/running/case_findings.h"
-#include "harness/running/failure_dump.h"
 #include "harness/running/identity.h"
 
 namespace kcheck {
@@ -59,7 +56,7 @@ TestRun::TestRun(const PlannedTest& planned, const Target& target, RunResources&
 
 bool TestRun::SharesBuilds() const {
   return target_.abilities().shares_builds && !settings_.builds_alone &&
-         !std::holds_alternative<WholeProgram>(test_.subject);
+         HasJob(test_);
 }
 
 TestRun::Entry TestRun::Begin(size_t index) const {
@@ -96,7 +93,7 @@ bool TestRun::Resumes(Entry& entry) {
 
 Attempt TestRun::Try(const Variant& variant, const TrialSettings& settings, PoolThread& thread) const {
   const TrialContext context{target_, resources_, thread.sessions()};
-  if (!std::holds_alternative<WholeProgram>(test_.subject)) return RunKernelTrial(variant, settings, context);
+  if (HasJob(test_)) return RunKernelTrial(variant, settings, context);
   return Decide(*settings_.make_program(variant, context), settings.rules);
 }
 
@@ -105,6 +102,7 @@ void TestRun::Judge(Entry& entry, TrialSettings settings, PoolThread& thread) {
   const Clock::time_point start = Clock::now();
   // Only many failures in a row tell a steady one from the flake that is expected.
   if (expectations_.ExpectsFlake(ScheduleOf(entry))) settings.rules.confirmations = kRunsToDoubtFlake;
+  settings.rules.reuses_workers = target_.abilities().reuses_workers;
   entry.attempt = Try(entry.variant, settings, thread);
   entry.result.seconds += SecondsSince(start);
 }
@@ -169,74 +167,10 @@ void TestRun::RunBatch(const std::vector<size_t>& members, PoolThread& thread) {
   if (unfinished_ > 0) return;
   lock.unlock();
   if (consensus_) SettleVote(thread);
+  FinishRepeats(thread);
   consensus_.reset();
   further_votes_.clear();
   known_.Clear();
-}
-
-Diagnosis TestRun::Diagnose(const Entry& entry, const Peer* peer, PoolThread& thread) {
-  const Verdict& failure = entry.attempt.verdict;
-  // Without a reference, a fix must still give what the failing variant gives where that can run.
-  std::optional<Peer> own_outputs;
-  if (peer == nullptr && LacksReference(test_) && &target_ != resources_.catalog.Cpu())
-    own_outputs = PeerOnCpu(entry.variant, {target_, resources_, thread.sessions()});
-  const TrialSettings settings{
-      .rules = RulesForProbes(failure), .peer = own_outputs ? &*own_outputs : peer, .to_cure = failure.cause};
-  // Sizes that do not work out, or a generator that will not make it: either way it is no fix.
-  const auto no_fix = [](const char* /*why*/) { return Verdict{.status = Status::kSkip}; };
-
-  Prober prober{.width = thread.pool_size(), .budget = settings_.probe_budget};
-  prober.probe = [&](const std::vector<Schedule>& schedules) {
-    std::vector<Verdict> verdicts(schedules.size());
-    thread.ForEach(schedules.size(), [&](size_t i, PoolThread& own_thread) {
-      const auto probe = [&] {
-        return Try(MakeVariant(test_, schedules[i], variant_settings_), settings, own_thread).verdict;
-      };
-      known_.Remember(schedules[i], verdicts[i] = Guarded(probe, no_fix));
-    });
-    return verdicts;
-  };
-  prober.known = [&](const Schedule& schedule) -> std::optional<Verdict> {
-    if (std::optional<Verdict> known = known_.For(schedule, failure)) return known;
-    // A generator may print other sizes.
-    if (!target_.abilities().predicts || std::holds_alternative<SourceGenerator>(test_.subject))
-      return std::nullopt;
-    return Guarded([&] { return target_.PredictFromSizes(DescribeVariant(test_, schedule).job); }, no_fix);
-  };
-  Diagnosis diagnosis = Bisect(test_.space, ScheduleOf(entry), failure, prober);
-  // Agreeing with other variants cures no wrong result, since they may be the ones that are wrong.
-  if (entry.result.voted && failure.cause == Cause::kWrongResult) {
-    for (const Fix& fix : std::exchange(diagnosis.fixes, {})) diagnosis.unconfirmed.push_back(fix.changes);
-  }
-  return diagnosis;
-}
-
-void TestRun::Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& thread) {
-  Log(entry);
-  if (entry.attempt.verdict.needs_diagnosis()) {
-    Result& result = entry.result;
-    const auto note = [&](std::string_view what) {
-      return [&result, what](const char* why) {
-        result.verdict.details.push_back(fmt::format("no {}: {}", what, why));
-      };
-    };
-    if (!ruling.has_majority) {
-      result.diagnosis.emplace();
-    } else if (!test_.space.knobs.empty() && settings_.probe_budget > 0) {
-      Guarded([&] { result.diagnosis = Diagnose(entry, ruling.peer, thread); }, note("diagnosis"));
-    }
-    const Variant& variant = entry.attempt.layer ? entry.attempt.layer->variant : entry.variant;
-    AddRounds(entry.attempt, variant, {target_, resources_, thread.sessions()});
-    if (entry.attempt.layer) resources_.checks.Forget(entry.attempt.layer->test);
-    const auto dump = [&] {
-      if (entry.attempt.dump_findings) entry.attempt.dump_findings(result, settings_.out);
-      if (result.dump.empty())
-        result.dump = WriteDump(DumpOf(result, entry.attempt, variant, target_), settings_.out);
-    };
-    Guarded(dump, note("dump"));
-    log_.Add(result);
-  }
-  settings_.show(entry.result, false);
 }
 
 }  // namespace kcheck

@@ -54,6 +54,13 @@ class TestRun {
     bool logged = false;
     std::vector<const InputSet*> voted_on;  // Beyond the usual inputs.
   };
+  // A failure that is like an earlier one. Its diagnosis waits for the sweep, whose verdicts replace probes.
+  struct Repeat {
+    Entry entry;
+    Consensus::Ruling ruling;
+    AlikeFailures::Place place;
+    bool shown = false;
+  };
 
   const Schedule& ScheduleOf(const Entry& entry) const { return planned_.variants[entry.index]; }
   // A failure with no dump was cut off before its diagnosis was done.
@@ -65,8 +72,14 @@ class TestRun {
   Attempt Try(const Variant& variant, const TrialSettings& settings, PoolThread& thread) const;
   void Judge(Entry& entry, TrialSettings settings, PoolThread& thread);
   void Log(Entry& entry);
-  Diagnosis Diagnose(const Entry& entry, const Peer* peer, PoolThread& thread);
+
+  // test_failures.cpp
+  Diagnosis Diagnose(const Entry& entry, const Peer* peer, int budget, PoolThread& thread);
+  void AddDiagnosis(Entry& entry, const Consensus::Ruling& ruling, bool may_probe, PoolThread& thread);
+  void AddDump(Entry& entry, PoolThread& thread);
   void Finish(Entry entry, const Consensus::Ruling& ruling, PoolThread& thread);
+  void ShowRepeat(Repeat& repeat);
+  void FinishRepeats(PoolThread& thread);
 
   // test_vote.cpp
   bool VoteIsResumed();
@@ -93,6 +106,7 @@ class TestRun {
   std::once_flag vote_checked_;
   bool vote_is_resumed_ = false;
   std::vector<Entry> awaiting_vote_;
+  std::vector<Repeat> repeats_;
 };
 
 }  // namespace kcheck

@@ -17,8 +17,6 @@ namespace {
 // An idle device takes a while to raise its clock.
 constexpr double kFirstWarmUpSeconds = 0.2;
 
-bool CanBeTimed(const Test& test) { return !std::holds_alternative<WholeProgram>(test.subject); }
-
 Schedule WithChanges(const Space& space, Schedule schedule, const KnobValues& changes) {
   for (const auto& [name, value] : changes) {
     const auto knob = std::ranges::find(space.knobs, name, &Knob::name);
@@ -188,7 +186,7 @@ void TimeAssignments(const std::vector<Assignment>& assignments, const Baseline&
   std::deque<DeviceTiming> devices;
   for (const Assignment& assignment : assignments) {
     for (const Target* target : assignment.targets) {
-      if (!target->abilities().measures_time || !CanBeTimed(assignment.planned->test)) continue;
+      if (!target->abilities().measures_time || !HasJob(assignment.planned->test)) continue;
       const auto known =
           std::ranges::find_if(devices, [&](const auto& each) { return &each.target() == target; });
       (known != devices.end() ? *known : devices.emplace_back(*target, baseline, log))

@@ -26,7 +26,7 @@ std::optional<Result> FindOrigin(const Path& dump) {
   std::error_code ignored;
   if (!std::filesystem::exists(run / "results.json", ignored)) return std::nullopt;
   for (Result& result : ReadResults(run / "results.json").results) {
-    if (result.dump.empty() || run / result.dump != folder) continue;
+    if (result.dump.empty() || !result.dump_of.empty() || run / result.dump != folder) continue;
     if (!std::filesystem::exists(result.case_file, ignored))
       result.case_file = run.parent_path() / result.case_file;
     return result;

@@ -239,7 +239,7 @@ class TestGuesser {
 
   const KernelFigures& kernel_;
   const std::vector<KernelParameter>& declared_;
-  const std::vector<capture::Parameter>& compiled_;
+  const std::vector<capture::ParameterUse>& compiled_;
   std::string size_ = "N", rows_ = "ROWS", group_ = "WG";
   std::string code_;             // Without blanks or comments.
   std::vector<size_t> buffers_;  // Their places among the parameters.

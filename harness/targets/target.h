@@ -26,6 +26,8 @@ struct Abilities {
   bool checks_accesses = false;     // It sees for itself what the further poisons are for.
   bool takes_cpu_as_peer = true;    // Where a test has no reference, the CPU's outputs stand in for one.
   bool runs_programs_here = false;  // Under the recorder: on the emulator, if it checks accesses.
+  // A worker is slow to start there, and a kernel cannot write to its memory. So wrong values do not end it.
+  bool reuses_workers = false;
   bool retries_lost_jobs = false;
   bool measures_time = false;  // It is real hardware, so its kernels' times mean something.
   int remote_slots = 0;        // Where it is not on this machine: how many jobs it takes at once.

@@ -1,5 +1,7 @@
 #include "harness/trial/decide.h"
 
+#include <algorithm>
+
 #include "core/error.h"
 
 namespace kcheck {
@@ -22,7 +24,7 @@ Attempt TryOnce(Subject& subject, Conditions conditions) {
 
 Attempt AsFlake(Attempt failure) {
   failure.verdict.status = Status::kFlaky;
-  failure.verdict.details.emplace_back("it comes and goes: the same job also passed in a fresh worker");
+  failure.verdict.details.emplace_back("it comes and goes: the same job also passed in another worker");
   return failure;
 }
 
@@ -39,8 +41,22 @@ Attempt ClearOrCallFlake(Subject& subject, Attempt failure, Attempt passed) {
   return passed;
 }
 
-Attempt Confirm(Subject& subject, Attempt failure, int confirmations) {
-  for (int run = 0; run < confirmations; ++run) {
+// Two processes that write the very same wrong bytes show that neither process is the cause.
+bool IsWrongInSameWay(const Outcome& first, const Outcome& second) {
+  const auto same = [](const Blob& a, const Blob& b) { return a && b ? *a == *b : a == b; };
+  return second.only_wrong_values() && std::ranges::equal(first.faults, second.faults, {}, &BufferFault::buffer, &BufferFault::buffer) &&
+         std::ranges::all_of(first.faults, [&](const BufferFault& fault) {
+           return same(first.outputs.at(fault.buffer), second.outputs.at(fault.buffer));
+         });
+}
+
+Attempt Confirm(Subject& subject, Attempt failure, const TrialRules& rules) {
+  if (rules.reuses_workers && rules.confirmations == 1 && !failure.assisted && failure.outcome.only_wrong_values()) {
+    Attempt again = TryOnce(subject, Conditions::kOtherWorker);
+    if (again.verdict.survived()) return AsFlake(std::move(failure));
+    if (again.verdict.failed() && IsWrongInSameWay(failure.outcome, again.outcome)) return again;
+  }
+  for (int run = 0; run < rules.confirmations; ++run) {
     Attempt again = TryOnce(subject, run == 0 ? Conditions::kUncached : Conditions::kAlone);
     if (again.verdict.survived()) {
       return run == 0 ? ClearOrCallFlake(subject, std::move(failure), std::move(again))
@@ -57,9 +73,9 @@ Attempt Confirm(Subject& subject, Attempt failure, int confirmations) {
   return failure;
 }
 
-Attempt Repeat(Subject& subject, Attempt passed, int repeats) {
-  for (int run = 0; run < repeats; ++run) {
-    Attempt again = TryOnce(subject, Conditions::kAlone);
+Attempt Repeat(Subject& subject, Attempt passed, const TrialRules& rules) {
+  for (int run = 0; run < rules.repeats; ++run) {
+    Attempt again = TryOnce(subject, rules.reuses_workers ? Conditions::kUsual : Conditions::kAlone);
     if (again.verdict.failed()) return AsFlake(std::move(again));
     if (!HasAnswer(again)) return again;
   }
@@ -70,10 +86,10 @@ Attempt Repeat(Subject& subject, Attempt passed, int repeats) {
 
 Attempt Decide(Subject& subject, const TrialRules& rules) {
   const Conditions alone = rules.uncached ? Conditions::kUncached : Conditions::kAlone;
-  Attempt first = TryOnce(subject, rules.probe ? alone : Conditions::kUsual);
+  Attempt first = TryOnce(subject, rules.probe && !rules.reuses_workers ? alone : Conditions::kUsual);
   if (first.settled || !HasAnswer(first)) return first;
-  if (!first.verdict.failed()) return Repeat(subject, std::move(first), rules.repeats);
-  return rules.probe ? std::move(first) : Confirm(subject, std::move(first), rules.confirmations);
+  if (!first.verdict.failed()) return Repeat(subject, std::move(first), rules);
+  return rules.probe ? std::move(first) : Confirm(subject, std::move(first), rules);
 }
 
 }  // namespace kcheck

@@ -14,6 +14,8 @@ struct TrialRules {
   int repeats = 0;        // Further runs that a pass must pass too.
   int confirmations = 1;  // Further runs that a failure must fail too, or it is a flake.
   bool uncached = false;  // For a probe that is likely not to build: with a cache, it would be built twice.
+  // Wrong values need no fresh worker: another confirms them, and a probe for them runs in the usual one.
+  bool reuses_workers = false;
 };
 
 // The attempt that speaks for the subject. A fault of the tool or its input gives the status `error`.

@@ -60,8 +60,10 @@ Outcome KernelSubject::Run(const Job& job, RunOptions options) const {
 Outcome KernelSubject::RunUnder(Conditions conditions, const Job& job, bool wants_outputs, bool& assisted) {
   const bool usual = conditions == Conditions::kUsual;
   // Neighbouring tests often have one source, as in a capture.
-  const RunOptions options{.fresh = !usual,
+  const RunOptions options{.fresh = !usual && conditions != Conditions::kOtherWorker,
                            .uncached = conditions == Conditions::kUncached,
+                           .other_worker = conditions == Conditions::kOtherWorker,
+                           .keep_worker = target_.abilities().reuses_workers,
                            .keep_program = usual && (wants_outputs || target_.abilities().shares_builds),
                            .wants_outputs = wants_outputs};
   if (settings_.shared && (usual || conditions == Conditions::kAsAtFirst)) {
@@ -105,8 +107,11 @@ Attempt KernelSubject::Try(Conditions conditions) {
   }
   Attempt attempt{.compared = check_->compares};
   const RunJob run = [&](const Job& job, bool wants_outputs) {
-    return RunUnder(conditions, job, wants_outputs || variant_.passes_on_outputs || settings_.votes,
+    Outcome outcome = RunUnder(conditions, job, wants_outputs || variant_.passes_on_outputs || settings_.votes,
                     attempt.assisted);
+    // A second change of worker could bring the first back.
+    if (conditions == Conditions::kOtherWorker) conditions = Conditions::kUsual;
+    return outcome;
   };
   // The rounds that failed before come first. That saves measuring again, and keeps the ranges as they were.
   Checked checked = failed_.empty() ? Checked() : RunCheck({.rounds = failed_}, variant_.job, run, {});

@@ -10,7 +10,7 @@
 namespace kcheck {
 
 // A cure for a failure that may come and go has to pass more than once.
-TrialRules RulesForProbes(const Verdict& failure);
+TrialRules RulesForProbes(const Verdict& failure, bool reuses_workers);
 
 // The verdicts that one test has had on one target. Safe to use from many threads.
 class KnownVerdicts {

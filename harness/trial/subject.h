@@ -13,6 +13,7 @@ namespace kcheck {
 
 enum class Conditions {
   kUsual,      // The quickest: a worker that is in use, a program shared with other variants, a cached build.
+  kOtherWorker,  // Another worker that is in use, and a build from source.
   kAlone,      // A fresh worker, and a program of its own.
   kUncached,   // The same, and built from nothing.
   kAsAtFirst,  // A fresh worker, with the usual program and cache.

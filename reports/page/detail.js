@@ -25,14 +25,14 @@ function fastestLine(variants) {
   return fastest && element("button", { id: "fastest", className: "more", onclick: () => choose(fastest) }, fastest.fastest);
 }
 
-function dumpLink({ dump }) {
+function dumpLink({ dump, dump_of: other }) {
   if (!dump) return null;
   const href = `./${dump.split("/").map(encodeURIComponent).join("/")}/REPORT.md`;
-  return element("p", {}, "dump: ", element("a", { href }, dump));
+  return element("p", {}, "dump: ", element("a", { href }, dump), other && `, of ${other}, which fails alike`);
 }
 
 // Messages count lines as the compiler does, after #line; with no file named, they mean the outermost one.
-function sourceListing({ source, line, details = [], quoted }) {
+function sourceListing({ source, line, details = [], quoted, dump_of: other }) {
   if (!source) return null;
   const places = [...[line, ...details].join("\n").matchAll(/(?:(\S+\.\w+), )?\bline (\d+)|([\w.-]+\.\w+):(\d+):/g)];
   const directive = /^#line (\d+) "(.*)"/m;
@@ -42,13 +42,13 @@ function sourceListing({ source, line, details = [], quoted }) {
     const jump = text.match(directive);
     const counts = !jump && (file !== undefined || outermost === undefined);
     const isHere = (place) => +(place[2] ?? place[4]) === number && (place[1] ?? place[3] ?? outermost) === file;
-    const named = quoted ? quoted.includes(text.trim()) : counts && places.some(isHere);
+    const named = quoted ? quoted.includes(text.trim()) : !other && counts && places.some(isHere);
     const node = element("div", { className: named ? "named" : "" }, text);
     if (counts) node.dataset.line = number++;
     if (jump) [number, file] = [+jump[1], jump[2]];
     return node;
   });
-  return [element("h3", {}, "Source"), element("pre", { id: "source", tabIndex: 0 }, listing)];
+  return [element("h3", {}, "Source"), other && quiet(`That of ${other}, from the dump.`), element("pre", { id: "source", tabIndex: 0 }, listing)];
 }
 
 function variantList(chosen, variants) {
@@ -69,18 +69,20 @@ function variantList(chosen, variants) {
 
 function showDetail(result) {
   const variants = result.ofTest.filter((other) => other.device === result.device);
-  const pictures = [knobMap(result, variants), mismatchPicture(result), resourceBars(result), magnitudePlot(result)];
+  const pictures = [knobMap(result, variants), mismatchPicture(result), magnitudePlot(result)];
   const parts = [
     element("h2", {}, `${result.test} on ${result.device}`),
     quiet([result.case, result.kernel && `kernel ${result.kernel}`, result.driver].filter(Boolean).join(" · ")),
     element("p", {}, knobList(result)),
     element("p", { className: "verdict" }, badge([result], false), " ", result.line),
+    faultList(result),
     (result.details ?? []).map(detailLine),
     adviceBox(result),
     fastestLine(variants),
-    dumpLink(result),
-    element("div", { className: "pictures" }, pictures),
+    !result.faults?.some((fault) => fault.dump === result.dump) && dumpLink(result),
     sourceListing(result),
+    launchList(result),
+    element("div", { className: "pictures" }, pictures, resourceBars(result)),
     result.printed && [element("h3", {}, "Printed"), element("pre", { id: "printed", tabIndex: 0 }, result.printed)],
     result.log && [element("h3", {}, "Log"), element("pre", { id: "log", tabIndex: 0 }, result.log)],
     result.shortened && quiet("To keep this page small, the source or log is only in the dump and results.json."),

@@ -4,6 +4,8 @@ let searchTexts;
 
 function textOf([key, value]) {
   if (key === "knobs") return Object.entries(value).map((knob) => knob.join("=")).join(" ");
+  if (key === "faults") return value.flatMap(Object.values).join(" ");
+  if (key === "launch_order") return value.map((series) => series.kernel).join(" ");
   return ["source", "usage", "mismatch", "time"].includes(key) ? "" : String(value);
 }
 
@@ -57,7 +59,6 @@ function showMatrix() {
   byId("shown").replaceChildren(
     more,
     element("p", {}, `${withCommas(shown.length)} of ${withCommas(results.length)} results`),
-    element("p", {}, "Dashed: predicted from a profile. *: numbers not checked."),
     element("p", {}, `kcheck ${run.version}`),
   );
   if (tests.length > 0) choose(tests[0].first, false);

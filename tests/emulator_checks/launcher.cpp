@@ -51,17 +51,17 @@ Launcher::Launcher(std::shared_ptr<Program> program, std::string_view kernel)
   if (signature.required_sub_group_size != 0) range.sub_group_size = signature.required_sub_group_size;
   std::vector<int> counting(256);
   std::iota(counting.begin(), counting.end(), 0);
-  for (const Parameter& parameter : signature.parameters) {
+  for (const KernelParameter& parameter : signature.parameters) {
     Argument& argument = arguments.emplace_back(Argument{.size = 256});
-    if (parameter.kind == Parameter::Kind::kValue) {
+    if (parameter.kind == KernelParameter::Kind::kValue) {
       argument.value.resize(parameter.size);
       argument.value[0] = std::byte{64};
     } else if (parameter.name.starts_with("fresh")) {
       argument.memory = &memories_.emplace_back(argument.size = 1024);
-    } else if (parameter.kind == Parameter::Kind::kBuffer || parameter.kind == Parameter::Kind::kImage) {
+    } else if (parameter.kind == KernelParameter::Kind::kBuffer || parameter.kind == KernelParameter::Kind::kImage) {
       Write(arguments.size() - 1, counting);
     }
-    if (parameter.kind != Parameter::Kind::kImage) continue;
+    if (parameter.kind != KernelParameter::Kind::kImage) continue;
     argument.image = {.type = CL_MEM_OBJECT_IMAGE2D,
                       .channel_order = CL_RGBA,
                       .channel_type = CL_FLOAT,

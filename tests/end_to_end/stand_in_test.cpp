@@ -28,6 +28,47 @@ TEST_F(StandIn, ABareRefusalIsTracedToRegistersThoughTheDriverAbortsAtExit) {
   EXPECT_EQ(ran.status, 0);
 }
 
+TEST_F(StandIn, WrongVariantsOfASweepShareTheirWorkersTheirDumpAndTheirEntry) {
+  UseStandIn("counts");
+  environment_["KCHECK_STAND_IN_CONTEXTS"] = At("contexts");
+  const Ran ran = RunCase(MapCase("y[i] = fmax(x[i], 0.0f) + WRONG * (1 + OTHER);",
+                                  "reference: {op: relu}, knobs: {WRONG: [1, 0], OTHER: [0, 1, 2, 3, 4, 5]}"),
+                          {"-d", "gpu", "-j", "1"});
+  ASSERT_EQ(ran.results.size(), 12U) << ran.errors;
+  EXPECT_EQ(Read("contexts"), "context\ncontext\n");
+  for (size_t i = 0; i < 6; ++i) {
+    EXPECT_EQ(ran.Verdicts()[i], "fail wrong-result");
+    EXPECT_EQ(ran.Verdicts()[i + 6], "pass");
+    EXPECT_THAT(FixesOf(ran.results[i]), ElementsAre("WRONG=0"));
+    EXPECT_EQ(ran.results[i].dump, ran.results[0].dump);
+    EXPECT_EQ(ran.results[i].dump_of, i == 0 ? "" : "map WRONG=1 OTHER=0");
+  }
+  EXPECT_EQ(ran.output.find("FAIL"), ran.output.rfind("FAIL")) << ran.output;
+  EXPECT_THAT(ran.output, HasSubstr("6 variants fail alike"));
+}
+
+TEST_F(StandIn, AWriteOutsideABufferStillEndsItsWorker) {
+  UseStandIn("counts");
+  environment_["KCHECK_STAND_IN_CONTEXTS"] = At("contexts");
+  const Ran ran = RunCase(MapCase("y[i + SHIFT] = fmax(x[i], 0.0f);", "reference: {op: relu}, knobs: {SHIFT: [1, 0]}"),
+                          {"-d", "gpu", "-j", "1", "--probes", "0"});
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("fail out-of-bounds", "pass"));
+  EXPECT_EQ(SplitLines(Read("contexts")).size(), 3U);
+}
+
+TEST_F(StandIn, TheKernelsOfABareSourceShareADumpOnlyWhereTheCauseIsOne) {
+  std::string source;
+  for (const char* name : {"a", "b", "c"})
+    source += fmt::format("// Function: {0}\nkernel void {0}(global float* y) {{ y[0] = missing; }}\n", name);
+  Write("all.cl", source + "// Function: d\nkernel void d(global float* y) { y[0] = other; }\n");
+  const Ran ran = Kcheck({"run", "all.cl", "-d", "mali-g52"});
+  ASSERT_THAT(ran.Verdicts(), testing::AllOf(testing::SizeIs(4), testing::Each("fail build-error")));
+  EXPECT_EQ(ran.results[0].dump, ran.results[1].dump);
+  EXPECT_EQ(ran.results[0].dump, ran.results[2].dump);
+  EXPECT_NE(ran.results[0].dump, ran.results[3].dump);
+  EXPECT_THAT(ran.output, HasSubstr("3 of the file's tests fail alike"));
+}
+
 TEST_F(StandIn, ACompilersDeathNamesTheOneKernelAndShrinks) {
   UseStandIn("videocore");
   const Ran ran =

@@ -17,6 +17,26 @@ SOURCE = '#define A 1\n#define B 2\n#line 1 "kernel.cl"\nkernel void f() {\n  lo
 SAMPLE = json.loads((Path(__file__).parent / "samples/results.json").read_text())
 
 
+def finding(file: str, line: int, kernel: str, launch: int) -> dict:
+    site = {"file": file, "line": line, "text": "y[i] = 1;"}
+    return {"cause": "data-race", "status": "risk", "summary": MARKUP, "sites": [site]} | {
+        "kernel": kernel,
+        "launch": launch,
+    }
+
+
+PROGRAM = {
+    "program": True,
+    "findings": [finding("b.cl", 3, "norm", 1), finding("a.cl", 20, "sum", 3), finding("a.cl", 4, "add", 9)],
+    "launch_count": 9,
+    "launch_order": [
+        {"kernel": "norm", "first": 1, "count": 1},
+        {"kernel": "sum", "first": 2, "count": 3},
+        {"kernel": "norm", "first": 5, "count": 1},
+    ],
+}
+
+
 def records() -> list[dict]:
     failure, passed, flake = SAMPLE["results"]
     plain = [passed | {"test": f"plain-{i}", "knobs": {}, "numerics": "unchecked"} for i in range(150)]
@@ -41,6 +61,7 @@ def records() -> list[dict]:
         | {"kernel_seconds": {"median": seconds, "low": seconds, "high": seconds, "runs": 15}}
         for tile, seconds in ((1, 0.003), (2, 0.002))
     ]
+    plain[9] |= PROGRAM
     return [*plain, *sweep, *timed, roomy, flake, marked, failure]
 
 
@@ -143,6 +164,22 @@ class PageTest(unittest.TestCase):
         self.assertEqual(heights, sorted(set(heights), reverse=True))
         self.assertLess(self.find("#magnitudes .edge").location["y"], heights[-1])
         self.assertIn("at most 25% of the limit", self.find("#magnitudes + *").text)
+
+    def test_a_program_has_its_findings_by_place_and_its_launches_in_order(self) -> None:
+        self.find("#search").send_keys("a.cl:20")
+        self.assertEqual(self.texts("#detail h3")[:2], ["Findings", "Launches"])
+        self.assertEqual(self.texts("#faults .place"), ["a.cl:4", "a.cl:20", "b.cl:3"])
+        self.assertEqual(
+            self.texts("#launches tr"), ["1normdata-race b.cl:3", "2–4sumdata-race a.cl:20", "5norm"]
+        )
+        self.assertIn("5 of 9 launches", self.find("#detail").text)
+        self.find("#launches .badge").click()
+        self.assertEqual(self.texts("#faults [open] .place"), ["a.cl:4", "b.cl:3"])
+        self.assertEqual(self.texts("img"), [])
+
+    def test_the_legend_is_in_sight_and_the_source_comes_before_the_bars(self) -> None:
+        self.assertLess(self.find("#legend").location["y"], self.find("#matrix").location["y"])
+        self.assertLess(self.find("#source").location["y"], self.find("#resources").location["y"])
 
     def test_names_and_logs_stay_text(self) -> None:
         self.find("#search").send_keys("größe")

@@ -17,10 +17,10 @@ namespace {
 struct Decided {
   Verdict verdict;
   std::string
-      runs;  // For each run: u as usual, f in a fresh worker, n with no cache; in capitals where shared.
+      runs;  // For each run: u as usual, o in another worker, f in a fresh one, n with no cache; in capitals where shared.
 };
 
-// A letter for each run: P passes, W is wrong, C crashes, B does not build, L loses the link. The last
+// A letter for each run: P passes, W and X are wrong in two ways, C crashes, B does not build, L loses the link. The last
 // repeats.
 Decided DecideOn(const std::string& script, const TrialRules& rules = {}, bool shared = false,
                  const Abilities& abilities = {}) {
@@ -35,9 +35,10 @@ Decided DecideOn(const std::string& script, const TrialRules& rules = {}, bool s
   const ScriptedTarget target(
       [&](const Job& job, const RunOptions& options) -> Outcome {
         const char next = script[std::min(decided.runs.size(), script.size() - 1)];
-        const char how = options.uncached ? 'n' : options.fresh ? 'f' : 'u';
+        const char how = options.uncached ? 'n' : options.fresh ? 'f' : options.other_worker ? 'o' : 'u';
         decided.runs += job.source == "shared" ? static_cast<char>(std::toupper(how)) : how;
         if (next == 'W') return OutcomeOfWriting(job, 7);
+        if (next == 'X') return OutcomeOfWriting(job, 8);
         if (next == 'C') return {.end = Outcome::End::kDied, .phase = Phase::kLaunch, .signal = 11};
         if (next == 'B') return {.end = Outcome::End::kRefused, .phase = Phase::kBuild, .code = -11};
         return next == 'L' ? Outcome{.end = Outcome::End::kLost, .log = "the link closed"} : Outcome();
@@ -62,6 +63,19 @@ TEST(Decide, APassIsRunOnceAndAFailureIsConfirmedWithNoCache) {
   EXPECT_EQ(DecideOn("P").verdict.numerics, Numerics::kChecked);
   EXPECT_EQ(Told(DecideOn("W")), "fail un");
   EXPECT_EQ(DecideOn("WC").verdict.cause, Cause::kCrash);
+}
+
+TEST(Decide, OnlyTheSameWrongValuesFromAnotherWorkerSpareAFreshOne) {
+  const TrialRules rules{.reuses_workers = true};
+  EXPECT_EQ(Told(DecideOn("W", rules)), "fail uo");
+  EXPECT_EQ(Told(DecideOn("WP", rules)), "flaky uo");
+  EXPECT_EQ(Told(DecideOn("WX", rules)), "fail uon");
+  EXPECT_EQ(Told(DecideOn("WXP", rules)), "flaky uon");
+  EXPECT_EQ(Told(DecideOn("WLLW", rules)), "fail uoon");
+  EXPECT_EQ(Told(DecideOn("C", rules)), "fail un");
+  EXPECT_EQ(Told(DecideOn("W", rules, true)), "fail Un");
+  EXPECT_EQ(Told(DecideOn("W", {.confirmations = 3, .reuses_workers = true})), "fail unff");
+  EXPECT_EQ(Told(DecideOn("PW", {.probe = true, .repeats = 1, .reuses_workers = true})), "flaky uu");
 }
 
 TEST(Decide, AFailureThatGoesIsAFlake) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/launch_rules.h"
 #include "core/error.h"
 #include "core/features.h"
 #include "core/image_formats.h"
@@ -168,7 +169,7 @@ void Board::FillLimits() {
        std::min<int64_t>(fill(board.max_mem_alloc_size, global / 2), 64 << 20));
   fill(board.max_constant_args, 128);
   fill(board.max_parameter_size, 4096);
-  fill(board.mem_base_addr_align, board.is_embedded() ? 512 : 1024);
+  board.mem_base_addr_align = BaseAlignmentBits(board);
   fill(board.single_fp_config, kAllFloatModes | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
   fill(board.half_fp_config, Has("cl_khr_fp16") ? kAllFloatModes : 0);
 

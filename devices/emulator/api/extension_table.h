@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/function_name.h"
 #include "devices/emulator/api/board.h"
 
 namespace kcheck::emulator::api {
@@ -28,13 +29,6 @@ enum class Place {
   kSamplerFilter,
   kExecutionInfo,
   kImportType,
-};
-
-// As a template's argument.
-template <size_t kSize>
-struct FunctionName {
-  constexpr FunctionName(const char (&given)[kSize]) { std::copy_n(given, kSize, text); }  // NOLINT
-  char text[kSize]{};                                                                      // NOLINT
 };
 
 struct ExtensionFunction {

@@ -55,7 +55,7 @@ Handle HandleIn(const void* value, size_t size, const std::string& name) {
   return handle;
 }
 
-void RequireImageFor(const Parameter& parameter, const MemoryObject& image, const std::string& name) {
+void RequireImageFor(const KernelParameter& parameter, const MemoryObject& image, const std::string& name) {
   Require(ImageTypeOf(parameter.base_type_name) == image.image.type &&
               Contains(parameter.base_type_name, "depth") == (image.image.channel_order == CL_DEPTH),
           CL_INVALID_ARG_VALUE, "{} is an {}, and is given another kind of image", name,
@@ -75,9 +75,9 @@ Argument ArgumentOver(Allocation& memory, size_t offset, size_t size, cl_mem_fla
 }
 
 SetArgument MemoryArgument(const Kernel& kernel, cl_uint index, size_t size, const void* value) {
-  const Parameter& parameter = kernel.signature().parameters[index];
+  const KernelParameter& parameter = kernel.signature().parameters[index];
   const std::string name = kernel.NameArgument(index);
-  const bool is_image = parameter.kind == Parameter::Kind::kImage;
+  const bool is_image = parameter.kind == KernelParameter::Kind::kImage;
   const auto handle = HandleIn<cl_mem>(value, size, name);
   if (handle == nullptr && !is_image) return {};
   Require(value != nullptr, CL_INVALID_ARG_VALUE, "{} is an image, and is given null", name);
@@ -93,9 +93,9 @@ SetArgument MemoryArgument(const Kernel& kernel, cl_uint index, size_t size, con
 }
 
 SetArgument ArgumentFrom(const Kernel& kernel, cl_uint index, size_t size, const void* value) {
-  const Parameter& parameter = kernel.signature().parameters[index];
+  const KernelParameter& parameter = kernel.signature().parameters[index];
   switch (parameter.kind) {
-    case Parameter::Kind::kValue: {
+    case KernelParameter::Kind::kValue: {
       Require(size == parameter.size, CL_INVALID_ARG_SIZE,
               "argument {} ({} {}) has {} bytes, and is given {}", index, parameter.type_name, parameter.name,
               parameter.size, size);
@@ -104,13 +104,13 @@ SetArgument ArgumentFrom(const Kernel& kernel, cl_uint index, size_t size, const
       const auto* bytes = static_cast<const std::byte*>(value);
       return {{.value = {bytes, bytes + size}}};
     }
-    case Parameter::Kind::kLocal:
+    case KernelParameter::Kind::kLocal:
       Require(value == nullptr, CL_INVALID_ARG_VALUE,
               "argument {} ({}) is local memory, and is given a value", index, parameter.name);
       Require(size > 0, CL_INVALID_ARG_SIZE, "argument {} ({}) is local memory, and is given 0 bytes", index,
               parameter.name);
       return {{.size = size}};
-    case Parameter::Kind::kSampler: {
+    case KernelParameter::Kind::kSampler: {
       const std::string name = kernel.NameArgument(index);
       const auto handle = HandleIn<cl_sampler>(value, size, name);
       Require(value != nullptr, CL_INVALID_SAMPLER, "{} is a sampler, and is given null", name);
@@ -119,8 +119,8 @@ SetArgument ArgumentFrom(const Kernel& kernel, cl_uint index, size_t size, const
               "{} is given a sampler of another context", name);
       return {.plain = {.sampler = sampler->bits()}, .sampler = handle};
     }
-    case Parameter::Kind::kBuffer:
-    case Parameter::Kind::kImage:
+    case KernelParameter::Kind::kBuffer:
+    case KernelParameter::Kind::kImage:
       break;
   }
   return MemoryArgument(kernel, index, size, value);
@@ -129,7 +129,7 @@ SetArgument ArgumentFrom(const Kernel& kernel, cl_uint index, size_t size, const
 SetArgument SharedArgument(const Kernel& kernel, cl_uint index, const void* address) {
   RequireSharedMemory();
   const std::string name = kernel.NameArgument(index);
-  Require(kernel.signature().parameters[index].kind == Parameter::Kind::kBuffer, CL_INVALID_ARG_VALUE,
+  Require(kernel.signature().parameters[index].kind == KernelParameter::Kind::kBuffer, CL_INVALID_ARG_VALUE,
           "{} is no pointer to global or constant memory", name);
   if (address == nullptr) return {};
   const auto [shared, offset] = FindShared(address);
@@ -161,7 +161,7 @@ size_t Kernel::LocalBytes() const {
   size_t bytes = signature().local_bytes;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const std::optional<SetArgument>& argument = arguments[i];
-    if (argument && signature().parameters[i].kind == Parameter::Kind::kLocal)
+    if (argument && signature().parameters[i].kind == KernelParameter::Kind::kLocal)
       bytes = Plus(bytes, argument->plain.size, CL_OUT_OF_RESOURCES);
   }
   return bytes;

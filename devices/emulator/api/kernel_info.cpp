@@ -41,7 +41,7 @@ Info KernelInfo(const Kernel& kernel, cl_kernel_info name) {
   }
 }
 
-Info ParameterInfo(const Parameter& parameter, cl_kernel_arg_info name) {
+Info ParameterInfo(const KernelParameter& parameter, cl_kernel_arg_info name) {
   // In the order of AddressSpace.
   constexpr std::array<cl_uint, 5> kSpaces = {CL_KERNEL_ARG_ADDRESS_PRIVATE, CL_KERNEL_ARG_ADDRESS_GLOBAL,
                                               CL_KERNEL_ARG_ADDRESS_CONSTANT, CL_KERNEL_ARG_ADDRESS_LOCAL,

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/emulator_folder.h"
+#include "core/launch_rules.h"
 #include "core/text.h"
 #include "devices/emulator/api/launch_arguments.h"
 #include "devices/emulator/api/platform.h"
@@ -33,17 +34,15 @@ std::array<size_t, 3> ChooseLocal(const std::array<size_t, 3>& global) {
 
 void RequireGroup(const KernelSignature& signature, const Range& range) {
   const Board& board = Board::Get();
-  Require(signature.required_local[0] == 0 || signature.required_local == range.local,
-          CL_INVALID_WORK_GROUP_SIZE, "the work-group is {}, and the kernel requires {}",
-          fmt::join(range.local, " x "), fmt::join(signature.required_local, " x "));
-  size_t items = 1;
-  for (size_t axis = 0; axis < range.local.size(); ++axis) {
-    const size_t size = range.local[axis];
-    Require(size > 0 && (range.global[axis] % size == 0 || signature.allows_non_uniform_groups),
-            CL_INVALID_WORK_GROUP_SIZE, "on axis {}, the local size {} does not divide the global size {}",
-            axis, size, range.global[axis]);
-    items = Times(items, size, CL_INVALID_WORK_GROUP_SIZE);
+  if (const auto invalid = FindInvalidGroup(range.global, range.local, signature.required_local, signature.allows_non_uniform_groups)) {
+    const size_t axis = invalid->axis;
+    Require(invalid->rule != InvalidGroup::Rule::kNotAsRequired, CL_INVALID_WORK_GROUP_SIZE, "the work-group is {}, and the kernel requires {}",
+            fmt::join(range.local, " x "), fmt::join(signature.required_local, " x "));
+    Require(false, CL_INVALID_WORK_GROUP_SIZE, "on axis {}, the local size {} does not divide the global size {}",
+            axis, range.local[axis], range.global[axis]);
   }
+  size_t items = 1;
+  for (const size_t size : range.local) items = Times(items, size, CL_INVALID_WORK_GROUP_SIZE);
   Require(items <= board.Limit(&Profile::max_work_group_size), CL_INVALID_WORK_GROUP_SIZE,
           "the work-group has {} work-items, and the board allows {}", items,
           board.Limit(&Profile::max_work_group_size));
@@ -60,14 +59,11 @@ void RequireResources(const Kernel& kernel, const std::vector<Argument>& argumen
     Require(needed <= board.Limit(limit), CL_OUT_OF_RESOURCES, "it needs {} {}, and the board allows {}",
             needed, what, board.Limit(limit));
   };
-  size_t bytes = 0, constants = 0, samplers = 0, read_images = 0, written_images = 0;
+  size_t bytes = 0, constants = 0;
   for (size_t i = 0; i < arguments.size(); ++i) {
-    const Parameter& parameter = kernel.signature().parameters[i];
+    const KernelParameter& parameter = kernel.signature().parameters[i];
     bytes += parameter.size;
-    if (parameter.kind == Parameter::Kind::kSampler) ++samplers;
-    if (parameter.kind == Parameter::Kind::kImage)
-      ++(parameter.access == "read_only" ? read_images : written_images);
-    if (parameter.kind != Parameter::Kind::kBuffer || parameter.space != AddressSpace::kConstant) continue;
+    if (parameter.kind != KernelParameter::Kind::kBuffer || parameter.space != AddressSpace::kConstant) continue;
     ++constants;
     within(arguments[i].size, &Profile::max_constant_buffer_size, "bytes in a constant buffer");
   }
@@ -75,9 +71,10 @@ void RequireResources(const Kernel& kernel, const std::vector<Argument>& argumen
   within(kernel.signature().constant_bytes, &Profile::max_constant_buffer_size, "bytes of constants");
   within(bytes, &Profile::max_parameter_size, "bytes of arguments");
   within(constants, &Profile::max_constant_args, "constant buffers");
-  within(samplers, &Profile::max_samplers, "samplers");
-  within(read_images, &Profile::max_read_image_args, "images to read");
-  within(written_images, &Profile::max_write_image_args, "images to write");
+  const ParameterCounts counts = CountParameters(kernel.signature().parameters);
+  within(counts.samplers, &Profile::max_samplers, "samplers");
+  within(counts.read_images, &Profile::max_read_image_args, "images to read");
+  within(counts.written_images, &Profile::max_write_image_args, "images to write");
 }
 
 // What an argument's buffer, or its image without the gaps between rows, held before the launch.
@@ -154,7 +151,7 @@ void EnqueueKernel(Command command, cl_kernel handle, cl_uint dimensions, const 
     attempt = AttemptOf(*kernel, arguments, dimensions, local, origin.number);
     const Range range = RangeOf(*kernel, dimensions, offset, global, local);
     // Only recent drivers take a required size that the launch leaves out.
-    Require(local != nullptr || signature.required_local[0] == 0 || Board::Get().generous(),
+    Require(local != nullptr || Board::Get().generous() || !FindInvalidGroup(range.global, {}, signature.required_local, false),
             CL_INVALID_WORK_GROUP_SIZE, "it gives no local size, and the kernel requires {}",
             fmt::join(signature.required_local, " x "));
     RequireResources(*kernel, arguments.plain());

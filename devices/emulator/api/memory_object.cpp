@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/launch_rules.h"
 #include "core/portable/emulator_link.h"
 #include "core/text.h"
 #include "devices/emulator/api/extensions.h"
@@ -152,7 +153,7 @@ cl_mem clCreateSubBuffer(cl_mem whole, cl_mem_flags flags, cl_buffer_create_type
     Require(size > 0, CL_INVALID_BUFFER_SIZE, "its size is 0");
     Require(Plus(origin, size) <= parent->size, CL_INVALID_VALUE, "it reaches to byte {} of a buffer of {}",
             origin + size, parent->size);
-    const size_t alignment = std::max<size_t>(1, Board::Get().Limit(&Profile::mem_base_addr_align) / 8);
+    const size_t alignment = SubBufferAlignment(Board::Get().profile());
     Require(origin % alignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET,
             "its origin {} is no multiple of the board's {} bytes", origin, alignment);
     part->context = parent->context;

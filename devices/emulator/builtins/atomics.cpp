@@ -77,7 +77,7 @@ Value* Perform(Body& b, llvm::StringRef name, Manner manner) {
 // Null where the function has no parameter of that type.
 Value* ArgumentOfType(Body& b, std::string_view spelling) {
   const auto& parameters = b.signature().parameters;
-  const auto found = std::ranges::find(parameters, spelling, &Parameter::spelling);
+  const auto found = std::ranges::find(parameters, spelling, &ParameterType::spelling);
   return found != parameters.end() ? b.arg(found - parameters.begin()) : nullptr;
 }
 

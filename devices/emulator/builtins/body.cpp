@@ -17,7 +17,7 @@ Body::Body(llvm::Function& function, Signature signature)
 
 Values Body::args() const { return Values(llvm::make_pointer_range(function_.args())); }
 
-Type* Body::TypeOf(const Parameter& parameter) {
+Type* Body::TypeOf(const ParameterType& parameter) {
   Type* scalar = parameter.kind != Kind::kFloat ? getIntNTy(parameter.bits)
                  : parameter.bits == 16         ? getHalfTy()
                  : parameter.bits == 32         ? getFloatTy()

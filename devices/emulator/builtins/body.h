@@ -14,7 +14,7 @@ using llvm::Type;
 using llvm::Value;
 using Values = llvm::SmallVector<Value*, 4>;
 
-inline const Parameter kUint{.kind = Kind::kUnsigned, .bits = 32};
+inline const ParameterType kUint{.kind = Kind::kUnsigned, .bits = 32};
 
 class Body : public llvm::IRBuilder<> {
  public:
@@ -22,7 +22,7 @@ class Body : public llvm::IRBuilder<> {
 
   llvm::StringRef name() const { return signature_.name; }
   const Signature& signature() const { return signature_; }
-  const Parameter& parameter(size_t index) const { return signature_.parameters.at(index); }
+  const ParameterType& parameter(size_t index) const { return signature_.parameters.at(index); }
   size_t size() const { return signature_.parameters.size(); }
   Value* arg(size_t index) const { return function_.getArg(index); }
   Values args() const;
@@ -30,7 +30,7 @@ class Body : public llvm::IRBuilder<> {
   llvm::Module& module() const { return *function_.getParent(); }
 
   // The type of a parameter, or of what it points to.
-  Type* TypeOf(const Parameter& parameter);
+  Type* TypeOf(const ParameterType& parameter);
   Type* SizeType();
 
   // Calls another built-in, which gets its own body in turn.

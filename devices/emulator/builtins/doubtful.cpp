@@ -39,7 +39,7 @@ Value* Multiply24(Body& b) {
 }
 
 Value* Clamp(Body& b) {
-  const Parameter& type = b.parameter(0);
+  const ParameterType& type = b.parameter(0);
   const auto bound = [&](size_t index) {
     return b.PerLane(b.result(), [&](unsigned lane) { return b.Lane(b.arg(index), lane); });
   };

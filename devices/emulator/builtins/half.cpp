@@ -73,7 +73,7 @@ Value* CorrectToNearest(Body& b, Value* half, Value* value) {
 
 // Float holds every integer within half's range, so only a double needs more.
 Value* ConvertToHalf(Body& b) {
-  const Parameter& from = b.parameter(0);
+  const ParameterType& from = b.parameter(0);
   if (from.IsHalf()) return b.arg(0);
   Type* wide = b.result()->getWithNewType(b.getFloatTy());
   Value* value = from.kind == Kind::kFloat    ? b.arg(0)
@@ -103,8 +103,8 @@ Value* LowerHalf(Body& b) {
   if (name.starts_with("convert_half")) return ConvertToHalf(b);
   if (name == "nan" && b.result()->getScalarType()->isHalfTy()) return llvm::ConstantFP::getQNaN(b.result());
   const auto& parameters = b.signature().parameters;
-  if (llvm::none_of(parameters, [](const Parameter& p) { return p.IsHalf(); }) ||
-      llvm::any_of(parameters, [](const Parameter& p) { return p.pointer || p.kind == Kind::kOther; })) {
+  if (llvm::none_of(parameters, [](const ParameterType& p) { return p.IsHalf(); }) ||
+      llvm::any_of(parameters, [](const ParameterType& p) { return p.pointer || p.kind == Kind::kOther; })) {
     return nullptr;
   }
   if (name == "nextafter") return NextAfter(b, b.arg(0), b.arg(1));

@@ -25,7 +25,7 @@ constexpr ResultPair kResultPairs[] = {
 };
 
 Value* CallBoth(Body& b, const ResultPair& pair) {
-  std::vector<Parameter> parameters = b.signature().parameters;
+  std::vector<ParameterType> parameters = b.signature().parameters;
   Values args = b.args();
   Value* address = args.pop_back_val();
   Type* stored = b.TypeOf(parameters.back());

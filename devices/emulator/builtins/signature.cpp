@@ -24,8 +24,8 @@ constexpr Scalar kScalars[] = {
     {"double", "d", Kind::kFloat, 64},
 };
 
-Parameter ParseParameter(llvm::StringRef text) {
-  Parameter parameter{.pointer = text.ends_with("*"), .spelling = text.str()};
+ParameterType ParseParameter(llvm::StringRef text) {
+  ParameterType parameter{.pointer = text.ends_with("*"), .spelling = text.str()};
   for (const Scalar& scalar : kScalars) {
     if (!text.starts_with(scalar.spelling)) continue;
     parameter.kind = scalar.kind;
@@ -52,7 +52,7 @@ std::optional<Signature> Demangle(std::string_view symbol) {
 std::string Mangle(const Signature& signature) {
   std::string symbol = "_Z" + std::to_string(signature.name.size()) + signature.name;
   std::vector<std::string> vectors;  // A vector type is spelt once, and referred to by its number after that.
-  for (const Parameter& parameter : signature.parameters) {
+  for (const ParameterType& parameter : signature.parameters) {
     if (parameter.pointer) symbol += 'P';
     std::string type;
     for (const Scalar& scalar : kScalars) {

@@ -12,8 +12,8 @@ namespace kcheck::emulator::builtins {
 
 enum class Kind : uint8_t { kSigned, kUnsigned, kFloat, kOther };
 
-// For a pointer, `kind`, `bits` and `lanes` describe what it points to.
-struct Parameter {
+// The type of a built-in's parameter. For a pointer, `kind`, `bits` and `lanes` describe what it points to.
+struct ParameterType {
   Kind kind = Kind::kOther;
   int bits = 0;
   int lanes = 1;
@@ -21,12 +21,12 @@ struct Parameter {
   std::string spelling;  // As the demangler gives it: "ocl_image2d_ro", "float vector[4] const AS1*".
 
   bool IsHalf() const { return kind == Kind::kFloat && bits == 16; }
-  Parameter As(Kind other_kind, int other_bits) const { return {other_kind, other_bits, lanes, pointer}; }
+  ParameterType As(Kind other_kind, int other_bits) const { return {other_kind, other_bits, lanes, pointer}; }
 };
 
 struct Signature {
   std::string name;
-  std::vector<Parameter> parameters;
+  std::vector<ParameterType> parameters;
 };
 
 // Nothing for a name that is not a mangled function's.

@@ -58,7 +58,7 @@ Value* BlockReadOrWrite(Body& b, bool write) {
 
 // It is made at once, and the work-items share its elements.
 Value* AsyncCopy(Body& b, bool strided) {
-  Parameter element = b.parameter(0);
+  ParameterType element = b.parameter(0);
   if (element.lanes == 3) element.lanes = 4;
   Type* type = b.TypeOf(element);
   Value* count = b.arg(2);

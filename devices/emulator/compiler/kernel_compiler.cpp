@@ -99,7 +99,7 @@ KernelCompiler::KernelCompiler(const llvm::Module& program, const KernelSignatur
   const RegionMap regions(*function_, signature, variables.names);
   plan_.regions = regions.infos();
   plan_.block_bytes = regions.block_bytes();
-  for (const Parameter& parameter : signature.parameters) {
+  for (const KernelParameter& parameter : signature.parameters) {
     plan_.argument_offsets.push_back(plan_.argument_bytes);
     plan_.argument_bytes += llvm::alignTo(std::max<size_t>(parameter.size, 1), 16);
   }

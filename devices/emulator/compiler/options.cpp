@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/launch_rules.h"
 #include "core/build_options.h"
 #include "core/features.h"
 #include "core/text.h"
@@ -99,8 +100,6 @@ void ReadVendorsOption(const Profile& board, const std::string& option, BuildOpt
   } else if (found.known.empty()) {
     read.lack = "the build option " + option;
   }
-  read.non_uniform_groups |= option == "-cl-arm-non-uniform-work-group-size" &&
-                             HasExtension(board, "cl_arm_non_uniform_work_group_size") != false;
 }
 
 bool Speaks(const Profile& board, int language) {
@@ -117,7 +116,7 @@ bool Speaks(const Profile& board, int language) {
 }  // namespace
 
 BuildOptions ReadOptions(const Profile& board, std::string_view options) {
-  BuildOptions read;
+  BuildOptions read{.non_uniform_groups = AllowsNonUniformGroups(options, board)};
   const std::vector<std::string> words = SplitOptions(options);
   for (size_t i = 0; i < words.size() && read.error.empty(); ++i) {
     std::string option = words[i];

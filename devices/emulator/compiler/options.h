@@ -10,7 +10,7 @@
 namespace kcheck::emulator {
 
 struct BuildOptions {
-  bool non_uniform_groups = false;  // By Arm's option.
+  bool non_uniform_groups = false;
   bool flush_denormals = false;
   bool create_library = false;
   bool always_optimise = false;  // By -kcheck-optimise; else only where a launch is large enough to gain.

@@ -125,11 +125,11 @@ void RegionMap::AddRegions(llvm::Function& kernel, const KernelSignature& signat
   infos_.emplace_back();
   const llvm::MDNode* types = kernel.getMetadata("kernel_arg_base_type");
   for (const llvm::Argument& argument : kernel.args()) {
-    const Parameter& parameter = signature.parameters[argument.getArgNo()];
+    const KernelParameter& parameter = signature.parameters[argument.getArgNo()];
     if (argument.hasByValAttr()) {
       Add(&argument, Kind::kArray, 0, argument.getParamByValType());
-    } else if (parameter.kind != Parameter::Kind::kValue && parameter.kind != Parameter::Kind::kSampler) {
-      const bool image = parameter.kind == Parameter::Kind::kImage;
+    } else if (parameter.kind != KernelParameter::Kind::kValue && parameter.kind != KernelParameter::Kind::kSampler) {
+      const bool image = parameter.kind == KernelParameter::Kind::kImage;
       RegionInfo& region = Add(&argument, image ? Kind::kImage : Kind::kArgument,
                                static_cast<unsigned>(parameter.space), nullptr);
       region.name = parameter.name;
@@ -138,7 +138,7 @@ void RegionMap::AddRegions(llvm::Function& kernel, const KernelSignature& signat
       region.written = image && parameter.access != "read_only";
       region.element_bytes =
           ElementBytes(llvm::cast<llvm::MDString>(types->getOperand(argument.getArgNo()))->getString());
-      if (parameter.kind == Parameter::Kind::kLocal)
+      if (parameter.kind == KernelParameter::Kind::kLocal)
         region.alignment = argument.getParamAlign().valueOrOne().value();
     }
   }

@@ -15,7 +15,7 @@ namespace kcheck::emulator {
 namespace {
 
 constexpr llvm::StringLiteral kRequiredWidth = "kcheck-sub-group-size";
-constexpr llvm::StringLiteral kUniformGroups = "uniform-work-group-size";
+constexpr llvm::StringLiteral kNonUniformGroups = "kcheck-non-uniform-groups";
 
 uint64_t NumberIn(const llvm::MDNode& node, unsigned index) {
   return llvm::mdconst::extract<llvm::ConstantInt>(node.getOperand(index))->getZExtValue();
@@ -42,11 +42,11 @@ std::string MarkQualcommWidths(llvm::Module& module, const std::vector<int64_t>&
   return {};
 }
 
-void RefusePipesAndQueues(const llvm::Function& kernel, std::span<const Parameter> parameters) {
+void RefusePipesAndQueues(const llvm::Function& kernel, std::span<const KernelParameter> parameters) {
   for (const auto [argument, parameter] : llvm::zip(kernel.args(), parameters)) {
     if (!argument.getType()->isTargetExtTy()) continue;
-    if (parameter.kind == Parameter::Kind::kBuffer) throw Unsupported("pipes");
-    if (parameter.kind == Parameter::Kind::kValue) throw Unsupported("device-side enqueue");
+    if (parameter.kind == KernelParameter::Kind::kBuffer) throw Unsupported("pipes");
+    if (parameter.kind == KernelParameter::Kind::kValue) throw Unsupported("device-side enqueue");
   }
 }
 
@@ -95,8 +95,7 @@ void AddNeeds(const llvm::Function& function, KernelSignature& signature) {
 std::string MarkKernels(llvm::Module& module, const Profile& board, const BuildOptions& options) {
   for (llvm::Function& function : module) {
     if (function.getCallingConv() != llvm::CallingConv::SPIR_KERNEL) continue;
-    if (board.non_uniform_work_group_support == 0) function.addFnAttr(kUniformGroups, "true");
-    if (options.non_uniform_groups) function.addFnAttr(kUniformGroups, "false");
+    if (options.non_uniform_groups) function.addFnAttr(kNonUniformGroups);
     if (options.always_optimise) function.addFnAttr(kAlwaysOptimised);
     if (options.gang_width) function.addFnAttr(kGangWidth, std::to_string(*options.gang_width));
     if (options.print_passes) function.addFnAttr(kPrintsPasses);
@@ -120,7 +119,7 @@ KernelSignature SignatureOf(const llvm::Function& kernel) {
       .parameters = ParametersOf(kernel),
       .attributes = AttributesOf(kernel),
       .required_sub_group_size = kernel.getFnAttributeAsParsedInteger(kRequiredWidth),
-      .allows_non_uniform_groups = kernel.getFnAttribute(kUniformGroups).getValueAsString() == "false"};
+      .allows_non_uniform_groups = kernel.hasFnAttribute(kNonUniformGroups)};
   RefusePipesAndQueues(kernel, signature.parameters);
   std::ranges::copy(NumbersOfAttribute(kernel, "reqd_work_group_size"), signature.required_local.begin());
   for (const llvm::GlobalValue* reached : ReachedFrom(&kernel)) {

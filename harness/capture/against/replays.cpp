@@ -46,12 +46,12 @@ const Replay& Replays::Of(const RecordedLaunch& launch) {
 bool Replays::HasSameParameters(const RecordedLaunch& launch, const Profile& one,
                                 const Profile& other) const {
   const CapturedProgram& program = folder_.ProgramOf(launch.program);
-  const auto parameters = [&](const Profile& board) -> std::optional<std::vector<Parameter>> {
+  const auto parameters = [&](const Profile& board) -> std::optional<std::vector<ParameterUse>> {
     const auto signatures = CompiledSignatures(folder_.path() / program.source, program.options, &board);
     if (!signatures || !signatures->contains(launch.kernel)) return std::nullopt;
     return signatures->at(launch.kernel).parameters;
   };
-  const auto fields = [](const Parameter& parameter) { return parameter.layout.value_or(Layout()).fields; };
+  const auto fields = [](const ParameterUse& parameter) { return parameter.layout.value_or(Layout()).fields; };
   const auto ours = parameters(one), theirs = parameters(other);
   return ours && theirs && std::ranges::equal(*ours, *theirs, {}, fields, fields);
 }

@@ -7,6 +7,7 @@
 //   whole      never finishes building a program of three kernels or more.
 //   optimises  defines MISCOMPILED, unless it builds with -cl-opt-disable.
 //   slips      after the 40th launch of a process, sets the third word of the first argument to 1.5.
+//   counts     hides that it is pocl, and adds a line to the file KCHECK_STAND_IN_CONTEXTS for each context.
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <regex>
 #include <string>
 
@@ -138,6 +140,18 @@ cl_int EnqueueKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes, con
   return code;
 }
 
+cl_context CreateContext(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
+                         void(CL_CALLBACK* notify)(const char*, const void*, size_t, void*), void* user, cl_int* code) {
+  if (const char* file = std::getenv("KCHECK_STAND_IN_CONTEXTS")) std::ofstream(file, std::ios::app) << "context\n";
+  return pocl.clCreateContext(properties, count, devices, notify, user, code);
+}
+
+cl_int GetPlatformInfo(cl_platform_id id, cl_platform_info query, size_t room, void* into, size_t* size) {
+  const std::string name = "stand-in";
+  if (kind == "counts" && query == CL_PLATFORM_NAME) return Answer(name.c_str(), name.size() + 1, room, into, size);
+  return pocl.clGetPlatformInfo(id, query, room, into, size);
+}
+
 bool LoadPocl() {
   const char* chosen = std::getenv("KCHECK_STAND_IN");
   kind = chosen != nullptr ? chosen : "";
@@ -152,6 +166,8 @@ bool LoadPocl() {
   cl_device_id devices[2] = {};
   if (pocl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, devices, nullptr) != CL_SUCCESS) return false;
   stand_in = devices[1];
+  table.clGetPlatformInfo = GetPlatformInfo;
+  table.clCreateContext = CreateContext;
   table.clGetDeviceIDs = GetDevices;
   table.clGetDeviceInfo = GetDeviceInfo;
   table.clGetKernelWorkGroupInfo = GetKernelWorkGroupInfo;
@@ -167,10 +183,6 @@ cl_int GetPlatforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
   if (room > 0) platforms[0] = platform;
   if (count != nullptr) *count = 1;
   return CL_SUCCESS;
-}
-
-cl_int GetPlatformInfo(cl_platform_id id, cl_platform_info query, size_t room, void* into, size_t* size) {
-  return pocl.clGetPlatformInfo(id, query, room, into, size);
 }
 
 }  // namespace
