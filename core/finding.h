@@ -57,7 +57,7 @@ struct Finding {
   int64_t count = 1;            // The launches that had it.
   int64_t launch = 0;           // The first of them, from 1 in its process; 0 where that is unknown.
   Enqueuer host;                // Of that launch.
-  std::vector<HostCall> calls;  // Of a fault of the host's. `host` has the first one's stack too.
+  std::vector<HostCall> calls;  // Only for a host fault. `host` repeats the first call's stack.
   bool known = false;           // `expect:` or a baseline accepts it.
   std::string dump;             // Relative to the output folder.
 
@@ -77,12 +77,12 @@ const StackFrame* FirstPlaceOf(const Finding& finding);
 // The summary, with that place.
 std::string MessageOf(const Finding& finding);
 bool IsSamePlace(const StackFrame& a, const StackFrame& b);
-// Of a host's stack, from the innermost frame of the program's own code on: not of a system's library or a
-// Python package, unless there is no other.
+// A host stack without its innermost frames in system libraries or Python packages. If it has no other
+// frames, they stay.
 std::span<const StackFrame> OwnFrames(const std::vector<StackFrame>& stack);
 // Whether two stacks of the host end at one call, whatever lies further out.
 bool IsSameCall(const std::vector<StackFrame>& a, const std::vector<StackFrame>& b);
-// Without a C++ function's parameters and template arguments, which say little and can fill many lines.
+// The function's name without C++ parameters and template arguments, which can fill many lines.
 std::string BareFunction(const StackFrame& frame);
 // "load (model.c:12)"
 std::string NameHostFrame(const StackFrame& frame);

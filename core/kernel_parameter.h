@@ -14,7 +14,7 @@ struct KernelParameter {
 
   Kind kind = Kind::kValue;
   AddressSpace space = AddressSpace::kPrivate;
-  size_t size = 0;  // Of a value; for the rest, of a pointer on the board.
+  size_t size = 0;  // A value's size, or else that of a pointer on the board.
   std::string name;
   std::string type_name;        // As the source spells it: "float4*", "image2d_t".
   std::string base_type_name;   // With no typedef.

@@ -1,4 +1,4 @@
-// How long a variant's kernels take, and what two such times say of each other.
+// How long a variant's kernels take, and how two such times compare.
 #pragma once
 
 #include <cstdint>

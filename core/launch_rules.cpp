@@ -18,11 +18,13 @@ bool AllowsNonUniformGroups(std::string_view options, const Profile& device) {
          device.non_uniform_work_group_support != 0;
 }
 
-std::optional<InvalidGroup> FindInvalidGroup(std::span<const uint64_t> global, std::span<const uint64_t> local,
+std::optional<InvalidGroup> FindInvalidGroup(std::span<const uint64_t> global,
+                                             std::span<const uint64_t> local,
                                              std::span<const uint64_t> required, bool may_be_non_uniform) {
   using enum InvalidGroup::Rule;
   if (!required.empty() && required[0] == 0) required = {};
-  if (local.empty()) return required.empty() || global.empty() ? std::nullopt : std::optional(InvalidGroup{kNeedsLocal});
+  if (local.empty())
+    return required.empty() || global.empty() ? std::nullopt : std::optional(InvalidGroup{kNeedsLocal});
   for (size_t axis = 0; axis < required.size(); ++axis) {
     if ((axis < local.size() ? local[axis] : 1) != required[axis]) return InvalidGroup{kNotAsRequired};
   }
@@ -38,7 +40,9 @@ int64_t BaseAlignmentBits(const Profile& device) {
   return device.mem_base_addr_align.value_or(device.is_embedded() ? 512 : 1024);
 }
 
-int64_t SubBufferAlignment(const Profile& device) { return std::max<int64_t>(1, BaseAlignmentBits(device) / 8); }
+int64_t SubBufferAlignment(const Profile& device) {
+  return std::max<int64_t>(1, BaseAlignmentBits(device) / 8);
+}
 
 ParameterCounts CountParameters(std::span<const KernelParameter> parameters) {
   ParameterCounts counts;

@@ -23,7 +23,8 @@ struct InvalidGroup {
 
 // `local` is empty where it is left to the driver. `required` is reqd_work_group_size, and empty or zeros
 // where the kernel has none.
-std::optional<InvalidGroup> FindInvalidGroup(std::span<const uint64_t> global, std::span<const uint64_t> local,
+std::optional<InvalidGroup> FindInvalidGroup(std::span<const uint64_t> global,
+                                             std::span<const uint64_t> local,
                                              std::span<const uint64_t> required, bool may_be_non_uniform);
 
 // CL_DEVICE_MEM_BASE_ADDR_ALIGN in bits, or the least that OpenCL allows where the profile has none.

@@ -12,7 +12,7 @@ namespace kcheck {
 
 class Mirror {
  public:
-  // Of zeros, at version 0.
+  // It starts as zeros, at version 0.
   explicit Mirror(size_t size);
 
   const std::string& bytes() const { return bytes_; }

@@ -42,7 +42,7 @@ struct Operation {
 // The generator states it and the reference widens its bound by exactly this.
 struct Method {
   bool half_storage = false;     // Inputs and outputs are rounded to half.
-  bool half_arithmetic = false;  // So is every operation.
+  bool half_arithmetic = false;  // Every operation is rounded to half.
   int winograd = 0;              // The output tile of F(m x m, 3 x 3); 0 for direct sums.
 
   bool in_half() const { return half_storage || half_arithmetic; }

@@ -104,7 +104,8 @@ struct Outcome {
   // Every call succeeded and nothing else was written, but some outputs are wrong or were left unwritten.
   bool only_wrong_values() const {
     return end == End::kCompleted && !faults.empty() && findings.empty() &&
-           std::ranges::all_of(faults, [](const BufferFault& each) { return each.margin_elements + each.changed == 0; });
+           std::ranges::all_of(
+               faults, [](const BufferFault& each) { return each.margin_elements + each.changed == 0; });
   }
 };
 

@@ -74,8 +74,8 @@ struct Verdict {
   std::string gap;                          // Why a failure is `left_out` too.
   std::string printed;                      // By kernels that call printf.
   std::vector<std::string> launched;        // The kernels of a whole program.
-  int64_t launch_count = 0;  // Of a whole program.
-  std::vector<LaunchSeries> launch_order;  // The first of those, one process after another.
+  int64_t launch_count = 0;                 // Of a whole program.
+  std::vector<LaunchSeries> launch_order;   // The first of those, one process after another.
   std::optional<MemoryPeak> device_memory;  // Of a whole program on the emulator.
   Magnitudes magnitudes;                    // Likewise.
   bool bad_input = false;                   // An error that is the case file's fault.
@@ -92,10 +92,10 @@ struct Verdict {
 Verdict ErrorVerdict(std::string_view why);
 // Its failure apart from any findings.
 std::optional<OwnFailure> OwnFailureOf(const Verdict& verdict);
-// The finding that speaks for them all: a new one before a known one, a failure before a risk, and then the
+// The finding that the verdict reports: a new one before a known one, a failure before a risk, and then the
 // gravest. There must be one.
 const Finding& LeadOf(const std::vector<Finding>& findings);
-// Takes its cause, kernel, message and evidence.
+// Copies the finding's cause, kernel, message and evidence to the verdict.
 void LeadWith(const Finding& finding, Verdict& verdict);
 
 struct Fix {
@@ -134,11 +134,11 @@ struct Result {
   Standing standing = Standing::kPlain;
   std::string tolerance;  // Where the case overrides the bound.
   std::optional<Diagnosis> diagnosis;
-  std::string dump;         // Relative to the output folder.
-  std::string dump_of;      // Where the dump holds another failure like this one: that variant's name.
-  std::string fingerprint;  // Changes with the job, its reference and the driver.
+  std::string dump;      // Relative to the output folder.
+  std::string dump_of;   // Where the dump holds another failure like this one: that variant's name.
+  std::string identity;  // Changes with the job, its reference and the driver.
   double seconds = 0;
-  bool from_baseline = false;  // `standing` is a baseline's word, not that of `expect:`.
+  bool from_baseline = false;  // `standing` comes from a baseline, not from `expect:`.
   std::optional<KernelTime> kernel_seconds;
   std::optional<KernelTime> baseline_seconds;  // Only beside `kernel_seconds`.
   KnobValues set_params;                       // The params that --set named.

@@ -23,7 +23,7 @@ struct BufferSpec {
   Role role = Role::kIn;
   ElementType element = ElementType::kFloat;
   std::vector<Expression> shape;  // Empty, with a `file`, for the file's.
-  // Without either, the default for its type or operator. A seed of 0 stands for one from the buffer's name.
+  // Without either, the default for its type or operator. With seed 0, the buffer's name gives the seed.
   std::optional<Fill> fill;
   Path file;  // .npy, read only when the test runs.
   std::optional<ImageFormat> image;
@@ -134,7 +134,7 @@ struct Test {
   // Why it cannot be run at all, such as an operator that is not supported. It is reported, and the exit
   // is 3.
   std::string unsupported;
-  bool has_bad_reference = false;  // That is the reason, so no baseline accepts it.
+  bool has_bad_reference = false;  // It is `unsupported` for a bad reference, which no baseline accepts.
   KnobValues set_params;           // The params that --set names.
 };
 
@@ -152,7 +152,9 @@ inline bool HasUsersKernels(const Test& test) { return HasJob(test) && !IsBuiltI
 inline const SourceText* WrittenSourceOf(const Test& test) { return std::get_if<SourceText>(&test.subject); }
 
 // A `command:`, and not a model's chain.
-inline bool IsProgram(const Test& test) { return !HasJob(test) && !std::get<WholeProgram>(test.subject).network; }
+inline bool IsProgram(const Test& test) {
+  return !HasJob(test) && !std::get<WholeProgram>(test.subject).network;
+}
 
 // Whether its variants have only each other, or the CPU, to be compared with.
 inline bool LacksReference(const Test& test) {

@@ -59,7 +59,8 @@ class OclgrindSession : public Session {
     Outcome outcome = session_->Run(job, options);
     if (outcome.log.empty() && outcome.end != Outcome::End::kDied) return outcome;
     session_.reset();  // A process stops reporting once it has reported OCLGRIND_MAX_ERRORS times.
-    // A race is reported when the kernel ends, by when the values that it left unset may have used those up.
+    // A race is reported when the kernel ends, by when the values that it left uninitialized may have used
+    // those up.
     const bool may_hide_more = Contains(outcome.log, "ninitialized") ||
                                Contains(outcome.log, "FATAL ERROR") || outcome.end == Outcome::End::kDied;
     if (may_hide_more && outcome.phase != Phase::kBuild)

@@ -13,7 +13,7 @@ namespace kcheck {
 // Oclgrind ignores #line when it quotes the source, so the lines are taken from `source`.
 std::vector<Finding> OclgrindFindings(std::string_view log, std::string_view source);
 
-// Its words, where it stopped or reported something that is no fault of the kernel's.
+// Oclgrind's message, if it stopped or reported something that is not the kernel's fault.
 std::optional<std::string> OclgrindComplaint(const std::string& log);
 
 }  // namespace kcheck

@@ -74,7 +74,8 @@ class SpareWorker {
 class WorkerSession : public Session {
  public:
   // `parked` is null where no programs are held.
-  WorkerSession(WorkerSource& source, const WorkerDeviceSettings& settings, SpareWorker& spare, ParkedWorkers* parked)
+  WorkerSession(WorkerSource& source, const WorkerDeviceSettings& settings, SpareWorker& spare,
+                ParkedWorkers* parked)
       : source_(source), settings_(settings), spare_(spare), parked_(parked) {}
   ~WorkerSession() override {
     if (parked_ != nullptr) parked_->Park(std::move(link_));
@@ -119,19 +120,21 @@ class WorkerSession : public Session {
       request.most_held = IsPocl(settings_.profile) ? 16 : 128;
       if (options.timed) parked_->SwapFor(job, link_);
     }
-    const bool caches = settings_.cache != nullptr && !IsPocl(settings_.profile) && !options.fresh && !options.other_worker;
+    const bool caches =
+        settings_.cache != nullptr && !IsPocl(settings_.profile) && !options.fresh && !options.other_worker;
     if (caches && !(link_ && link_->Holds(job))) {
       request.binary = settings_.cache->Find(job, settings_.profile);
       request.wants_binary = !request.binary;
     }
     WorkerReply reply = Ask(job, request);
     if (request.binary && !reply.outcome.clean() && reply.outcome.phase == Phase::kBuild) {
-      // A driver that will not take its own binary back says nothing of the kernel.
+      // A driver may refuse its own cached binary. That is not the kernel's fault, so build from source.
       request.binary = nullptr;
       reply = Ask(job, request);
     }
     // The failure did not come again, so the worker that had it may be at fault.
-    if (std::unique_ptr<WorkerLink> doubted; options.other_worker && reply.outcome.clean()) spare_.Trade(doubted);
+    if (std::unique_ptr<WorkerLink> doubted; options.other_worker && reply.outcome.clean())
+      spare_.Trade(doubted);
     if (!reply.binary.empty() && caches) settings_.cache->Store(job, settings_.profile, reply.binary);
     return std::move(reply.outcome);
   }
@@ -140,8 +143,8 @@ class WorkerSession : public Session {
     WorkerReply reply;
     try {
       if (!link_) link_ = source_.Take();
-      // With a driver gone, the index would mean another device, whose verdict must not stand in this one's
-      // name.
+      // If a driver has gone, the index means another device, whose verdict must not be reported for this
+      // one.
       const std::vector<Profile>& devices = link_->Devices();
       if (request.device >= std::ssize(devices) || devices[request.device].name != settings_.profile.name) {
         throw ToolError(settings_.profile.name + " is no longer there");
@@ -150,7 +153,7 @@ class WorkerSession : public Session {
     } catch (const ToolError& error) {
       reply.outcome = {.end = Outcome::End::kLost, .log = error.what()};
     }
-    // The emulator would tell of its risks again in each later job.
+    // A worker with risks is replaced too, since the emulator would report them again in each later job.
     const Outcome& outcome = reply.outcome;
     const bool is_sound = outcome.clean() || (request.options.keep_worker && outcome.only_wrong_values());
     if (request.options.mirrors != nullptr

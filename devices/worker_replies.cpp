@@ -96,7 +96,7 @@ auto Untrusted(const Reader& reader) {
   }
 }
 
-// The kernel may never meet such numbers in its own program.
+// Whether kcheck chose any input values. The kernel may never get such values in its own program.
 bool HasMadeUpInputs(const Job& job) {
   for (size_t i = 0; i < job.buffers.size(); ++i) {
     const Buffer& buffer = job.buffers[i];

@@ -1,4 +1,4 @@
-// Takes out of a dump what tells of the machine that it came from.
+// Removes from a dump what would identify the machine that it came from.
 #pragma once
 
 #include <string>

@@ -40,7 +40,7 @@ std::vector<std::string> MemoryLines(const Verdict& verdict) {
   std::vector<std::string> lines = {
       fmt::format("device memory: {} at the peak{}", BytesInWords(peak.bytes),
                   peak.limit > 0 ? ", of the board's " + BytesInWords(peak.limit) : "")};
-  // Where it is so little, nobody asks who has it.
+  // Smaller amounts are not worth a line.
   constexpr int64_t kLeastWorthNaming = 1 << 20;
   for (const MemoryPeak::Place& place : peak.places) {
     if (place.bytes < kLeastWorthNaming || place.stack.empty()) continue;

@@ -14,7 +14,7 @@ namespace {
 std::string FolderName(const Dump& dump) {
   const Result& result = dump.result;
   const std::string identity = Join({result.case_file, result.test, result.device, ToString(result.knobs),
-                                     dump.job.source, result.fingerprint},
+                                     dump.job.source, result.identity},
                                     "\n");
   return fmt::format("dumps/{}-{:.10}", SafeFileName(result.test), Hash(identity));
 }

@@ -20,7 +20,7 @@ struct Dump {
   bool compared = false;        // The round's ranges come from a reference.
   bool on_profile = false;      // No device ran it: a profile or its compiler refused it.
   bool emulated = false;        // repro.c runs it on the emulator, as `profile`.
-  bool reports_in_log = false;  // Its driver tells of its findings in a log, and in no return code.
+  bool reports_in_log = false;  // Its driver reports findings in a log, not in return codes.
   std::string device;           // What its case.yaml runs on; empty for the default.
   bool withholds_data = false;  // The user's data was replaced, since the failure does not need it.
 };

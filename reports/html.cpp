@@ -40,14 +40,17 @@ Json FaultsByPlace(const std::vector<Finding>& findings) {
   std::vector<std::vector<const Finding*>> faults = GroupByFault(findings);
   std::ranges::stable_sort(faults, {}, [](const std::vector<const Finding*>& fault) {
     const StackFrame* place = FirstPlaceOf(*fault[0]);
-    return place != nullptr ? std::tuple(false, place->file, place->line) : std::tuple(true, std::string(), 0);
+    return place != nullptr ? std::tuple(false, place->file, place->line)
+                            : std::tuple(true, std::string(), 0);
   });
   Json entries = Json::array();
   for (const std::vector<const Finding*>& fault : faults) {
     const Finding& first = *fault[0];
     const StackFrame* place = FirstPlaceOf(first);
     entries.push_back({{"place", place != nullptr ? PlaceOf(*place) : ""},
-                       {"category", Name(first.known ? Category::kKnown : first.fails() ? Category::kNew : Category::kRisk)},
+                       {"category", Name(first.known     ? Category::kKnown
+                                         : first.fails() ? Category::kNew
+                                                         : Category::kRisk)},
                        {"cause", Name(first.cause)},
                        {"evidence", Name(first.evidence)},
                        {"summary", first.summary},
@@ -134,7 +137,9 @@ class PageData {
     Put("line", WithVerdict("", result), row);
     const bool lists_faults = result.is_program && !result.verdict.findings.empty();
     if (lists_faults) Put("faults", FaultsByPlace(result.verdict.findings), row);
-    if (const auto details = lists_faults ? LinesBesideFindings(result.verdict) : DetailLines(result, Depth::kFull); !details.empty())
+    if (const auto details =
+            lists_faults ? LinesBesideFindings(result.verdict) : DetailLines(result, Depth::kFull);
+        !details.empty())
       Put("details", details, row);
     if (!result.verdict.findings.empty()) Put("quoted", LinesOfSites(result.verdict.findings), row);
     if (!result.verdict.printed.empty() && result.verdict.printed != result.verdict.log)

@@ -54,7 +54,7 @@ std::string_view JunitElement(Category category) {
 std::string JunitBody(const Result& result) {
   std::vector<std::string> lines = DetailLines(result, Depth::kFull);
   for (std::string& line : DiagnosisLines(result)) lines.push_back(std::move(line));
-  if (!result.dump.empty()) 
+  if (!result.dump.empty())
     lines.push_back("dump: " + result.dump + (result.dump_of.empty() ? "" : ", of " + result.dump_of));
   if (!result.verdict.succeeded() && !result.verdict.log.empty()) {
     lines.push_back(Excerpt(result.verdict.log, kMostJunitLogBytes));

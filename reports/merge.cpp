@@ -157,7 +157,7 @@ class RunMerger {
     if (WeightOf(result) > WeightOf(kept)) std::swap(kept, result);
     TakeFaults(result, kept);
     if (kept.verdict.status == Status::kFail && result.verdict.succeeded()) {
-      const bool same_job = !kept.fingerprint.empty() && kept.fingerprint == result.fingerprint;
+      const bool same_job = !kept.identity.empty() && kept.identity == result.identity;
       if (same_job) kept.verdict.status = Status::kFlaky;
       kept.verdict.details.emplace_back(same_job ? "the same job passed in another run"
                                                  : "it passed in another run, with another kernel or driver");

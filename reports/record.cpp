@@ -115,7 +115,8 @@ void PutVerdict(Json& record, const Verdict& verdict) {
   PutUnlessEmpty(record, "launched", verdict.launched);
   if (verdict.launch_count > 0) record["launch_count"] = verdict.launch_count;
   for (const LaunchSeries& series : verdict.launch_order)
-    record["launch_order"].push_back({{"kernel", series.kernel}, {"first", series.first}, {"count", series.count}});
+    record["launch_order"].push_back(
+        {{"kernel", series.kernel}, {"first", series.first}, {"count", series.count}});
   if (verdict.device_memory) record["device_memory"] = ToJson(*verdict.device_memory);
   if (!verdict.magnitudes.points.empty()) record["magnitudes"] = ToJson(verdict.magnitudes);
   for (const Usage& usage : verdict.usage) {
@@ -205,7 +206,7 @@ Json ToJson(const Result& result) {
   PutUnlessEmpty(record, "dump", result.dump);
   PutUnlessEmpty(record, "dump_of", result.dump_of);
   PutUnlessEmpty(record, "driver", result.driver);
-  PutUnlessEmpty(record, "fingerprint", result.fingerprint);
+  PutUnlessEmpty(record, "fingerprint", result.identity);
   PutIfSet(record, "kernel_seconds", result.kernel_seconds);
   PutIfSet(record, "baseline_seconds", result.baseline_seconds);
   if (const std::optional<Pace> pace = result.pace()) record["pace"] = Name(*pace);
@@ -231,7 +232,7 @@ Result ResultFromJson(const Json& record) {
   TakeIfPresent(record, "dump", result.dump);
   TakeIfPresent(record, "dump_of", result.dump_of);
   TakeIfPresent(record, "driver", result.driver);
-  TakeIfPresent(record, "fingerprint", result.fingerprint);
+  TakeIfPresent(record, "fingerprint", result.identity);
   TakeIfPresent(record, "seconds", result.seconds);
   TakeIfPresent(record, "kernel_seconds", result.kernel_seconds);
   TakeIfPresent(record, "baseline_seconds", result.baseline_seconds);

@@ -50,7 +50,7 @@ std::vector<std::string> Explanation(const Result& result, bool in_sweep, Depth 
       !Contains(Join(details, "\n"), "in kernel " + verdict.kernel))
     lines.push_back("kernel " + verdict.kernel);
   std::ranges::move(details, std::back_inserter(lines));
-  // Other causes have said all that their log does.
+  // For other causes, the log adds nothing to the message.
   if (verdict.cause == Cause::kBuildError || verdict.cause == Cause::kCrash ||
       verdict.status == Status::kError) {
     std::vector<std::string_view> log = SplitLines(verdict.log);
@@ -150,7 +150,8 @@ void Terminal::Show(const Result& result, bool in_sweep) {
                                  verdict.signature.empty() ? verdict.message : verdict.signature},
                                 "\n");
   const bool has_own_dump = !result.dump.empty() && !result.is_program;
-  if ((!verdict.succeeded() || !verdict.printed.empty()) && (explained_.insert(kind).second || has_own_dump)) {
+  if ((!verdict.succeeded() || !verdict.printed.empty()) &&
+      (explained_.insert(kind).second || has_own_dump)) {
     // A profile's own findings come only once the program has ended.
     const bool all_shown =
         beside_program_ && std::ranges::all_of(verdict.findings, [](const Finding& finding) {

@@ -38,7 +38,7 @@
 /* A property of a context: what kernels print is shown, even where the board would discard it. */
 #define KC_CONTEXT_ALWAYS_PRINTS 0x4B460000
 
-/* A flag of a buffer or an image: what the host writes there is poison, and counts as unset. */
+/* A flag of a buffer or an image: what the host writes there is poison, and counts as uninitialized. */
 #define KC_MEM_POISONED 0x4000000000000000ULL
 /* Another: what the host reads from it is no output. */
 #define KC_MEM_SCRATCH 0x2000000000000000ULL

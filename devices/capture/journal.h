@@ -43,7 +43,7 @@ void Quietly(Action&& action) noexcept {
     try {
       Note("fault", {{"what", error.what()}});
     } catch (const std::exception&) {
-      // Not even the memory for that.
+      // There was no memory even for the note.
     }
   }
 }

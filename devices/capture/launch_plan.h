@@ -54,7 +54,7 @@ using Demands = std::array<uint64_t, 8>;
 struct LaunchPlan {
   std::vector<PlannedArgument> arguments;
   std::vector<Region> regions;
-  // Of the kernel; then also of all sizes; then also of the scalars.
+  // Hashes of the kernel; of the kernel and all sizes; and of those and the scalars.
   uint64_t kernel_key = 0, shape_key = 0, key = 0;
   Demands demands{};
 };

@@ -47,7 +47,7 @@ class LaunchSieve {
   bool watch_only() const { return watch_only_; }
 
  private:
-  // Than any launch of its kernel so far, in some respect. Few do, however long the program runs.
+  // Whether it needs more of some resource than any earlier launch of its kernel. Few launches do.
   bool DemandsMore(const LaunchPlan& plan) {
     auto [most, is_more] = most_demanded_.try_emplace(plan.kernel_key, plan.demands);
     for (size_t i = 0; i < plan.demands.size(); ++i) {

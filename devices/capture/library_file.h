@@ -21,7 +21,7 @@ class LibraryFile {
   std::string Identity() const;
   // A driver, a loader, or a framework such as MNN, which defines OpenCL's functions to forward them.
   bool OffersOpenCl() const;
-  // Of those, one with the answers that only a driver has to give.
+  // Whether such a library is a driver: only a driver contains these strings.
   bool IsDriver() const {
     return Mentions("FULL_PROFILE") || Mentions("EMBEDDED_PROFILE") || Mentions("clIcdGetPlatformIDsKHR");
   }

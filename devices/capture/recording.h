@@ -69,7 +69,7 @@ struct Progress {
   // Older recordings end here.
   uint64_t longest_queue;  // The most launches in one queue with no wait: their count, above the last kernel.
   uint64_t missed[kCounters];  // The journal's "missed" lines say what each counts.
-  uint32_t order[kOrdered];  // For each of the first launches, one more than its kernel's index.
+  uint32_t order[kOrdered];    // For each of the first launches, one more than its kernel's index.
 
   static uint64_t NumberOf(uint64_t slot) { return slot >> kKernelBits; }
   static uint64_t KernelOf(uint64_t slot) { return slot & ((uint64_t{1} << kKernelBits) - 1); }

@@ -43,10 +43,10 @@ struct Inspection {
 // Safe to call from many threads.
 Inspection InspectSource(const Job& job, const Profile& board, Features features);
 
-// Of 32 bits, by LLVM's allocator for AMD's GPUs.
+// Counts of 32-bit registers, from LLVM's allocator for AMD's GPUs.
 struct AllocatedRegisters {
   int64_t own = 0;     // Of each work-item.
-  int64_t shared = 0;  // For values that are the same in all. A small GPU has few such, or none.
+  int64_t shared = 0;  // For values that are the same in all. A small GPU has few of these, or none.
 };
 // By kernel; empty where LLVM cannot build it. Safe to call from many threads.
 std::map<std::string, AllocatedRegisters> AllocateRegisters(const Job& job, const Profile& board);

@@ -4,10 +4,10 @@
 // - A body is inlined into the kernel and checked like the kernel's own code, at the caller's line. An access
 //   states only the alignment that OpenCL asks for. Atomics are LLVM's instructions, with their order
 //   (monotonic for OpenCL 1.x), and the scope "singlethread" for a work-group's, or kSubGroupScope for less.
-//   A branch on an unset value is a finding, so prefer `select`.
+//   A branch on an uninitialized value is a finding, so prefer `select`.
 // - A function with the attribute "kcheck-pure" takes and gives only numbers and vectors. It runs unchecked,
-//   with whatever it calls, and its result is unset where an argument is: lane by lane for vectors of one
-//   length. So is the result of an LLVM intrinsic, and of one of HostFunctions(), which work on scalars.
+//   with whatever it calls, and its result is uninitialized where an argument is: lane by lane for vectors of
+//   one length. So is the result of an LLVM intrinsic, and of one of HostFunctions(), which work on scalars.
 // All run in the board's rounding mode, and with denormals flushed where it flushes them.
 //
 // The engine itself provides, by mangled name, the work-item functions (get_global_id ...
@@ -18,8 +18,8 @@
 //     For an image type T, the address of its ImageArgument. For a sampler, its CLK_* bits.
 //   <4 x i32> @__kcheck_image_read(image, i32 components, i32 sampler, <3 x i32> at), and _sample with floats
 //   void @__kcheck_image_write(image, i32 components, <3 x i32> at, <4 x i32> colour)
-//     Each has a suffix for the image's type, and becomes the function of host_images.h. An unset argument is
-//     a finding, but a colour's components are unset one by one.
+//     Each has a suffix for the image's type, and becomes the function of host_images.h. An uninitialized
+//     argument is a finding, but a colour's components are uninitialized one by one.
 //   T @__kcheck_collective.ANY(i32 scope, i1 uniform, i32 operation, T value, i32 operand), for i32 and i64
 //     Waits for the other work-items, and gives this one's result of Combine. `scope` is a constant
 //     CollectiveScope. `uniform` is a constant too, and says that all get the same result.
@@ -70,8 +70,8 @@ constexpr bool ReachesOtherGroups(uint32_t scope) {
 
 // One work-item in a collective: a function of a work-group or sub-group.
 struct Lane {
-  uint64_t value = 0;  // Its argument on entry to Combine, and its result afterwards.
-  uint64_t unset = 0;  // The bits of `value` that are unset, likewise.
+  uint64_t value = 0;          // Its argument on entry to Combine, and its result afterwards.
+  uint64_t uninitialized = 0;  // The bits of `value` that are uninitialized, likewise.
   uint32_t operand = 0;
   bool active = false;
 };
@@ -132,7 +132,7 @@ std::optional<std::string> FormatPrintf(std::string_view format, std::span<const
 
 // Defined by the engine.
 
-// These move each lane's pixel, so many bytes into the image, and check for races and unset bytes.
+// These move each lane's pixel, so many bytes into the image, and check for races and uninitialized bytes.
 void ReadPixels(const ImageCall& call, LaneMask mask, const uint64_t* offsets, Words* pixels);
 void WritePixels(const ImageCall& call, LaneMask mask, const uint64_t* offsets, const Words* pixels);
 // An out-of-bounds finding: a work-item reads or writes at these coordinates, outside the image.

@@ -73,10 +73,11 @@ struct Overwritten {
 };
 
 struct LaunchResult {
-  std::vector<Finding> findings;                          // The same in every run.
-  std::vector<std::shared_ptr<UnsetStore>> unset_stores;  // And overflows. Their memories have them too.
+  std::vector<Finding> findings;  // The same in every run.
+  std::vector<std::shared_ptr<UninitializedStore>>
+      uninitialized_stores;  // And overflows. Their memories have them too.
   // Overflows, of this launch or an earlier one, that it has brought to memory which the host shares.
-  std::vector<std::shared_ptr<UnsetStore>> seen_at_once;
+  std::vector<std::shared_ptr<UninitializedStore>> seen_at_once;
   float largest_half = 0;  // The largest finite magnitude among the halves that it stored in global memory.
   std::map<std::string, std::string_view>
       sources;  // Those that they cite, by hash. They live with the program.

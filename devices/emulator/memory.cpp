@@ -53,7 +53,7 @@ void Pages::Discard() const {
   if (size_ >= kSmallestMapped) madvise(data_, size_, MADV_DONTNEED);
 }
 
-void UnsetStore::Report() {
+void UninitializedStore::Report() {
   if (const auto tell = std::exchange(report, nullptr)) tell(finding);
 }
 
@@ -64,7 +64,7 @@ Memory::Memory(size_t size, void* host)
   static const auto room = static_cast<size_t>(AvailableMemory());
   if (bytes_in_buffers + size > room) throw std::bad_alloc();
   own_ = Pages(size);
-  set_bits_ = Pages(size);
+  valid_bits_ = Pages(size);
   data_ = own_.data();
   bytes_in_buffers += size;
 }
@@ -73,20 +73,20 @@ Memory::~Memory() {
   if (own_.data() != nullptr) bytes_in_buffers -= size_;
 }
 
-void Memory::DropSetBits() {
-  set_bits_ = {};
+void Memory::DropValidBits() {
+  valid_bits_ = {};
   store_numbers_ = {};
   stores_.clear();
   set_ranges_.clear();
 }
 
-void Memory::KeepSetBits() {
-  if (set_bits() != nullptr) return;
-  set_bits_ = Pages(size_);
-  std::memset(set_bits(), 0xff, size_);
+void Memory::KeepValidBits() {
+  if (valid_bits() != nullptr) return;
+  valid_bits_ = Pages(size_);
+  std::memset(valid_bits(), 0xff, size_);
 }
 
-uint16_t Memory::NumberOf(const std::shared_ptr<UnsetStore>& store) {
+uint16_t Memory::NumberOf(const std::shared_ptr<UninitializedStore>& store) {
   if (!store) return 0;
   // A launch's own stores are the last ones.
   constexpr size_t kRecent = 64;
@@ -95,7 +95,7 @@ uint16_t Memory::NumberOf(const std::shared_ptr<UnsetStore>& store) {
   }
   if (stores_.size() == UINT16_MAX) {  // Keeps only those that some byte still has.
     std::vector<uint16_t> renumbered(stores_.size() + 1);
-    std::vector<std::shared_ptr<UnsetStore>> kept;
+    std::vector<std::shared_ptr<UninitializedStore>> kept;
     for (uint16_t& number : std::span(store_numbers(), size_)) {
       if (number == 0) continue;
       if (renumbered[number] == 0 && kept.size() < UINT16_MAX / 2) kept.push_back(stores_[number - 1]);
@@ -108,59 +108,60 @@ uint16_t Memory::NumberOf(const std::shared_ptr<UnsetStore>& store) {
   return stores_.size();
 }
 
-void Memory::NoteUnset(size_t offset, size_t size, const std::shared_ptr<UnsetStore>& store) {
-  set_prefix_ = std::min(set_prefix_, offset);
+void Memory::NoteUninitialized(size_t offset, size_t size, const std::shared_ptr<UninitializedStore>& store) {
+  valid_prefix_ = std::min(valid_prefix_, offset);
   set_ranges_.clear();
   if (store && store_numbers() == nullptr) store_numbers_ = Pages(size_ * sizeof(uint16_t));
   if (store_numbers() != nullptr) std::fill_n(store_numbers() + offset, size, NumberOf(store));
 }
 
-std::vector<std::shared_ptr<UnsetStore>> Memory::UnsetStoresIn(size_t offset, size_t size) const {
-  std::vector<std::shared_ptr<UnsetStore>> found;
+std::vector<std::shared_ptr<UninitializedStore>> Memory::UninitializedStoresIn(size_t offset,
+                                                                               size_t size) const {
+  std::vector<std::shared_ptr<UninitializedStore>> found;
   for (size_t at = offset; !stores_.empty() && at < offset + size; ++at) {
-    if (set_bits()[at] == std::byte{0xff} || store_numbers()[at] == 0) continue;
-    const std::shared_ptr<UnsetStore>& store = stores_[store_numbers()[at] - 1];
+    if (valid_bits()[at] == std::byte{0xff} || store_numbers()[at] == 0) continue;
+    const std::shared_ptr<UninitializedStore>& store = stores_[store_numbers()[at] - 1];
     if (std::find(found.rbegin(), found.rend(), store) == found.rend()) found.push_back(store);
   }
   return found;
 }
 
 void Memory::ReportRead(size_t offset, size_t size) const {
-  for (const auto& store : UnsetStoresIn(offset, size)) store->Report();
+  for (const auto& store : UninitializedStoresIn(offset, size)) store->Report();
   for (const TwinBytes::Piece& piece : twin_bytes.In(offset, size)) {
     if (!piece.is_faint) piece.cause->Report();
   }
 }
 
-void Memory::MarkSet(size_t offset, size_t size) {
+void Memory::MarkInitialized(size_t offset, size_t size) {
   twin_bytes.Erase(offset, size);
-  if (set_bits() == nullptr) return;
-  if (offset <= set_prefix_) set_prefix_ = std::max(set_prefix_, offset + size);
-  if (set_prefix_ >= size_) {
-    DropSetBits();
+  if (valid_bits() == nullptr) return;
+  if (offset <= valid_prefix_) valid_prefix_ = std::max(valid_prefix_, offset + size);
+  if (valid_prefix_ >= size_) {
+    DropValidBits();
   } else {
-    std::memset(set_bits() + offset, 0xff, size);
+    std::memset(valid_bits() + offset, 0xff, size);
   }
 }
 
-void Memory::MarkUnset(size_t offset, size_t size) {
-  KeepSetBits();
-  std::memset(set_bits() + offset, 0, size);
-  NoteUnset(offset, size, nullptr);
+void Memory::MarkUninitialized(size_t offset, size_t size) {
+  KeepValidBits();
+  std::memset(valid_bits() + offset, 0, size);
+  NoteUninitialized(offset, size, nullptr);
 }
 
-void Memory::MarkAllUnset() {
+void Memory::MarkAllUninitialized() {
   twin_bytes = {};
-  DropSetBits();
-  set_bits_ = Pages(size_);
-  set_prefix_ = 0;
+  DropValidBits();
+  valid_bits_ = Pages(size_);
+  valid_prefix_ = 0;
 }
 
 void Memory::CopyFrom(const Memory& source, size_t source_offset, size_t offset, size_t size) {
   std::memmove(data_ + offset, source.data_ + source_offset, size);
   if (shared_) return source.ReportRead(source_offset, size);
   std::vector<TwinBytes::Piece> pieces = source.twin_bytes.In(source_offset, size);
-  CopySetBits(source, source_offset, offset, size);
+  CopyValidBits(source, source_offset, offset, size);
   twin_bytes.Erase(offset, size);
   for (TwinBytes::Piece& piece : pieces) {
     piece.offset += offset - source_offset;
@@ -168,34 +169,34 @@ void Memory::CopyFrom(const Memory& source, size_t source_offset, size_t offset,
   }
 }
 
-void Memory::CopySetBits(const Memory& source, size_t source_offset, size_t offset, size_t size) {
-  if (source.set_bits() == nullptr || source_offset + size <= source.set_prefix_)
-    return MarkSet(offset, size);
-  KeepSetBits();
-  std::memmove(set_bits() + offset, source.set_bits() + source_offset, size);
-  NoteUnset(offset, size, nullptr);
+void Memory::CopyValidBits(const Memory& source, size_t source_offset, size_t offset, size_t size) {
+  if (source.valid_bits() == nullptr || source_offset + size <= source.valid_prefix_)
+    return MarkInitialized(offset, size);
+  KeepValidBits();
+  std::memmove(valid_bits() + offset, source.valid_bits() + source_offset, size);
+  NoteUninitialized(offset, size, nullptr);
   for (size_t at = 0; !source.stores_.empty() && at < size; ++at) {
     if (const uint16_t number = source.store_numbers()[source_offset + at]; number != 0)
-      NoteUnset(offset + at, 1, std::shared_ptr(source.stores_[number - 1]));
+      NoteUninitialized(offset + at, 1, std::shared_ptr(source.stores_[number - 1]));
   }
 }
 
-bool Memory::IsSet(size_t offset, size_t size) {
-  if (set_bits() == nullptr) return true;
-  const auto first_unset = [&](size_t from, size_t to) {
+bool Memory::IsInitialized(size_t offset, size_t size) {
+  if (valid_bits() == nullptr) return true;
+  const auto first_uninitialized = [&](size_t from, size_t to) {
     for (uint64_t word = 0; from + sizeof word <= to; from += sizeof word) {
-      std::memcpy(&word, set_bits() + from, sizeof word);
+      std::memcpy(&word, valid_bits() + from, sizeof word);
       if (~word != 0) break;
     }
-    while (from < to && set_bits()[from] == std::byte{0xff}) ++from;
+    while (from < to && valid_bits()[from] == std::byte{0xff}) ++from;
     return from;
   };
-  set_prefix_ = first_unset(set_prefix_, size_);
-  if (set_prefix_ == size_) DropSetBits();
+  valid_prefix_ = first_uninitialized(valid_prefix_, size_);
+  if (valid_prefix_ == size_) DropValidBits();
   const size_t end = offset + size;
-  if (end <= set_prefix_ || set_bits() == nullptr) return true;
+  if (end <= valid_prefix_ || valid_bits() == nullptr) return true;
   size_t& known = set_ranges_.try_emplace(offset, offset).first->second;
-  known = first_unset(std::max(known, set_prefix_), std::max(known, end));
+  known = first_uninitialized(std::max(known, valid_prefix_), std::max(known, end));
   return known >= end;
 }
 

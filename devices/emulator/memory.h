@@ -36,9 +36,9 @@ class Pages {
   size_t size_ = 0;
 };
 
-// A kernel's store of a value that is unset or undefined. Padding is copied so all the time, so it is a
-// finding only if the host reads those bytes before anything sets them.
-struct UnsetStore {
+// A kernel's store of a value that is uninitialized or undefined. Padding is copied so all the time, so it is
+// a finding only if the host reads those bytes before anything sets them.
+struct UninitializedStore {
   Finding finding;
   FindingSite origin;  // The first store of the value, where it has come through other launches.
   // Tells of it as a finding of its launch. Empty once that is done, and where a race explains it.
@@ -48,7 +48,7 @@ struct UnsetStore {
 };
 
 // An overflow or a NaN that has changed what a launch stored. It too waits for the host's read.
-struct Overflow : UnsetStore {
+struct Overflow : UninitializedStore {
   uint64_t number = 0;                   // Higher for a later one.
   bool is_harmless_once_finite = false;  // It counts only for values that are infinite or NaN.
 };
@@ -56,7 +56,8 @@ struct Overflow : UnsetStore {
 // One allocation. A sub-buffer, or an image over a buffer, shares its parent's.
 class Memory {
  public:
-  // Every byte starts unset. Over the host's own bytes, which it reads and writes unseen, all are always set.
+  // Every byte starts uninitialized. Over the host's own bytes, which it reads and writes unseen, all are
+  // always set.
   explicit Memory(size_t size, void* host = nullptr);
   ~Memory();
 
@@ -64,48 +65,48 @@ class Memory {
   size_t size() const { return size_; }
 
   // The host has written, filled or mapped these bytes for writing.
-  void MarkSet(size_t offset, size_t size);
-  void MarkUnset(size_t offset, size_t size);
-  void MarkAllUnset();
+  void MarkInitialized(size_t offset, size_t size);
+  void MarkUninitialized(size_t offset, size_t size);
+  void MarkAllUninitialized();
   bool shared() const { return shared_; }
   // Copies bytes together with whether they are set. The ranges may overlap.
   void CopyFrom(const Memory& source, size_t source_offset, size_t offset, size_t size);
 
-  bool IsSet(size_t offset, size_t size);
+  bool IsInitialized(size_t offset, size_t size);
   // A byte for each byte, with a 1 for each bit that is set. Null once all are.
-  std::byte* set_bits() const { return set_bits_.data(); }
-  // Gives it set bits again, where it has dropped them.
-  void KeepSetBits();
+  std::byte* valid_bits() const { return valid_bits_.data(); }
+  // Gives it valid bits again, where it has dropped them.
+  void KeepValidBits();
 
-  // The caller clears some of those bytes' set bits. `store` may be null.
-  void NoteUnset(size_t offset, size_t size, const std::shared_ptr<UnsetStore>& store);
+  // The caller clears some of those bytes' valid bits. `store` may be null.
+  void NoteUninitialized(size_t offset, size_t size, const std::shared_ptr<UninitializedStore>& store);
   // Whether nothing was ever stored there.
   bool IsUntouched(size_t at) const {
-    return set_bits()[at] == std::byte{0} && (store_numbers() == nullptr || store_numbers()[at] == 0);
+    return valid_bits()[at] == std::byte{0} && (store_numbers() == nullptr || store_numbers()[at] == 0);
   }
-  // Those whose bytes in this range are still unset.
-  std::vector<std::shared_ptr<UnsetStore>> UnsetStoresIn(size_t offset, size_t size) const;
-  // The host reads these bytes: tells of the unset stores and the overflows that have reached them.
+  // Those whose bytes in this range are still uninitialized.
+  std::vector<std::shared_ptr<UninitializedStore>> UninitializedStoresIn(size_t offset, size_t size) const;
+  // The host reads these bytes: tells of the uninitialized stores and the overflows that have reached them.
   void ReportRead(size_t offset, size_t size) const;
 
   TwinBytes twin_bytes;
 
  private:
   uint16_t* store_numbers() const { return reinterpret_cast<uint16_t*>(store_numbers_.data()); }
-  uint16_t NumberOf(const std::shared_ptr<UnsetStore>& store);
-  void DropSetBits();
-  void CopySetBits(const Memory& source, size_t source_offset, size_t offset, size_t size);
+  uint16_t NumberOf(const std::shared_ptr<UninitializedStore>& store);
+  void DropValidBits();
+  void CopyValidBits(const Memory& source, size_t source_offset, size_t offset, size_t size);
 
   Pages own_;
-  Pages set_bits_;
+  Pages valid_bits_;
   std::byte* data_;
   size_t size_;
-  size_t set_prefix_ = 0;                // So many leading bytes are known to be set.
+  size_t valid_prefix_ = 0;              // So many leading bytes are known to be set.
   std::map<size_t, size_t> set_ranges_;  // Some later ones that are too: their ends, by their starts.
   bool shared_ = false;
-  // For each byte, its last unset store in `stores_`, counted from 1.
+  // For each byte, its last uninitialized store in `stores_`, counted from 1.
   Pages store_numbers_;
-  std::vector<std::shared_ptr<UnsetStore>> stores_;
+  std::vector<std::shared_ptr<UninitializedStore>> stores_;
 };
 
 // How an image's pixels lie in its memory. The codes are OpenCL's.

@@ -9,7 +9,7 @@
 
 namespace kcheck {
 
-// Whether one's results may stand for the other's.
+// Whether results from one board are valid for the other.
 bool AreAlike(const Profile& a, const Profile& b);
 
 // What became of a board that was under suspicion.
@@ -17,11 +17,11 @@ struct Examination {
   bool was_sick = false;
   // It stopped, restarted or lost its GPU. A kernel can do that, while a link or a disk fails by itself.
   bool went_down = false;
-  bool unreachable = false;  // Its link was down, which says nothing against its earlier answers.
+  bool unreachable = false;  // Its link was down. Its earlier results are still valid.
   bool usable = true;
   std::string story;  // "cannot be reached (...); reset; healthy again"
   std::vector<std::string> kernel_log;
-  int jobs = 1;  // That were in trouble on it at the time.
+  int jobs = 1;  // How many jobs were failing on it at the time.
 };
 
 // Const functions may be called from many threads; the others need the board to themselves.

@@ -13,7 +13,7 @@ class Farm {
   explicit Farm(const std::vector<BoardSettings>& boards);
   ~Farm();
 
-  // Of boards, kinds and tags. Letter case does not matter to Has and Resolve.
+  // The names of boards, kinds and tags. Letter case does not matter to Has and Resolve.
   std::vector<std::string> Names() const;
   bool Has(std::string_view name) const;
   // Whether `name` means a board of that pool.
@@ -37,7 +37,7 @@ class Farm {
   // Looks at each board of the farm file that needs no reservation, and resets none.
   std::vector<Listed> List();
 
-  // What has befallen the boards.
+  // What has happened to the boards.
   std::vector<std::string> Notes() { return roster_.Notes(); }
 
  private:

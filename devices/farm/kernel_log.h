@@ -1,4 +1,4 @@
-// The lines of a board's kernel log that tell of its GPU.
+// The lines of a board's kernel log that are about its GPU.
 #pragma once
 
 #include <set>

@@ -137,9 +137,7 @@ json SignatureOf(LLVMValueRef kernel) {
   for (unsigned i = 0; i < declared.size(); ++i) {
     LLVMValueRef parameter = LLVMGetParam(kernel, i);
     const SourceLayout layout = LayoutOfParameter(kernel, i);
-    json described = {{"declared", declared[i]},
-                      {"size", layout.size},
-                      {"fields", layout.fields}};
+    json described = {{"declared", declared[i]}, {"size", layout.size}, {"fields", layout.fields}};
     // Images are of a target's own type.
     const LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(parameter));
     std::set<LLVMValueRef> users;

@@ -15,7 +15,7 @@ namespace kcheck::worker {
 inline constexpr std::array kLibraries = {"libOpenCL.so.1",  "libOpenCL.so", "libmali.so",
                                           "libGLES_mali.so", "libPVROCL.so", "libOpenCL-pixel.so"};
 
-// Those, and on Android the paths of those that the linker may not find by name.
+// The same names, and on Android also the paths of libraries that the linker may not find by name.
 std::vector<std::string> LibrariesToTry();
 
 // The devices of the first library that has any; with `library` set, of that one alone.

@@ -86,14 +86,15 @@ CapturedCase ConvertRecording(const Recording& recording, const std::vector<Find
   folder.PreparePrograms();
   CapturedTests tests;
   for (const FailedBuild& build : recording.builds) tests.Add(TestOfBuild(build, folder));
-  std::set<std::string> devices, read_unset;
+  std::set<std::string> devices, read_uninitialized;
   for (const Finding& finding : findings) {
-    if (finding.cause == Cause::kUninitializedRead) read_unset.insert(finding.kernel);
+    if (finding.cause == Cause::kUninitializedRead) read_uninitialized.insert(finding.kernel);
   }
   for (const RecordedLaunch& launch : recording.launches) {
     CapturedTest test = TestOfLaunch(launch, folder);
-    if (read_unset.contains(launch.kernel))
-      test.caveats.emplace_back("it used an unset value. A replay fills every input, and so may pass");
+    if (read_uninitialized.contains(launch.kernel))
+      test.caveats.emplace_back(
+          "it used an uninitialized value. A replay fills every input, and so may pass");
     tests.Add(std::move(test));
     devices.insert(launch.device);
   }

@@ -22,7 +22,7 @@ Verdict VerdictOfLaunch(const std::vector<Finding*>& findings, const FaultyLaunc
     verdict.details.emplace_back("its buffers were too large to keep, so zeros stand for them");
   if (verdict.cause == Cause::kUninitializedRead)
     verdict.details.emplace_back(
-        "this dump fills every buffer, so it passes if the unset value came from one");
+        "this dump fills every buffer, so it passes if the uninitialized value came from one");
   return verdict;
 }
 
@@ -64,7 +64,7 @@ void DumpFindings(const Recording& recording, const std::map<size_t, FaultyLaunc
                        .test = entry.launch->kernel,
                        .device = result.device,
                        .verdict = VerdictOfLaunch(findings[i], *faulty[i]),
-                       .fingerprint = HeadingOf(*findings[i][0]) + std::to_string(entry.launch->number)};
+                       .identity = HeadingOf(*findings[i][0]) + std::to_string(entry.launch->number)};
       Attempt attempt{.job = entry.variant->job, .outcome = {.findings = own.verdict.findings}};
       attempt.job.rounds = {PlainRound(*entry.variant, Poison::kNan)};
       dump = WriteDump(DumpOf(own, attempt, *entry.variant, target), out);

@@ -90,7 +90,7 @@ class ProgramJudge {
     if (watched_.interrupted) return FindingsSoFar();
     const std::optional<Verdict> cut = WhatCutItShort(timeout);
     Verdict verdict = cut ? Verdict() : JudgeProgram(watched_.exit, watched_.log, &seen_, target_.machine());
-    // Whatever a program does, it does as it sees this board.
+    // The program's behaviour depends on the profile that it was shown.
     if (target_.abilities().predicts) verdict.evidence = Evidence::kPredicted;
     if (!findings_.empty()) LeadWithFindings(verdict);
     if (const std::optional<Verdict> gap = cut ? cut : WhatWasLeftOut(verdict)) {
@@ -143,16 +143,16 @@ class ProgramJudge {
     if (is_all || !comparison.differences.empty()) verdict.numerics = Numerics::kChecked;
   }
 
-  // This is no gap that a baseline could accept.
+  // The verdict after an interrupt. It is not `left_out`, so that no baseline can accept it.
   Verdict FindingsSoFar() const {
     Verdict verdict{.status = Status::kSkip, .message = "it was interrupted", .findings = findings_};
     if (std::ranges::any_of(findings_, &Finding::fails)) LeadWithFindings(verdict);
     return verdict;
   }
 
-  // Its exit then says nothing of the program.
+  // If something cut the program short, its exit status is not judged.
   std::optional<Verdict> WhatCutItShort(double timeout) const {
-    // With its end, so that a baseline which accepts this does not accept a later crash.
+    // The message includes how it ended, so that a baseline which accepts it does not accept a later crash.
     if (!watched_.found.lacks.empty()) {
       return Gap(SkipForLack(Join(watched_.found.lacks, ", ")).message +
                  (watched_.exit.ok() ? "" : ", and the program " + Describe(watched_.exit)));
@@ -170,7 +170,7 @@ class ProgramJudge {
     if (watched_.found.cut_off && !OwnFailureOf(verdict))
       return Gap("a process ended during a launch, which was not checked");
     if (target_.abilities().checks_accesses && watched_.found.launches == 0 && !verdict.failed()) {
-      // Baselines hold these very words.
+      // Baselines store this message, so it must not change.
       if (!target_.abilities().predicts) return Gap("it ran, but no launch was seen, so nothing was checked");
       return Gap(fmt::format("it ran, but cannot be held against the profile: no {} was seen",
                              seen_.build_count == 0 ? "OpenCL call" : "launch"));
@@ -245,7 +245,7 @@ Attempt JudgeWatched(WatchedProgram watched, const std::shared_ptr<TemporaryFold
   if (target.abilities().predicts && !interrupted) judge.Predict(tracer);
   if (compare && !interrupted) judge.Compare(compare);
   Attempt attempt{judge.Conclude(test.timeout)};
-  // A finding needs no second run to stand, and might not come in one.
+  // A finding needs no confirming run, and might not repeat in one.
   attempt.settled = std::ranges::any_of(attempt.verdict.findings, &Finding::fails);
   if (judge.launches.empty() && judge.dumps.empty()) return attempt;
   attempt.dump_findings = [folder, seen, launches = judge.launches, dumps = std::move(judge.dumps), &target](

@@ -19,7 +19,7 @@ struct ProgramPrediction {
   std::map<std::string, std::string> unpredicted;  // By kernel: why.
 };
 
-// Of each kernel, it takes the launches that were refused and those that ask most.
+// For each kernel it checks the refused launches and those that need most resources.
 ProgramPrediction PredictLaunches(const Recording& recording, const Target& target, SourceTracer& tracer);
 
 }  // namespace kcheck::capture

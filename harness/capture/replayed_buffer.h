@@ -14,7 +14,7 @@ struct ObservedBuffer {
   bool has_known_layout = true;
   bool may_read = true;
   bool may_write = true;
-  bool depends_on_order = false;  // Of the work-items, so that another run may leave anything there.
+  bool depends_on_order = false;  // The order of work-items decides its values, so any are accepted.
   bool normalized = false;        // An image whose integers are rounded from floats.
   Blob before;
   Blob after;  // Null where the launch did not finish.

@@ -121,7 +121,8 @@ Signature ReportedSignature(const RecordedLaunch& launch, bool mentions_atomics)
   Signature signature{.depends_on_order = mentions_atomics};
   for (const RecordedArgument& argument : launch.arguments) {
     const KernelParameter& declared = argument.declared;
-    const bool read_only = Contains(declared.type_qualifiers, "const") || declared.space == AddressSpace::kConstant || declared.access == "read_only";
+    const bool read_only = Contains(declared.type_qualifiers, "const") ||
+                           declared.space == AddressSpace::kConstant || declared.access == "read_only";
     signature.parameters.push_back({.declared = declared,
                                     .layout = LayoutNamed(declared.type_name),
                                     .may_read = declared.access != "write_only",

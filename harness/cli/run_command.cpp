@@ -99,7 +99,7 @@ std::vector<Assignment> AssignTargets(const std::vector<PlannedTest>& tests,
   return assignments;
 }
 
-// A reader that has gone, as `head` does, must not change the verdict.
+// A closed pipe, as after `head`, must not change the verdict.
 void Say(std::FILE* stream, const std::string& text) { std::fputs(text.c_str(), stream); }
 
 // A program for a board need not be on this machine.

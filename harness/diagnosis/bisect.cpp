@@ -15,7 +15,8 @@ namespace {
 // Rules and figures can pass over schedules for ever without spending a probe.
 constexpr int64_t kMostSchedulesWalked = 20'000'000;
 constexpr int64_t kMostSchedulesWeighed = 2'000'000;
-// A known verdict costs no probe, but may cost generating a kernel. The first few outrank any inference.
+// A known verdict costs no probe, but may cost generating a kernel. The first few are asked for before any
+// inference.
 constexpr int64_t kMostRecalls = 200'000;
 constexpr int64_t kEagerRecalls = 4096;
 // Seeded schedules from all over the space, run before figures alone may say that nothing cures a failure.
@@ -54,7 +55,7 @@ class FixSearch {
       }
       if (changes > 1) Scout(changes);
       Sweep(changes, [](const Schedule&) { return true; });
-      // Past a schedule with no verdict, a larger fix might blame a knob that is not needed.
+      // Stop if a schedule has no verdict, since a larger fix might then blame a knob that is not needed.
       if (!Proceeding() || Undecided(changes) || !Cures(changes).empty()) return changes;
     }
     return knobs();

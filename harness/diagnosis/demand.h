@@ -1,4 +1,4 @@
-// What measured figures say of the schedules that were not run.
+// Infers from measured resource use which schedules must fail, without running them.
 //
 // Moving one knob at a time shows which of its values ask more of a resource. A schedule that asks at least
 // as much, in every knob, as one that the device refused is ruled out. That holds only while knobs keep their

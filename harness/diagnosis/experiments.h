@@ -6,7 +6,7 @@
 
 namespace kcheck {
 
-// For CL_OUT_OF_RESOURCES and its kin. Gives `out-of-resources` where the evidence does not decide.
+// For CL_OUT_OF_RESOURCES and similar codes. Gives `out-of-resources` where the evidence does not decide.
 Verdict ExplainExhaustion(const Job& job, const Outcome& outcome, const Profile& device,
                           const Experiment& experiment);
 

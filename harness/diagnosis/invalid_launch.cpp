@@ -19,15 +19,18 @@ std::optional<Verdict> JudgeGroup(const Launch& launch, const Shape& required, b
   if (!invalid) return std::nullopt;
   const std::string local = ToString(launch.local);
   if (invalid->rule == InvalidGroup::Rule::kDoesNotDivide) {
-    return Failure(Cause::kWorkGroupSize,
-                   fmt::format("local size {} does not divide global size {}", local, ToString(launch.global)),
-                   "does not divide");
+    return Failure(
+        Cause::kWorkGroupSize,
+        fmt::format("local size {} does not divide global size {}", local, ToString(launch.global)),
+        "does not divide");
   }
   return Failure(Cause::kWorkGroupSize,
-      invalid->rule == InvalidGroup::Rule::kNeedsLocal
-          ? fmt::format("the kernel's reqd_work_group_size is {}, and the launch has no `local`", ToString(required))
-          : fmt::format("local size {} is not the kernel's reqd_work_group_size {}", local, ToString(required)),
-      "required size");
+                 invalid->rule == InvalidGroup::Rule::kNeedsLocal
+                     ? fmt::format("the kernel's reqd_work_group_size is {}, and the launch has no `local`",
+                                   ToString(required))
+                     : fmt::format("local size {} is not the kernel's reqd_work_group_size {}", local,
+                                   ToString(required)),
+                 "required size");
 }
 
 std::optional<Verdict> FindInvalidMemory(const Job& job, const Launch& launch, const Profile& device) {
@@ -157,7 +160,8 @@ std::optional<Verdict> FindInvalidLaunch(const Job& job, std::span<const KernelF
   }
   for (const Launch& one : LaunchesAt(job, launch)) {
     const KernelFigures* known = FiguresOf(figures, one.kernel);
-    std::optional<Verdict> verdict = JudgeGroup(one, known != nullptr ? known->required_local : Shape(), AllowsNonUniformGroups(job.options, device));
+    std::optional<Verdict> verdict = JudgeGroup(one, known != nullptr ? known->required_local : Shape(),
+                                                AllowsNonUniformGroups(job.options, device));
     if (!verdict) verdict = FindInvalidMemory(job, one, device);
     if (!verdict && known != nullptr && known->parameters && !one.global.empty())
       verdict = FindWrongArgument(job, one, *known->parameters);

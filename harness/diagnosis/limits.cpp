@@ -129,8 +129,8 @@ class NeedList {
         &Profile::max_parameter_size, least_.parameters);
     Add(Cause::kArguments, "images read", "arguments", counts.read_images, &Profile::max_read_image_args,
         least_.read_images);
-    Add(Cause::kArguments, "images written", "arguments", counts.written_images, &Profile::max_write_image_args,
-        least_.write_images);
+    Add(Cause::kArguments, "images written", "arguments", counts.written_images,
+        &Profile::max_write_image_args, least_.write_images);
     Add(Cause::kArguments, "samplers", "arguments", counts.samplers, &Profile::max_samplers, least_.samplers);
   }
 

@@ -25,7 +25,7 @@ struct Lowered {
 // A node's inputs in order. One that was left out is null.
 struct NodeInputs {
   std::vector<const Tensor*> tensors;
-  // Its values come from random ones, so they cannot stand for a shape or an axis.
+  // Its values come from random ones, so they cannot be used as a shape or an axis.
   std::vector<bool> invented;
 };
 

@@ -75,6 +75,8 @@ KnownFinding ReadKnownFinding(const Yaml& entry) {
     if ((known.*member).empty() && member != &KnownFinding::note)
       value->Fail("this is empty; leave the key out, or write '*'");
   }
+  // The word that releases up to 0.2.0 wrote.
+  known.message = ReplaceAll(known.message, "unset value", "uninitialized value");
   if (const auto code = entry.Find("code")) known.code = code->Texts();
   for (std::string* path : {&known.file, &known.case_file}) {
     if (path->starts_with("./")) path->erase(0, 2);

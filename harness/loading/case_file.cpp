@@ -53,8 +53,7 @@ Value ReadMacroValue(const Yaml& value, const Test& test) {
   if (!value.IsScalar()) value.FailAsNot("a whole number or text");
   const std::string& text = value.Text();
   if (text.find_first_of(std::string("\n\r\0", 3)) != std::string::npos) value.FailAsNot("one line");
-  const bool for_program = !HasJob(test) ||
-                           HasGenerator(test);
+  const bool for_program = !HasJob(test) || HasGenerator(test);
   const std::string word = Lowercase(text);
   if (value.IsPlain() && !for_program && (word == "true" || word == "false")) return int64_t{word == "true"};
   Value parsed = ParseValue(text);

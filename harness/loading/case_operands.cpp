@@ -68,8 +68,7 @@ OperandSpecs ReadOperands(const Yaml& reference, Test& test) {
   for (const bool is_input : {true, false}) {
     const std::optional<Yaml> list = reference.Find(is_input ? "inputs" : "outputs");
     if (!list) continue;
-    if (IsBuiltIn(test))
-      list->Fail("a generated kernel's buffers are already in its operator's order");
+    if (IsBuiltIn(test)) list->Fail("a generated kernel's buffers are already in its operator's order");
     if (list->Items().empty()) list->FailAsNot("a list of buffers");
     for (const Yaml& item : list->Items())
       (is_input ? operands.inputs : operands.outputs).push_back(ReadOperand(item, test, is_input));

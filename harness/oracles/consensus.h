@@ -23,7 +23,7 @@ class Consensus {
             const Profile& machine);
 
   // Once all have voted. It sets aside the clusters that the emulator discredits. The largest that is left is
-  // then spoken for by its most central member, since the first may be the one that is slightly wrong.
+  // then represented by its most central member, since the first may be the one that is slightly wrong.
   void Close(const Runners& runners);
 
   // Once it is closed. The variant need not have voted: one that failed has a peer for its probes too.

@@ -16,9 +16,7 @@ namespace {
 // From so many terms on, a lost one is hard to tell from rounding.
 constexpr int64_t kLongInput = 1024;
 
-bool IsGenerated(const Variant& variant) {
-  return IsBuiltIn(*variant.test);
-}
+bool IsGenerated(const Variant& variant) { return IsBuiltIn(*variant.test); }
 
 bool HasOutput(const Job& job, const auto& is_wanted) {
   return std::ranges::any_of(job.buffers, [&](const Buffer& buffer) {

@@ -157,8 +157,7 @@ class OperatorOracle : public Oracle {
     // Exact rounds double as those of the further poisons. The last poison is for what swallows both a NaN
     // and a huge value, as a minimum does. A sum has none.
     const bool is_sum = reference::PropagatesNan(operation_) &&
-                        (IsBuiltIn(*variant_.test) ||
-                         (rounds.size() > 1 && rounds[1].exact_sums));
+                        (IsBuiltIn(*variant_.test) || (rounds.size() > 1 && rounds[1].exact_sums));
     const size_t poisons = variant_.passes_on_outputs ? 1 : is_sum ? 2 : 3;
     for (size_t i = 1; i < poisons; ++i) {
       if (i == rounds.size() || !rounds[i].exact_sums)

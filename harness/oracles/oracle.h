@@ -68,7 +68,7 @@ struct Checked {
   Outcome outcome;
   std::string unchecked_because;
   std::string note;         // For the verdict's details.
-  bool is_own_job = false;  // It failed, and not with the check's first rounds as they stand.
+  bool is_own_job = false;  // It failed on rounds other than the check's unchanged first ones.
 };
 
 using RunJob = std::function<Outcome(const Job&, bool wants_outputs)>;

@@ -16,7 +16,7 @@ struct Peer {
   bool Fits(const Job& job) const;
 };
 
-// That of the test's reference. Without one, that of `peer`; without either, one that compares nothing.
+// The oracle for the test's reference, or else for `peer`. With neither, it compares nothing.
 std::unique_ptr<Oracle> OracleFor(const Variant& variant, const Peer* peer = nullptr);
 
 std::unique_ptr<Oracle> MakeOperatorOracle(const Variant& variant);

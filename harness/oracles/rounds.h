@@ -10,7 +10,7 @@ namespace kcheck {
 // The variant's inputs, with files read, and no ranges. Throws ToolError.
 Round PlainRound(const Variant& variant, Poison poison);
 Rounds UnderEachPoison(const Round& round);
-// Its inputs alone, for that job's buffers.
+// The round with its inputs and no accepted ranges, fitted to that job's buffers.
 Round WithoutRanges(const Round& round, const Job& job);
 
 // By buffer, and then by element; empty for a buffer that is no output.

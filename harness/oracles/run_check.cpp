@@ -76,7 +76,7 @@ class CheckRun {
     return (has_outputs || Run({rounds.front()}, true)) && FitsMeasuredRanges(*expected, is_usual);
   }
 
-  // The reference kernel may be the one that is off.
+  // Widens the ranges to the reference kernel's own rounding, since that kernel may be the less accurate.
   void WidenToReference(Expected& expected, bool is_usual) {
     for (const int runs : {tolerance::kFewRuns, tolerance::kManyRuns}) {
       if (!IsOnlyOutOfRange(found_.outcome)) return;
@@ -163,7 +163,8 @@ class CheckRun {
     found_.job.rounds = {std::move(round)};
   }
 
-  // An output that matched without a spread has lost no term, and may hang on ties. False where none is left.
+  // Drops the ranges of outputs that matched without a spread: they have lost no term, and may depend on
+  // ties. False if no output is left.
   bool KeepRoundedOutputs(Round& round) const {
     for (size_t i = 0; i < round.accepted.size(); ++i) {
       if (std::ranges::count(rounded_, i) == 0) round.accepted[i] = {};

@@ -13,7 +13,7 @@ inline constexpr int64_t kMaxListedSchedules = int64_t{1} << 18;
 
 struct SweepSettings {
   bool pairwise = false;  // Every pair of values of two knobs at least once.
-  int64_t sample = 0;     // So many drawn at random, on top of those; 0 for none.
+  int64_t sample = 0;     // How many more schedules are drawn at random; 0 for none.
   bool shuffled = false;  // In random order, so that any first part is a fair sample.
   uint64_t seed = 1;
 };

@@ -125,8 +125,7 @@ void AddSources(Variant& variant, std::string_view device_macros) {
     variant.job.options = std::move(whole.options);
   };
   if (const auto* source = WrittenSourceOf(test)) adopt(*source);
-  if (HasGenerator(test))
-    adopt(RunUserGenerator(test, variant.bindings, variant.job.launches));
+  if (HasGenerator(test)) adopt(RunUserGenerator(test, variant.bindings, variant.job.launches));
   if (const auto* kernel = std::get_if<KernelReference>(&test.reference))
     variant.reference_job = ReferenceJob(variant, *kernel, device_macros);
 }

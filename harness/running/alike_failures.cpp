@@ -9,7 +9,7 @@
 namespace kcheck {
 namespace {
 
-// A signature tells of the gravest finding alone. The others count too, so that none is hidden.
+// A signature covers only the gravest finding. The others count too, so that none is hidden.
 std::string KindOfFailure(const Result& result) {
   const Verdict& verdict = result.verdict;
   std::set<std::string> faults;

@@ -21,7 +21,7 @@ void KeepUnreachable(const std::vector<Assignment>& assignments, const RunSettin
       const std::string test_identity = TestIdentity(planned);
       for (const Schedule& schedule : planned.variants) {
         Result wanted = BlankResult(planned.test, schedule, device);
-        wanted.fingerprint =
+        wanted.identity =
             Guarded([&] { return WorkIdentity(MakeVariant(planned.test, schedule), test_identity); },
                     [](const char* /*why*/) { return std::string(); });
         std::optional<Result> earlier = log.Earlier(wanted);

@@ -9,19 +9,19 @@
 
 namespace kcheck {
 
-// Of one test: its knobs and rules, which decide a diagnosis, and the variants that vote where it has no
+// Hashes a test's knobs and rules, which decide a diagnosis, and the variants that vote where it has no
 // reference.
 std::string TestIdentity(const PlannedTest& planned);
 
-// Of a variant's job, inputs and reference, and of kcheck's release.
+// Hashes a variant's job, inputs and reference, and kcheck's release.
 std::string WorkIdentity(const Variant& variant, const std::string& test_identity);
 
-// Whether a program of the user's has a say in the verdict, and not only in the job. What it reads is not
-// known, so its results have no fingerprint, and --resume runs it again.
+// Whether the verdict, and not only the job, depends on a program of the user's. What it reads is not
+// known, so its results have no identity, and --resume runs it again.
 bool RunsUsersProgram(const Test& test);
 
-// A result's fingerprint is the identity of its work, and then that of where it ran. Empty without the first.
-inline std::string Fingerprint(const std::string& work, const std::string& place) {
+// A result's identity is the identity of its work, and then that of where it ran. Empty without the first.
+inline std::string ResultIdentity(const std::string& work, const std::string& place) {
   return work.empty() ? "" : work + place;
 }
 

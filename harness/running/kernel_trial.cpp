@@ -70,7 +70,7 @@ Emulated Emulate(const Job& job, int runs, const TrialContext& context) {
       emulated.runs.push_back(std::move(outcome.outputs));
       continue;
     }
-    // A target that checks accesses has had its own say, and the emulator's sub-groups need not be the
+    // A target that checks accesses reports its own findings, and the emulator's sub-groups need not be the
     // device's.
     const bool holds_there = !context.target.abilities().checks_accesses &&
                              std::ranges::none_of(outcome.kernels, &KernelFigures::takes_any_width);

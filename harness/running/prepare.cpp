@@ -10,8 +10,7 @@ namespace kcheck {
 namespace {
 
 Variant BoundVariant(const Test& test, const Schedule& schedule, bool reduce) {
-  if (IsBuiltIn(test))
-    At(test.where, [&] { RequireValid(OperationOf(test, test.space.Bind(schedule))); });
+  if (IsBuiltIn(test)) At(test.where, [&] { RequireValid(OperationOf(test, test.space.Bind(schedule))); });
   Variant variant = DescribeVariant(test, schedule, reduce);
   BindReference(variant);
   return variant;

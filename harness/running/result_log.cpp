@@ -16,14 +16,14 @@ ResultLog::ResultLog(const Path& out, bool resume, Run& run) : journal_(out) {
   WriteRun({.shard = run.shard, .shards = run.shards, .plan = run.plan, .journal_start = run.journal_start},
            out);
   for (Result& result : earlier) {
-    if (result.verdict.status == Status::kError || result.fingerprint.empty()) continue;
+    if (result.verdict.status == Status::kError || result.identity.empty()) continue;
     // Without its dump, a failure runs again.
     if (!DumpFolder(result.dump, out)) result.dump = result.dump_of = "";
     VariantKey key = KeyOf(result);
     // A run that resumes writes its results again, and one of each is enough here.
     const auto [first, last] = earlier_.equal_range(key);
     const auto same = std::find_if(
-        first, last, [&](const auto& known) { return known.second.fingerprint == result.fingerprint; });
+        first, last, [&](const auto& known) { return known.second.identity == result.identity; });
     if (same != last) earlier_.erase(same);
     earlier_.emplace(std::move(key), std::move(result));
   }
@@ -43,10 +43,10 @@ std::optional<Result> ResultLog::Find(const VariantKey& key) const {
 
 std::optional<Result> ResultLog::Earlier(const Result& wanted) const {
   std::optional<Result> found;
-  if (wanted.fingerprint.empty()) return found;
+  if (wanted.identity.empty()) return found;
   const auto [first, last] = earlier_.equal_range(KeyOf(wanted));
   for (auto entry = first; entry != last; ++entry) {
-    if (entry->second.fingerprint.starts_with(wanted.fingerprint)) found = entry->second;
+    if (entry->second.identity.starts_with(wanted.identity)) found = entry->second;
   }
   return found;
 }

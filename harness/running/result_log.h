@@ -25,7 +25,7 @@ class ResultLog {
   // This run's.
   std::optional<Result> Find(const VariantKey& key) const;
 
-  // An earlier run's last verdict on this variant and device whose fingerprint starts with `wanted`'s.
+  // An earlier run's last verdict on this variant and device whose identity starts with `wanted`'s.
   std::optional<Result> Earlier(const Result& wanted) const;
   bool HasEarlier(const std::string& device) const;
   // Adds one of those.

@@ -6,7 +6,7 @@
 namespace kcheck {
 namespace {
 
-// Past this, a shared build saves little more, and one bad variant costs more.
+// A larger shared build saves little more time, and wastes more when one variant breaks it.
 constexpr size_t kLargestBatch = 24;
 
 struct Batch {

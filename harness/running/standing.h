@@ -6,7 +6,7 @@
 
 namespace kcheck {
 
-// Those of a test's expectations that are about one target.
+// The expectations of a test that apply to one target.
 class Expectations {
  public:
   Expectations(const Test& test, const Target& target, TargetCatalog& catalog);

@@ -27,9 +27,10 @@ Diagnosis TestRun::Diagnose(const Entry& entry, const Peer* peer, int budget, Po
   std::optional<Peer> own_outputs;
   if (budget > 0 && peer == nullptr && LacksReference(test_) && &target_ != resources_.catalog.Cpu())
     own_outputs = PeerOnCpu(entry.variant, {target_, resources_, thread.sessions()});
-  const TrialSettings settings{
-      .rules = RulesForProbes(failure, target_.abilities().reuses_workers), .peer = own_outputs ? &*own_outputs : peer, .to_cure = failure.cause};
-  // Sizes that do not work out, or a generator that will not make it: either way it is no fix.
+  const TrialSettings settings{.rules = RulesForProbes(failure, target_.abilities().reuses_workers),
+                               .peer = own_outputs ? &*own_outputs : peer,
+                               .to_cure = failure.cause};
+  // A schedule with invalid sizes, or one that the generator refuses, is not a fix.
   const auto no_fix = [](const char* /*why*/) { return Verdict{.status = Status::kSkip}; };
 
   Prober prober{.width = thread.pool_size(), .budget = budget};
@@ -46,19 +47,19 @@ Diagnosis TestRun::Diagnose(const Entry& entry, const Peer* peer, int budget, Po
   prober.known = [&](const Schedule& schedule) -> std::optional<Verdict> {
     if (std::optional<Verdict> known = known_.For(schedule, failure)) return known;
     // A generator may print other sizes.
-    if (!target_.abilities().predicts || HasGenerator(test_))
-      return std::nullopt;
+    if (!target_.abilities().predicts || HasGenerator(test_)) return std::nullopt;
     return Guarded([&] { return target_.PredictFromSizes(DescribeVariant(test_, schedule).job); }, no_fix);
   };
   Diagnosis diagnosis = Bisect(test_.space, ScheduleOf(entry), failure, prober);
-  // Agreeing with other variants cures no wrong result, since they may be the ones that are wrong.
+  // Agreement with other variants does not prove a fix, since they may be the wrong ones.
   if (entry.result.voted && failure.cause == Cause::kWrongResult) {
     for (const Fix& fix : std::exchange(diagnosis.fixes, {})) diagnosis.unconfirmed.push_back(fix.changes);
   }
   return diagnosis;
 }
 
-void TestRun::AddDiagnosis(Entry& entry, const Consensus::Ruling& ruling, bool may_probe, PoolThread& thread) {
+void TestRun::AddDiagnosis(Entry& entry, const Consensus::Ruling& ruling, bool may_probe,
+                           PoolThread& thread) {
   Result& result = entry.result;
   if (!ruling.has_majority) result.diagnosis.emplace();
   if (!ruling.has_majority || test_.space.knobs.empty() || settings_.probe_budget == 0) return;
@@ -129,7 +130,8 @@ void TestRun::FinishRepeats(PoolThread& thread) {
   // Those that may probe come first, since the others can use what they find.
   for (const bool may_probe : {true, false}) {
     thread.ForEach(repeats.size(), [&](size_t i, PoolThread& own_thread) {
-      if ((repeats[i].place.earlier < kMostProbedAlike) == may_probe) diagnose(repeats[i], may_probe, own_thread);
+      if ((repeats[i].place.earlier < kMostProbedAlike) == may_probe)
+        diagnose(repeats[i], may_probe, own_thread);
     });
   }
 }

@@ -55,8 +55,7 @@ TestRun::TestRun(const PlannedTest& planned, const Target& target, RunResources&
 }
 
 bool TestRun::SharesBuilds() const {
-  return target_.abilities().shares_builds && !settings_.builds_alone &&
-         HasJob(test_);
+  return target_.abilities().shares_builds && !settings_.builds_alone && HasJob(test_);
 }
 
 TestRun::Entry TestRun::Begin(size_t index) const {
@@ -72,7 +71,7 @@ TestRun::Entry TestRun::Begin(size_t index) const {
   const auto make = [&] {
     entry.variant = MakeVariant(test_, ScheduleOf(entry), variant_settings_);
     if (RunsUsersProgram(test_)) return;
-    entry.result.fingerprint = Fingerprint(WorkIdentity(entry.variant, test_identity_), place_identity_);
+    entry.result.identity = ResultIdentity(WorkIdentity(entry.variant, test_identity_), place_identity_);
   };
   Guarded(make, [&](const char* why) { entry.attempt.verdict = ErrorVerdict(why); });
   entry.earlier = log_.Earlier(entry.result);
@@ -100,7 +99,7 @@ Attempt TestRun::Try(const Variant& variant, const TrialSettings& settings, Pool
 void TestRun::Judge(Entry& entry, TrialSettings settings, PoolThread& thread) {
   if (entry.variant.test == nullptr) return;
   const Clock::time_point start = Clock::now();
-  // Only many failures in a row tell a steady one from the flake that is expected.
+  // Where a flake is expected, it takes many failures in a row to show that the failure is steady.
   if (expectations_.ExpectsFlake(ScheduleOf(entry))) settings.rules.confirmations = kRunsToDoubtFlake;
   settings.rules.reuses_workers = target_.abilities().reuses_workers;
   entry.attempt = Try(entry.variant, settings, thread);

@@ -20,7 +20,7 @@ struct RunSettings {
   Path out;
   // The subject of a test that is a whole program or a model's chain.
   std::function<std::unique_ptr<Subject>(const Variant&, const TrialContext&)> make_program;
-  // Has the last word on a result's standing, before it is logged.
+  // May change a result's standing before it is logged.
   std::function<void(Result&)> apply_baseline = [](Result& /*result*/) {};
   // Gets each result once it has its diagnosis and its dump.
   std::function<void(const Result&, bool resumed)> show = [](const Result& /*result*/, bool /*resumed*/) {};
@@ -63,7 +63,7 @@ class TestRun {
   };
 
   const Schedule& ScheduleOf(const Entry& entry) const { return planned_.variants[entry.index]; }
-  // A failure with no dump was cut off before its diagnosis was done.
+  // A failure with no dump was interrupted before its diagnosis ended.
   static bool IsFinished(const Result& result) {
     return !result.verdict.needs_diagnosis() || !result.dump.empty();
   }

@@ -8,7 +8,7 @@
 
 #include "core/text.h"
 #include "harness/oracles/rounds.h"
-#include "harness/running/sittings.h"
+#include "harness/running/repetitions.h"
 #include "reports/times.h"
 
 namespace kcheck {
@@ -30,7 +30,7 @@ Schedule WithChanges(const Space& space, Schedule schedule, const KnobValues& ch
 class DeviceTiming {
  public:
   DeviceTiming(const Target& target, const Baseline& baseline, ResultLog& log)
-      : target_(target), baseline_(baseline), log_(log), sittings_(target.machine().is_cpu()) {}
+      : target_(target), baseline_(baseline), log_(log), repetitions_(target.machine().is_cpu()) {}
 
   const Target& target() const { return target_; }
 
@@ -42,7 +42,7 @@ class DeviceTiming {
       if (!is_new) return entry->second;
       items_.push_back({&planned.test, schedule});
       const auto known = baseline_.times.find(KeyFor(planned.test, schedule));
-      return sittings_.AddVariant(
+      return repetitions_.AddVariant(
           sweep, known == baseline_.times.end() ? std::nullopt : std::optional(known->second));
     };
     for (const Schedule& schedule : planned.variants) {
@@ -67,7 +67,7 @@ class DeviceTiming {
     settings.say(fmt::format("timing {} on {}", Counted(std::ssize(items_), "variant"), target_.name()));
     const auto measure = [&](size_t /*only*/, PoolThread& thread) {
       double warm_up = kFirstWarmUpSeconds;
-      for (std::vector<size_t> next; !settings.out_of_time() && !(next = sittings_.Next()).empty();
+      for (std::vector<size_t> next; !settings.out_of_time() && !(next = repetitions_.Next()).empty();
            warm_up = 0) {
         thread.ForEach(next.size(), [&](size_t i, PoolThread& own_thread) {
           if (settings.out_of_time()) return;
@@ -88,7 +88,7 @@ class DeviceTiming {
   void AddNotes(Run& run) const {
     std::map<std::string, int64_t> untimed;
     for (size_t i = 0; i < items_.size(); ++i) {
-      if (!sittings_.TimeOf(i) && !items_[i].failure) ++untimed[items_[i].untimed_because];
+      if (!repetitions_.TimeOf(i) && !items_[i].failure) ++untimed[items_[i].untimed_because];
       run.complete &= !items_[i].lost;
     }
     for (const auto& [why, count] : untimed)
@@ -128,7 +128,7 @@ class DeviceTiming {
     };
     const Outcome outcome =
         Guarded(run, [](const char* why) { return Outcome{.end = Outcome::End::kLost, .log = why}; });
-    if (sittings_.Record(number, outcome)) return;
+    if (repetitions_.Record(number, outcome)) return;
     if (outcome.clean()) {
       item.untimed_because = job.build_only() ? "nothing is launched" : "the driver's events give none";
     } else if (Verdict verdict = target_.Judge(job, outcome, nullptr); verdict.failed()) {
@@ -140,13 +140,13 @@ class DeviceTiming {
   }
 
   void LogTimes(const RunSettings& settings) {
-    sittings_.Next();
+    repetitions_.Next();
     for (const Wanted& wanted : wanted_) {
       Result result = log_.Find(wanted.key).value();
-      if (wanted.own) result.kernel_seconds = sittings_.TimeOf(*wanted.own);
+      if (wanted.own) result.kernel_seconds = repetitions_.TimeOf(*wanted.own);
       for (size_t i = 0; i < wanted.fixes.size(); ++i) {
         Fix& fix = result.diagnosis->fixes[i];
-        fix.kernel_seconds = sittings_.TimeOf(wanted.fixes[i]);
+        fix.kernel_seconds = repetitions_.TimeOf(wanted.fixes[i]);
         if (const std::optional<Verdict>& failure = items_[wanted.fixes[i]].failure)
           fix.risk = failure->cause;
       }
@@ -165,8 +165,8 @@ class DeviceTiming {
   const Target& target_;
   const Baseline& baseline_;
   ResultLog& log_;
-  Sittings sittings_;
-  std::vector<Item> items_;  // By their numbers in `sittings_`.
+  Repetitions repetitions_;
+  std::vector<Item> items_;  // By their numbers in `repetitions_`.
   std::vector<Wanted> wanted_;
 };
 

@@ -47,7 +47,7 @@ class TargetCatalog {
   std::vector<std::string> DefaultNames();
 
   Farm& farm() { return farm_; }
-  // Adds what has befallen the boards. A kind with no usable board leaves the run incomplete.
+  // Notes what has happened to the boards. A kind with no usable board leaves the run incomplete.
   void NoteBoards(Run& run);
 
   const BuildCache& cache() const { return cache_; }

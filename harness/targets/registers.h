@@ -18,7 +18,7 @@ namespace kcheck {
 // than the size that any kernel gets.
 Verdict HoldAgainstRegisters(const Job& job, std::vector<KernelFigures> kernels, const Profile& board);
 
-// The count in the board's own registers that stands for LLVM's.
+// Converts LLVM's register count to the board's.
 int64_t FittedRegisters(const AllocatedRegisters& allocated, const Profile& board);
 
 }  // namespace kcheck

@@ -19,11 +19,11 @@ struct RecorderSettings;
 }
 
 struct Abilities {
-  bool predicts = false;            // It can say something of a job without running it.
+  bool predicts = false;            // It can judge a job without running it.
   bool launches_variants = true;    // Otherwise it only builds them, and launches probes.
   bool runs_full_size = true;       // Otherwise operators are made smaller, and no model is run whole.
   bool shares_builds = false;       // Several variants may go into one program.
-  bool checks_accesses = false;     // It sees for itself what the further poisons are for.
+  bool checks_accesses = false;     // It detects bad accesses itself, so one poison is enough.
   bool takes_cpu_as_peer = true;    // Where a test has no reference, the CPU's outputs stand in for one.
   bool runs_programs_here = false;  // Under the recorder: on the emulator, if it checks accesses.
   // A worker is slow to start there, and a kernel cannot write to its memory. So wrong values do not end it.
@@ -38,7 +38,7 @@ struct DumpOrigin {
   Profile profile;
   bool predicted = false;       // No device ran it: a profile or its compiler refused it.
   std::string device;           // What its case.yaml runs on; empty for the default.
-  bool reports_in_log = false;  // The driver tells of its findings in a log, and in no return code.
+  bool reports_in_log = false;  // The driver reports findings in a log, not in return codes.
   bool emulated = false;        // Its repro.c runs on the emulator.
 };
 

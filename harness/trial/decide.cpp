@@ -7,8 +7,8 @@
 namespace kcheck {
 namespace {
 
-// Alone it must pass so often, and as at first fail so often, before the failure is laid to a shared program
-// or a cache. No rate of flaking does that more than once in a thousand.
+// A shared program or a cache is blamed only if the variant passes this many runs alone, and fails this many
+// with it. A flaky kernel does both less than once in 1,000, whatever its rate of failure.
 constexpr int kRunsToClear = 5;
 
 bool HasAnswer(const Attempt& attempt) { return attempt.verdict.failed() || attempt.verdict.survived(); }
@@ -44,14 +44,16 @@ Attempt ClearOrCallFlake(Subject& subject, Attempt failure, Attempt passed) {
 // Two processes that write the very same wrong bytes show that neither process is the cause.
 bool IsWrongInSameWay(const Outcome& first, const Outcome& second) {
   const auto same = [](const Blob& a, const Blob& b) { return a && b ? *a == *b : a == b; };
-  return second.only_wrong_values() && std::ranges::equal(first.faults, second.faults, {}, &BufferFault::buffer, &BufferFault::buffer) &&
+  return second.only_wrong_values() &&
+         std::ranges::equal(first.faults, second.faults, {}, &BufferFault::buffer, &BufferFault::buffer) &&
          std::ranges::all_of(first.faults, [&](const BufferFault& fault) {
            return same(first.outputs.at(fault.buffer), second.outputs.at(fault.buffer));
          });
 }
 
 Attempt Confirm(Subject& subject, Attempt failure, const TrialRules& rules) {
-  if (rules.reuses_workers && rules.confirmations == 1 && !failure.assisted && failure.outcome.only_wrong_values()) {
+  if (rules.reuses_workers && rules.confirmations == 1 && !failure.assisted &&
+      failure.outcome.only_wrong_values()) {
     Attempt again = TryOnce(subject, Conditions::kOtherWorker);
     if (again.verdict.survived()) return AsFlake(std::move(failure));
     if (again.verdict.failed() && IsWrongInSameWay(failure.outcome, again.outcome)) return again;

@@ -5,7 +5,7 @@
 
 namespace kcheck {
 
-// A variant that fails one run in three passes thirteen by luck once in two hundred.
+// A variant that fails one run in 3 passes 13 runs in a row only once in 200.
 inline constexpr int kRunsToDoubtFlake = 12;
 
 struct TrialRules {
@@ -18,7 +18,7 @@ struct TrialRules {
   bool reuses_workers = false;
 };
 
-// The attempt that speaks for the subject. A fault of the tool or its input gives the status `error`.
+// Gives the attempt whose verdict counts. A fault of the tool or its input gives the status `error`.
 Attempt Decide(Subject& subject, const TrialRules& rules);
 
 }  // namespace kcheck

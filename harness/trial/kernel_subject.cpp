@@ -70,7 +70,7 @@ Outcome KernelSubject::RunUnder(Conditions conditions, const Job& job, bool want
     Outcome outcome = Run(settings_.shared->redirected(job), options);
     assisted = true;
     if (outcome.clean() || outcome.phase != Phase::kBuild) return outcome;
-    // That says nothing of this variant. Where no launch was reached, the whole program is at fault.
+    // The shared build may have failed for another variant. If no launch was reached, nobody can use it.
     if (outcome.launch < 0) settings_.shared->abandon();
     settings_.shared.reset();
   }
@@ -107,8 +107,8 @@ Attempt KernelSubject::Try(Conditions conditions) {
   }
   Attempt attempt{.compared = check_->compares};
   const RunJob run = [&](const Job& job, bool wants_outputs) {
-    Outcome outcome = RunUnder(conditions, job, wants_outputs || variant_.passes_on_outputs || settings_.votes,
-                    attempt.assisted);
+    Outcome outcome = RunUnder(
+        conditions, job, wants_outputs || variant_.passes_on_outputs || settings_.votes, attempt.assisted);
     // A second change of worker could bring the first back.
     if (conditions == Conditions::kOtherWorker) conditions = Conditions::kUsual;
     return outcome;

@@ -17,7 +17,7 @@ struct SharedBuild {
 
 struct KernelSettings {
   bool probe = false;
-  std::optional<Cause> to_cure;  // Of a probe: the cause that it is to be rid of.
+  std::optional<Cause> to_cure;  // For a probe: the cause of the failure that it should cure.
   std::string options;           // As the user wrote them.
   double build_timeout = RunOptions().build_timeout;
   std::optional<SharedBuild> shared;

@@ -5,13 +5,14 @@ namespace kcheck {
 TrialRules RulesForProbes(const Verdict& failure, bool reuses_workers) {
   const CauseFacts& facts = FactsOf(failure.cause.value());
   const bool repeats_itself = failure.evidence == Evidence::kPredicted || facts.Has(CauseFacts::kRepeats);
-  return {.probe = true,
-          .repeats = failure.status == Status::kFlaky ? kRunsToDoubtFlake
-                     : repeats_itself                 ? 0
-                                                      : 1,
-          .uncached = facts.stage == CauseFacts::Stage::kBuild,
-          .reuses_workers = reuses_workers && failure.status == Status::kFail &&
-                            (failure.cause == Cause::kWrongResult || failure.cause == Cause::kUnwrittenOutput)};
+  return {
+      .probe = true,
+      .repeats = failure.status == Status::kFlaky ? kRunsToDoubtFlake
+                 : repeats_itself                 ? 0
+                                                  : 1,
+      .uncached = facts.stage == CauseFacts::Stage::kBuild,
+      .reuses_workers = reuses_workers && failure.status == Status::kFail &&
+                        (failure.cause == Cause::kWrongResult || failure.cause == Cause::kUnwrittenOutput)};
 }
 
 void KnownVerdicts::Remember(const Schedule& schedule, const Verdict& verdict) {

@@ -17,7 +17,7 @@ class KnownVerdicts {
  public:
   // Only for one that was built alone, or failed: a pass in a shared program confirms no fix.
   void Remember(const Schedule& schedule, const Verdict& verdict);
-  // One that can stand for a probe of `failure`.
+  // A known verdict that can replace a probe for `failure`.
   std::optional<Verdict> For(const Schedule& schedule, const Verdict& failure) const;
   void Clear();
 

@@ -12,11 +12,11 @@
 namespace kcheck {
 
 enum class Conditions {
-  kUsual,      // The quickest: a worker that is in use, a program shared with other variants, a cached build.
+  kUsual,  // The quickest: a worker that is in use, a program shared with other variants, a cached build.
   kOtherWorker,  // Another worker that is in use, and a build from source.
-  kAlone,      // A fresh worker, and a program of its own.
-  kUncached,   // The same, and built from nothing.
-  kAsAtFirst,  // A fresh worker, with the usual program and cache.
+  kAlone,        // A fresh worker, and a program of its own.
+  kUncached,     // The same, and built from nothing.
+  kAsAtFirst,    // A fresh worker, with the usual program and cache.
 };
 
 // A layer of a model, as its chain ran it.
@@ -28,12 +28,12 @@ struct ChainLayer {
 struct Attempt {
   Verdict verdict;
   Job job;                // As it would run alone; without rounds where it never got that far.
-  Outcome outcome;        // Of a pass with nothing to compare with, this has the outputs.
+  Outcome outcome;        // After a pass with nothing to compare with, this holds the outputs.
   bool compared = false;  // The ranges of its rounds come from a reference or a peer.
   bool settled =
       false;          // Another attempt could only say the same: it is a prediction, or has been confirmed.
   bool lost = false;  // The worker was lost, and another may do better.
-  bool assisted = false;  // It rested on a shared program or a cache, which may be at fault in its place.
+  bool assisted = false;  // It used a shared program or a cache, which may be the real cause.
   std::shared_ptr<const ChainLayer> layer;  // Where a chain stopped: the job is this layer's.
   // Of a whole program: gives each new finding of its result a dump under that folder.
   std::function<void(Result&, const Path&)> dump_findings;

@@ -8,7 +8,7 @@ namespace {
 
 // Calls action(output, the elements that meet there).
 template <typename Number, typename Action>
-void ForEachMeeting(const Call& call, Action action) {
+void ForEachBroadcastElement(const Call& call, Action action) {
   const Shape& result = call.types[0].shape;
   std::vector<Walk> walks;
   std::vector<std::vector<Number>> inputs;
@@ -46,7 +46,7 @@ void ComputeBinary(Call& call, Real real, Integer integer) {
   Output& output = call.outputs[0];
   const Activation activation(call.operation);
   if (call.integers && activation.clamps()) {
-    return ForEachMeeting<Wide>(call, [&](int64_t i, const std::vector<Wide>& x) {
+    return ForEachBroadcastElement<Wide>(call, [&](int64_t i, const std::vector<Wide>& x) {
       IntegerResult result = integer(x[0], x[1]);
       if (result && activation.least() == 0) result = std::max<Wide>(*result, 0);
       if (result && activation.most() == 6) result = std::min<Wide>(*result, 6);
@@ -60,7 +60,7 @@ void ComputeBinary(Call& call, Real real, Integer integer) {
        FormatOf(output.element()).digits <= FormatOf(call.inputs[0].type.element).digits);
   const double rounding =
       stored_as_computed || call.types[0].element == ElementType::kUchar ? 0 : 2 * call.precision.unit;
-  ForEachMeeting<double>(call, [&](int64_t i, const std::vector<double>& x) {
+  ForEachBroadcastElement<double>(call, [&](int64_t i, const std::vector<double>& x) {
     Range range = real(call.precision, x[0], x[1]);
     if (call.MayFlush(x[0]) || call.MayFlush(x[1])) {
       const double a = call.MayFlush(x[0]) ? x[0] * 0 : x[0];
@@ -153,11 +153,11 @@ void PowerFills(const Operation& operation, std::vector<Fill>& fills) {
 void ComputeExtremes(Call& call) {
   const bool largest = call.operation.name == "max";
   if (call.integers) {
-    return ForEachMeeting<Wide>(call, [&](int64_t i, const std::vector<Wide>& x) {
+    return ForEachBroadcastElement<Wide>(call, [&](int64_t i, const std::vector<Wide>& x) {
       call.outputs[0].PutInteger(i, largest ? std::ranges::max(x) : std::ranges::min(x));
     });
   }
-  ForEachMeeting<double>(call, [&](int64_t i, const std::vector<double>& x) {
+  ForEachBroadcastElement<double>(call, [&](int64_t i, const std::vector<double>& x) {
     Extreme extreme(largest);
     for (const double value : x) extreme.Add(value);
     call.outputs[0].Put(i, extreme.range());
@@ -168,7 +168,7 @@ void ComputeSumOfInputs(Call& call) {
   const int64_t terms = std::ssize(call.inputs);
   const bool mean = call.operation.name == "mean";
   if (call.integers) {
-    return ForEachMeeting<Wide>(call, [&](int64_t i, const std::vector<Wide>& x) {
+    return ForEachBroadcastElement<Wide>(call, [&](int64_t i, const std::vector<Wide>& x) {
       Wide sum = 0;
       for (const Wide value : x) sum += value;
       call.outputs[0].PutInteger(i, mean ? sum / terms : sum);
@@ -178,7 +178,7 @@ void ComputeSumOfInputs(Call& call) {
   for (const Tensor& input : call.inputs) spread = Merged(spread, SpreadOf(input));
   const SumBound bound =
       mean ? MeanBound(call.precision, spread, terms, terms) : SumBound(call.precision, {terms, spread});
-  ForEachMeeting<double>(call, [&](int64_t i, const std::vector<double>& x) {
+  ForEachBroadcastElement<double>(call, [&](int64_t i, const std::vector<double>& x) {
     Total total;
     for (const double value : x) total.Add(value);
     call.outputs[0].Put(i, total.Within(bound, mean ? 1 / static_cast<double>(terms) : 1));
@@ -187,11 +187,11 @@ void ComputeSumOfInputs(Call& call) {
 
 void ComputeWhere(Call& call) {
   if (call.integers) {
-    return ForEachMeeting<Wide>(call, [&](int64_t i, const std::vector<Wide>& x) {
+    return ForEachBroadcastElement<Wide>(call, [&](int64_t i, const std::vector<Wide>& x) {
       call.outputs[0].PutInteger(i, x[x[0] != 0 ? 1 : 2]);
     });
   }
-  ForEachMeeting<double>(call, [&](int64_t i, const std::vector<double>& x) {
+  ForEachBroadcastElement<double>(call, [&](int64_t i, const std::vector<double>& x) {
     call.outputs[0].Put(i, Exactly(x[x[0] != 0 ? 1 : 2]));
   });
 }

@@ -152,7 +152,7 @@ TEST_F(Captured, ASmallerGroupIsAFixOnlyWhereTheNumbersStillMatch) {
 
 TEST_F(Captured, AReplayHoldsAnotherDeviceOnlyToWhatMustAgree) {
   EXPECT_THAT(Capture({"loose"}, {"-d", "emulator"}).errors,
-              HasSubstr("weaker check: adds: it used an unset value"));
+              HasSubstr("weaker check: adds: it used an uninitialized value"));
   auto results = Replay("cpu");
   EXPECT_EQ(results.at("spare").at("status"), "pass");
   EXPECT_EQ(results.at("spare").at("numerics"), "checked");

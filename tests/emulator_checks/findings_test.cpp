@@ -114,8 +114,9 @@ TEST(Findings, WhatOneLaunchSetsIsSetInTheNextAndRacesWithNothing) {
   EXPECT_THAT(Summaries(fill.Run()), IsEmpty());
   EXPECT_THAT(Summaries(use.Run()), IsEmpty());
   use.range.global[0] = 96;
-  EXPECT_THAT(Summaries(use.Run()),
-              ElementsAre("3: uninitialized-read: unset value from argument x is written to argument y"));
+  EXPECT_THAT(
+      Summaries(use.Run()),
+      ElementsAre("3: uninitialized-read: uninitialized value from argument x is written to argument y"));
 }
 
 TEST(Launch, PrintsOnceAndInTheOrderOfTheGroups) {

@@ -58,7 +58,8 @@ Launcher::Launcher(std::shared_ptr<Program> program, std::string_view kernel)
       argument.value[0] = std::byte{64};
     } else if (parameter.name.starts_with("fresh")) {
       argument.memory = &memories_.emplace_back(argument.size = 1024);
-    } else if (parameter.kind == KernelParameter::Kind::kBuffer || parameter.kind == KernelParameter::Kind::kImage) {
+    } else if (parameter.kind == KernelParameter::Kind::kBuffer ||
+               parameter.kind == KernelParameter::Kind::kImage) {
       Write(arguments.size() - 1, counting);
     }
     if (parameter.kind != KernelParameter::Kind::kImage) continue;
@@ -73,14 +74,14 @@ Launcher::Launcher(std::shared_ptr<Program> program, std::string_view kernel)
 
 LaunchResult Launcher::Run() {
   LaunchResult result = program_->Launch(kernel_, arguments, range);
-  for (const auto& store : result.unset_stores)
+  for (const auto& store : result.uninitialized_stores)
     store->report = [&](const Finding& finding) { AddFinding(finding, result.findings); };
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Memory* memory = arguments[i].memory;
     if (memory == nullptr || program_->kernels()[kernel_].parameters[i].name.ends_with("scratch")) continue;
     memory->ReportRead(0, memory->size());
   }
-  for (const auto& store : result.unset_stores) store->report = nullptr;
+  for (const auto& store : result.uninitialized_stores) store->report = nullptr;
   return result;
 }
 

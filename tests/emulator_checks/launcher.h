@@ -41,7 +41,7 @@ class Launcher {
   void Write(size_t argument, const std::vector<T>& values) {
     Memory& memory = memories_.emplace_back(values.size() * sizeof(T));
     std::memcpy(memory.data(), values.data(), memory.size());
-    memory.MarkSet(0, memory.size());
+    memory.MarkInitialized(0, memory.size());
     arguments[argument].memory = &memory;
     arguments[argument].size = memory.size();
   }

@@ -21,19 +21,20 @@ LaunchResult AfterEachOther(const std::shared_ptr<Program>& program, const char*
   return reader.Run();
 }
 
-TEST(Launches, UnsetLanesTravelThroughImagesAndKeepTheirOrigin) {
+TEST(Launches, UninitializedLanesTravelThroughImagesAndKeepTheirOrigin) {
   const auto program = Built(PlainBoard(), R"(#define AT (int2)(get_global_id(0) % 8, get_global_id(0) / 8)
 kernel void pack(write_only image2d_t scratch) { float4 v; v.xyz = 1; write_imagef(scratch, AT, v); }
 kernel void three(read_only image2d_t scratch, global float* y) { y[get_global_id(0)] = read_imagef(scratch, AT).z; }
 kernel void four(read_only image2d_t scratch, global float* y) { y[get_global_id(0)] = read_imagef(scratch, AT).w; })");
   EXPECT_THAT(Summaries(AfterEachOther(program, "pack", "three")), IsEmpty());
   const LaunchResult used = AfterEachOther(program, "pack", "four");
-  ASSERT_THAT(Summaries(used),
-              ElementsAre("4: uninitialized-read: unset value from image scratch is written to argument y"));
+  ASSERT_THAT(
+      Summaries(used),
+      ElementsAre("4: uninitialized-read: uninitialized value from image scratch is written to argument y"));
   EXPECT_EQ(used.findings[0].sites.back().line, 2);
 }
 
-TEST(Launches, AnUndefinedValueKeepsItsCauseAndAStructureItsUnsetLanes) {
+TEST(Launches, AnUndefinedValueKeepsItsCauseAndAStructureItsUninitializedLanes) {
   const auto program = Built(PlainBoard(), R"(#define I get_global_id(0)
 typedef struct { char tag; int2 pair; } Item;
 kernel void divide(global int* scratch) { scratch[I] = 5 / (int)I; }
@@ -47,17 +48,19 @@ kernel void second_lane(global Item* scratch, global int* y) { y[I] = scratch[I]
   EXPECT_THAT(Summaries(AfterEachOther(program, "fill", "first_lane")), IsEmpty());
   EXPECT_THAT(
       Summaries(AfterEachOther(program, "fill", "second_lane")),
-      ElementsAre("7: uninitialized-read: unset value from argument scratch is written to argument y"));
+      ElementsAre(
+          "7: uninitialized-read: uninitialized value from argument scratch is written to argument y"));
 }
 
-TEST(Launches, AnUnsetStoreOutlastsACopyOfItsStructureAndAnyBuffersSize) {
+TEST(Launches, AnUninitializedStoreOutlastsACopyOfItsStructureAndAnyBuffersSize) {
   const auto program = Built(PlainBoard(), R"(#define I get_global_id(0)
 typedef struct { int parts[4]; } Four;
 kernel void pad(global int4* scratch) { int4 v; v.xyz = 1; scratch[I] = v; }
 kernel void copy(global Four* scratch, global Four* y) { y[I] = scratch[I]; })");
   EXPECT_THAT(
       Summaries(AfterEachOther(program, "pad", "copy")),
-      ElementsAre("4: uninitialized-read: unset value from argument scratch is written to argument y"));
+      ElementsAre(
+          "4: uninitialized-read: uninitialized value from argument scratch is written to argument y"));
   Launcher large(program, "pad");
   large.Write(0, std::vector<int>(20 << 20));
   EXPECT_THAT(Summaries(large.Run()), IsEmpty());
@@ -146,7 +149,7 @@ TEST(Launches, SaveOnlyThePagesThatTheyWrite) {
 TEST(Launches, MayFollowMoreBuffersThanAProcessHasMappings) {
   std::list<Memory> buffers;
   for (int i = 0; i < 70'000; ++i) buffers.emplace_back(64);
-  for (Memory& buffer : buffers) buffer.MarkSet(0, 64);
+  for (Memory& buffer : buffers) buffer.MarkInitialized(0, 64);
   const auto program = Built(PlainBoard(), "kernel void k(global int* y) { y[get_global_id(0)] = 7; }");
   Launcher launcher(program, "k");
   EXPECT_THAT(Summaries(launcher.Run()), IsEmpty());

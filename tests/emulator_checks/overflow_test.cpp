@@ -35,7 +35,7 @@ class Steps : public testing::Test {
       Launcher launcher(program_, kernel);
       launcher.arguments[0] = {.memory = &memory_, .size = memory_.size()};
       last_ = launcher.Run();
-      for (const auto& store : last_.unset_stores)
+      for (const auto& store : last_.uninitialized_stores)
         store->report = [this](const Finding& finding) { told_.push_back(finding); };
     }
   }
@@ -85,7 +85,7 @@ TEST_F(Steps, LoseAnOverflowToTheHostsWriteAndKeepItInACopy) {
   Memory early(32), late(32);
   early.CopyFrom(memory_, 0, 0, 32);
   late.CopyFrom(memory_, 100, 4, 8);
-  memory_.MarkSet(40, 88);
+  memory_.MarkInitialized(40, 88);
   EXPECT_THAT(Read(memory_), IsEmpty());
   EXPECT_THAT(Read(early), IsEmpty());
   EXPECT_THAT(Read(late), ElementsAre("square"));

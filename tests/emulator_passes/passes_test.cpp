@@ -43,7 +43,7 @@ std::string After(const std::string& pass, const std::string& body, const Compil
   Variant variant{.tier = how.tier, .ganging = {how.width}, .optimised = true, .twin = how.twin};
   for (const RegionInfo& region : compiler.plan().regions) {
     variant.modes.push_back({.tracked = region.name == "y" || region.space == AddressSpace::kLocal,
-                             .has_set_bits = region.kind == RegionInfo::Kind::kArray});
+                             .has_valid_bits = region.kind == RegionInfo::Kind::kArray});
   }
   std::string printed;
   llvm::raw_string_ostream stream(printed);
@@ -68,11 +68,15 @@ TEST(Passes, EachAccessGetsASiteAndNoPointerIsLeft) {
 
 TEST(Passes, EachCheckAddsItsOwnReportAndCanBeLeftOut) {
   const std::string body =
-      "local int tile[4][8]; int unset; tile[n][i] = i + n; if (unset) ((global int4*)y)[i] = ((local "
+      "local int tile[4][8]; int uninitialized; tile[n][i] = i + n; if (uninitialized) ((global int4*)y)[i] "
+      "= ((local "
       "int4*)tile)[n];";
-  const std::pair<std::string, std::string> checks[] = {
-      {"indices", "ReportIndex"}, {"undefined-values", "with.overflow"}, {"unset-bits", "ReportUnset"},
-      {"bounds", "ReportAccess"}, {"promised-alignment", "store i8 1"},  {"races", "Track"}};
+  const std::pair<std::string, std::string> checks[] = {{"indices", "ReportIndex"},
+                                                        {"undefined-values", "with.overflow"},
+                                                        {"uninitialized-bits", "ReportUninitialized"},
+                                                        {"bounds", "ReportAccess"},
+                                                        {"promised-alignment", "store i8 1"},
+                                                        {"races", "Track"}};
   for (const auto& [left_out, absent] : checks) {
     const std::string code = After("module", body, {.tier = Tier::kReporting, .left_out = left_out});
     for (const auto& [check, part] : checks)
@@ -88,9 +92,10 @@ TEST(Passes, AtomicsKeepTheirOrderOnAnyHost) {
   EXPECT_THAT(code, Not(HasSubstr("monotonic")));
 }
 
-TEST(Passes, OnlyValuesThatMayBeUnsetHaveShadows) {
-  EXPECT_THAT(After("module", "if (x[i]) y[i] = x[i];", {Tier::kReporting}), Not(HasSubstr("Unset")));
-  EXPECT_THAT(After("module", "int own[4]; y[i] = own[n];", {Tier::kReporting}), HasSubstr("StoreUnset"));
+TEST(Passes, OnlyValuesThatMayBeUninitializedHaveShadows) {
+  EXPECT_THAT(After("module", "if (x[i]) y[i] = x[i];", {Tier::kReporting}), Not(HasSubstr("Uninitialized")));
+  EXPECT_THAT(After("module", "int own[4]; y[i] = own[n];", {Tier::kReporting}),
+              HasSubstr("StoreUninitialized"));
 }
 
 TEST(Passes, TheQuickTierTracksOnlyReadsThatCanRace) {

@@ -117,7 +117,7 @@ TEST_F(Emulated, AFeatureThatTheProfileLeavesOpenIsARiskButItsNumbersAreChecked)
 }
 
 // One round is all that the emulator runs, and fmax would hide its NaN.
-TEST_F(Emulated, AnOutputThatIsReadBeforeItIsWrittenIsUnset) {
+TEST_F(Emulated, AnOutputThatIsReadBeforeItIsWrittenIsUninitialized) {
   EXPECT_THAT(RunCase(MapCase("y[i] = fmax(y[i], fmax(x[i], 0.0f));"), {"--device", "emulator"}).Verdicts(),
               ElementsAre("fail uninitialized-read"));
 }

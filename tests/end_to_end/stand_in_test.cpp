@@ -50,8 +50,9 @@ TEST_F(StandIn, WrongVariantsOfASweepShareTheirWorkersTheirDumpAndTheirEntry) {
 TEST_F(StandIn, AWriteOutsideABufferStillEndsItsWorker) {
   UseStandIn("counts");
   environment_["KCHECK_STAND_IN_CONTEXTS"] = At("contexts");
-  const Ran ran = RunCase(MapCase("y[i + SHIFT] = fmax(x[i], 0.0f);", "reference: {op: relu}, knobs: {SHIFT: [1, 0]}"),
-                          {"-d", "gpu", "-j", "1", "--probes", "0"});
+  const Ran ran =
+      RunCase(MapCase("y[i + SHIFT] = fmax(x[i], 0.0f);", "reference: {op: relu}, knobs: {SHIFT: [1, 0]}"),
+              {"-d", "gpu", "-j", "1", "--probes", "0"});
   EXPECT_THAT(ran.Verdicts(), ElementsAre("fail out-of-bounds", "pass"));
   EXPECT_EQ(SplitLines(Read("contexts")).size(), 3U);
 }

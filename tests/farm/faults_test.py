@@ -74,7 +74,7 @@ class FaultsTest(FarmCase):
         self.assertIn("FLAKY  rectify N=3 on rk", self.run_case(1, "--resume", "--time"))
         seen = [(result["status"], "kernel_seconds" in result) for result in self.results()]
         self.assertEqual(seen, [("pass", True), ("pass", True), ("flaky", False)])
-        # A sitting has four launches at least, and no other variant's may come between them.
+        # A repetition has four launches at least, and no other variant's may come between them.
         passed = (launch.items for launch in board.launches if not launch.refused)
         self.assertGreaterEqual(min(len(list(series)) for _, series in itertools.groupby(passed)), 4)
 

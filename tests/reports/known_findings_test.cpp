@@ -72,6 +72,14 @@ TEST_F(KnownFindings, PatternsAcceptOnlyWhatTheyName) {
   }
 }
 
+TEST_F(KnownFindings, TheReleasedWordForUninitializedStillMatches) {
+  Finding finding = FaultIn("norm", Cause::kUninitializedRead);
+  finding.summary = "uninitialized value of sum decides a branch";
+  WriteFile(file_, ReplaceAll(Update(RunWith({finding})), "uninitialized value", "unset value"));
+  EXPECT_THAT(ReadTextFile(file_), HasSubstr("unset value of sum"));
+  EXPECT_EQ(ExitOf(RunWith({finding})), 0);
+}
+
 TEST_F(KnownFindings, AReleasedEntryForAProgramCoversOneAndIsPinnedByAnUpdate) {
   WriteFile(file_,
             "format: 1\nfailures:\n  - {device: cpu, case: a.yaml, test: infer, cause: out-of-bounds, note: "

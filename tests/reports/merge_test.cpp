@@ -57,8 +57,8 @@ TEST_F(Merge, APassNeverHidesAFailure) {
   const auto merged = [&](Status first, Status second, const std::string& second_job) {
     kcheck::Run a{.results = {ResultWith("t", first)}};
     kcheck::Run b{.results = {ResultWith("t", second)}};
-    a.results[0].fingerprint = "job";
-    b.results[0].fingerprint = second_job;
+    a.results[0].identity = "job";
+    b.results[0].identity = second_job;
     return Headline(MergeRuns({Saved(a), Saved(b)}, out()).results);
   };
   EXPECT_EQ(merged(Status::kFail, Status::kPass, "job"), "1 new flake");

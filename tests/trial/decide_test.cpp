@@ -16,12 +16,12 @@ namespace {
 
 struct Decided {
   Verdict verdict;
-  std::string
-      runs;  // For each run: u as usual, o in another worker, f in a fresh one, n with no cache; in capitals where shared.
+  std::string runs;  // For each run: u as usual, o in another worker, f in a fresh one, n with no cache; in
+                     // capitals where shared.
 };
 
-// A letter for each run: P passes, W and X are wrong in two ways, C crashes, B does not build, L loses the link. The last
-// repeats.
+// A letter for each run: P passes, W and X are wrong in two ways, C crashes, B does not build, L loses the
+// link. The last repeats.
 Decided DecideOn(const std::string& script, const TrialRules& rules = {}, bool shared = false,
                  const Abilities& abilities = {}) {
   const Test test{.name = "t", .reference = OperatorReference{{.name = "identity"}}};

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "devices/worker/steady_times.h"
-#include "harness/running/sittings.h"
+#include "harness/running/repetitions.h"
 
 namespace kcheck {
 namespace {
@@ -46,30 +46,30 @@ TEST(SteadyTimes, ACoarseClockGivesTheMeanOfManyPassesOrNothing) {
   EXPECT_EQ(ComparePace({1, 1, 1, 1}, {}), Pace::kTooNoisy);
 }
 
-// One sweep on a device whose launches and sittings scatter by so much.
+// One sweep on a device whose launches and repetitions scatter by so much.
 struct ScriptedNight {
   std::vector<double> truths;
-  double launch_noise = 0.01, sitting_noise = 0.01;
+  double launch_noise = 0.01, repetition_noise = 0.01;
   std::optional<double> cpu_waiting;
-  std::function<double(size_t variant, int sitting)> disturbance = [](size_t, int) { return 1.0; };
-  int sittings = 0;
+  std::function<double(size_t variant, int repetition)> disturbance = [](size_t, int) { return 1.0; };
+  int repetitions = 0;
 
   std::vector<KernelTime> Measure(uint32_t seed, const std::vector<KernelTime>& baseline = {}) {
     std::mt19937 random(seed);
     const auto scatter = [&](double noise) {
       return 1 + noise * (static_cast<double>(random() % 2001) / 1000 - 1);
     };
-    Sittings plan(cpu_waiting.has_value());
+    Repetitions plan(cpu_waiting.has_value());
     for (size_t i = 0; i < truths.size(); ++i)
       plan.AddVariant(0, baseline.empty() ? std::nullopt : std::optional(baseline[i]));
     std::vector<int> had(truths.size());
     for (std::vector<size_t> next; !(next = plan.Next()).empty();) {
       for (const size_t i : next) {
-        const double level = truths[i] * scatter(sitting_noise) * disturbance(i, had[i]++);
+        const double level = truths[i] * scatter(repetition_noise) * disturbance(i, had[i]++);
         Outcome outcome{.waiting = cpu_waiting.value_or(0)};
         while (outcome.times.size() < 15) outcome.times.push_back(level * scatter(launch_noise));
         plan.Record(i, outcome);
-        ++sittings;
+        ++repetitions;
       }
     }
     std::vector<KernelTime> times;
@@ -85,7 +85,7 @@ int CountPaces(const std::vector<KernelTime>& before, const std::vector<KernelTi
   return count;
 }
 
-TEST(Sittings, AQuietDeviceShowsEverySlowdownOfAFifthAndNothingElse) {
+TEST(Repetitions, AQuietDeviceShowsEverySlowdownOfAFifthAndNothingElse) {
   ScriptedNight night{std::vector(100, 2e-5)};
   const std::vector<KernelTime> baseline = night.Measure(0);
   for (uint32_t seed = 1; seed <= 50; ++seed) {
@@ -97,15 +97,15 @@ TEST(Sittings, AQuietDeviceShowsEverySlowdownOfAFifthAndNothingElse) {
   }
 }
 
-TEST(Sittings, ADisturbanceThatPassesRaisesNoAlarm) {
+TEST(Repetitions, ADisturbanceThatPassesRaisesNoAlarm) {
   ScriptedNight night{std::vector(100, 1e-3)};
   const std::vector<KernelTime> baseline = night.Measure(0);
-  night.disturbance = [](size_t /*variant*/, int sitting) { return sitting < 4 ? 3.0 : 1.0; };
+  night.disturbance = [](size_t /*variant*/, int repetition) { return repetition < 4 ? 3.0 : 1.0; };
   EXPECT_EQ(CountPaces(baseline, night.Measure(1, baseline), Pace::kSlower), 0);
 }
 
-TEST(Sittings, ADriftingDeviceIsTooNoisyButStillShowsALargeSlowdown) {
-  ScriptedNight night{.truths = std::vector(100, 1e-3), .sitting_noise = 0.2};
+TEST(Repetitions, ADriftingDeviceIsTooNoisyButStillShowsALargeSlowdown) {
+  ScriptedNight night{.truths = std::vector(100, 1e-3), .repetition_noise = 0.2};
   const std::vector<KernelTime> baseline = night.Measure(0), again = night.Measure(1, baseline);
   EXPECT_EQ(CountPaces(baseline, again, Pace::kSlower), 0);
   EXPECT_GT(CountPaces(baseline, again, Pace::kTooNoisy), 70);
@@ -113,7 +113,7 @@ TEST(Sittings, ADriftingDeviceIsTooNoisyButStillShowsALargeSlowdown) {
   EXPECT_EQ(CountPaces(baseline, night.Measure(2, baseline), Pace::kSlower), 100);
 }
 
-TEST(Sittings, ASteadyLoadOnTheCpuIsNoiseAndNoSlowdown) {
+TEST(Repetitions, ASteadyLoadOnTheCpuIsNoiseAndNoSlowdown) {
   const std::vector<KernelTime> baseline = ScriptedNight{.truths = {1e-2}, .cpu_waiting = 0}.Measure(0);
   const auto pace = [&](double waiting) {
     return ComparePace(baseline[0],
@@ -123,20 +123,22 @@ TEST(Sittings, ASteadyLoadOnTheCpuIsNoiseAndNoSlowdown) {
   EXPECT_EQ(pace(0), Pace::kSlower);
 }
 
-TEST(Sittings, ALuckyVariantDoesNotWinAndALargeSweepSitsLittleMoreThanOnce) {
+TEST(Repetitions, ALuckyVariantDoesNotWinAndALargeSweepSitsLittleMoreThanOnce) {
   ScriptedNight night;
   for (int i = 0; i < 540; ++i) night.truths.push_back(1e-5 * (1 + 0.06 * std::abs(i - 301)));
-  night.disturbance = [](size_t variant, int sitting) { return variant == 305 && sitting == 0 ? 0.7 : 1.0; };
+  night.disturbance = [](size_t variant, int repetition) {
+    return variant == 305 && repetition == 0 ? 0.7 : 1.0;
+  };
   const std::vector<KernelTime> times = night.Measure(0);
   EXPECT_EQ(std::ranges::min_element(times, {}, &KernelTime::median) - times.begin(), 301);
   EXPECT_TRUE(std::ranges::all_of(times, &KernelTime::valid));
-  EXPECT_LT(night.sittings, 620);
+  EXPECT_LT(night.repetitions, 620);
 }
 
-TEST(Sittings, NoTimeComesOfAFailureOrOfEventsThatReadZero) {
+TEST(Repetitions, NoTimeComesOfAFailureOrOfEventsThatReadZero) {
   for (const Outcome& outcome :
        {Outcome{.end = Outcome::End::kDied, .times = {1}}, Outcome{.times = {0, 0, 0}}, Outcome()}) {
-    Sittings plan(false);
+    Repetitions plan(false);
     plan.AddVariant(0, std::nullopt);
     EXPECT_TRUE(plan.Record(0, {.times = {1e-3}}));
     EXPECT_FALSE(plan.Record(0, outcome));

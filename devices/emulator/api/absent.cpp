@@ -1,8 +1,8 @@
 // The calls that the emulator does not carry out. Where the board would, the lack is reported by name.
 #include "devices/emulator/api/context.h"
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/queue.h"
-#include "devices/emulator/api/report.h"
 
 namespace kcheck::emulator::api {
 namespace {

@@ -5,15 +5,15 @@
 
 #include <algorithm>
 
-#include "core/launch_rules.h"
 #include "core/error.h"
 #include "core/features.h"
 #include "core/image_formats.h"
+#include "core/launch_rules.h"
 #include "core/profile_json.h"
 #include "core/text.h"
 #include "core/version.h"
 #include "devices/emulator/api/image_formats.h"
-#include "devices/emulator/api/report.h"
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/wanted_profile.h"
 
 namespace kcheck::emulator::api {

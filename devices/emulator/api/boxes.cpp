@@ -37,14 +37,14 @@ Box Placed(Box box, std::shared_ptr<MemoryObject> object, size_t offset) {
 size_t InMemory(const Box& box, size_t row) { return box.Row(row) - box.memory->data(); }
 
 void MarkBoxSet(const Box& box) {
-  if (box.Has(KC_MEM_POISONED)) return box.memory->MarkAllUnset();
+  if (box.Has(KC_MEM_POISONED)) return box.memory->MarkAllUninitialized();
   for (size_t row = 0; box.memory && row < box.count(); ++row)
-    box.memory->MarkSet(InMemory(box, row), box.extent[0]);
+    box.memory->MarkInitialized(InMemory(box, row), box.extent[0]);
 }
 
 void PoisonUntouched(const Box& box, size_t row, std::byte* host) {
   const size_t offset = InMemory(box, row), size = box.extent[0];
-  if (box.memory->IsSet(offset, size)) return;
+  if (box.memory->IsInitialized(offset, size)) return;
   for (size_t at = 0; at < size; ++at) {
     const size_t first = at;
     while (at < size && box.memory->IsUntouched(offset + at)) ++at;

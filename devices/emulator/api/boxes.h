@@ -29,14 +29,14 @@ bool Overlap(const Box& a, const Box& b);
 
 // The rest are a command's work.
 using Order = std::shared_ptr<const CommandOrder>;
-// The boxes have one extent. Between allocations, unset bytes stay unset. Unless it is `blocking`, the
-// command borrows the host's side.
+// The boxes have one extent. Between allocations, uninitialized bytes stay uninitialized. Unless it is
+// `blocking`, the command borrows the host's side.
 void CopyBox(const Box& from, const Box& to, const Order& command, bool blocking);
 void FillBox(const Box& box, std::string_view pattern, const Order& command);
 // Checks the command against the host and against other commands.
 void NoteAccess(const Box& box, bool writes, const Order& command);
 // These two do not ask who owns the memory. The host gets poison for bytes that were never written, and what
-// kernels have left unset there has reached an output.
+// kernels have left uninitialized there has reached an output.
 void CopyToHost(const Box& from, const Rows& host);
 void CopyFromHost(const Rows& host, const Box& to);
 

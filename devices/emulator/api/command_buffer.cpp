@@ -4,9 +4,9 @@
 #include <numeric>
 
 #include "devices/emulator/api/extensions.h"
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/memory_object.h"
 #include "devices/emulator/api/replay.h"
-#include "devices/emulator/api/report.h"
 
 namespace kcheck::emulator::api {
 namespace {

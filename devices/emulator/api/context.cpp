@@ -4,9 +4,9 @@
 
 #include "core/portable/emulator_link.h"
 #include "devices/emulator/api/extensions.h"
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/qualcomm.h"
-#include "devices/emulator/api/report.h"
 
 namespace kcheck::emulator::api {
 namespace {

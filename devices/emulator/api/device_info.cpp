@@ -6,8 +6,8 @@
 #include "core/portable/emulator_link.h"
 #include "core/text.h"
 #include "devices/emulator/api/extensions.h"
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/platform.h"
-#include "devices/emulator/api/report.h"
 
 namespace kcheck::emulator::api {
 namespace {

@@ -1,7 +1,7 @@
 #include "devices/emulator/api/extensions.h"
 
 #include "core/features.h"
-#include "devices/emulator/api/report.h"
+#include "devices/emulator/api/lacks.h"
 
 namespace kcheck::emulator::api {
 namespace {

@@ -5,8 +5,8 @@
 #include "devices/emulator/api/extensions.h"
 #include "devices/emulator/api/image_formats.h"
 #include "devices/emulator/api/image_shape.h"
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/platform.h"
-#include "devices/emulator/api/report.h"
 
 namespace kcheck::emulator::api {
 namespace {

@@ -1,7 +1,7 @@
 // cl_arm_import_memory: a buffer over the host's own pages.
 #include "devices/emulator/api/extensions.h"
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/memory_object.h"
-#include "devices/emulator/api/report.h"
 
 namespace kcheck::emulator::api {
 

@@ -6,8 +6,8 @@
 #include "core/text.h"
 #include "devices/emulator/api/extensions.h"
 #include "devices/emulator/api/lacking_program.h"
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/platform.h"
-#include "devices/emulator/api/report.h"
 #include "devices/emulator/api/sampler.h"
 
 namespace kcheck::emulator::api {

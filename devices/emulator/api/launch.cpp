@@ -6,12 +6,12 @@
 #include "core/emulator_folder.h"
 #include "core/launch_rules.h"
 #include "core/text.h"
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/launch_arguments.h"
 #include "devices/emulator/api/platform.h"
 #include "devices/emulator/api/queue.h"
 #include "devices/emulator/api/recording.h"
 #include "devices/emulator/api/replay.h"
-#include "devices/emulator/api/report.h"
 
 namespace kcheck::emulator::api {
 namespace {
@@ -34,12 +34,15 @@ std::array<size_t, 3> ChooseLocal(const std::array<size_t, 3>& global) {
 
 void RequireGroup(const KernelSignature& signature, const Range& range) {
   const Board& board = Board::Get();
-  if (const auto invalid = FindInvalidGroup(range.global, range.local, signature.required_local, signature.allows_non_uniform_groups)) {
+  if (const auto invalid = FindInvalidGroup(range.global, range.local, signature.required_local,
+                                            signature.allows_non_uniform_groups)) {
     const size_t axis = invalid->axis;
-    Require(invalid->rule != InvalidGroup::Rule::kNotAsRequired, CL_INVALID_WORK_GROUP_SIZE, "the work-group is {}, and the kernel requires {}",
-            fmt::join(range.local, " x "), fmt::join(signature.required_local, " x "));
-    Require(false, CL_INVALID_WORK_GROUP_SIZE, "on axis {}, the local size {} does not divide the global size {}",
-            axis, range.local[axis], range.global[axis]);
+    Require(invalid->rule != InvalidGroup::Rule::kNotAsRequired, CL_INVALID_WORK_GROUP_SIZE,
+            "the work-group is {}, and the kernel requires {}", fmt::join(range.local, " x "),
+            fmt::join(signature.required_local, " x "));
+    Require(false, CL_INVALID_WORK_GROUP_SIZE,
+            "on axis {}, the local size {} does not divide the global size {}", axis, range.local[axis],
+            range.global[axis]);
   }
   size_t items = 1;
   for (const size_t size : range.local) items = Times(items, size, CL_INVALID_WORK_GROUP_SIZE);
@@ -63,7 +66,8 @@ void RequireResources(const Kernel& kernel, const std::vector<Argument>& argumen
   for (size_t i = 0; i < arguments.size(); ++i) {
     const KernelParameter& parameter = kernel.signature().parameters[i];
     bytes += parameter.size;
-    if (parameter.kind != KernelParameter::Kind::kBuffer || parameter.space != AddressSpace::kConstant) continue;
+    if (parameter.kind != KernelParameter::Kind::kBuffer || parameter.space != AddressSpace::kConstant)
+      continue;
     ++constants;
     within(arguments[i].size, &Profile::max_constant_buffer_size, "bytes in a constant buffer");
   }
@@ -114,9 +118,9 @@ void RunLaunch(const Kernel& kernel, const LaunchArguments& arguments, Range ran
   range.notes_touches = arguments.Prepare(event.order);
   const LaunchResult result = kernel.code->Launch(kernel.index, arguments.plain(), range);
   if (!result.unsupported.empty()) {
-    // What it would have written must not be taken for unset.
+    // What it would have written must not count as uninitialized.
     for (const Argument& argument : arguments.plain()) {
-      if (argument.memory != nullptr) argument.memory->MarkSet(argument.offset, argument.size);
+      if (argument.memory != nullptr) argument.memory->MarkInitialized(argument.offset, argument.size);
     }
     RefuseLacking(result.unsupported);
   }
@@ -151,7 +155,8 @@ void EnqueueKernel(Command command, cl_kernel handle, cl_uint dimensions, const 
     attempt = AttemptOf(*kernel, arguments, dimensions, local, origin.number);
     const Range range = RangeOf(*kernel, dimensions, offset, global, local);
     // Only recent drivers take a required size that the launch leaves out.
-    Require(local != nullptr || Board::Get().generous() || !FindInvalidGroup(range.global, {}, signature.required_local, false),
+    Require(local != nullptr || Board::Get().generous() ||
+                !FindInvalidGroup(range.global, {}, signature.required_local, false),
             CL_INVALID_WORK_GROUP_SIZE, "it gives no local size, and the kernel requires {}",
             fmt::join(signature.required_local, " x "));
     RequireResources(*kernel, arguments.plain());

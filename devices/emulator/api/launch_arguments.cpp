@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
-#include "devices/emulator/api/report.h"
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/sampler.h"
 
 namespace kcheck::emulator::api {

@@ -48,14 +48,15 @@ void RunMap(const Box& box, const std::shared_ptr<Mapping>& mapping, const Order
 }
 
 // Words that still hold poison were not written.
-void KeepPoisonUnset(const Rows& host, const Box& box) {
+void KeepPoisonUninitialized(const Rows& host, const Box& box) {
   for (size_t row = 0; row < host.count(); ++row) {
     const std::byte *const start = host.Row(row), *const end = start + host.extent[0];
     for (const std::byte* at = start + -reinterpret_cast<uintptr_t>(start) % sizeof kHostPoison; at < end;) {
       const std::byte* const first = at;
       while (at + sizeof kHostPoison <= end && std::memcmp(at, &kHostPoison, sizeof kHostPoison) == 0)
         at += sizeof kHostPoison;
-      if (at != first) box.memory->MarkUnset(box.Row(row) - box.memory->data() + (first - start), at - first);
+      if (at != first)
+        box.memory->MarkUninitialized(box.Row(row) - box.memory->data() + (first - start), at - first);
       at += sizeof kHostPoison;
     }
   }
@@ -70,7 +71,7 @@ void RunUnmap(const Box& box, const std::shared_ptr<Mapping>& mapping, const Ord
   if (command->site != nullptr) NoteHostAccess(mapping->host, false, command);
   if (mapping->writes) {
     CopyFromHost(mapping->host, box);
-    KeepPoisonUnset(mapping->host, box);
+    KeepPoisonUninitialized(mapping->host, box);
   }
   box.memory->Accept(mapping->host);
   CheckUnmapped(*mapping, command->site);

@@ -61,7 +61,7 @@ cl_mem NewBuffer(cl_context context, const cl_mem_properties* properties, cl_mem
   (flags & CL_MEM_USE_HOST_PTR) != 0 ? PlaceOverHost(*buffer, host) : void(buffer->memory = Allocate(size));
   if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
     std::memcpy(buffer->data(), host, size);
-    buffer->memory->MarkSet(0, size);
+    buffer->memory->MarkInitialized(0, size);
   }
   return buffer->Retain();
 }

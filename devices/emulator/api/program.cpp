@@ -7,8 +7,8 @@
 #include "core/build_options.h"
 #include "core/text.h"
 #include "devices/emulator/api/lacking_program.h"
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/platform.h"
-#include "devices/emulator/api/report.h"
 
 namespace kcheck::emulator::api {
 namespace {

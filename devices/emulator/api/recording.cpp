@@ -5,9 +5,9 @@
 #include <set>
 #include <span>
 
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/qualcomm.h"
 #include "devices/emulator/api/replay.h"
-#include "devices/emulator/api/report.h"
 
 namespace kcheck::emulator::api {
 

@@ -2,9 +2,9 @@
 
 #include <deque>
 
+#include "devices/emulator/api/lacks.h"
 #include "devices/emulator/api/maps.h"
 #include "devices/emulator/api/platform.h"
-#include "devices/emulator/api/report.h"
 #include "devices/emulator/host/report.h"
 
 namespace kcheck::emulator::api {

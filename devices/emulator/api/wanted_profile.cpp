@@ -13,7 +13,7 @@
 #include "core/portable/emulator_link.h"
 #include "core/profile_json.h"
 #include "core/text.h"
-#include "devices/emulator/api/report.h"
+#include "devices/emulator/api/lacks.h"
 
 namespace kcheck::emulator::api {
 namespace {

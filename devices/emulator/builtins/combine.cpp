@@ -77,7 +77,7 @@ uint64_t Identity(Collective how) {
 Lane Join(Collective how, const Lane& a, const Lane& b) {
   if (!a.active || !b.active) return a.active ? a : b;
   return {.value = Apply(how, a.value, b.value),
-          .unset = (a.unset | b.unset) != 0 ? kAllBits : 0,
+          .uninitialized = (a.uninitialized | b.uninitialized) != 0 ? kAllBits : 0,
           .active = true};
 }
 
@@ -91,7 +91,7 @@ Lane Reduce(Collective how, std::span<const Lane> lanes) {
 void Give(const Lane& result, std::span<Lane> lanes) {
   for (Lane& lane : lanes) {
     lane.value = result.value;
-    lane.unset = result.unset;
+    lane.uninitialized = result.uninitialized;
   }
 }
 
@@ -107,7 +107,7 @@ void Scan(Collective how, std::span<Lane> lanes) {
 
 // A lane that does not exist, or did not come, has no value: it is a finding only if that is used.
 Lane ValueOf(std::span<const Lane> lanes, uint32_t index) {
-  return index < lanes.size() && lanes[index].active ? lanes[index] : Lane{.unset = kAllBits};
+  return index < lanes.size() && lanes[index].active ? lanes[index] : Lane{.uninitialized = kAllBits};
 }
 
 void Shuffle(std::span<Lane> lanes) {
@@ -122,7 +122,7 @@ Lane Ballot(std::span<const Lane> lanes, size_t first) {
     const Lane& lane = lanes[first + bit];
     if (!lane.active) continue;
     votes.value |= uint64_t{lane.value != 0} << bit;
-    votes.unset |= uint64_t{lane.unset != 0} << bit;
+    votes.uninitialized |= uint64_t{lane.uninitialized != 0} << bit;
   }
   return votes;
 }

@@ -42,32 +42,32 @@ void ReportUnawaited(const WorkItem& item, const Copy& copy);
 
 // images.cpp
 
-// For each lane, a bit for each component of the colour just read that is unset.
-void TakeUnsetComponents(Gang* gang, LaneMask mask, Words* components);
+// For each lane, a bit for each component of the colour just read that is uninitialized.
+void TakeUninitializedComponents(Gang* gang, LaneMask mask, Words* components);
 // The same of the colour that is about to be written.
-void NoteUnsetComponents(WorkItem* item, uint32_t components, uint64_t origin);
+void NoteUninitializedComponents(WorkItem* item, uint32_t components, uint64_t origin);
 
 // ordering.cpp
 
 // `flags`, `order` and `scope` are those of atomic_work_item_fence.
 void NoteFence(WorkItem* item, uint32_t flags, uint32_t order, uint32_t scope);
 
-// unset.cpp
+// uninitialized.cpp
 
 enum class Use : uint32_t { kBranch, kAddress, kOutput, kImage, kPrint, kLane, kEvent };
-// Where an unset value came from: the site of a variable, or of a read together with its region.
+// Where an uninitialized value came from: the site of a variable, or of a read together with its region.
 constexpr uint64_t Origin(uint32_t site, uint32_t region) { return uint64_t{region} << 32 | site; }
-void ReportUnset(WorkItem* item, uint32_t site, Use use, uint32_t region, uint64_t origin);
+void ReportUninitialized(WorkItem* item, uint32_t site, Use use, uint32_t region, uint64_t origin);
 // "decides a branch"
 std::string Consequence(Use use, const RegionInfo& region);
-// These get the address of the set bits of what is read or written, which is null where there are none.
-void LoadUnset(WorkItem* item, uint32_t site, uint32_t region, const std::byte* set_bits);
-// Nonzero where the memory is to keep the bits unset.
-uint32_t StoreUnset(WorkItem* item, uint32_t site, uint32_t region, std::byte* set_bits, uint32_t size,
-                    uint64_t origin);
-// Copies the set bits of a structure that may go to global memory.
-void CopyUnset(WorkItem* item, uint32_t site, uint32_t region, std::byte* to, const std::byte* from,
-               uint64_t origin);
+// These get the address of the valid bits of what is read or written, which is null where there are none.
+void LoadUninitialized(WorkItem* item, uint32_t site, uint32_t region, const std::byte* valid_bits);
+// Nonzero where the memory is to keep the bits uninitialized.
+uint32_t StoreUninitialized(WorkItem* item, uint32_t site, uint32_t region, std::byte* valid_bits,
+                            uint32_t size, uint64_t origin);
+// Copies the valid bits of a structure that may go to global memory.
+void CopyUninitialized(WorkItem* item, uint32_t site, uint32_t region, std::byte* to, const std::byte* from,
+                       uint64_t origin);
 
 // doubts.cpp
 

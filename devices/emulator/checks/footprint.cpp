@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kMostLines = Footprint::kPageBytes >> kLineShift;
 
-// A fresh buffer's pages are all zeros, and most pages of set bits are all zeros or all ones. Null for
+// A fresh buffer's pages are all zeros, and most pages of valid bits are all zeros or all ones. Null for
 // others.
 const std::byte* PlainPageLike(std::span<const std::byte> bytes) {
   using Plain = std::array<std::byte, Footprint::kPageBytes>;
@@ -51,7 +51,7 @@ void Footprint::Renew(Page& page, const Region& region, uint64_t position) const
   const auto offset = static_cast<ptrdiff_t>(position - region.position);
   const size_t size = std::min(kPageBytes, region.extent_end - position);
   page.parts_ = {Overwritten{{region.data + offset, size}}};
-  if (region.set_bits != nullptr) page.parts_[1].memory = {region.set_bits + offset, size};
+  if (region.valid_bits != nullptr) page.parts_[1].memory = {region.valid_bits + offset, size};
   page.run_.store(run_, std::memory_order_release);
 }
 

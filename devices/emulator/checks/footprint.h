@@ -63,7 +63,7 @@ class Footprint {
     std::atomic<bool> saved_;
     uint8_t granule_shift_;
     std::atomic<Marks*> lines_;
-    std::array<Overwritten, 2> parts_;  // Its data and its set bits.
+    std::array<Overwritten, 2> parts_;  // Its data and its valid bits.
   };
 
   // Forgets the last run. Positions of global memory lie below `end`. Throws std::bad_alloc.

@@ -23,23 +23,25 @@ Addresses AddressesIn(const std::byte* bytes, const uint64_t* offsets) {
 void NoteReadPixel(const ImageCall& call, unsigned lane, uint64_t offset) {
   Group& group = *call.gang->first.group;
   const ImageArgument& image = call.image;
-  const std::span set_bits(group.regions[image.region].set_bits + offset, image.layout.pixel_bytes);
-  if (std::ranges::count(set_bits, std::byte{0xff}) == std::ssize(set_bits)) return;
+  const std::span valid_bits(group.regions[image.region].valid_bits + offset, image.layout.pixel_bytes);
+  if (std::ranges::count(valid_bits, std::byte{0xff}) == std::ssize(valid_bits)) return;
   for (size_t component = 0; component < image.components.size(); ++component) {
     const auto [at, size] = image.components[component];
-    if (std::ranges::count(set_bits.subspan(at, size), std::byte{0xff}) != size)
-      group.unset_components[lane] |= 1U << component;
+    if (std::ranges::count(valid_bits.subspan(at, size), std::byte{0xff}) != size)
+      group.uninitialized_components[lane] |= 1U << component;
   }
-  if (group.report != nullptr) LoadUnset(&call.gang->first, call.site, image.region, set_bits.data());
+  if (group.report != nullptr)
+    LoadUninitialized(&call.gang->first, call.site, image.region, valid_bits.data());
 }
 
 void NoteWrittenPixel(const ImageCall& call, uint64_t offset) {
   Group& group = *call.gang->first.group;
-  std::byte* set_bits = group.regions[call.image.region].set_bits;
-  ForEachLane(std::exchange(group.unset_components[0], 0), [&](unsigned component) {
+  std::byte* valid_bits = group.regions[call.image.region].valid_bits;
+  ForEachLane(std::exchange(group.uninitialized_components[0], 0), [&](unsigned component) {
     const auto [at, size] = call.image.components[component];
-    std::byte* own = set_bits != nullptr ? set_bits + offset + at : nullptr;
-    if (StoreUnset(&call.gang->first, call.site, call.image.region, own, size, group.colour_origin) != 0)
+    std::byte* own = valid_bits != nullptr ? valid_bits + offset + at : nullptr;
+    if (StoreUninitialized(&call.gang->first, call.site, call.image.region, own, size, group.colour_origin) !=
+        0)
       std::fill_n(own, size, std::byte{0});
   });
 }
@@ -53,16 +55,16 @@ KCHECK_FOR_WIDE_VECTORS void ReadPixels(const ImageCall& call, LaneMask mask, co
   if (region.fences != 0 || region.touches != nullptr)
     Track(call.gang, mask, call.site, call.image.region, 0, 0, offsets, nullptr);
   kMovers[size].gather(kUsualWidth, mask, 0, 0, AddressesIn(region.data, offsets).data(), pixels);
-  if (region.set_bits == nullptr) return;
-  std::array<Words, 4> set_bits;
-  kMovers[size].gather(kUsualWidth, mask, 0, 0, AddressesIn(region.set_bits, offsets).data(),
-                       set_bits.data());
-  uint32_t unset = 0;
+  if (region.valid_bits == nullptr) return;
+  std::array<Words, 4> valid_bits;
+  kMovers[size].gather(kUsualWidth, mask, 0, 0, AddressesIn(region.valid_bits, offsets).data(),
+                       valid_bits.data());
+  uint32_t uninitialized = 0;
   for (uint32_t at = 0; at < size; at += 4) {
     const uint32_t all = size - at >= 4 ? ~0U : (1U << 8 * (size - at)) - 1;
-    for (const uint32_t word : set_bits[at / 4]) unset |= word ^ all;
+    for (const uint32_t word : valid_bits[at / 4]) uninitialized |= word ^ all;
   }
-  if (unset != 0) ForEachLane(mask, [&](unsigned lane) { NoteReadPixel(call, lane, offsets[lane]); });
+  if (uninitialized != 0) ForEachLane(mask, [&](unsigned lane) { NoteReadPixel(call, lane, offsets[lane]); });
 }
 
 KCHECK_FOR_WIDE_VECTORS void WritePixels(const ImageCall& call, LaneMask mask, const uint64_t* offsets,
@@ -71,20 +73,21 @@ KCHECK_FOR_WIDE_VECTORS void WritePixels(const ImageCall& call, LaneMask mask, c
   const uint32_t size = call.image.layout.pixel_bytes;
   Track(call.gang, mask, call.site, call.image.region, 0, 0, offsets, pixels);
   kMovers[size].scatter(kUsualWidth, mask, 0, 0, AddressesIn(region.data, offsets).data(), pixels);
-  if (region.set_bits != nullptr) {
+  if (region.valid_bits != nullptr) {
     std::array<Words, 4> set;
     std::memset(set.data(), 0xff, sizeof set);
-    kMovers[size].scatter(kUsualWidth, mask, 0, 0, AddressesIn(region.set_bits, offsets).data(), set.data());
+    kMovers[size].scatter(kUsualWidth, mask, 0, 0, AddressesIn(region.valid_bits, offsets).data(),
+                          set.data());
   }
   if (call.gang->first.group->report != nullptr) NoteWrittenPixel(call, offsets[0]);
 }
 
-void TakeUnsetComponents(Gang* gang, LaneMask /*mask*/, Words* components) {
-  *components = std::exchange(gang->first.group->unset_components, {});
+void TakeUninitializedComponents(Gang* gang, LaneMask /*mask*/, Words* components) {
+  *components = std::exchange(gang->first.group->uninitialized_components, {});
 }
 
-void NoteUnsetComponents(WorkItem* item, uint32_t components, uint64_t origin) {
-  item->group->unset_components[0] = components;
+void NoteUninitializedComponents(WorkItem* item, uint32_t components, uint64_t origin) {
+  item->group->uninitialized_components[0] = components;
   item->group->colour_origin = origin;
 }
 

@@ -32,12 +32,13 @@ void Report::Add(Cause cause, std::string summary, const std::vector<Part>& part
   AddFinding(finding, findings_);
 }
 
-void Report::AddUnsetUse(uint32_t site, uint32_t region, std::shared_ptr<UnsetStore> use, bool stored) {
-  unset_reads_.push_back({site, region, std::move(use), stored});
+void Report::AddUninitializedUse(uint32_t site, uint32_t region, std::shared_ptr<UninitializedStore> use,
+                                 bool stored) {
+  uninitialized_reads_.push_back({site, region, std::move(use), stored});
 }
 
 // Of the reads of one cell between two barriers, only the first is remembered as a side of the race.
-bool Report::FollowsFromRace(const UnsetRead& read, std::span<const Site> sites) const {
+bool Report::FollowsFromRace(const UninitializedRead& read, std::span<const Site> sites) const {
   return std::ranges::any_of(racing_reads_, [&](const std::pair<uint32_t, uint32_t>& racing) {
     const auto [first, last] = std::minmax(read.site, racing.second);
     return racing.first == read.region &&
@@ -47,9 +48,10 @@ bool Report::FollowsFromRace(const UnsetRead& read, std::span<const Site> sites)
 
 LaunchResult Report::Take(std::span<const Site> sites) {
   LaunchResult result;
-  for (const UnsetRead& read : unset_reads_) {
+  for (const UninitializedRead& read : uninitialized_reads_) {
     if (FollowsFromRace(read, sites)) continue;
-    read.stored ? result.unset_stores.push_back(read.use) : void(AddFinding(read.use->finding, findings_));
+    read.stored ? result.uninitialized_stores.push_back(read.use)
+                : void(AddFinding(read.use->finding, findings_));
   }
   result.findings = std::move(findings_);
   return result;

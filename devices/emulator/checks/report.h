@@ -29,40 +29,42 @@ class Report {
   // The read at that site raced on that region.
   void NoteRacingRead(uint32_t site, uint32_t region) { racing_reads_.emplace(region, site); }
   Finding Describe(Cause cause, std::string summary, const std::vector<Part>& parts) const;
-  // For an unset value that the read at `site` took from `region`. It is left out if that read may have come
-  // before the write that it races with. One that is `stored` waits for the host to read it.
-  void AddUnsetUse(uint32_t site, uint32_t region, std::shared_ptr<UnsetStore> use, bool stored);
+  // For an uninitialized value that the read at `site` took from `region`. It is left out if that read may
+  // have come before the write that it races with. One that is `stored` waits for the host to read it.
+  void AddUninitializedUse(uint32_t site, uint32_t region, std::shared_ptr<UninitializedStore> use,
+                           bool stored);
 
-  // The findings and the unset stores.
+  // The findings and the uninitialized stores.
   LaunchResult Take(std::span<const Site> sites);
 
-  // What unset.cpp keeps for one run of a launch.
-  struct UnsetTrail {
+  // What uninitialized.cpp keeps for one run of a launch.
+  struct UninitializedTrail {
     bool follows_stores = true;  // Not in a run that will be undone.
-    bool may_ask_again = false;  // The launch can run again with set bits for all that it writes.
+    bool may_ask_again = false;  // The launch can run again with valid bits for all that it writes.
     bool asks_again = false;
-    std::map<std::array<uint64_t, 3>, std::shared_ptr<UnsetStore>> stores;  // By site, region and origin.
-    std::map<uint64_t, std::shared_ptr<UnsetStore>>
+    std::map<std::array<uint64_t, 3>, std::shared_ptr<UninitializedStore>>
+        stores;  // By site, region and origin.
+    std::map<uint64_t, std::shared_ptr<UninitializedStore>>
         loaded;                                 // By origin: the earlier launch's store that it read.
     std::map<uint32_t, uint64_t> undefined_in;  // By local or private region: an undefined value's origin.
   } trail;
   HeldDoubts held_doubts;  // Stale unless Group::holds_doubts.
 
  private:
-  struct UnsetRead {
+  struct UninitializedRead {
     uint32_t site;
     uint32_t region;
-    std::shared_ptr<UnsetStore> use;
+    std::shared_ptr<UninitializedStore> use;
     bool stored;
   };
-  bool FollowsFromRace(const UnsetRead& read, std::span<const Site> sites) const;
+  bool FollowsFromRace(const UninitializedRead& read, std::span<const Site> sites) const;
 
   std::string kernel_;
   Locator locate_;
   std::vector<std::vector<std::pair<Cause, uint32_t>>> seen_;  // By site.
   std::vector<Finding> findings_;
   std::set<std::pair<uint32_t, uint32_t>> racing_reads_;  // Regions and sites.
-  std::vector<UnsetRead> unset_reads_;
+  std::vector<UninitializedRead> uninitialized_reads_;
 };
 
 // Notes that something is amiss. True if the caller should now add a finding to the group's report.

@@ -29,7 +29,7 @@ struct CopiedField {
   // What must be set when the host reads it.
   enum class Needs : uint8_t {
     kEveryBit,
-    kSomeBit,    // A union, whose smaller members leave the rest unset.
+    kSomeBit,    // A union, whose smaller members leave the rest uninitialized.
     kAllOrNone,  // It may be padding after all.
   };
   uint32_t offset = 0;
@@ -56,7 +56,7 @@ struct Site {
     kYield,          // In a loop that may be waiting for another work-item's atomic.
     kBranch,
     kPrint,
-    kVariable,   // Where an unset variable is declared.
+    kVariable,   // Where an uninitialized variable is declared.
     kUndefined,  // An operation to which OpenCL gives no value.
     // Births (births.h), only in a twin's code.
     kOverflow,
@@ -79,7 +79,8 @@ struct Site {
   uint32_t birth = 0;          // The site of a collective's overflow.
   bool is_read_first = false;  // A write that stands for the same work-item's read of those bytes too.
   bool uniform = false;        // A collective that gives all the same result.
-  bool follows_unset = false;  // A collective after which compiled code looks at the result's unset bits.
+  bool follows_uninitialized =
+      false;  // A collective after which compiled code looks at the result's uninitialized bits.
   int line = 0;
   const void* location = nullptr;  // The compiler's, which gives the file and the callers.
   std::string name;                // Of the variable; why the value is undefined; or what a birth computes.
@@ -148,8 +149,8 @@ struct Reached {
 
 struct Region {
   std::byte* data = nullptr;
-  std::byte* set_bits = nullptr;  // Null where all are set.
-  uint64_t item_stride = 0;       // From one work-item's private array to the next one's.
+  std::byte* valid_bits = nullptr;  // Null where all are set.
+  uint64_t item_stride = 0;         // From one work-item's private array to the next one's.
   // Where it can race: the fences that must all have passed to order it, and its place among all such bytes.
   uint32_t fences = 0;
   bool needs_owners = false;  // The OverlapScreen will not do.
@@ -236,12 +237,13 @@ struct Group {
   Report* report = nullptr;
   std::atomic<uint8_t>* suspicions = nullptr;
 
-  // For accesses that lead nowhere: zeros to read, set bits to read, and room to write.
+  // For accesses that lead nowhere: zeros to read, valid bits to read, and room to write.
   const std::byte* zeros = nullptr;
   const std::byte* ones = nullptr;
   std::byte* sink = nullptr;
-  Words unset_components = {};  // A bit for each of the colour that was read, or is about to be written.
-  uint64_t colour_origin = 0;   // Of those that are written.
+  Words uninitialized_components =
+      {};                      // A bit for each of the colour that was read, or is about to be written.
+  uint64_t colour_origin = 0;  // Of those that are written.
   std::string* printed = nullptr;
   bool holds_doubts = false;  // Its local or private memory may hold a doubtful value.
   StoredFloats stored;        // By all the groups of its thread.
@@ -279,9 +281,9 @@ struct Gang {
   uint32_t operation = 0;  // A barrier's fence flags, a collective's operation, or an event.
   uint32_t position = 0;   // It grows along the code.
   LaneMask waiting = 0;
-  // Its part in a collective. The result is the value and then its unset bits.
+  // Its part in a collective. The result is the value and then its uninitialized bits.
   const Words* value = nullptr;
-  const Words* unset = nullptr;  // Null where all are set.
+  const Words* uninitialized = nullptr;  // Null where all are set.
   LaneNumbers operands;
   Words* result = nullptr;
 

@@ -50,7 +50,7 @@ Callee Classify(const llvm::Function& function) {
       .Cases({"__to_global", "__to_local", "__to_private"}, Callee::kToSpace)
       .Case("get_fence", Callee::kGetFence)
       .Case("printf", Callee::kPrint)
-      .StartsWith(kUnsetValue, Callee::kUnsetValue)
+      .StartsWith(kUninitializedValue, Callee::kUninitializedValue)
       .StartsWith("__kcheck_doubt", Callee::kDoubt)
       .Case(kMisuse, Callee::kMisuse)
       .Case(kLaneSubscript, Callee::kLaneSubscript)

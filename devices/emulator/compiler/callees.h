@@ -33,7 +33,7 @@ enum class Callee {
   kToSpace,
   kGetFence,
   kPrint,
-  kUnsetValue,
+  kUninitializedValue,
   kDoubt,
   kMisuse,
   kLaneSubscript,
@@ -41,7 +41,7 @@ enum class Callee {
 };
 
 // The calls that Flatten adds.
-inline constexpr llvm::StringLiteral kUnsetValue = "__kcheck_unset";
+inline constexpr llvm::StringLiteral kUninitializedValue = "__kcheck_uninitialized";
 inline constexpr llvm::StringLiteral kReconverge = "__kcheck_reconverge";
 inline constexpr llvm::StringLiteral kYieldName = "__kcheck_yield";
 inline constexpr llvm::StringLiteral kLaneSubscript = "__kcheck_lane_subscript";  // (i64 index, i64 lanes)

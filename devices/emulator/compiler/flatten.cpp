@@ -54,25 +54,27 @@ void InlineCalls(llvm::Function& kernel) {
   }
 }
 
-void StoreUnset(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* address, llvm::MDNode* name) {
+void StoreUninitialized(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* address,
+                        llvm::MDNode* name) {
   if (type->isStructTy() || type->isArrayTy()) {
     const uint64_t count = type->isStructTy() ? type->getStructNumElements() : type->getArrayNumElements();
     for (unsigned i = 0; i < count; ++i) {
-      StoreUnset(builder, llvm::GetElementPtrInst::getTypeAtIndex(type, i),
-                 builder.CreateConstGEP2_32(type, address, 0, i), name);
+      StoreUninitialized(builder, llvm::GetElementPtrInst::getTypeAtIndex(type, i),
+                         builder.CreateConstGEP2_32(type, address, 0, i), name);
     }
     return;
   }
-  std::string symbol(kUnsetValue);
+  std::string symbol(kUninitializedValue);
   llvm::raw_string_ostream(symbol) << '.' << *type;
   llvm::CallInst* value =
       builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(symbol, type));
-  value->setMetadata(kUnsetValue, name);
+  value->setMetadata(kUninitializedValue, name);
   builder.CreateStore(value, address);
 }
 
-// LLVM takes an unset variable for whatever value suits it, so it gets a value that LLVM knows nothing of.
-void MarkUnset(llvm::AllocaInst& variable) {
+// LLVM takes an uninitialized variable for whatever value suits it, so it gets a value that LLVM knows
+// nothing of.
+void MarkUninitialized(llvm::AllocaInst& variable) {
   std::vector<llvm::Instruction*> births;
   for (llvm::User* user : variable.users()) {
     auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(user);
@@ -83,7 +85,7 @@ void MarkUnset(llvm::AllocaInst& variable) {
   llvm::MDNode* name = llvm::MDNode::get(context, llvm::MDString::get(context, SourceName(variable)));
   for (llvm::Instruction* birth : births) {
     llvm::IRBuilder<> builder(birth->getNextNode());
-    StoreUnset(builder, variable.getAllocatedType(), &variable, name);
+    StoreUninitialized(builder, variable.getAllocatedType(), &variable, name);
   }
 }
 
@@ -101,10 +103,10 @@ void PromoteVariables(llvm::Function& kernel) {
              });
     });
     if (variables.empty()) return;
-    for (llvm::AllocaInst* variable : variables) MarkUnset(*variable);
+    for (llvm::AllocaInst* variable : variables) MarkUninitialized(*variable);
     llvm::PromoteMemToReg(variables, dominators);
     for (llvm::CallInst* call : All<llvm::CallInst>(kernel)) {
-      if (call->use_empty() && call->hasMetadata(kUnsetValue)) call->eraseFromParent();
+      if (call->use_empty() && call->hasMetadata(kUninitializedValue)) call->eraseFromParent();
     }
   }
 }
@@ -145,7 +147,7 @@ bool SplitStructuresWithPointers(llvm::Function& kernel) {
     const uint64_t size = layout.getTypeAllocSize(variable->getAllocatedType());
     if (HoldsPointers(variable->getAllocatedType()) && size <= kLargest &&
         StaysWithin(*variable, 0, size, layout)) {
-      MarkUnset(*variable);
+      MarkUninitialized(*variable);
       any = true;
     } else {
       kept.push_back(variable);

@@ -1,4 +1,5 @@
-// Makes one function of a kernel, with its variables as values. It drops no access and hides no unset value.
+// Makes one function of a kernel, with its variables as values. It drops no access and hides no uninitialized
+// value.
 #pragma once
 
 #include <llvm/IR/Function.h>
@@ -9,8 +10,8 @@ namespace kcheck::emulator {
 // the type's. Call it before the built-ins are defined, whose accesses mean what they state.
 void StateAlignmentOfCasts(llvm::Module& module);
 
-// Where a variable is declared, it gets the result of a kUnsetValue call, whose metadata of that kind names
-// it.
+// Where a variable is declared, it gets the result of a kUninitializedValue call, whose metadata of that kind
+// names it.
 void Flatten(llvm::Function& kernel);
 
 }  // namespace kcheck::emulator

@@ -19,8 +19,8 @@ bool OnlyComputes(const llvm::Instruction& instruction) {
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
     const Callee callee = Classify(*call->getCalledFunction());
     return !call->getType()->isVoidTy() &&
-           llvm::is_contained({Callee::kPure, Callee::kWorkItem, Callee::kSubGroupQuery, Callee::kUnsetValue,
-                               Callee::kDoubt},
+           llvm::is_contained({Callee::kPure, Callee::kWorkItem, Callee::kSubGroupQuery,
+                               Callee::kUninitializedValue, Callee::kDoubt},
                               callee);
   }
   if (llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst>(instruction))

@@ -1,5 +1,5 @@
-// A branch on an unset value is a finding. But one whose sides only compute values decides nothing yet: a GPU
-// runs both and selects, and the result may never be used.
+// A branch on an uninitialized value is a finding. But one whose sides only compute values decides nothing
+// yet: a GPU runs both and selects, and the result may never be used.
 #pragma once
 
 #include <llvm/IR/Function.h>

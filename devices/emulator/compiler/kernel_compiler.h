@@ -1,5 +1,5 @@
 // One kernel's machine code. It is made at the first launch, when it is known which arguments can race or
-// hold unset bytes, and again only for a launch that it does not cover.
+// hold uninitialized bytes, and again only for a launch that it does not cover.
 #pragma once
 
 #include <list>

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "core/launch_rules.h"
 #include "core/build_options.h"
 #include "core/features.h"
+#include "core/launch_rules.h"
 #include "core/text.h"
 #include "devices/front_end/dialect.h"
 #include "devices/front_end/dialect_names.h"

@@ -23,7 +23,7 @@ constexpr Pass kPasses[] = {
     {"pointers", LowerPointers},
     {"overflow", CheckOverflow},
     {"undefined-values", CheckUndefinedValues, false},
-    {"unset-bits", CheckUnsetBits, false},
+    {"uninitialized-bits", CheckUninitializedBits, false},
     {"bounds", CheckBounds},
     {"promised-alignment", CheckPromisedAlignment, false},
     {"races", CheckRaces},

@@ -18,7 +18,7 @@ void LowerModule(Instrumenter& b);
 void CheckIndices(Instrumenter& b);
 void CheckOverflow(Instrumenter& b);
 void CheckUndefinedValues(Instrumenter& b);
-void CheckUnsetBits(Instrumenter& b);
+void CheckUninitializedBits(Instrumenter& b);
 void CheckBounds(Instrumenter& b);
 void CheckPromisedAlignment(Instrumenter& b);
 void CheckRaces(Instrumenter& b);

@@ -15,13 +15,13 @@ enum class Primitive {
   // Until LowerMemory.
   kLocate,   // ptr (i32 site, i32 region, i64 offset, i1 allowed): the address of each of the kernel's
              // accesses.
-  kShadow,   // ptr (ptr located, i1 writes): that of its set bits.
+  kShadow,   // ptr (ptr located, i1 writes): that of its valid bits.
   kDeclare,  // (i32 region): a private array's life begins.
   // Until LowerArithmetic.
   kLaneSubscript,  // (i64 index, i64 lanes)
   kUse,            // (i32 site or 0, i32 Use, i32 region, value): the value decides something.
   kUndefine,       // value (value, lanes, i32 site): it has no value in those lanes.
-  kIsSet,          // lanes (value)
+  kIsInitialized,  // lanes (value)
   // Until gangs are formed, or just after.
   kLane,           // i64 (): the work-item's place in its gang.
   kMayOverflow,    // lanes (i32 opcode, a, b), signed. It may be true in vain.

@@ -97,7 +97,8 @@ class CompiledProgram final : public Program {
       LaunchResult result = RunKernel(
           {compiler.plan(), variables_.storage, compile, locate, compiler.history}, arguments, range);
       const std::lock_guard lock(mutex_);
-      if (!result.findings.empty() || !result.unset_stores.empty()) result.sources = source_lines_.cited();
+      if (!result.findings.empty() || !result.uninitialized_stores.empty())
+        result.sources = source_lines_.cited();
       return result;
     } catch (const Unsupported& lack) {
       return {.unsupported = lack.what()};

@@ -98,7 +98,7 @@ RegionMap::RegionMap(llvm::Function& kernel, const KernelSignature& signature,
         region.space == AddressSpace::kPrivate && region.size > (region.in_block ? 0 : kLargestOnStack);
     if (!region.in_block) continue;
     region.block_offset = block_bytes_;
-    block_bytes_ += llvm::alignTo(2 * region.size, 16);  // The set bits follow the data.
+    block_bytes_ += llvm::alignTo(2 * region.size, 16);  // The valid bits follow the data.
   }
 }
 
@@ -128,7 +128,8 @@ void RegionMap::AddRegions(llvm::Function& kernel, const KernelSignature& signat
     const KernelParameter& parameter = signature.parameters[argument.getArgNo()];
     if (argument.hasByValAttr()) {
       Add(&argument, Kind::kArray, 0, argument.getParamByValType());
-    } else if (parameter.kind != KernelParameter::Kind::kValue && parameter.kind != KernelParameter::Kind::kSampler) {
+    } else if (parameter.kind != KernelParameter::Kind::kValue &&
+               parameter.kind != KernelParameter::Kind::kSampler) {
       const bool image = parameter.kind == KernelParameter::Kind::kImage;
       RegionInfo& region = Add(&argument, image ? Kind::kImage : Kind::kArgument,
                                static_cast<unsigned>(parameter.space), nullptr);

@@ -114,12 +114,11 @@ std::string MarkKernels(llvm::Module& module, const Profile& board, const BuildO
 }
 
 KernelSignature SignatureOf(const llvm::Function& kernel) {
-  KernelSignature signature{
-      .name = kernel.getName().str(),
-      .parameters = ParametersOf(kernel),
-      .attributes = AttributesOf(kernel),
-      .required_sub_group_size = kernel.getFnAttributeAsParsedInteger(kRequiredWidth),
-      .allows_non_uniform_groups = kernel.hasFnAttribute(kNonUniformGroups)};
+  KernelSignature signature{.name = kernel.getName().str(),
+                            .parameters = ParametersOf(kernel),
+                            .attributes = AttributesOf(kernel),
+                            .required_sub_group_size = kernel.getFnAttributeAsParsedInteger(kRequiredWidth),
+                            .allows_non_uniform_groups = kernel.hasFnAttribute(kNonUniformGroups)};
   RefusePipesAndQueues(kernel, signature.parameters);
   std::ranges::copy(NumbersOfAttribute(kernel, "reqd_work_group_size"), signature.required_local.begin());
   for (const llvm::GlobalValue* reached : ReachedFrom(&kernel)) {

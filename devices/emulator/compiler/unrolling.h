@@ -1,4 +1,4 @@
-// A private array comes to live in registers, and its set bits vanish, once all its indices are constants.
+// A private array comes to live in registers, and its valid bits vanish, once all its indices are constants.
 #pragma once
 
 #include <llvm/IR/Function.h>

@@ -71,7 +71,7 @@ Variables AllocateVariables(llvm::Module& module) {
     globals.push_back(&global);
     variables.names.push_back(global.getName().str());
     variables.storage.push_back({std::make_unique<Memory>(size), addresses[&global]});
-    variables.storage.back().memory->MarkSet(0, size);
+    variables.storage.back().memory->MarkInitialized(0, size);
   }
   for (size_t i = 0; i < globals.size(); ++i) {
     WriteInitialValue(*globals[i]->getInitializer(), variables.storage[i].memory->data(), layout, addresses);

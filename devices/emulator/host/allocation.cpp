@@ -24,7 +24,7 @@ Allocation::~Allocation() { NoteFreed(made_, size()); }
 void Allocation::Mirror(void* host) {
   mirror_.emplace(static_cast<std::byte*>(host), size());
   std::memcpy(data(), host, size());
-  MarkSet(0, size());
+  MarkInitialized(0, size());
 }
 
 void Allocation::StandOn(std::shared_ptr<Pages> pages) {

@@ -37,7 +37,7 @@ ByteSet HostMirror::TakeWrites(Memory& device) {
     written.Add(begin, at - begin);
     std::memcpy(accepted + begin, host_ + begin, at - begin);
     std::memcpy(device.data() + begin, host_ + begin, at - begin);
-    device.MarkSet(begin, at - begin);
+    device.MarkInitialized(begin, at - begin);
   }
   written.Seal();
   return written;

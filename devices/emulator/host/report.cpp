@@ -129,9 +129,9 @@ void BeginLaunch() {
 
 std::vector<uint64_t> ReportLaunch(const LaunchResult& result, const LaunchOrigin& origin) {
   TellSources(result.sources);
-  for (const std::shared_ptr<UnsetStore>& store : result.unset_stores)
+  for (const std::shared_ptr<UninitializedStore>& store : result.uninitialized_stores)
     store->report = [origin](const Finding& finding) { TellFindings({finding}, origin); };
-  for (const std::shared_ptr<UnsetStore>& store : result.seen_at_once) store->Report();
+  for (const std::shared_ptr<UninitializedStore>& store : result.seen_at_once) store->Report();
   std::vector<uint64_t> new_slots = TellFindings(result.findings, origin);
   if (Tally() != nullptr) ++std::atomic_ref(Tally()->launches);
   return new_slots;

@@ -18,7 +18,7 @@ uint64_t TakeAddresses(uint64_t& next, uint64_t size) {
 }
 
 Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments,
-                   std::span<const ArgumentUse> touches, bool keep_set_bits)
+                   std::span<const ArgumentUse> touches, bool keep_valid_bits)
     : regions_(kernel.plan.regions.size()),
       modes_(regions_.size()),
       argument_block_(kernel.plan.argument_bytes),
@@ -50,7 +50,7 @@ Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments,
     } else if (info.space == AddressSpace::kPrivate || info.space == AddressSpace::kLocal) {
       if (info.kind == RegionInfo::Kind::kArgument) region.size = arguments[info.index].size;
       region.address = TakeAddresses(next_address, region.size);
-      modes_[index] = {.tracked = info.space == AddressSpace::kLocal, .has_set_bits = true};
+      modes_[index] = {.tracked = info.space == AddressSpace::kLocal, .has_valid_bits = true};
     } else if (const Argument& argument = arguments[info.index]; argument.memory != nullptr) {
       const auto [base, is_new] = addresses.try_emplace(argument.memory);
       if (is_new) base->second = TakeAddresses(next_address, argument.memory->size());
@@ -68,9 +68,9 @@ Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments,
 
   for (const Extent& extent : extents) {
     const bool written = plan.regions[extent.regions[0]].written;
-    if (keep_set_bits && written && !extent.memory->shared()) extent.memory->KeepSetBits();
-    // It may drop its set bits, which it must not do once a region has them.
-    if (!keep_set_bits) extent.memory->IsSet(0, 0);
+    if (keep_valid_bits && written && !extent.memory->shared()) extent.memory->KeepValidBits();
+    // It may drop its valid bits, which it must not do once a region has them.
+    if (!keep_valid_bits) extent.memory->IsInitialized(0, 0);
     regions_[extent.regions[0]].memory = extent.memory;
     regions_[extent.regions[0]].data = extent.memory->data() + extent.begin;
   }
@@ -83,7 +83,7 @@ Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments,
       extent.end = std::max(extent.end, extents[i].end);
       extent.regions.push_back(extents[i].regions[0]);
     }
-    Bind(extent, plan, keep_set_bits);
+    Bind(extent, plan, keep_valid_bits);
   }
   global_end_ = next_position_;
   for (size_t index = 1; index < regions_.size(); ++index) {
@@ -92,10 +92,10 @@ Bindings::Bindings(const Kernel& kernel, std::span<const Argument> arguments,
   }
 }
 
-void Bindings::Bind(Extent& extent, const KernelPlan& plan, bool keep_set_bits) {
+void Bindings::Bind(Extent& extent, const KernelPlan& plan, bool keep_valid_bits) {
   const size_t size = extent.end - extent.begin;
-  const bool all_set =
-      keep_set_bits ? extent.memory->set_bits() == nullptr : extent.memory->IsSet(extent.begin, size);
+  const bool all_set = keep_valid_bits ? extent.memory->valid_bits() == nullptr
+                                       : extent.memory->IsInitialized(extent.begin, size);
   const bool aliased = extent.regions.size() > 1 && std::ranges::any_of(extent.regions, [&](size_t index) {
                          return plan.regions[index].must_not_alias();
                        });
@@ -114,10 +114,10 @@ void Bindings::Bind(Extent& extent, const KernelPlan& plan, bool keep_set_bits) 
   }
   for (const size_t index : extent.regions) {
     Region& region = regions_[index];
-    if (!all_set) region.set_bits = extent.memory->set_bits() + offset_of(index);
+    if (!all_set) region.valid_bits = extent.memory->valid_bits() + offset_of(index);
     region.aliased = aliased && written;
     modes_[index] = {.tracked = written || region.touches != nullptr,
-                     .has_set_bits = !all_set,
+                     .has_valid_bits = !all_set,
                      .read_only = region.read_only && plan.regions[index].written,
                      .write_only = region.write_only,
                      .starts_inside = modes_[index].starts_inside,

@@ -7,10 +7,10 @@ namespace kcheck::emulator {
 
 class Bindings {
  public:
-  // With `keep_set_bits`, all memory that the kernel may write has them, unless the host shares it.
+  // With `keep_valid_bits`, all memory that the kernel may write has them, unless the host shares it.
   // `touches` is empty unless they are to be noted.
   Bindings(const Kernel& kernel, std::span<const Argument> arguments, std::span<const ArgumentUse> touches,
-           bool keep_set_bits = false);
+           bool keep_valid_bits = false);
 
   std::vector<Region>& regions() { return regions_; }
   const std::vector<RegionMode>& modes() const { return modes_; }
@@ -30,7 +30,7 @@ class Bindings {
     size_t end;
     std::vector<size_t> regions;
   };
-  void Bind(Extent& extent, const KernelPlan& plan, bool keep_set_bits);
+  void Bind(Extent& extent, const KernelPlan& plan, bool keep_valid_bits);
   // Gives overlapping regions their positions and cells.
   void Place(const Extent& extent, uint32_t fences, uint64_t granule);
 

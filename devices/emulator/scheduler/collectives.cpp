@@ -12,16 +12,16 @@ namespace {
     return words == nullptr ? 0 : words[0][lane] | (site.size == 8 ? uint64_t{words[1][lane]} << 32 : 0);
   };
   part.value = number(gang.value);
-  part.unset = number(gang.unset);
+  part.uninitialized = number(gang.uninitialized);
   part.operand = gang.operands[lane];
   part.active = true;
 }
 
 [[gnu::always_inline]] inline void GiveResult(const Lane& result, Gang& gang, unsigned lane,
                                               const Site& site) {
-  if (result.unset != 0 && !site.follows_unset) gang.first.group->Raise(Suspicion::kFault);
+  if (result.uninitialized != 0 && !site.follows_uninitialized) gang.first.group->Raise(Suspicion::kFault);
   Words* word = gang.result;
-  for (const uint64_t number : {result.value, result.unset}) {
+  for (const uint64_t number : {result.value, result.uninitialized}) {
     (*word++)[lane] = number;
     if (site.size == 8) (*word++)[lane] = number >> 32;
   }

@@ -51,10 +51,10 @@ void Wait(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation) {
 }
 
 void JoinCollective(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation, const Words* value,
-                    const Words* unset, uint64_t first, uint64_t stride, const uint64_t* each,
+                    const Words* uninitialized, uint64_t first, uint64_t stride, const uint64_t* each,
                     Words* result) {
   gang->value = value;
-  gang->unset = unset;
+  gang->uninitialized = uninitialized;
   gang->operands = {first, stride, each};
   gang->result = result;
   Wait(gang, mask, site, operation);
@@ -91,18 +91,18 @@ void GroupRunner::GiveMemory() {
   for (const Region& region : regions_)
     bytes += region.space == AddressSpace::kLocal ? RoundUp(region.size, 64) : 0;
   local_data_.resize(bytes + Pages::kSlack);
-  local_set_bits_.resize(bytes + Pages::kSlack);
+  local_valid_bits_.resize(bytes + Pages::kSlack);
   if (plan_.block_bytes != 0) blocks_ = Pages(plan_.block_bytes * Volume(group_.enqueued_local_size));
   bytes = 0;
   for (size_t index = 0; index < regions_.size(); ++index) {
     Region& region = regions_[index];
     if (region.space == AddressSpace::kLocal) {
       region.data = local_data_.data() + bytes;
-      region.set_bits = local_set_bits_.data() + bytes;
+      region.valid_bits = local_valid_bits_.data() + bytes;
       bytes += RoundUp(region.size, 64);
     } else if (plan_.regions[index].in_block) {
       region.data = blocks_.data() + plan_.regions[index].block_offset;
-      region.set_bits = region.data + region.size;
+      region.valid_bits = region.data + region.size;
       // Work-items that run one after the other can use the same block.
       region.item_stride = waits_ || code_.ganging.width > 1 ? plan_.block_bytes : 0;
     }
@@ -146,7 +146,7 @@ void GroupRunner::Enter(uint64_t number) {
   group_.copies = {};
   group_.holds_doubts = false;
   group_.birth_count = 0;
-  std::ranges::fill(local_set_bits_, std::byte{0});
+  std::ranges::fill(local_valid_bits_, std::byte{0});
   if (group_.ordering != nullptr) group_.ordering->StartGroup(Volume(group_.local_size));
   if (group_.local_size != last_size) FormGangs();
 }

@@ -65,7 +65,7 @@ class GroupRunner {
   std::vector<Copy> copies_;
   uint32_t events_ = 0;
   std::vector<std::byte> local_data_;
-  std::vector<std::byte> local_set_bits_;
+  std::vector<std::byte> local_valid_bits_;
   std::vector<std::byte> spare_;
   Pages blocks_;
   Pages& stacks_;

@@ -45,7 +45,7 @@ struct KernelPlan {
 // What a launch's arguments decide about a region. Code is compiled for these.
 struct RegionMode {
   bool tracked = false;  // It can take part in a race.
-  bool has_set_bits = false;
+  bool has_valid_bits = false;
   bool read_only = false;
   bool write_only = false;
   bool starts_inside = false;  // The argument's pointer does; its slot has the offset.
@@ -121,7 +121,8 @@ uint64_t TakeAddresses(uint64_t& next, uint64_t size);
 void Wait(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation);
 // A collective. It takes the parts of LaneNumbers, as operands.
 void JoinCollective(Gang* gang, LaneMask mask, uint32_t site, uint32_t operation, const Words* value,
-                    const Words* unset, uint64_t first, uint64_t stride, const uint64_t* each, Words* result);
+                    const Words* uninitialized, uint64_t first, uint64_t stride, const uint64_t* each,
+                    Words* result);
 // printf. Each of `values`, the format first, has kPrintSlot bytes; a pointer is a region and an offset.
 inline constexpr size_t kPrintSlot = 128;
 int32_t Print(WorkItem* item, uint32_t site, const std::byte* values);

@@ -111,8 +111,8 @@ class Launch {
       if (std::optional<LaunchResult> result = RunAndReport(order)) return std::move(*result);
       Undo();
       if (suspicions_ != 0) continue;
-      keeps_set_bits_ = true;
-      bindings_ = Bindings(kernel_, arguments_, touches_, keeps_set_bits_);
+      keeps_valid_bits_ = true;
+      bindings_ = Bindings(kernel_, arguments_, touches_, keeps_valid_bits_);
     }
   }
 
@@ -257,7 +257,8 @@ class Launch {
     return Finish(*runner, code, report, std::move(text));
   }
 
-  // Nothing where the screen suspects a race, or the kernel stores unset bits to memory that has no set bits.
+  // Nothing where the screen suspects a race, or the kernel stores uninitialized bits to memory that has no
+  // valid bits.
   std::optional<LaunchResult> RunAndReport(Order order) {
     const bool describes_races = races_ != Races::kNowhere;
     // In lockstep, a work-item that waits for its neighbour would wait for ever.
@@ -268,7 +269,7 @@ class Launch {
     const std::vector<Pages> cells = bindings_.GiveCells(describes_races, races_ == Races::kEverywhere);
     Group launch = Start(code);
     Report report(plan_.name, kernel_.locate);
-    report.trail = {.follows_stores = order == Order::kForwards, .may_ask_again = !keeps_set_bits_};
+    report.trail = {.follows_stores = order == Order::kForwards, .may_ask_again = !keeps_valid_bits_};
     Ordering ordering(code.sites, plan_.relaxed);
     launch.report = &report;
     if (describes_races) launch.ordering = &ordering;
@@ -295,7 +296,7 @@ class Launch {
   const Range& range_;
   std::vector<ArgumentUse> touches_;
   Bindings bindings_;
-  bool keeps_set_bits_ = false;
+  bool keeps_valid_bits_ = false;
   Tier tier_ = Tier::kQuick;  // Of the last run, like what it stored.
   StoredFloats stored_;
   enum class Races {

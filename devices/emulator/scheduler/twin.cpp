@@ -169,8 +169,8 @@ class OverflowFollower {
       change.real = change.Read(first + at);
       if (change.twin == change.Read(&known[at]) || change.is_finite() != finite) continue;
       if (change.real != change.Read(&known[at])) outdated_.push_back(change);
-      // An unset value has its own finding.
-      const bool is_set = region.set_bits == nullptr || region.set_bits[change.offset] == std::byte{0xff};
+      // An uninitialized value has its own finding.
+      const bool is_set = region.valid_bits == nullptr || region.valid_bits[change.offset] == std::byte{0xff};
       if (is_set && !change.IsLikeTwin(change.real) && changes.size() < kMostChanges)
         changes.push_back(change);
     }
@@ -229,7 +229,7 @@ class OverflowFollower {
       const Region& region = regions_[change.region];
       region.memory->twin_bytes.Erase(OffsetInMemory(region) + change.offset, change.size);
     }
-    for (const std::shared_ptr<Overflow>& overflow : born_) result.unset_stores.push_back(overflow);
+    for (const std::shared_ptr<Overflow>& overflow : born_) result.uninitialized_stores.push_back(overflow);
     std::set<const Overflow*> seen;
     for (const auto& [change, cause] : convictions_) {
       const Region& region = regions_[change.region];

@@ -84,7 +84,7 @@ std::optional<Dump> DumpOfDifference(const LaunchPair& pair, size_t wrong_side, 
   Result result{.test = finding.kernel,
                 .device = wrong.target.name(),
                 .verdict = {.status = finding.status, .numerics = Numerics::kChecked, .findings = {finding}},
-                .fingerprint = HeadingOf(finding) + std::to_string(finding.launch)};
+                .identity = HeadingOf(finding) + std::to_string(finding.launch)};
   LeadWith(finding, result.verdict);
   return DumpOf(result, attempt, *replay.program, wrong.target);
 }

@@ -51,7 +51,9 @@ bool Replays::HasSameParameters(const RecordedLaunch& launch, const Profile& one
     if (!signatures || !signatures->contains(launch.kernel)) return std::nullopt;
     return signatures->at(launch.kernel).parameters;
   };
-  const auto fields = [](const ParameterUse& parameter) { return parameter.layout.value_or(Layout()).fields; };
+  const auto fields = [](const ParameterUse& parameter) {
+    return parameter.layout.value_or(Layout()).fields;
+  };
   const auto ours = parameters(one), theirs = parameters(other);
   return ours && theirs && std::ranges::equal(*ours, *theirs, {}, fields, fields);
 }

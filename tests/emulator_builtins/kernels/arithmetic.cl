@@ -44,7 +44,7 @@ kernel void integer_functions(global int* wrong) {
   CHECK(bitfield_insert(UNKNOWN(5u), ~0u, 32, 0) == 5);
 }
 
-kernel void unused_lanes_may_be_unset(global int* wrong) {
+kernel void unused_lanes_may_be_uninitialized(global int* wrong) {
   float4 partly;
   partly.xy = UNKNOWN((float2)(0, 4));
   CHECK(exp(partly).x == 1 && sqrt(partly).y == 2 && cbrt(2 * partly).y == 2);

@@ -18,7 +18,7 @@ kernel void any_address_space(global int* y) {
   int mine[1], nothing;
   int* place = I % 3 == 0 ? (int*)(y + I) : I % 3 == 1 ? (int*)(tile + L) : (int*)mine;
   if (to_global(place) == 0) *place = nothing;
-  *place = nothing;  // finds uninitialized-read: unset value of nothing is written to argument y
+  *place = nothing;  // finds uninitialized-read: uninitialized value of nothing is written to argument y
 }
 
 kernel void release_and_acquire(global atomic_int* flag, global int* x, global int* y) {

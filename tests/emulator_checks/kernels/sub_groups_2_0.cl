@@ -64,7 +64,7 @@ kernel void a_broadcast_of_what_only_one_has_set(global int* y) {
 kernel void a_reduction_of_what_only_one_has_set(global int* y) {
   int value;
   if (get_sub_group_local_id() == 0) value = I;
-  y[I] = sub_group_reduce_add(value);  // finds uninitialized-read: unset value is written to argument y
+  y[I] = sub_group_reduce_add(value);  // finds uninitialized-read: uninitialized value is written to argument y
 }
 
 kernel void waiting_for_a_later_sub_group(global int* y) {

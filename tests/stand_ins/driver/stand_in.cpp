@@ -141,14 +141,17 @@ cl_int EnqueueKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes, con
 }
 
 cl_context CreateContext(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
-                         void(CL_CALLBACK* notify)(const char*, const void*, size_t, void*), void* user, cl_int* code) {
-  if (const char* file = std::getenv("KCHECK_STAND_IN_CONTEXTS")) std::ofstream(file, std::ios::app) << "context\n";
+                         void(CL_CALLBACK* notify)(const char*, const void*, size_t, void*), void* user,
+                         cl_int* code) {
+  if (const char* file = std::getenv("KCHECK_STAND_IN_CONTEXTS"))
+    std::ofstream(file, std::ios::app) << "context\n";
   return pocl.clCreateContext(properties, count, devices, notify, user, code);
 }
 
 cl_int GetPlatformInfo(cl_platform_id id, cl_platform_info query, size_t room, void* into, size_t* size) {
   const std::string name = "stand-in";
-  if (kind == "counts" && query == CL_PLATFORM_NAME) return Answer(name.c_str(), name.size() + 1, room, into, size);
+  if (kind == "counts" && query == CL_PLATFORM_NAME)
+    return Answer(name.c_str(), name.size() + 1, room, into, size);
   return pocl.clGetPlatformInfo(id, query, room, into, size);
 }
 

@@ -127,7 +127,7 @@ void CheckRaces(Instrumenter& b) {
     if (!can_race(located.site()) || before_writes.contains(located.site()) ||
         (site.lane_bytes != 0 && site.lanes == 0))
       continue;
-    // Before the set bits are written too, since the engine saves both.
+    // Before the valid bits are written too, since the engine saves both.
     b.InsertAfter(*located.call);
     llvm::Instruction& access = located.access();
     auto* copy = llvm::dyn_cast<llvm::MemIntrinsic>(&access);

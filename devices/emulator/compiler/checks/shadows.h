@@ -1,5 +1,5 @@
-// A value's shadow has a 1 for each of its bits that is unset, as in MemorySanitizer. Bitwise operations,
-// casts and lanes are exact; arithmetic passes on the bits of its operands without their carries.
+// A value's shadow has a 1 for each of its bits that is uninitialized, as in MemorySanitizer. Bitwise
+// operations, casts and lanes are exact; arithmetic passes on the bits of its operands without their carries.
 #pragma once
 
 #include "devices/emulator/compiler/instrumenter.h"
@@ -7,7 +7,7 @@
 namespace kcheck::emulator {
 
 struct Shadow {
-  llvm::Value* bits = nullptr;    // Null where none can be unset.
+  llvm::Value* bits = nullptr;    // Null where none can be uninitialized.
   llvm::Value* origin = nullptr;  // Where those came from. Only where findings are reported.
 };
 
@@ -26,7 +26,7 @@ class Shadows {
 
   // All bits of each lane of `type` whose lane in `bits` has any; of all lanes where the lengths differ.
   Value* Spread(Value* bits, llvm::Type* type);
-  // For a value of that type that is unset wherever one of `inputs` is.
+  // For a value of that type that is uninitialized wherever one of `inputs` is.
   Shadow Depending(llvm::Type* type, llvm::ArrayRef<Shadow> inputs);
   // For an instruction that only computes.
   Shadow Propagate(llvm::Instruction& instruction);

@@ -1,8 +1,8 @@
-// Results that OpenCL does not define. A division by zero gives any value, so its bits count as unset. A
-// signed overflow, a conversion out of range and the like give a *doubtful* value: most compilers agree on
-// it, so using it is only a risk. A doubt is the site that it came from. It follows each lane, also
-// through local and private memory (checks/held_doubts.h). The quick tier gives up where any such result
-// comes up.
+// Results that OpenCL does not define. A division by zero gives any value, so its bits count as
+// uninitialized. A signed overflow, a conversion out of range and the like give a *doubtful* value: most
+// compilers agree on it, so using it is only a risk. A doubt is the site that it came from. It follows each
+// lane, also through local and private memory (checks/held_doubts.h). The quick tier gives up where any such
+// result comes up.
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "devices/emulator/compiler/block_order.h"
@@ -247,8 +247,8 @@ class Doubts {
       b_.InsertAfter(instruction);
       llvm::Type* type = instruction.getType()->getWithNewType(b_.getInt1Ty());
       auto [lanes, reason] = Raised(instruction, type);
-      // What an unset lane holds is no one's choice.
-      lanes = b_.CreateAnd(lanes, CallPrimitive(b_, Primitive::kIsSet, type, &instruction));
+      // The value of an uninitialized lane is arbitrary, so it is not checked.
+      lanes = b_.CreateAnd(lanes, CallPrimitive(b_, Primitive::kIsInitialized, type, &instruction));
       if (doubt == nullptr) return GiveUpIf(b_, b_.AnyBit(lanes));
       Value* own = llvm::ConstantInt::get(doubt->getType(),
                                           b_.AddSite({.kind = Site::Kind::kUndefined, .name = reason}));

@@ -79,9 +79,10 @@ void FlushDenormals(Instrumenter& b, llvm::Instruction& instruction, llvm::Dense
 Value* WithoutChecks(llvm::Instruction& instruction) {
   const Primitive primitive = PrimitiveOf(&instruction);
   if (primitive == Primitive::kUse || primitive == Primitive::kLaneSubscript) return &instruction;
-  if (primitive == Primitive::kIsSet) return llvm::Constant::getAllOnesValue(instruction.getType());
+  if (primitive == Primitive::kIsInitialized) return llvm::Constant::getAllOnesValue(instruction.getType());
   if (primitive == Primitive::kUndefine || instruction.hasMetadata(kDoubt)) return instruction.getOperand(0);
-  return instruction.hasMetadata(kUnsetValue) ? llvm::Constant::getNullValue(instruction.getType()) : nullptr;
+  return instruction.hasMetadata(kUninitializedValue) ? llvm::Constant::getNullValue(instruction.getType())
+                                                      : nullptr;
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ Value* LowerCollective(Instrumenter& b, llvm::CallInst& call) {
                                    .scope = static_cast<CollectiveScope>(ConstantOf(call.getArgOperand(0))),
                                    .size = type->getIntegerBitWidth() / 8,
                                    .uniform = join.uniform,
-                                   .follows_unset = true});
+                                   .follows_uninitialized = true});
   b.NoteUse(call.getArgOperand(4), Use::kLane);
   Value* result =
       CallForGang(b, join, llvm::FixedVectorType::get(type, 2),
@@ -170,7 +170,7 @@ Value* Lowered(Instrumenter& b, llvm::CallInst& call) {
     case Callee::kSampler:
     case Callee::kToSpace:
     case Callee::kDoubt:
-    case Callee::kUnsetValue:
+    case Callee::kUninitializedValue:
       return nullptr;
     default:
       throw Unsupported(name.str());

@@ -14,8 +14,8 @@ llvm::Value* QueryWorkItem(Instrumenter& b, llvm::StringRef name, llvm::Value* d
 
 // Of the engine's functions. The first argument of each is its site.
 inline constexpr GangFunction kWait = {"Wait", "uu", true};  // And the operation.
-inline constexpr GangFunction kJoinCollective = {"JoinCollective", "uuwzn",
-                                                 true};  // The operation, value, unset bits and operand.
+inline constexpr GangFunction kJoinCollective = {
+    "JoinCollective", "uuwzn", true};  // The operation, value, uninitialized bits and operand.
 inline constexpr GangFunction kReadImage = {"ReadImage",
                                             "uuuuw"};  // The image, components, sampler and place.
 inline constexpr GangFunction kSampleImage = {"SampleImage", "uuuuw"};

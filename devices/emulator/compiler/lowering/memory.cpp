@@ -50,7 +50,7 @@ class MemoryLowering {
 
   Value* Base(Value* region, bool shadow) {
     return b_.RegionField(b_.getInt64Ty(), region,
-                          shadow ? offsetof(Region, set_bits) : offsetof(Region, data));
+                          shadow ? offsetof(Region, valid_bits) : offsetof(Region, data));
   }
 
   // A pointer into a variable, or else a number.
@@ -97,7 +97,7 @@ class MemoryLowering {
         b_.MayReach(located.site(), [](const RegionInfo& info, const RegionMode&) { return info.in_block; }));
     Value* allowed = located.allowed();
     if (shadow && b_.MayReach(located.site(),
-                              [](const RegionInfo&, const RegionMode& mode) { return !mode.has_set_bits; }))
+                              [](const RegionInfo&, const RegionMode& mode) { return !mode.has_valid_bits; }))
       allowed = b_.CreateAnd(allowed, b_.CreateIsNotNull(Base(located.region(), shadow)));
     if (allowed != b_.getTrue())
       address = b_.CreateSelect(allowed, address, b_.GroupField(address->getType(), spare));
@@ -156,7 +156,7 @@ class MemoryLowering {
   }
 
   Instrumenter& b_;
-  std::map<std::pair<uint32_t, bool>, Value*> variables_;  // By region: its data, and its set bits.
+  std::map<std::pair<uint32_t, bool>, Value*> variables_;  // By region: its data, and its valid bits.
 };
 
 }  // namespace

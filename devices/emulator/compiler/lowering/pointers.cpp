@@ -120,11 +120,11 @@ class PointerLowering {
     const Callee callee = Classify(*call.getCalledFunction());
     if (callee == Callee::kSampler)
       return {b_.getInt32(0), b_.CreateZExt(call.getArgOperand(0), offset_type_)};
-    if (callee == Callee::kUnsetValue) {
-      llvm::CallInst* unset =
-          b_.CreateCall(b_.module->getOrInsertFunction((kUnsetValue + ".offset").str(), offset_type_));
-      unset->copyMetadata(call);
-      return {b_.getInt32(0), unset};
+    if (callee == Callee::kUninitializedValue) {
+      llvm::CallInst* uninitialized = b_.CreateCall(
+          b_.module->getOrInsertFunction((kUninitializedValue + ".offset").str(), offset_type_));
+      uninitialized->copyMetadata(call);
+      return {b_.getInt32(0), uninitialized};
     }
     if (callee != Callee::kToSpace) throw Unsupported(call.getCalledFunction()->getName().str());
     const Pointer given = Get(call.getArgOperand(0));

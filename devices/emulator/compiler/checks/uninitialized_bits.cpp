@@ -1,5 +1,6 @@
-// Follows unset bits from variables and memory, through the kernel's values (shadows.h), to where they decide
-// something or are stored. Memory keeps the opposite of a shadow, its *set bits*, so fresh pages are unset.
+// Follows uninitialized bits from variables and memory, through the kernel's values (shadows.h), to where
+// they decide something or are stored. Shadow memory holds the inverse, *valid bits*, so fresh pages are
+// uninitialized.
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "devices/emulator/compiler/block_order.h"
@@ -13,18 +14,18 @@ namespace {
 
 using llvm::Value;
 
-class UnsetBits {
+class UninitializedBits {
  public:
-  explicit UnsetBits(Instrumenter& b) : b_(b), shadows_(b) {}
+  explicit UninitializedBits(Instrumenter& b) : b_(b), shadows_(b) {}
 
   void Run() {
     const std::vector<llvm::Instruction*> instructions = InstructionsInOrder(*b_.function);
-    FindValuesThatMayBeUnset(instructions);
+    FindValuesThatMayBeUninitialized(instructions);
     std::vector<llvm::PHINode*> phis;
     for (llvm::Instruction* instruction : instructions) {
       b_.SetInsertPoint(instruction);
       if (auto* phi = llvm::dyn_cast<llvm::PHINode>(instruction)) {
-        if (may_be_unset_.contains(phi)) StartPhi(*phis.emplace_back(phi));
+        if (may_be_uninitialized_.contains(phi)) StartPhi(*phis.emplace_back(phi));
       } else {
         shadows_.Set(instruction, Follow(*instruction));
       }
@@ -44,8 +45,8 @@ class UnsetBits {
     return IsCallOf(kReadImage, &call) || IsCallOf(kSampleImage, &call);
   }
 
-  bool HasSetBits(uint32_t site) const {
-    return b_.MayReach(site, [](const RegionInfo&, const RegionMode& mode) { return mode.has_set_bits; });
+  bool HasValidBits(uint32_t site) const {
+    return b_.MayReach(site, [](const RegionInfo&, const RegionMode& mode) { return mode.has_valid_bits; });
   }
 
   bool MayBeInMemory(uint32_t site) const {
@@ -55,22 +56,22 @@ class UnsetBits {
   }
 
   // A shuffle often names an absent work-item. After any other collective, the quick tier gives up for that.
-  bool GivesUnsetBits(llvm::Instruction& instruction) const {
-    if (const auto located = ReadBy(instruction)) return HasSetBits(located->site());
-    if (ReadsImage(instruction)) return HasSetBits(SiteOf(instruction));
+  bool GivesUninitializedBits(llvm::Instruction& instruction) const {
+    if (const auto located = ReadBy(instruction)) return HasValidBits(located->site());
+    if (ReadsImage(instruction)) return HasValidBits(SiteOf(instruction));
     if (IsCallOf(kJoinCollective, &instruction))
       return b_.reporting() || !b_.sites[SiteOf(instruction)].uniform;
-    return instruction.hasMetadata(kUnsetValue) || PrimitiveOf(&instruction) == Primitive::kUndefine;
+    return instruction.hasMetadata(kUninitializedValue) || PrimitiveOf(&instruction) == Primitive::kUndefine;
   }
 
-  // Most values cannot be unset, and their loops then carry no shadows.
-  void FindValuesThatMayBeUnset(const std::vector<llvm::Instruction*>& instructions) {
+  // Most values cannot be uninitialized, and their loops then carry no shadows.
+  void FindValuesThatMayBeUninitialized(const std::vector<llvm::Instruction*>& instructions) {
     auto found = llvm::to_vector_of<Value*>(llvm::make_filter_range(
-        instructions, [&](llvm::Instruction* each) { return GivesUnsetBits(*each); }));
+        instructions, [&](llvm::Instruction* each) { return GivesUninitializedBits(*each); }));
     while (!found.empty()) {
       Value* value = found.pop_back_val();
       if (value->getType()->isVoidTy() || value->getType()->isPointerTy() ||
-          !may_be_unset_.insert(value).second)
+          !may_be_uninitialized_.insert(value).second)
         continue;
       for (llvm::User* user : value->users()) {
         if (!ReadsImage(*llvm::cast<llvm::Instruction>(user))) found.push_back(user);
@@ -101,47 +102,47 @@ class UnsetBits {
 
   Value* Null() { return llvm::ConstantPointerNull::get(b_.getPtrTy()); }
 
-  Value* SetBitsAt(const Located& located, bool writes) {
-    if (!HasSetBits(located.site())) return Null();
+  Value* ValidBitsAt(const Located& located, bool writes) {
+    if (!HasValidBits(located.site())) return Null();
     return CallPrimitive(b_, Primitive::kShadow, b_.getPtrTy(), {located.call, b_.getInt1(writes)});
   }
 
   // A `site` of 0 stands for a new one.
   void RequireSet(Shadow shadow, Use use, uint32_t site, Value* region) {
     if (shadow.bits == nullptr) return;
-    b_.Fault(b_.AnyBit(shadow.bits), "ReportUnset", [&]() -> llvm::SmallVector<Value*> {
+    b_.Fault(b_.AnyBit(shadow.bits), "ReportUninitialized", [&]() -> llvm::SmallVector<Value*> {
       return {b_.getInt32(site != 0 ? site : b_.AddSite({.kind = Site::Kind::kBranch})),
               b_.getInt32(static_cast<uint32_t>(use)), region, shadows_.OriginOf(shadow)};
     });
   }
 
   Shadow Load(const Located& located, llvm::Type* type) {
-    if (!HasSetBits(located.site())) return {};
-    Value* set_bits = SetBitsAt(located, /*writes=*/false);
-    Value* bits = b_.CreateNot(b_.CreateLoad(shadows_.TypeFor(type), set_bits));
+    if (!HasValidBits(located.site())) return {};
+    Value* valid_bits = ValidBitsAt(located, /*writes=*/false);
+    Value* bits = b_.CreateNot(b_.CreateLoad(shadows_.TypeFor(type), valid_bits));
     if (b_.reporting() && MayBeInMemory(located.site())) {
       Value* any = b_.AnyBit(bits);
-      b_.OnlyIf(any, b_.Engine("LoadUnset", b_.getVoidTy(),
-                               {b_.getInt32(located.site()), located.region(), set_bits}));
+      b_.OnlyIf(any, b_.Engine("LoadUninitialized", b_.getVoidTy(),
+                               {b_.getInt32(located.site()), located.region(), valid_bits}));
     }
     return {bits, OriginAt(located.site(), located.region())};
   }
 
-  // Gives those of `bits` that the memory is to keep unset.
-  Value* NoteStore(const Located& located, Value* set_bits, Value* bits, Value* origin) {
+  // Gives those of `bits` that the memory is to keep uninitialized.
+  Value* NoteStore(const Located& located, Value* valid_bits, Value* bits, Value* origin) {
     Value* any = b_.AnyBit(bits);
-    // The address of a private array's set bits would keep them out of registers.
-    if (b_.IsIn(AddressSpace::kPrivate, located.region()) == b_.getTrue()) set_bits = Null();
+    // The address of a private array's valid bits would keep them out of registers.
+    if (b_.IsIn(AddressSpace::kPrivate, located.region()) == b_.getTrue()) valid_bits = Null();
     Value* size = b_.getInt32(b_.layout.getTypeStoreSize(bits->getType()));
     Value* kept =
-        b_.OnlyIf(any, b_.Engine("StoreUnset", b_.getInt32Ty(),
-                                 {b_.getInt32(located.site()), located.region(), set_bits, size, origin}));
+        b_.OnlyIf(any, b_.Engine("StoreUninitialized", b_.getInt32Ty(),
+                                 {b_.getInt32(located.site()), located.region(), valid_bits, size, origin}));
     return b_.CreateSelect(b_.CreateIsNotNull(kept), bits, llvm::Constant::getNullValue(bits->getType()));
   }
 
   void Store(const Located& located, llvm::Type* type, Shadow shadow) {
     const Site site = b_.sites[located.site()];
-    Value* set_bits = SetBitsAt(located, /*writes=*/true);
+    Value* valid_bits = ValidBitsAt(located, /*writes=*/true);
     Value* const none = llvm::Constant::getNullValue(shadows_.TypeFor(type));
     Value* kept = shadow.bits != nullptr ? shadow.bits : none;
     if (shadow.bits != nullptr && site.lane_bytes != 0) {
@@ -149,21 +150,21 @@ class UnsetBits {
       ForEachLane(site.lanes, [&](unsigned lane) {
         Value* bits = b_.CreateExtractElement(shadow.bits, lane);
         if (b_.reporting())
-          bits = NoteStore(located,
-                           set_bits == Null() ? set_bits : b_.At(set_bits, size_t{lane} * site.lane_bytes),
-                           bits, shadows_.OriginOf(shadow));
+          bits = NoteStore(
+              located, valid_bits == Null() ? valid_bits : b_.At(valid_bits, size_t{lane} * site.lane_bytes),
+              bits, shadows_.OriginOf(shadow));
         kept = b_.CreateInsertElement(kept, bits, lane);
       });
     } else if (shadow.bits != nullptr && b_.reporting()) {
-      kept = NoteStore(located, set_bits, kept, shadows_.OriginOf(shadow));
+      kept = NoteStore(located, valid_bits, kept, shadows_.OriginOf(shadow));
     }
-    // The quick tier stores no unset bits to global memory, since their origin must be kept.
+    // The quick tier stores no uninitialized bits to global memory, since their origin must be kept.
     if (Value* global = b_.IsIn(AddressSpace::kGlobal, located.region());
         !b_.reporting() && kept != none && global != b_.getFalse()) {
       GiveUpIf(b_, b_.CreateAnd(b_.AnyBit(kept), global));
       if (global == b_.getTrue()) kept = none;
     }
-    if (set_bits != Null()) b_.CreateStore(b_.CreateNot(kept), set_bits);
+    if (valid_bits != Null()) b_.CreateStore(b_.CreateNot(kept), valid_bits);
   }
 
   Shadow Update(llvm::Instruction& atomic, const Located& located) {
@@ -180,29 +181,29 @@ class UnsetBits {
 
   struct CopySource {
     std::optional<Located> located;  // Nothing for a fill.
-    Value* set_bits = nullptr;
+    Value* valid_bits = nullptr;
   };
 
   CopySource SourceOf(llvm::MemIntrinsic& call) {
     if (const auto staged = stages_.find(call.getArgOperand(1)); staged != stages_.end())
       return staged->second;
     const std::optional<Located> located = LocatedAt(call.getArgOperand(1));
-    return {located, located ? SetBitsAt(*located, /*writes=*/false) : Null()};
+    return {located, located ? ValidBitsAt(*located, /*writes=*/false) : Null()};
   }
 
   void NoteCopyFrom(const CopySource& source) {
     const Located located = source.located.value();
     if (b_.reporting() && MayBeInMemory(located.site()))
-      b_.Engine("LoadUnset", b_.getVoidTy(),
-                {b_.getInt32(located.site()), located.region(), source.set_bits});
+      b_.Engine("LoadUninitialized", b_.getVoidTy(),
+                {b_.getInt32(located.site()), located.region(), source.valid_bits});
   }
 
   void Stage(llvm::MemIntrinsic& call) {
     CopySource source = SourceOf(call);
-    if (source.set_bits != Null()) {
+    if (source.valid_bits != Null()) {
       NoteCopyFrom(source);
       Value* kept = b_.NewVariable(ConstantOf(call.getLength()));
-      b_.CreateMemCpy(kept, {}, std::exchange(source.set_bits, kept), {}, call.getLength());
+      b_.CreateMemCpy(kept, {}, std::exchange(source.valid_bits, kept), {}, call.getLength());
     }
     stages_[call.getRawDest()] = source;
   }
@@ -210,29 +211,29 @@ class UnsetBits {
   void CopyOrFill(llvm::MemIntrinsic& call) {
     const std::optional<Located> target = LocatedAt(call.getRawDest());
     if (!target) return Stage(call);
-    Value* to = SetBitsAt(*target, /*writes=*/true);
+    Value* to = ValidBitsAt(*target, /*writes=*/true);
     const CopySource source = SourceOf(call);
-    if (source.set_bits == Null()) {
+    if (source.valid_bits == Null()) {
       if (to != Null()) b_.CreateMemSet(to, b_.getInt8(0xff), call.getLength(), {});
     } else if (MayBeInMemory(target->site())) {
       const Located read = source.located.value();
-      b_.Engine("CopyUnset", b_.getVoidTy(),
-                {b_.getInt32(target->site()), target->region(), to, source.set_bits,
+      b_.Engine("CopyUninitialized", b_.getVoidTy(),
+                {b_.getInt32(target->site()), target->region(), to, source.valid_bits,
                  shadows_.OriginOf({.origin = OriginAt(read.site(), read.region())})});
     } else if (to != Null()) {
       NoteCopyFrom(source);
-      b_.CreateMemTransferInst(call.getIntrinsicID(), to, {}, source.set_bits, {}, call.getLength());
+      b_.CreateMemTransferInst(call.getIntrinsicID(), to, {}, source.valid_bits, {}, call.getLength());
     }
   }
 
   Shadow ReadImage(llvm::Instruction& call) {
-    if (!HasSetBits(SiteOf(call))) return {};
+    if (!HasValidBits(SiteOf(call))) return {};
     b_.InsertAfter(call);
     Value* components =
-        b_.CreateVectorSplat(4, CallForGang(b_, {"TakeUnsetComponents"}, b_.getInt32Ty(), {}));
-    Value* unset = b_.CreateAnd(
+        b_.CreateVectorSplat(4, CallForGang(b_, {"TakeUninitializedComponents"}, b_.getInt32Ty(), {}));
+    Value* uninitialized = b_.CreateAnd(
         components, llvm::ConstantDataVector::get(b_.getContext(), llvm::ArrayRef<uint32_t>{1, 2, 4, 8}));
-    return {b_.CreateSExt(b_.CreateIsNotNull(unset), call.getType()),
+    return {b_.CreateSExt(b_.CreateIsNotNull(uninitialized), call.getType()),
             OriginAt(SiteOf(call), b_.getInt32(b_.TargetsOf(SiteOf(call)).find_first()))};
   }
 
@@ -242,21 +243,22 @@ class UnsetBits {
     if (!b_.reporting()) return GiveUpIf(b_, b_.AnyBit(colour.bits));
     Value* components =
         b_.CreateZExt(b_.CreateBitCast(b_.CreateIsNotNull(colour.bits), b_.getIntNTy(4)), b_.getInt32Ty());
-    b_.Engine("NoteUnsetComponents", b_.getVoidTy(), {components, shadows_.OriginOf(colour)});
+    b_.Engine("NoteUninitializedComponents", b_.getVoidTy(), {components, shadows_.OriginOf(colour)});
   }
 
   // The engine gives the value, and its shadow beside it.
   Shadow JoinCollective(llvm::Instruction& call) {
     const Shadow given = shadows_.Of(call.getOperand(2));
     if (given.bits != nullptr) call.setOperand(3, given.bits);
-    const bool follows = b_.sites[SiteOf(call)].follows_unset = given.bits != nullptr || GivesUnsetBits(call);
+    const bool follows = b_.sites[SiteOf(call)].follows_uninitialized =
+        given.bits != nullptr || GivesUninitializedBits(call);
     if (!follows) return {};
     b_.InsertAfter(call);
     return {b_.CreateShuffleVector(&call, {1, 1}), OriginAt(SiteOf(call), b_.getInt32(0))};
   }
 
   Shadow OfVariable(llvm::Instruction& call) {
-    const std::string name = TextOf(call, kUnsetValue);
+    const std::string name = TextOf(call, kUninitializedValue);
     return {llvm::Constant::getAllOnesValue(shadows_.TypeFor(call.getType())),
             b_.reporting() ? b_.getInt64(Origin(b_.AddSite({.kind = Site::Kind::kVariable, .name = name}), 0))
                            : nullptr};
@@ -266,7 +268,7 @@ class UnsetBits {
     if (primitive == Primitive::kUse)
       RequireSet(shadows_.Of(call.getOperand(3)), static_cast<Use>(ConstantOf(call.getOperand(1))),
                  SiteOf(call), call.getOperand(2));
-    if (primitive == Primitive::kIsSet)
+    if (primitive == Primitive::kIsInitialized)
       call.replaceAllUsesWith(b_.CreateIsNull(shadows_.BitsOf(call.getOperand(0))));
     if (primitive != Primitive::kUndefine) return {};
     const Shadow own{shadows_.Spread(call.getOperand(1), call.getType()),
@@ -280,7 +282,7 @@ class UnsetBits {
     if (const auto located = ReadBy(instruction))
       return llvm::isa<llvm::LoadInst>(instruction) ? Load(*located, instruction.getType())
                                                     : Update(instruction, *located);
-    if (instruction.hasMetadata(kUnsetValue)) return OfVariable(instruction);
+    if (instruction.hasMetadata(kUninitializedValue)) return OfVariable(instruction);
     if (ReadsImage(instruction)) return ReadImage(instruction);
     if (IsCallOf(kJoinCollective, &instruction)) return JoinCollective(instruction);
     if (IsCallOf(kWriteImage, &instruction)) WriteImage(instruction);
@@ -289,17 +291,17 @@ class UnsetBits {
       if (const auto located = LocatedAt(store->getPointerOperand()))
         Store(*located, store->getValueOperand()->getType(), shadows_.Of(store->getValueOperand()));
     }
-    return may_be_unset_.contains(&instruction) ? shadows_.Propagate(instruction) : Shadow();
+    return may_be_uninitialized_.contains(&instruction) ? shadows_.Propagate(instruction) : Shadow();
   }
 
   Instrumenter& b_;
   Shadows shadows_;
-  llvm::DenseSet<const Value*> may_be_unset_;
+  llvm::DenseSet<const Value*> may_be_uninitialized_;
   llvm::DenseMap<const Value*, CopySource> stages_;  // See kStaged.
 };
 
 }  // namespace
 
-void CheckUnsetBits(Instrumenter& b) { UnsetBits(b).Run(); }
+void CheckUninitializedBits(Instrumenter& b) { UninitializedBits(b).Run(); }
 
 }  // namespace kcheck::emulator

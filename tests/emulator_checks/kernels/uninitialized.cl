@@ -4,13 +4,13 @@
 kernel void a_sum_that_starts_nowhere(global int* x, global int* y) {
   int sum;
   for (int i = 0; i < 4; ++i) sum += x[i];
-  y[I] = sum;  // finds uninitialized-read: unset value of sum is written to argument y
+  y[I] = sum;  // finds uninitialized-read: uninitialized value of sum is written to argument y
 }
 
 kernel void set_on_one_path(global int* y) {
   int value;
   if (I != 40) value = 1;
-  y[I] = value;  // finds uninitialized-read: unset value of value is written to argument y
+  y[I] = value;  // finds uninitialized-read: uninitialized value of value is written to argument y
 }
 
 kernel void used_only_where_it_is_set(global int* y) {
@@ -23,36 +23,36 @@ kernel void set_only_in_an_earlier_round(global int* y) {
   for (int i = 0; i < 2; ++i) {
     int value;
     if (i == 0) value = 1;
-    y[I] = value;  // finds uninitialized-read: unset value of value is written to argument y
+    y[I] = value;  // finds uninitialized-read: uninitialized value of value is written to argument y
   }
 }
 
 kernel void a_branch(global int* y) {
   int flag;
-  if (flag) y[I] = 1;  // finds uninitialized-read: unset value of flag decides a branch
+  if (flag) y[I] = 1;  // finds uninitialized-read: uninitialized value of flag decides a branch
 }
 
 kernel void an_address(global int* x, global int* y) {
   int index;
-  y[I] = x[index];  // finds uninitialized-read: unset value of index decides an address in argument x
+  y[I] = x[index];  // finds uninitialized-read: uninitialized value of index decides an address in argument x
 }
 
 kernel void a_private_array(global float* y) {
   float sums[4];
   for (int i = 0; i < 3; ++i) sums[i] = 0;
-  y[I] = sqrt(sums[I & 3]);  // finds uninitialized-read: unset value from private array sums is written to argument y
+  y[I] = sqrt(sums[I & 3]);  // finds uninitialized-read: uninitialized value from private array sums is written to argument y
 }
 
 kernel void a_local_array(global int* y) {
   local int tile[32];
   if (I != 37) tile[L] = 1;
   barrier(CLK_LOCAL_MEM_FENCE);
-  y[I] = tile[31 - L];  // finds uninitialized-read: unset value from local array tile is written to argument y
+  y[I] = tile[31 - L];  // finds uninitialized-read: uninitialized value from local array tile is written to argument y
 }
 
 kernel void garbage_times_zero(global float* y) {
   local float tile[32];
-  y[I] = tile[L] * 0.0f;  // finds uninitialized-read: unset value from local array tile is written to argument y
+  y[I] = tile[L] * 0.0f;  // finds uninitialized-read: uninitialized value from local array tile is written to argument y
 }
 
 kernel void a_tile_whose_edge_is_never_stored(global int* y) {
@@ -64,7 +64,7 @@ kernel void a_tile_whose_edge_is_never_stored(global int* y) {
 }
 
 kernel void a_fresh_buffer(global int* fresh, global int* y) {
-  y[I] = fresh[I];  // finds uninitialized-read: unset value from argument fresh is written to argument y
+  y[I] = fresh[I];  // finds uninitialized-read: uninitialized value from argument fresh is written to argument y
 }
 
 kernel void a_fresh_buffer_that_is_written_first(global int4* fresh, global int* y) {
@@ -73,17 +73,17 @@ kernel void a_fresh_buffer_that_is_written_first(global int4* fresh, global int*
 }
 
 kernel void a_counter_that_starts_nowhere(global int* fresh) {
-  atomic_inc(fresh);  // finds uninitialized-read: unset value from argument fresh is written to argument fresh
+  atomic_inc(fresh);  // finds uninitialized-read: uninitialized value from argument fresh is written to argument fresh
 }
 
 kernel void a_fresh_image(read_only image2d_t fresh, global float4* y) {
-  y[I] = read_imagef(fresh, (int2)(I % 8, I / 8));  // finds uninitialized-read: unset value from image fresh is written to argument y
+  y[I] = read_imagef(fresh, (int2)(I % 8, I / 8));  // finds uninitialized-read: uninitialized value from image fresh is written to argument y
 }
 
 kernel void a_colour(write_only image2d_t y) {
   float4 colour;
   colour.xyz = 1.0f;
-  write_imagef(y, (int2)(I % 8, I / 8), colour);  // finds uninitialized-read: unset value of colour is written to image y
+  write_imagef(y, (int2)(I % 8, I / 8), colour);  // finds uninitialized-read: uninitialized value of colour is written to image y
 }
 
 kernel void lanes_that_are_set(global float* y) {
@@ -96,7 +96,7 @@ kernel void lanes_that_are_set(global float* y) {
 kernel void a_lane_that_is_not(global float4* y) {
   float4 v;
   v.xyz = 1.0f;
-  y[I] = v;  // finds uninitialized-read: unset value of v is written to argument y
+  y[I] = v;  // finds uninitialized-read: uninitialized value of v is written to argument y
 }
 
 kernel void three_lanes(global float3* y) {
@@ -135,7 +135,7 @@ kernel void padding(global Item* y) {
 kernel void a_field(global Item* y) {
   Item mine;
   mine.tag = 1;
-  y[I] = mine;  // finds uninitialized-read: unset value from private variable mine is written to argument y
+  y[I] = mine;  // finds uninitialized-read: uninitialized value from private variable mine is written to argument y
 }
 
 typedef union { char small; int large; } Either;
@@ -156,7 +156,7 @@ int Sign(int x) {
   if (x > 0) return 1;
 }
 kernel void a_function_without_a_result(global int* y) {
-  y[I] = Sign(I);  // finds uninitialized-read: unset value of a function's result is written to argument y
+  y[I] = Sign(I);  // finds uninitialized-read: uninitialized value of a function's result is written to argument y
 }
 
 kernel void integers_from_an_image_of_floats(read_only image2d_t x, global int* y) {
@@ -184,7 +184,7 @@ kernel void a_choice_that_reaches_the_output(global int* y) {
   int value, sign = 1;
   if (L < 20) value = L;
   if (value < 0) sign = -1;
-  y[I] = sign;  // finds uninitialized-read: unset value of value is written to argument y
+  y[I] = sign;  // finds uninitialized-read: uninitialized value of value is written to argument y
 }
 
 kernel void padding_that_the_host_never_reads(global int4* scratch, global int* y) {
@@ -198,7 +198,7 @@ kernel void padding_that_comes_back(global int4* scratch, global int* y) {
   int4 padded;
   padded.xyz = I;
   scratch[I] = padded;
-  y[I] = scratch[I].w;  // finds uninitialized-read: unset value from argument scratch is written to argument y
+  y[I] = scratch[I].w;  // finds uninitialized-read: uninitialized value from argument scratch is written to argument y
 }
 
 kernel void a_byte_that_is_set_in_two_steps(global uchar* fresh) {
@@ -211,11 +211,11 @@ kernel void part_of_a_field(global Parts* y, global Parts* z) {
   Parts mine;
   mine.values[0] = 1;
   mine.place = 0;
-  y[I] = mine;  // finds uninitialized-read: unset value from private variable mine is written to argument y
+  y[I] = mine;  // finds uninitialized-read: uninitialized value from private variable mine is written to argument y
   Parts other;
   other.values[0] = other.values[1] = 1;
   other.place.x = 0;
-  z[I] = other;  // finds uninitialized-read: unset value from private variable other is written to argument z
+  z[I] = other;  // finds uninitialized-read: uninitialized value from private variable other is written to argument z
 }
 
 typedef struct { Item items[2]; } Items;
@@ -229,7 +229,7 @@ kernel void padding_within_a_field(global Items* y) {
 kernel void a_field_within_a_field(global Items* y) {
   Items mine;
   mine.items[0].tag = mine.items[0].value = mine.items[1].value = 1;
-  y[I] = mine;  // finds uninitialized-read: unset value from private variable mine is written to argument y
+  y[I] = mine;  // finds uninitialized-read: uninitialized value from private variable mine is written to argument y
 }
 
 typedef struct { char tag; short value __attribute__((aligned(4))); } Spaced;
