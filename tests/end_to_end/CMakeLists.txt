@@ -1,5 +1,2 @@
-kcheck_test(end_to_end_test kcheck_reports)
+kcheck_test(end_to_end_test kcheck_reports SHARDS 4)
 add_dependencies(end_to_end_test kcheck stand-in-driver)
-
-# The longest test starts first.
-set_tests_properties(end_to_end_test PROPERTIES COST 200)
