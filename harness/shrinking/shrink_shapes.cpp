@@ -152,8 +152,28 @@ std::optional<Job> FirstHalf(Job job, size_t axis) {
   return job;
 }
 
-// A kernel may compute something else on a smaller grid, so the outputs must be bit for bit the start of the
-// first.
+// A kernel may compute something else on a smaller grid. So each element must be bit for bit what the whole
+// launch gave, or else an `inout` buffer's input, which then becomes its right value.
+bool KeepsItsValues(Job& smaller, const Outputs& now, const Outputs& whole) {
+  if (now.size() != whole.size()) return false;
+  for (size_t i = 0; i < whole.size(); ++i) {
+    if (!whole[i] || (now[i] && whole[i]->starts_with(*now[i]))) continue;
+    const Blob& input = smaller.rounds[0].fills[i].data;
+    Accepted& range = smaller.rounds[0].accepted[i];
+    if (!now[i] || !input || !range || smaller.buffers[i].role != Role::kInout) return false;
+    std::string low = *range.low, high = *range.high;
+    const size_t size = SizeOf(smaller.buffers[i].type.element);
+    for (size_t at = 0; at < low.size(); at += size) {
+      if (now[i]->compare(at, size, *whole[i], at, size) == 0) continue;
+      if (now[i]->compare(at, size, *input, at, size) != 0) return false;
+      input->copy(&low[at], size, at);
+      input->copy(&high[at], size, at);
+    }
+    range = {MakeBlob(std::move(low)), MakeBlob(std::move(high))};
+  }
+  return true;
+}
+
 std::optional<std::string> ShrinkLaunch(Candidate& candidate, const ShrinkContext& context) {
   Attempt& attempt = candidate.attempt;
   if (attempt.job.launches.size() != 1 || attempt.verdict.cause != Cause::kWrongResult) return std::nullopt;
@@ -162,29 +182,22 @@ std::optional<std::string> ShrinkLaunch(Candidate& candidate, const ShrinkContex
   attempt.job.rounds = {attempt.job.rounds[attempt.outcome.round]};
   attempt.outcome.round = 0;
   const Outputs first = target.Run(attempt.job, options, context.trial.sessions).outputs;
-  const auto is_start_of_first = [](const Blob& part, const Blob& whole) {
-    return !whole || (part && whole->starts_with(*part));
-  };
   const Shape before = attempt.job.launches[0].global;
   for (size_t axis = before.size(); axis-- > 0;) {
     while (Clock::now() < context.deadline) {
       std::optional<Job> half = FirstHalf(attempt.job, axis);
-      if (!half) break;
+      if (!half || !KeepsItsValues(*half, target.Run(*half, options, context.trial.sessions).outputs, first))
+        break;
       Outcome outcome = target.Run(*half, options, context.trial.sessions);
       Verdict verdict = target.Judge(*half, outcome, nullptr);
-      if (verdict.signature != attempt.verdict.signature ||
-          !std::equal(outcome.outputs.begin(), outcome.outputs.end(), first.begin(), first.end(),
-                      is_start_of_first)) {
-        break;
-      }
+      if (verdict.signature != attempt.verdict.signature) break;
       verdict.numerics = attempt.verdict.numerics;
       attempt = {std::move(verdict), std::move(*half), std::move(outcome), attempt.compared};
     }
   }
   const Shape& after = attempt.job.launches[0].global;
   if (after == before) return std::nullopt;
-  return fmt::format("the global size went from {} to {}, and the outputs with it", ToString(before),
-                     ToString(after));
+  return fmt::format("the global size went from {} to {}", ToString(before), ToString(after));
 }
 
 }  // namespace

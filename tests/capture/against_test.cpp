@@ -138,7 +138,8 @@ TEST_F(Against, AMiscompiledLongGetsItsKnobAndADumpThatShrinks) {
   EXPECT_EQ(Kcheck("run --out again --device cpu " + dump + "/case.yaml"), 0) << last_.output;
   EXPECT_EQ(Kcheck("run --out again --device gpu " + dump + "/case.yaml"), 1) << last_.output;
   ASSERT_EQ(Kcheck("shrink --device gpu --out small " + dump), 0) << last_.output << last_.errors;
-  EXPECT_THAT(ReadTextFile(working_folder_ / "small/kernel.cl"), Not(HasSubstr("cancelling")));
+  EXPECT_THAT(last_.output, HasSubstr(" went from "));
+  EXPECT_EQ(Kcheck("run --out again --device gpu small/case.yaml"), 1) << last_.output;
 }
 
 TEST_F(Against, AKernelsOwnFaultIsNotLaidOnTheDriver) {

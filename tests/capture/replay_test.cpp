@@ -44,7 +44,7 @@ TEST_F(Captured, EveryKindOfArgumentReplaysOnTwoDrivers) {
 
   // The references are no blank cheque: a small slip in each kernel shows.
   const Path sources = std::get<SourceText>(Tests()[0].subject).folder;
-  std::string source = ReadTextFile(sources / "1-kernels.cl");
+  std::string source = ReadTextFile(sources / "kernels.cl");
   for (const auto& [right, wrong] : std::map<std::string, std::string>{{"= SCALE(", "= 1.001f * SCALE("},
                                                                        {"= sin(", "= 1.001f * sin("},
                                                                        {"- 2, 1L", "- 2.001f, 1L"},
@@ -53,7 +53,7 @@ TEST_F(Captured, EveryKindOfArgumentReplaysOnTwoDrivers) {
                                                                        {"at + 1", "at"}}) {
     source = ReplaceAll(source, right, wrong);
   }
-  WriteFile(sources / "1-kernels.cl", source);
+  WriteFile(sources / "kernels.cl", source);
   Words failed;
   for (const auto& [name, result] : Replay("oclgrind")) {
     if (result.at("status") == "fail") failed.push_back(name);

@@ -272,7 +272,7 @@ TEST_F(Sharpness, VariantsAlsoVoteOnTheEndsOfALongRow) {
     global: [1]
     args: [{in: x, type: half, shape: [N]}, {out: y, type: half, shape: [N]}])");
   EXPECT_THAT(ran.Verdicts(), ElementsAre(kWrong, "pass", "pass"));
-  EXPECT_THAT(ran.output, HasSubstr("not confirmed: WAY=1"));
+  EXPECT_THAT(ran.output, HasSubstr("not confirmed: WAY 0 → 1"));
 }
 
 TEST_F(Sharpness, TinyTermsThatASumSwallowsAreRounding) {

@@ -107,7 +107,7 @@ TEST_F(Verdicts, VariantsWithNoReferenceVote) {
   EXPECT_THAT(majority.Verdicts(), ElementsAre("pass", "fail wrong-result", "pass"));
   EXPECT_EQ(majority.results[0].verdict.numerics, Numerics::kChecked);
   EXPECT_THAT(FixesOf(majority.results[1]), ElementsAre());
-  EXPECT_THAT(majority.output, HasSubstr("not confirmed: K=1 agrees with the other variants"));
+  EXPECT_THAT(majority.output, HasSubstr("not confirmed: K 2 → 1 agrees with the other variants"));
 
   const Ran tie = RunCase(MapCase("y[i] = x[i] + (K == 2);", "knobs: {K: [1, 2]}"));
   EXPECT_THAT(tie.Verdicts(), ElementsAre("fail wrong-result", "fail wrong-result"));
