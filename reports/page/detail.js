@@ -69,7 +69,7 @@ function variantList(chosen, variants) {
 
 function showDetail(result) {
   const variants = result.ofTest.filter((other) => other.device === result.device);
-  const pictures = [knobMap(result, variants), mismatchPicture(result), magnitudePlot(result)];
+  const pictures = (...some) => element("div", { className: "pictures" }, some);
   const parts = [
     element("h2", {}, `${result.test} on ${result.device}`),
     quiet([result.case, result.kernel && `kernel ${result.kernel}`, result.driver].filter(Boolean).join(" · ")),
@@ -80,9 +80,10 @@ function showDetail(result) {
     adviceBox(result),
     fastestLine(variants),
     !result.faults?.some((fault) => fault.dump === result.dump) && dumpLink(result),
+    pictures(knobMap(result, variants), mismatchPicture(result)),
     sourceListing(result),
     launchList(result),
-    element("div", { className: "pictures" }, pictures, resourceBars(result)),
+    pictures(magnitudePlot(result), resourceBars(result)),
     result.printed && [element("h3", {}, "Printed"), element("pre", { id: "printed", tabIndex: 0 }, result.printed)],
     result.log && [element("h3", {}, "Log"), element("pre", { id: "log", tabIndex: 0 }, result.log)],
     result.shortened && quiet("To keep this page small, the source or log is only in the dump and results.json."),

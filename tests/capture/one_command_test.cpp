@@ -60,6 +60,15 @@ TEST_F(OneCommand, EachDeviceGetsTheInputAndTheOutputIsTheProgramsAlone) {
   EXPECT_FALSE(std::filesystem::exists(working_folder_ / "kcheck-out/dumps"));
 }
 
+TEST_F(OneCommand, TheResultHasTheFirstLaunchesInOrder) {
+  ASSERT_EQ(Check("right:3 greeting right:5000"), 0) << last_.errors;
+  EXPECT_EQ(First().at("launch_count"), 5004);
+  EXPECT_EQ(First().at("launch_order"), nlohmann::json::parse(R"([
+    {"kernel": "right", "first": 1, "count": 3},
+    {"kernel": "greeting", "first": 4, "count": 1},
+    {"kernel": "right", "first": 5, "count": 4092}])"));
+}
+
 TEST_F(OneCommand, AnOverflowIsToldAtItsLaunchAndEachLaunchHasItsLargestHalf) {
   WriteFile(working_folder_ / "src/all.cl",
             "kernel void grow(global half* y, int step) { vstore_half(30000.0f * step + 8, get_global_id(0), "
