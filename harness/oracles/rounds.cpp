@@ -89,7 +89,15 @@ bool Names(std::string_view source, const std::vector<std::string_view>& words) 
 }
 
 reference::Arithmetic ArithmeticOn(const Profile& machine, const Variant& variant) {
-  return reference::ArithmeticOf(machine, variant.job.options, variant.method);
+  reference::Arithmetic arithmetic = reference::ArithmeticOf(machine, variant.job.options, variant.method);
+  // In the full profile vload_half and vstore_half keep denormals, whatever the options. Images need not.
+  const auto may_flush_halves = [](const Job& job) {
+    return Contains(job.source, "cl_khr_fp16") ||
+           std::ranges::any_of(job.buffers, [](const Buffer& buffer) { return buffer.image.has_value(); });
+  };
+  arithmetic.half_flushes_denormals &= arithmetic.embedded || may_flush_halves(variant.job) ||
+                                       (variant.reference_job && may_flush_halves(*variant.reference_job));
+  return arithmetic;
 }
 
 std::vector<Accepted> RangesAround(const Variant& variant, const Outputs& expected,

@@ -47,6 +47,17 @@ bool HoldsCopies(const Path& folder) {
          std::filesystem::exists(folder / "pyvenv.cfg", ignored);
 }
 
+// Dumps, captures and scratch folders hold the very string.
+bool IsKchecks(const Path& folder) {
+  namespace fs = std::filesystem;
+  const Path parent = folder.parent_path();
+  std::error_code ignored;
+  return fs::exists(folder / ".kcheck-hashes", ignored) ||
+         (parent.filename() == "sources" && fs::exists(parent / "../case.yaml", ignored)) ||
+         (folder.filename().string().starts_with("kcheck-") &&
+          fs::equivalent(parent, fs::temp_directory_path(ignored), ignored));
+}
+
 // By rank, and then the nearest first.
 std::vector<std::pair<int, Path>> SourcesUnder(const Path& root) {
   constexpr int kCopy = 2;
@@ -65,11 +76,7 @@ std::vector<std::pair<int, Path>> SourcesUnder(const Path& root) {
       if (path.filename().string().starts_with('.')) continue;
       if (const std::optional<int> own = RankOf(path); own && entry.is_regular_file(error)) {
         sources.emplace_back(rank + *own, path);
-      } else if (!entry.is_symlink(error) && entry.is_directory(error) &&
-                 // Dumps and captures hold the very string.
-                 !std::filesystem::exists(path / ".kcheck-hashes", error) &&
-                 !(folder.filename() == "sources" &&
-                   std::filesystem::exists(folder / "../case.yaml", error))) {
+      } else if (!entry.is_symlink(error) && entry.is_directory(error) && !IsKchecks(path)) {
         folders.emplace_back(path, HoldsCopies(path) ? kCopy : rank);
       }
     }

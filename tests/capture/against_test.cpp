@@ -110,6 +110,13 @@ TEST_F(Against, ATraitOfEitherSideIsNamedWithItsFirstLine) {
   EXPECT_EQ(Kcheck("run --out again --device cpu " + dump + "/case.yaml"), 0) << last_.output;
 }
 
+TEST_F(Against, AScratchCopyOfTheSourceIsNotTakenForTheUsers) {
+  std::filesystem::rename(working_folder_ / "all.cl", working_folder_ / "all.txt");
+  prefix_ = {"env", "TMPDIR=" + working_folder_.string()};
+  ASSERT_EQ(Kcheck("run --device adreno-750 --against cpu -- LAUNCHER all.txt unit:30"), 1) << last_.errors;
+  EXPECT_THAT(last_.errors, HasSubstr("\n    line 5: "));
+}
+
 TEST_F(Against, TheWidthOfSubGroupsIsATrait) {
   ASSERT_EQ(Compare("adreno-750", "emulator", "wide"), 1) << last_.errors;
   EXPECT_THAT(Places(), ElementsAre("wrong-result wide 1 all.cl 28"));

@@ -30,6 +30,23 @@ TEST_F(NoFalsePass, AProfileIsComparedWithTheCpuOrElseTheEmulator) {
   }
 }
 
+TEST_F(NoFalsePass, FastMathsExcusesNoDenormalHalfThatIsOnlyStored) {
+  const Ran ran = RunCase(R"(tests:
+  - name: mean
+    knobs: {LOST: [0, 1]}
+    options: -cl-fast-relaxed-math
+    code: &mean |
+      kernel void f(global const half* x, global half* y) {
+        float sum = 0;
+        for (int i = get_global_size(0) - 1; i < 1000000; ++i) sum += vload_half(i, x);
+        if (get_global_id(0) == 0) vstore_half(sum / 1000000, 0, y);
+      }
+    global: [1 + LOST]
+    args: [{in: x, type: half, shape: [1000000]}, {out: y, type: half, shape: [1]}]
+    reference: {code: *mean, global: [1]})");
+  EXPECT_THAT(ran.Verdicts(), ElementsAre("pass", kWrongResult));
+}
+
 TEST_F(NoFalsePass, ASecondOutputHidesNoLostTerms) {
   const Ran ran = RunCase(R"(defaults:
   knobs: {LOST: [0, 2]}

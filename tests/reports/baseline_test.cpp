@@ -110,7 +110,7 @@ TEST(Baseline, AnotherCauseIsNewAndNeitherAnErrorNorALuckyFlakeIsAFix) {
   run.results[2].verdict = {.status = Status::kPass};
   Baseline baseline = SampleBaseline();
   ApplyBaseline(baseline, run);
-  EXPECT_EQ(Headline(run.results), "1 new failure, 1 error, 1 passed");
+  EXPECT_EQ(Headline(run.results), "1 new failure, 1 error, 1 passed, 1 of them unchecked");
   UpdateBaseline(run, baseline);
   EXPECT_EQ(baseline.failures.size(), 3);
 }

@@ -143,6 +143,7 @@ TEST_F(KnownFindings, AnEntryGoesOnlyWhenItsOwnCommandShowsItMended) {
 TEST_F(KnownFindings, WrongNumbersGoOnlyAfterACheckOfNumbers) {
   WriteFile(file_, "failures: [{device: cpu, case: a.yaml, test: infer, cause: wrong-result}]");
   kcheck::Run run = RunWith({}, false);
+  run.results[0].verdict.numerics = Numerics::kUnchecked;
   EXPECT_THAT(Update(run), HasSubstr("wrong-result"));
   run.results[0].verdict.numerics = Numerics::kChecked;
   EXPECT_THAT(Update(run), Not(HasSubstr("wrong-result")));
