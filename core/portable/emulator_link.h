@@ -26,6 +26,9 @@
 /* clGetDeviceInfo, cl_uint: as KC_DEVICE_FINDING_COUNT, which leaves out these findings that are only risks.
  */
 #define KC_DEVICE_RISK_COUNT 0x4B430007
+/* clGetMemObjectInfo, cl_ulong: it grows with each command that may write the object's memory. It is 0 where
+   the host has that memory too. */
+#define KC_MEM_VERSION 0x4B430008
 /* Plus the name of a query of clGetKernelArgInfo: it is answered whatever the build's options were. */
 #define KC_ARGUMENT_INFO_ALWAYS 0x4B450000
 /* Plus an argument's index, for such a launch: what its buffer or image held before. It may be empty. */

@@ -42,6 +42,9 @@ inline constexpr const char* kMissedDevice = "device";  // By the name of the pl
 
 inline constexpr const char* kTraceExtension = ".trace";
 inline constexpr uint64_t kMostTraceBytes = uint64_t{16} << 30;  // Of each process.
+// A trace numbers its patches of this size or more, and holds each once. A frame's "repeats" pairs the place
+// of a patch that it leaves out with that number.
+inline constexpr size_t kLargePatch = 4096;
 // Why a launch's memory is not in a trace.
 inline constexpr const char* kUntracedPastLimit = "limit";
 inline constexpr const char* kUntracedUserEvent = "user-event";

@@ -9,6 +9,8 @@ namespace kcheck::capture {
 
 bool IsTracing();
 
+struct TracedSlot;
+
 // One at a time, from before the launch is enqueued until it has run.
 class TracedLaunch {
  public:
@@ -25,7 +27,8 @@ class TracedLaunch {
   const LaunchCall& call_;
   const LaunchPlan& plan_;
   Json header_;
-  std::vector<std::vector<uint64_t>*> hashes_;  // By region.
+  bool on_emulator_;
+  std::vector<TracedSlot*> slots_;  // By region.
   std::vector<std::string> patches_;
 };
 

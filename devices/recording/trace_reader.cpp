@@ -20,9 +20,13 @@ std::string UntracedInWords(const std::string& why) {
 
 class TraceReader {
  public:
-  explicit TraceReader(const Recording& recording) : recording_(recording) {}
+  TraceReader(const Recording& recording, const Path& path)
+      : recording_(recording), file_(path, std::ios::binary) {}
 
-  void Take(Frame frame, const std::function<void(const TraceStep&)>& visit) {
+  bool AtEnd() { return file_.peek() == EOF; }
+
+  void TakeNext(const std::function<void(const TraceStep&)>& visit) {
+    Frame frame = ReadWholeFrame();
     const auto launch = recording_.traced.find(frame.header.at("key"));
     if (launch == recording_.traced.end()) throw InputError("it tells of a launch that was not recorded");
     for (const uint64_t slot : frame.header.value("forget", std::vector<uint64_t>())) mirrors_.erase(slot);
@@ -55,8 +59,34 @@ class TraceReader {
   }
 
  private:
+  void Read(char* into, size_t size) {
+    if (!file_.read(into, static_cast<std::streamsize>(size))) throw BrokenStream("it is cut short");
+  }
+
+  Frame ReadWholeFrame() {
+    Frame frame = ReadFrame(std::bind_front(&TraceReader::Read, this));
+    const std::streamoff end = file_.tellg();
+    std::streamoff start = end;
+    for (const std::string& patch : frame.blobs) start -= std::ssize(patch);
+    for (const std::string& patch : frame.blobs) {
+      if (patch.size() >= kLargePatch) large_patches_.emplace_back(start, patch.size());
+      start += std::ssize(patch);
+    }
+    for (const auto& [place, number] : frame.header.value("repeats", std::vector<std::array<size_t, 2>>())) {
+      if (place >= frame.blobs.size() || number >= large_patches_.size())
+        throw BrokenStream("it repeats a patch that it does not hold");
+      frame.blobs[place].resize(large_patches_[number].second);
+      file_.seekg(large_patches_[number].first);
+      Read(frame.blobs[place].data(), frame.blobs[place].size());
+      file_.seekg(end);
+    }
+    return frame;
+  }
+
   const Recording& recording_;
-  std::map<uint64_t, std::shared_ptr<Mirror>> mirrors_;  // By slot.
+  std::ifstream file_;
+  std::vector<std::pair<std::streamoff, size_t>> large_patches_;  // Where each starts, and its size.
+  std::map<uint64_t, std::shared_ptr<Mirror>> mirrors_;           // By slot.
 };
 
 }  // namespace
@@ -64,13 +94,9 @@ class TraceReader {
 void ReadTraces(const Recording& recording, const std::function<void(const TraceStep&)>& visit) {
   for (const Path& path : std::set<Path>(std::filesystem::directory_iterator(recording.folder), {})) {
     if (path.extension() != kTraceExtension) continue;
-    std::ifstream file(path, std::ios::binary);
-    const auto read = [&](char* into, size_t size) {
-      if (!file.read(into, static_cast<std::streamsize>(size))) throw BrokenStream("it is cut short");
-    };
-    TraceReader reader(recording);
+    TraceReader reader(recording, path);
     try {
-      while (file.peek() != EOF) At({path.string(), 0}, [&] { reader.Take(ReadFrame(read), visit); });
+      while (!reader.AtEnd()) At({path.string(), 0}, [&] { reader.TakeNext(visit); });
     } catch (const BrokenStream& error) {
       throw InputError({path.string(), 0}, fmt::format("the trace is damaged: {}", error.what()));
     } catch (const nlohmann::json::exception&) {

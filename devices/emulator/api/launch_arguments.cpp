@@ -92,8 +92,13 @@ void LaunchArguments::CheckHostPointers(const CommandOrder& command, const Kerne
 void LaunchArguments::Check(const std::shared_ptr<const CommandOrder>& command,
                             const KernelSignature& signature, std::span<const ArgumentUse> uses,
                             bool is_exact) const {
-  if (command->site == nullptr || uses.empty()) return;
   const HostLock lock;
+  if (command->site == nullptr || uses.empty()) {
+    for (const auto& memory : memories_) {
+      if (memory) memory->NoteAnyWrite();
+    }
+    return;
+  }
   CheckHostPointers(*command, signature, uses);
   // What a launch reads, it may read before it writes.
   for (const bool writes : {false, true}) {

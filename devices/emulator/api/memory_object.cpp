@@ -28,6 +28,10 @@ Info MemoryInfo(MemoryObject& object, cl_mem_info name) {
       return object.size;
     case CL_MEM_HOST_PTR:
       return over_host ? object.host_data() : nullptr;
+    case KC_MEM_VERSION: {
+      const HostLock lock;
+      return cl_ulong{object.memory->version()};
+    }
     case CL_MEM_MAP_COUNT:
       return MapCount(object);
     case CL_MEM_REFERENCE_COUNT:

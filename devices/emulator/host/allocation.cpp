@@ -96,6 +96,7 @@ void Allocation::CheckOwner(const CommandAccess& access) {
 
 void Allocation::Note(const CommandAccess& access, bool is_unmap) {
   if (access.bytes.empty()) return;
+  if (access.writes) ++version_;
   if (!is_unmap) CheckOwner(access);
   log_.Add(access, made_);
 }

@@ -46,6 +46,9 @@ class Allocation : public Memory, public std::enable_shared_from_this<Allocation
   // Before a command uses it. True where the host owns some of it, so that the exact bytes matter.
   bool Prepare(const std::shared_ptr<const CommandOrder>& command);
   void Note(const CommandAccess& access, bool is_unmap = false);
+  // For a command whose writes are not known.
+  void NoteAnyWrite() { ++version_; }
+  uint64_t version() const { return host_data() != nullptr ? 0 : version_; }
   const CommandAccess* AnyNotBefore(const CommandOrder* command) const { return log_.AnyNotBefore(command); }
 
   std::list<std::shared_ptr<Mapping>> handed_out;  // From the enqueue of a map to that of its unmap.
@@ -57,6 +60,7 @@ class Allocation : public Memory, public std::enable_shared_from_this<Allocation
 
   const CallSite* made_ = ApiCall::Site();
   AccessLog log_;
+  uint64_t version_ = 1;
   std::shared_ptr<Pages> own_host_pages_;
   std::optional<HostMirror> mirror_;
   ByteSet written_without_map_;
