@@ -44,11 +44,17 @@ Diagnosis TestRun::Diagnose(const Entry& entry, const Peer* peer, int budget, Po
     });
     return verdicts;
   };
-  prober.known = [&](const Schedule& schedule) -> std::optional<Verdict> {
+  const auto without_probe = [&](const Schedule& schedule) -> std::optional<Verdict> {
     if (std::optional<Verdict> known = known_.For(schedule, failure)) return known;
     // A generator may print other sizes.
     if (!target_.abilities().predicts || HasGenerator(test_)) return std::nullopt;
     return Guarded([&] { return target_.PredictFromSizes(DescribeVariant(test_, schedule).job); }, no_fix);
+  };
+  prober.known = [&](const Schedule& schedule) -> std::optional<Verdict> {
+    std::optional<Verdict> known = without_probe(schedule);
+    // With no budget, the search goes past a schedule that did not run, and ends as incomplete.
+    if (!known && budget == 0) return ErrorVerdict("it was not run");
+    return known;
   };
   Diagnosis diagnosis = Bisect(test_.space, ScheduleOf(entry), failure, prober);
   // Agreement with other variants does not prove a fix, since they may be the wrong ones.

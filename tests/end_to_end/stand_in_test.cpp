@@ -47,6 +47,19 @@ TEST_F(StandIn, WrongVariantsOfASweepShareTheirWorkersTheirDumpAndTheirEntry) {
   EXPECT_THAT(ran.output, HasSubstr("6 variants fail alike"));
 }
 
+TEST_F(StandIn, LaterFailuresTakeAFixFromAPartOfTheSweepAndSayThatItIsAPart) {
+  UseStandIn("counts");
+  const Ran ran = RunCase(
+      MapCase("y[i] = fmax(x[i], 0.0f) + WRONG;",
+              "reference: {op: relu}, knobs: {PINNED: [0, 1], WRONG: [1, 0], OTHER: [0, 1, 2, 3, 4]}"),
+      {"-d", "gpu", "-j", "1", "--set", "PINNED=0"});
+  ASSERT_EQ(ran.results.size(), 10U) << ran.errors;
+  for (size_t i = 0; i < 5; ++i) {
+    EXPECT_THAT(FixesOf(ran.results[i]), ElementsAre("WRONG=0"));
+    EXPECT_EQ(ran.results[i].diagnosis.value().complete, i < 4);
+  }
+}
+
 TEST_F(StandIn, AWriteOutsideABufferStillEndsItsWorker) {
   UseStandIn("counts");
   environment_["KCHECK_STAND_IN_CONTEXTS"] = At("contexts");
