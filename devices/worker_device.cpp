@@ -111,8 +111,10 @@ class WorkerSession : public Session {
     }
     WorkerReply reply = Ask(job, request);
     if (request.binary && !reply.outcome.clean() && reply.outcome.phase == Phase::kBuild) {
-      // A driver that will not take its own binary back says nothing of the kernel.
+      // A driver that will not take its own binary back says nothing of the kernel. It may have been rebuilt
+      // under the same version, so the cache gets a new binary.
       request.binary = nullptr;
+      request.wants_binary = true;
       reply = Ask(job, request);
     }
     if (!reply.binary.empty() && caches) settings_.cache->Store(job, settings_.profile, reply.binary);

@@ -95,6 +95,15 @@ TEST_F(Against, RoundingAndHarmlessFlushingAreNoDifference) {
   }
 }
 
+TEST_F(Against, EachLaunchGetsTheInputsThatItHad) {
+  const std::string run = "run --device emulator --against cpu -- ";
+  EXPECT_EQ(Kcheck(run + BuiltFile("capture_scenarios") + " rewritten"), 0) << last_.errors;
+  EXPECT_THAT(last_.errors, HasSubstr("7 launches of 1 kernel; all agree"));
+  // The second step's patches are the first's, which the trace holds once.
+  EXPECT_EQ(Kcheck(run + "LAUNCHER all.cl counting:3:4096 counting:4:4096"), 0) << last_.errors;
+  EXPECT_THAT(last_.errors, HasSubstr("7 launches of 1 kernel; all agree"));
+}
+
 TEST_F(Against, ATraitOfEitherSideIsNamedWithItsFirstLine) {
   for (const auto& [first, other] : {std::pair{"adreno-750", "cpu"}, {"cpu", "adreno-750"}}) {
     ASSERT_EQ(Compare(first, other, "counting:3 unit:30"), 1) << last_.errors;

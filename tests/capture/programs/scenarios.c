@@ -60,6 +60,27 @@ static cl_mem Filled(size_t size, float value, cl_mem_flags flags) {
   return buffer;
 }
 
+/* Every way in which the host can change a buffer between two launches. */
+static void Rewritten(void) {
+  cl_program program = Built(FromSource(kTwice), "");
+  cl_mem x = FloatBuffer(kCount, 1);
+  cl_kernel kernel = KernelOf(program, "twice", x, FloatBuffer(kCount, 2));
+  const float seven = 7;
+  Launch(kernel, kCount, 0);
+  Check(clEnqueueWriteBuffer(queue, x, CL_FALSE, 0, kBytes, Floats(kCount, 3), 0, NULL, NULL));
+  Launch(kernel, kCount, 0);
+  Check(clEnqueueFillBuffer(queue, Part(x, 0, 64), &seven, sizeof seven, 0, 64, 0, NULL, NULL));
+  Launch(kernel, kCount, 0);
+  Check(clEnqueueCopyBuffer(queue, FloatBuffer(kCount, 4), x, 0, 0, kBytes, 0, NULL, NULL));
+  Launch(kernel, kCount, 0);
+  float* values = clEnqueueMapBuffer(queue, x, CL_TRUE, CL_MAP_WRITE, 0, kBytes, 0, NULL, NULL, NULL);
+  values[5] = seven;
+  Check(clEnqueueUnmapMemObject(queue, x, values, 0, NULL, NULL));
+  Launch(kernel, kCount, 0);
+  Launch(KernelOf(program, "twice", FloatBuffer(kCount, 5), Part(x, 0, kBytes)), kCount, 0);
+  Launch(kernel, kCount, 0);
+}
+
 static void TourOfMemory(cl_program program) {
   const float factor = 0.1f;
   cl_mem x = NewBuffer(CL_MEM_USE_HOST_PTR, kBytes, Floats(kCount, 1)), y = Filled(kBytes, 0, 0);
@@ -410,6 +431,7 @@ int main(int count, char** words) {
                    {"build", Build},
                    {"refused", Refused},
                    {"repeat", Repeat},
+                   {"rewritten", Rewritten},
                    {"command-buffer", CommandBuffer},
                    {"recording", Recording},
                    {"argument-name", ArgumentName},
