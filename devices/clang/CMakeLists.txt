@@ -44,7 +44,7 @@ target_link_options(kcheck-llvm PRIVATE ${KCHECK_LINK_WITH_LLD} -s
 set_target_properties(kcheck-llvm PROPERTIES LINK_DEPENDS ${exports})
 install(TARGETS kcheck-llvm DESTINATION libexec/kcheck/lib)
 
-add_executable(kcheck-clang join_includes.cpp main.cpp)
+add_executable(kcheck-clang join_includes.cpp main.cpp syntax_remarks.cpp)
 target_include_directories(kcheck-clang PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(kcheck-clang PRIVATE kcheck_clang)
 # It only calls LLVM, and optimising would double its time to build.

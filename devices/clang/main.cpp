@@ -1,7 +1,8 @@
 // kcheck-clang: clang for one OpenCL source, with clang's own options. It checks, preprocesses, or writes
 // bitcode or assembly for SPIR, NVIDIA and AMD. It neither assembles nor links, and has no headers of its
 // own: a source comes with those of its dialect (front_end/dialect.h).
-// `kcheck-clang --join-includes WORKING_FOLDER -E ...` does what join_includes.h says.
+// `kcheck-clang --join-includes WORKING_FOLDER -E ...` does what join_includes.h says, and
+// `kcheck-clang --remarks ...` what syntax_remarks.h says.
 #include <clang/Basic/Stack.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Driver/Compilation.h>
@@ -15,6 +16,7 @@
 #include <llvm/TargetParser/Host.h>
 
 #include "devices/clang/join_includes.h"
+#include "devices/clang/syntax_remarks.h"
 
 namespace {
 
@@ -77,6 +79,8 @@ int main(int count, char** words) {
   const bool joins = count > 2 && std::string_view(words[1]) == "--join-includes";
   std::vector<const char*> options(words, words + count);
   if (joins) options.erase(options.begin() + 1, options.begin() + 3);
+  const bool remarks =
+      std::erase_if(options, [](std::string_view option) { return option == "--remarks"; }) > 0;
   if (!ReadOptions(options, compiler.getInvocation())) return 1;
   compiler.createVirtualFileSystem();
   compiler.createDiagnostics();
@@ -85,8 +89,9 @@ int main(int count, char** words) {
   for (const std::string& option : compiler.getFrontendOpts().LLVMArgs) for_llvm.push_back(option.c_str());
   llvm::cl::ParseCommandLineOptions(static_cast<int>(for_llvm.size()), for_llvm.data());
 
-  const std::unique_ptr<clang::FrontendAction> action =
+  std::unique_ptr<clang::FrontendAction> action =
       joins ? kcheck::JoinIncludesAction(words[2]) : ActionFor(compiler.getFrontendOpts().ProgramAction);
   if (!action) llvm::errs() << "error: kcheck-clang cannot make that kind of output\n";
+  if (action && remarks) action = kcheck::WithSyntaxRemarks(std::move(action));
   return action && compiler.ExecuteAction(*action) ? 0 : 1;
 }

@@ -133,8 +133,9 @@ Inspection InspectSource(const Job& job, const Profile& board, Features features
   const bool narrow = board.address_bits == 32 || HasLong(board) != true;
   const Finished built = RunClang(
       job, board, features,
-      {"-target", narrow ? "spir" : "spir64", "-g", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
-  Inspection inspection{.outcome = AsBuildOutcome("clang", built.exit, built.errors)};
+      {"-target", narrow ? "spir" : "spir64", "--remarks", "-g", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
+  // With warnings off, a build that succeeds prints only remarks.
+  Inspection inspection{.outcome = AsBuildOutcome("clang", built.exit, built.exit.ok() ? "" : built.errors)};
   if (!built.exit.ok()) return inspection;
 
   // Without them, one cached answer serves every size.
@@ -155,7 +156,7 @@ Inspection InspectSource(const Job& job, const Profile& board, Features features
   if (HasLong(board) != true && !report.at("first_long").is_null()) {
     inspection.first_long = report.at("first_long").get<int>();
   }
-  inspection.remarks = report.at("remarks");
+  inspection.remarks = built.errors + report.at("remarks").get<std::string>();
   if (!board.watchdog_milliseconds) return inspection;
   for (const nlohmann::json& work : report.at("work"))
     inspection.work.push_back({work.at("longest"), work.at("each")});

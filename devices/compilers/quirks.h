@@ -3,7 +3,7 @@
 // Each entry of quirks.json is one report. `driver` is a pattern for the device's name, version and driver,
 // in that order; without one, the entry holds for every board. `pattern` is looked for in clang's words under
 // quirks.cl, where the entry has a `switch` and the source `mentions` that pattern; otherwise in
-// kcheck-inspect's remarks and a line "options: ...". Its group `absent`, if it has one, must be an extension
+// the remarks of kcheck-clang and kcheck-inspect, and a line "options: ...". Its group `absent`, if it has one, must be an extension
 // that the board lacks, and fills the message's {}.
 #pragma once
 

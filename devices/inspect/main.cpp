@@ -13,6 +13,7 @@
 #include "devices/front_end/parameters.h"
 #include "devices/inspect/allocation.h"
 #include "devices/inspect/const_aliases.h"
+#include "devices/inspect/infinities.h"
 #include "devices/inspect/module.h"
 #include "devices/inspect/punned_vectors.h"
 #include "devices/inspect/signatures.h"
@@ -133,6 +134,9 @@ std::string RemarksOnLaunched(LLVMModuleRef module, const json& launches) {
         remarks += "kernel.cl:" + std::to_string(access.line) + ": remark: a punned vector " +
                    (access.of_other_size ? "of another size " : "") + "in " + NameOf(kernel) + "\n";
       }
+      for (const unsigned line : ExponentialsOfInfinity(function))
+        remarks += "kernel.cl:" + std::to_string(line) + ": remark: an exponential of infinity in " +
+                   NameOf(kernel) + "\n";
     }
   }
   return remarks;
