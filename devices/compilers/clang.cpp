@@ -131,9 +131,9 @@ Outcome AsBuildOutcome(const std::string& compiler, const Exit& exit, std::strin
 Inspection InspectSource(const Job& job, const Profile& board, Features features) {
   // With 32-bit addresses, every 64-bit integer is the source's own.
   const bool narrow = board.address_bits == 32 || HasLong(board) != true;
-  const Finished built = RunClang(
-      job, board, features,
-      {"-target", narrow ? "spir" : "spir64", "--remarks", "-g", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
+  const Finished built = RunClang(job, board, features,
+                                  {"-target", narrow ? "spir" : "spir64", "--remarks", "-g", "-c",
+                                   "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
   // With warnings off, a build that succeeds prints only remarks.
   Inspection inspection{.outcome = AsBuildOutcome("clang", built.exit, built.exit.ok() ? "" : built.errors)};
   if (!built.exit.ok()) return inspection;

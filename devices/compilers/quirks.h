@@ -3,8 +3,8 @@
 // Each entry of quirks.json is one report. `driver` is a pattern for the device's name, version and driver,
 // in that order; without one, the entry holds for every board. `pattern` is looked for in clang's words under
 // quirks.cl, where the entry has a `switch` and the source `mentions` that pattern; otherwise in
-// the remarks of kcheck-clang and kcheck-inspect, and a line "options: ...". Its group `absent`, if it has one, must be an extension
-// that the board lacks, and fills the message's {}.
+// the remarks of kcheck-clang and kcheck-inspect, and a line "options: ...". Its group `absent`, if it has
+// one, must be an extension that the board lacks, and fills the message's {}.
 #pragma once
 
 #include <optional>

@@ -352,9 +352,12 @@ TEST(Quirks, ASubscriptOnAVectorIsARiskEvenWhereNothingCallsIt) {
   EXPECT_EQ(verdict.status, Status::kRisk);
   EXPECT_EQ(verdict.cause, Cause::kBuildError);
   EXPECT_THAT(verdict.message, testing::StartsWith("line 3: a vector has a subscript"));
-  EXPECT_THAT(Predict(Launching("", 8, "static int At(int4 v, int i) { return v[i]; }\n"), Board("mali-g52")).message,
-              testing::StartsWith("line 1: a vector has a subscript"));
-  EXPECT_EQ(Predict(Launching("float4 v[2] = {0, 1}; y[0] = v[1].y + ((global float4*)y)[1].x;"), Board("adreno-830")).status,
+  EXPECT_THAT(
+      Predict(Launching("", 8, "static int At(int4 v, int i) { return v[i]; }\n"), Board("mali-g52")).message,
+      testing::StartsWith("line 1: a vector has a subscript"));
+  EXPECT_EQ(Predict(Launching("float4 v[2] = {0, 1}; y[0] = v[1].y + ((global float4*)y)[1].x;"),
+                    Board("adreno-830"))
+                .status,
             Status::kPass);
 }
 
@@ -362,7 +365,8 @@ TEST(Quirks, AFunctionWithTheNameOfABuiltInIsARisk) {
   const auto defining = [](const std::string& head) {
     return Predict(Launching("", 8, head + "(float x) { return x; }\n"), Board("adreno-750"));
   };
-  EXPECT_THAT(defining("float sign").message, testing::StartsWith("line 1: a kernel or function has the name"));
+  EXPECT_THAT(defining("float sign").message,
+              testing::StartsWith("line 1: a kernel or function has the name"));
   EXPECT_EQ(defining("float sign").status, Status::kRisk);
   EXPECT_EQ(defining("float sign_of").status, Status::kPass);
   EXPECT_EQ(defining("float __attribute__((overloadable)) rotate").status, Status::kPass);
@@ -380,8 +384,10 @@ TEST(Quirks, AnExponentialOfInfinityIsARiskOnlyInABuildForFiniteValues) {
       "y[i] = exp(m - n); m = n; }";
   EXPECT_THAT(predict(running).message, testing::StartsWith("line 3: INFINITY can reach"));
   EXPECT_EQ(predict(running, "-cl-fast-relaxed-math").status, Status::kRisk);
-  EXPECT_EQ(predict("float4 m[4]; for (int i = 0; i < 4; ++i) m[i] = -INFINITY; y[0] = native_exp(m[(int)y[1]]).x;").status,
-            Status::kRisk);
+  EXPECT_EQ(
+      predict("float4 m[4]; for (int i = 0; i < 4; ++i) m[i] = -INFINITY; y[0] = native_exp(m[(int)y[1]]).x;")
+          .status,
+      Status::kRisk);
   EXPECT_EQ(predict(running, "").status, Status::kPass);
   EXPECT_EQ(predict(running, "-cl-finite-math-only", "adreno-830").status, Status::kPass);
   EXPECT_EQ(predict("y[0] = exp(y[0] - fmax(-INFINITY, y[1]));").status, Status::kPass);
