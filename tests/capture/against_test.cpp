@@ -110,6 +110,13 @@ TEST_F(Against, ATraitOfEitherSideIsNamedWithItsFirstLine) {
   EXPECT_EQ(Kcheck("run --out again --device cpu " + dump + "/case.yaml"), 0) << last_.output;
 }
 
+TEST_F(Against, AScratchCopyOfTheSourceIsNotTakenForTheUsers) {
+  std::filesystem::rename(working_folder_ / "all.cl", working_folder_ / "all.txt");
+  prefix_ = {"env", "TMPDIR=" + working_folder_.string()};
+  ASSERT_EQ(Kcheck("run --device adreno-750 --against cpu -- LAUNCHER all.txt unit:30"), 1) << last_.errors;
+  EXPECT_THAT(last_.errors, HasSubstr("\n    line 5: "));
+}
+
 TEST_F(Against, TheWidthOfSubGroupsIsATrait) {
   ASSERT_EQ(Compare("adreno-750", "emulator", "wide"), 1) << last_.errors;
   EXPECT_THAT(Places(), ElementsAre("wrong-result wide 1 all.cl 28"));
@@ -138,7 +145,8 @@ TEST_F(Against, AMiscompiledLongGetsItsKnobAndADumpThatShrinks) {
   EXPECT_EQ(Kcheck("run --out again --device cpu " + dump + "/case.yaml"), 0) << last_.output;
   EXPECT_EQ(Kcheck("run --out again --device gpu " + dump + "/case.yaml"), 1) << last_.output;
   ASSERT_EQ(Kcheck("shrink --device gpu --out small " + dump), 0) << last_.output << last_.errors;
-  EXPECT_THAT(ReadTextFile(working_folder_ / "small/kernel.cl"), Not(HasSubstr("cancelling")));
+  EXPECT_THAT(last_.output, HasSubstr(" went from "));
+  EXPECT_EQ(Kcheck("run --out again --device gpu small/case.yaml"), 1) << last_.output;
 }
 
 TEST_F(Against, AKernelsOwnFaultIsNotLaidOnTheDriver) {
