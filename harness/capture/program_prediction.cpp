@@ -65,7 +65,9 @@ ProgramPrediction PredictLaunches(const Recording& recording, const Target& targ
     const RecordedLaunch& launch = *entries[i].launch;
     if (verdict.succeeded()) continue;
     // The emulator has built it as this board, so here it is the recorded copy that lacks something.
-    const bool miscopied = verdict.cause == Cause::kBuildError && !target.profile().compiler;
+    // A risk is another matter: clang took the source, and the vendor's compiler may not.
+    const bool miscopied =
+        verdict.failed() && verdict.cause == Cause::kBuildError && !target.profile().compiler;
     if (!verdict.cause || miscopied) {
       prediction.unpredicted.emplace(launch.kernel, verdict.message);
       continue;

@@ -131,6 +131,14 @@ TEST_F(OneCommand, ABoardsRefusalIsAFindingThatABaselineAccepts) {
   EXPECT_EQ(Check("roomy", "-d mali-t860 --baseline known.yaml --update-baseline"), 0) << last_.errors;
 }
 
+TEST_F(OneCommand, WhatAVendorsCompilerMayRefuseIsARisk) {
+  WriteFile(working_folder_ / "src/all.cl",
+            "kernel void right(global int* y, int step) { int4 v = step; y[get_global_id(0)] = v[1]; }\n");
+  ASSERT_EQ(Check("right", "-d adreno-750"), 0) << last_.errors;
+  EXPECT_EQ(First().at("status"), "risk");
+  EXPECT_EQ(First().at("findings").at(0).at("cause"), "build-error");
+}
+
 TEST_F(OneCommand, AnAcceptedRefusalOrLackOfOneChildHidesNothingOfTheOthers) {
   const auto suite = [&](const std::string& options) {
     return Shell("$kcheck run -d mali-t860 --baseline $KERNEL.yaml " + options +

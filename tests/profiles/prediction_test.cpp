@@ -309,6 +309,13 @@ TEST(Predict, ALaunchThatOutlastsTheWatchdogIsARisk) {
   EXPECT_EQ(looping(4096, 1'000'000'000, "get_global_id(0) == 0").status, Status::kPass);
 }
 
+TEST(Predict, AnAdrenoBroadcastsVectorsFromThe830On) {
+  Job job = Launching("vstore8(sub_group_broadcast(vload8(0, y), 0), 1, y);");
+  job.options = "-cl-std=CL3.0";
+  EXPECT_EQ(Predict(job, Board("adreno-830")).status, Status::kPass);
+  EXPECT_EQ(Predict(job, Board("adreno-750")).cause, Cause::kMissingFeature);
+}
+
 TEST(Quirks, NameTheLineAndTheReportOnTheirOwnDriversOnly) {
   const std::string halves = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
   const Job mixed = Launching("half4 h = y[0];\ny[1] = max(min(h, (half)1), 0.5f).x;", 8, halves);

@@ -121,6 +121,7 @@ void Board::FillTexts() {
   fill(board.vendor, "kcheck");
   fill(board.platform, kEmulatorPlatform);
   fill(board.platform_version, board.version);
+  if (board.platform_version.size() == std::size("OpenCL 1.2") - 1) board.platform_version += ' ';
   library_version_ = std::max(version_, VersionNumber(board.platform_version));
   fill(board.driver_version, Version());
   fill(board.profile, "FULL_PROFILE");

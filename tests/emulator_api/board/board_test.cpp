@@ -18,6 +18,7 @@ class SmallBoard : public OnDevice {
     setenv(KC_EMULATOR_REPORT, "/dev/null", 1);
     setenv(KC_EMULATOR_PROFILE, R"({
       "name": "small", "device_name": "Small r1", "platform": "Small Platform", "vendor": "Example",
+      "platform_version": "OpenCL 2.0",
       "version": "OpenCL 2.0", "address_bits": 32, "max_work_group_size": 64, "max_work_item_sizes": [64, 64, 4],
       "local_mem_size": 1024, "global_mem_size": 1000000, "max_mem_alloc_size": 600000,
       "max_constant_buffer_size": 16, "image2d_max_width": 32, "max_write_image_args": 1,
@@ -30,6 +31,9 @@ class SmallBoard : public OnDevice {
 TEST_F(SmallBoard, AnswersAsItsProfile) {
   EXPECT_EQ(AskText(CL_DEVICE_NAME), "Small r1");
   EXPECT_EQ(AskText(CL_DEVICE_VERSION), "OpenCL 2.0 ");
+  std::array<char, 64> platform_version{};
+  clGetPlatformInfo(platform, CL_PLATFORM_VERSION, platform_version.size(), platform_version.data(), nullptr);
+  EXPECT_STREQ(platform_version.data(), "OpenCL 2.0 ");
   EXPECT_EQ(AskText(CL_DEVICE_EXTENSIONS), "cl_khr_fp16 cl_khr_subgroups cl_qcom_perf_hint");
   EXPECT_EQ(Ask<cl_uint>(CL_DEVICE_VENDOR_ID), 77);
   EXPECT_EQ(Ask<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE), 1024);
