@@ -1,6 +1,7 @@
 #include "harness/capture/program_prediction.h"
 
 #include <algorithm>
+#include <set>
 
 #include "harness/capture/captured_sites.h"
 #include "harness/capture/launch_variants.h"
@@ -60,6 +61,7 @@ ProgramPrediction PredictLaunches(const Recording& recording, const Target& targ
   });
 
   ProgramPrediction prediction;
+  std::set<std::pair<std::string_view, std::string_view>> doubted_builds;
   for (size_t i = 0; i < entries.size(); ++i) {
     const Verdict& verdict = verdicts[i];
     const RecordedLaunch& launch = *entries[i].launch;
@@ -72,6 +74,10 @@ ProgramPrediction PredictLaunches(const Recording& recording, const Target& targ
       prediction.unpredicted.emplace(launch.kernel, verdict.message);
       continue;
     }
+    // What a compiler may trip over in a source is one fault, however many of its kernels are launched.
+    if (!verdict.failed() && FactsOf(*verdict.cause).stage == CauseFacts::Stage::kBuild &&
+        !doubted_builds.emplace(entries[i].variant->job.source, verdict.message).second)
+      continue;
     Finding finding{.cause = *verdict.cause,
                     .kernel = launch.kernel,
                     .summary = verdict.message,

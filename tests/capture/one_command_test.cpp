@@ -131,11 +131,13 @@ TEST_F(OneCommand, ABoardsRefusalIsAFindingThatABaselineAccepts) {
   EXPECT_EQ(Check("roomy", "-d mali-t860 --baseline known.yaml --update-baseline"), 0) << last_.errors;
 }
 
-TEST_F(OneCommand, WhatAVendorsCompilerMayRefuseIsARisk) {
+TEST_F(OneCommand, WhatAVendorsCompilerMayRefuseIsOneRisk) {
   WriteFile(working_folder_ / "src/all.cl",
-            "kernel void right(global int* y, int step) { int4 v = step; y[get_global_id(0)] = v[1]; }\n");
-  ASSERT_EQ(Check("right", "-d adreno-750"), 0) << last_.errors;
+            "kernel void right(global int* y, int step) { int4 v = step; y[get_global_id(0)] = v[1]; }\n"
+            "kernel void other(global int* y, int step) { y[get_global_id(0)] = step; }\n");
+  ASSERT_EQ(Check("right other", "-d adreno-750"), 0) << last_.errors;
   EXPECT_EQ(First().at("status"), "risk");
+  ASSERT_EQ(First().at("findings").size(), 1);
   EXPECT_EQ(First().at("findings").at(0).at("cause"), "build-error");
 }
 

@@ -389,7 +389,7 @@ TEST(Quirks, AnExponentialOfInfinityIsARiskOnlyInABuildForFiniteValues) {
   const std::string running =
       "float m = -INFINITY; for (int i = 0; i < y[9]; ++i) { float n = fmax(m, y[i]);\n"
       "y[i] = exp(m - n); m = n; }";
-  EXPECT_THAT(predict(running).message, testing::StartsWith("line 3: INFINITY can reach"));
+  EXPECT_THAT(predict(running).message, testing::StartsWith("line 3: an infinite constant"));
   EXPECT_EQ(predict(running, "-cl-fast-relaxed-math").status, Status::kRisk);
   EXPECT_EQ(
       predict("float4 m[4]; for (int i = 0; i < 4; ++i) m[i] = -INFINITY; y[0] = native_exp(m[(int)y[1]]).x;")
