@@ -51,7 +51,7 @@ Finished RunTool(const Command& command, double seconds, const std::string& inpu
 bool AllowsOtherCode(std::string_view option) {
   constexpr auto kOptions = std::to_array<std::string_view>(
       {"-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-opt-disable", "-cl-mad-enable",
-       "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations"});
+       "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations", "-cl-finite-math-only"});
   return std::ranges::count(kOptions, option) > 0;
 }
 
