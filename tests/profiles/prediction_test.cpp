@@ -309,6 +309,13 @@ TEST(Predict, ALaunchThatOutlastsTheWatchdogIsARisk) {
   EXPECT_EQ(looping(4096, 1'000'000'000, "get_global_id(0) == 0").status, Status::kPass);
 }
 
+TEST(Predict, AnAdrenoBroadcastsVectorsFromThe830On) {
+  Job job = Launching("vstore8(sub_group_broadcast(vload8(0, y), 0), 1, y);");
+  job.options = "-cl-std=CL3.0";
+  EXPECT_EQ(Predict(job, Board("adreno-830")).status, Status::kPass);
+  EXPECT_EQ(Predict(job, Board("adreno-750")).cause, Cause::kMissingFeature);
+}
+
 TEST(Quirks, NameTheLineAndTheReportOnTheirOwnDriversOnly) {
   const std::string halves = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
   const Job mixed = Launching("half4 h = y[0];\ny[1] = max(min(h, (half)1), 0.5f).x;", 8, halves);
@@ -345,6 +352,52 @@ TEST(Quirks, APunnedVectorIsARiskOnlyInALaunchedKernelOnAReportedDriver) {
   Job beside = Launching("y[0] = 1;", 8, "kernel void other(global float* y) {" + through("uchar") + "}\n");
   beside.launches[0].kernel = "k";
   EXPECT_EQ(Predict(beside, Board("adreno-740")).status, Status::kPass);
+}
+
+TEST(Quirks, ASubscriptOnAVectorIsARiskEvenWhereNothingCallsIt) {
+  const Verdict verdict = Predict(Launching("float4 v = vload4(0, y);\ny[0] = v[1];"), Board("adreno-830"));
+  EXPECT_EQ(verdict.status, Status::kRisk);
+  EXPECT_EQ(verdict.cause, Cause::kBuildError);
+  EXPECT_THAT(verdict.message, testing::StartsWith("line 3: a vector has a subscript"));
+  EXPECT_THAT(
+      Predict(Launching("", 8, "static int At(int4 v, int i) { return v[i]; }\n"), Board("mali-g52")).message,
+      testing::StartsWith("line 1: a vector has a subscript"));
+  EXPECT_EQ(Predict(Launching("float4 v[2] = {0, 1}; y[0] = v[1].y + ((global float4*)y)[1].x;"),
+                    Board("adreno-830"))
+                .status,
+            Status::kPass);
+}
+
+TEST(Quirks, AFunctionWithTheNameOfABuiltInIsARisk) {
+  const auto defining = [](const std::string& head) {
+    return Predict(Launching("", 8, head + "(float x) { return x; }\n"), Board("adreno-750"));
+  };
+  EXPECT_THAT(defining("float sign").message,
+              testing::StartsWith("line 1: a kernel or function has the name"));
+  EXPECT_EQ(defining("float sign").status, Status::kRisk);
+  EXPECT_EQ(defining("float sign_of").status, Status::kPass);
+  EXPECT_EQ(defining("float __attribute__((overloadable)) rotate").status, Status::kPass);
+}
+
+TEST(Quirks, AnExponentialOfInfinityIsARiskOnlyInABuildForFiniteValues) {
+  const auto predict = [](const std::string& body, const char* options = "-cl-finite-math-only",
+                          const char* board = "adreno-740") {
+    Job job = Launching(body);
+    job.options = options;
+    return Predict(job, Board(board));
+  };
+  const std::string running =
+      "float m = -INFINITY; for (int i = 0; i < y[9]; ++i) { float n = fmax(m, y[i]);\n"
+      "y[i] = exp(m - n); m = n; }";
+  EXPECT_THAT(predict(running).message, testing::StartsWith("line 3: an infinite constant"));
+  EXPECT_EQ(predict(running, "-cl-fast-relaxed-math").status, Status::kRisk);
+  EXPECT_EQ(
+      predict("float4 m[4]; for (int i = 0; i < 4; ++i) m[i] = -INFINITY; y[0] = native_exp(m[(int)y[1]]).x;")
+          .status,
+      Status::kRisk);
+  EXPECT_EQ(predict(running, "").status, Status::kPass);
+  EXPECT_EQ(predict(running, "-cl-finite-math-only", "adreno-830").status, Status::kPass);
+  EXPECT_EQ(predict("y[0] = exp(y[0] - fmax(-INFINITY, y[1]));").status, Status::kPass);
 }
 
 // One buffer for x and y, which begin `x_at` and `y_at` floats into it.
