@@ -128,8 +128,10 @@ class WorkerSession : public Session {
     }
     WorkerReply reply = Ask(job, request);
     if (request.binary && !reply.outcome.clean() && reply.outcome.phase == Phase::kBuild) {
-      // A driver may refuse its own cached binary. That is not the kernel's fault, so build from source.
+      // A driver may refuse its own cached binary, as after a rebuild under the same version. That is not the
+      // kernel's fault, so build from source and replace the binary.
       request.binary = nullptr;
+      request.wants_binary = true;
       reply = Ask(job, request);
     }
     // The failure did not come again, so the worker that had it may be at fault.

@@ -51,7 +51,7 @@ Finished RunTool(const Command& command, double seconds, const std::string& inpu
 bool AllowsOtherCode(std::string_view option) {
   constexpr auto kOptions = std::to_array<std::string_view>(
       {"-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-opt-disable", "-cl-mad-enable",
-       "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations"});
+       "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations", "-cl-finite-math-only"});
   return std::ranges::count(kOptions, option) > 0;
 }
 
@@ -131,10 +131,11 @@ Outcome AsBuildOutcome(const std::string& compiler, const Exit& exit, std::strin
 Inspection InspectSource(const Job& job, const Profile& board, Features features) {
   // With 32-bit addresses, every 64-bit integer is the source's own.
   const bool narrow = board.address_bits == 32 || HasLong(board) != true;
-  const Finished built = RunClang(
-      job, board, features,
-      {"-target", narrow ? "spir" : "spir64", "-g", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
-  Inspection inspection{.outcome = AsBuildOutcome("clang", built.exit, built.errors)};
+  const Finished built = RunClang(job, board, features,
+                                  {"-target", narrow ? "spir" : "spir64", "--remarks", "-g", "-c",
+                                   "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
+  // With warnings off, a build that succeeds prints only remarks.
+  Inspection inspection{.outcome = AsBuildOutcome("clang", built.exit, built.exit.ok() ? "" : built.errors)};
   if (!built.exit.ok()) return inspection;
 
   // Without them, one cached answer serves every size.
@@ -155,7 +156,7 @@ Inspection InspectSource(const Job& job, const Profile& board, Features features
   if (HasLong(board) != true && !report.at("first_long").is_null()) {
     inspection.first_long = report.at("first_long").get<int>();
   }
-  inspection.remarks = report.at("remarks");
+  inspection.remarks = built.errors + report.at("remarks").get<std::string>();
   if (!board.watchdog_milliseconds) return inspection;
   for (const nlohmann::json& work : report.at("work"))
     inspection.work.push_back({work.at("longest"), work.at("each")});
