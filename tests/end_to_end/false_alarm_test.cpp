@@ -1,4 +1,5 @@
 // Right kernels in cases as people write them, and what a run must leave alone.
+#include "core/cache_entry.h"
 #include "tests/end_to_end/cases.h"
 
 namespace kcheck {
@@ -17,6 +18,18 @@ TEST_F(NoFalseAlarm, ADamagedCacheIsPassedOverAndEmptied) {
   }
   EXPECT_THAT(RunCase(yaml).Verdicts(), ElementsAre("pass", "pass"));
   EXPECT_FALSE(std::filesystem::exists(halved.at(0)));
+}
+
+TEST_F(NoFalseAlarm, ABinaryThatTheDriverRefusesIsReplaced) {
+  environment_["XDG_CACHE_HOME"] = At("cache");
+  const std::string yaml = MapCase(kRelu, "reference: {op: relu}");
+  ASSERT_EQ(RunCase(yaml, {"--device", "emulator"}).status, 0);
+  std::vector<Path> binaries;
+  for (const auto& entry : std::filesystem::directory_iterator(At("cache/kcheck/programs")))
+    WriteCacheEntry(binaries.emplace_back(entry.path()), "of another driver");
+  EXPECT_THAT(RunCase(yaml, {"--device", "emulator"}).Verdicts(), ElementsAre("pass"));
+  ASSERT_EQ(binaries.size(), 1);
+  EXPECT_NE(ReadCacheEntry(binaries[0]), "of another driver");
 }
 
 TEST_F(NoFalseAlarm, WithNoRoomToBuildTheKernelIsNotBlamed) {
