@@ -23,7 +23,7 @@ struct RecorderSettings {
   // Only launches that are refused or have a new finding are recorded, and only the latter with their
   // buffers. As a board, so are those that ask most of it.
   bool watch_only = false;
-  bool traces = false;                 // Every launch goes into a trace, and is waited for.
+  bool traces = false;                             // Every launch goes into a trace, and is waited for.
   std::vector<std::string> stand_ins;              // Further names under which the program opens OpenCL.
   std::map<std::string, std::string> environment;  // For the recorder, here or on a board.
 };
