@@ -22,10 +22,10 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/cmake/boards ${PROJECT_BINARY_DIR}/board-
 
 # The libraries that it carries, and the licences of all that is linked in.
 set_target_properties(kcheck PROPERTIES INSTALL_RPATH $ORIGIN/../libexec/kcheck/lib)
-set_target_properties(kcheck-clang kcheck-emulator kcheck-inspect PROPERTIES INSTALL_RPATH "$ORIGIN/lib;$ORIGIN")
-set_target_properties(kcheck-llvm PROPERTIES INSTALL_RPATH $ORIGIN)
+set_target_properties(kcheck-clang kcheck-emulator kcheck-inspect PROPERTIES INSTALL_RPATH $ORIGIN/lib)
+set_target_properties(kcheck-llvm PROPERTIES INSTALL_RPATH $ORIGIN LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # Otherwise CMake pads a build's search path with empty entries, which stand for the working folder.
-set_target_properties(kcheck kcheck-clang kcheck-emulator kcheck-inspect PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(kcheck kcheck-clang kcheck-emulator kcheck-inspect kcheck-llvm PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 install(CODE "set(programs \"$<TARGET_FILE:kcheck>\" \"$<TARGET_FILE:kcheck-inspect>\")
               set(libraries \"$<TARGET_FILE:kcheck-emulator>\")
               set(root \"${CMAKE_SYSROOT}\")

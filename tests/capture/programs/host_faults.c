@@ -1,5 +1,6 @@
 /* host_faults NAME [faulty]: one fault of a host program, or its mended form. It exits with 1 where it sees a
    wrong number. */
+#include <math.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -224,7 +225,7 @@ static int Invalidated(void) {
 static int NeverWritten(void) {
   Twice(queue, x, z);
   Read(faulty ? y : z, CL_TRUE, got);
-  return got[0] == got[0];
+  return !isnan(got[0]);
 }
 
 static int IgnoredPitch(void) {

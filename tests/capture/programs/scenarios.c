@@ -337,11 +337,11 @@ static void Recording(void) {
   const size_t sizes[] = {kCount, kCount / 2, (size_t)atoi(argument)};
   void* recording = QUALCOMM(New, "clNewRecordingQCOM")(recordable, NULL);
   Check(clEnqueueNDRangeKernel(recordable, kernel, 1, NULL, &sizes[0], NULL, 0, NULL, NULL));
-  Check(clSetKernelArg(kernel, 0, sizeof y, &y));
-  Check(clSetKernelArg(kernel, 1, sizeof x, &x));
+  Check(clSetKernelArg(kernel, 0, sizeof(cl_mem), &y));
+  Check(clSetKernelArg(kernel, 1, sizeof(cl_mem), &x));
   Check(clEnqueueNDRangeKernel(recordable, kernel, 1, NULL, &sizes[1], NULL, 0, NULL, NULL));
   Check(QUALCOMM(End, "clEndRecordingQCOM")(recording));
-  const struct Argument output = {1, 1, sizeof z, &z};
+  const struct Argument output = {1, 1, sizeof(cl_mem), &z};
   const struct Size global = {1, &sizes[2]};
   for (size_t changes = 0; changes < 2; ++changes) {
     Check(QUALCOMM(Enqueue, "clEnqueueRecordingQCOM")(queue, recording, changes, &output, 0, NULL, changes,
