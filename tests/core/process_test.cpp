@@ -20,6 +20,11 @@ TEST(Process, ReportsHowItEnded) {
   EXPECT_EQ(finished.output + finished.errors + Describe(finished.exit), "out\nerr\nexited with status 7");
   EXPECT_EQ(Describe(Shell("kill -ABRT $$").exit), "died of SIGABRT");
   EXPECT_EQ(Describe(Shell("sleep 1000", 0.05).exit), "did not finish in time");
+}
+
+TEST(Process, AMissingProgramIsAnError) {
+  if (std::getenv("QEMU_CPU") != nullptr)
+    GTEST_SKIP() << "qemu makes vfork a fork, so posix_spawn sees no error";
   EXPECT_THROW(RunToEnd({{"kcheck-no-such-program"}}, kAmple), ToolError);
 }
 

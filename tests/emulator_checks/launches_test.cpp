@@ -164,6 +164,23 @@ TEST(Launches, BuffersThatTogetherOutgrowTheMachineAreRefused) {
   }
 }
 
+// On two threads the last group would look before the slow first one has set its flag.
+TEST(Launches, ARaceBehindAFlagIsFoundHoweverLongItsWriterTakes) {
+  const auto program = Built(PlainBoard(), R"(
+kernel void late(global int* flag, global uint* data, global uint* y) {
+  if (get_global_id(0) == 0) {
+    uint hash = 1;
+    for (int i = 0; i < 3000000; ++i) hash = hash * hash + data[1];
+    data[0] = hash;
+    atomic_xchg(flag, -1);
+  }
+  if (get_global_id(0) == 4095 && atomic_or(flag, 0) == -1) y[0] = data[0];
+})");
+  Launcher launcher(program, "late");
+  launcher.range.global[0] = 4096;
+  EXPECT_THAT(Summaries(launcher.Run()), ElementsAre(testing::HasSubstr("data-race")));
+}
+
 TEST(Launches, TheRunInAnotherOrderLeavesNoTrace) {
   const auto program = Built(PlainBoard(), R"(
 kernel void claim(global int* count, global int* y) { y[atomic_inc(count)] = get_global_id(0); if (get_global_id(0) == 0) printf("once"); })");

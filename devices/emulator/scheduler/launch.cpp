@@ -144,9 +144,7 @@ class Launch {
     launch.births = &births;
     launch.mended = births.mended();
     if (tier != Tier::kQuick) launch.report = &unread;
-    // The order of atomics may decide what is written, and must be the same in each twin.
-    const unsigned threads = tier != Tier::kQuick || plan_.communicates ? 1 : ThreadsWorthStarting();
-    RunOnThreads(code, launch, Order::kForwards, threads);
+    RunOnThreads(code, launch, Order::kForwards, tier == Tier::kQuick ? ThreadsWorthStarting() : 1);
     return suspicions_ == 0;
   }
 
@@ -160,8 +158,10 @@ class Launch {
     kernel_.history.overlaps_in_global |= Suspects(Suspicion::kGlobalOverlap);
   }
 
-  // Results are the same on any number, so this may go by the clock.
   unsigned ThreadsWorthStarting() const {
+    // The order of its atomics decides which paths it takes, and so which faults show.
+    if (plan_.communicates) return 1;
+    // Other kernels' results are the same on any number, so this may go by the clock.
     constexpr double kSecondsForEachThread = 150e-6, kUnknownSecondsPerItem = 1e-6;
     const double seconds =
         kernel_.history.seconds_per_item.value_or(kUnknownSecondsPerItem) * static_cast<double>(Items());
