@@ -80,7 +80,7 @@ std::optional<FindingSite> FirstTouch(const Profile& board, Job job, const Trait
                                       const BoardRunner& run) {
   const std::string option = std::string(kForbidTrait).append(Name(blamed.trait));
   job.options += " " + option;
-  for (const Finding& finding : run(Without(board, FlushesOf(board)), job).findings) {
+  for (const Finding& finding : run(WithDenormals(board), job).findings) {
     const auto is_its_kernel = [&](const Launch& launch) {
       return launch.kernel.empty() || launch.kernel == finding.kernel;
     };
@@ -95,6 +95,8 @@ std::optional<FindingSite> FirstTouch(const Profile& board, Job job, const Trait
 }
 
 }  // namespace
+
+Profile WithDenormals(const Profile& board) { return Without(board, FlushesOf(board)); }
 
 Profile WithSubGroupWidth(Profile board, int64_t width) {
   // The program's other kernels may require any of the board's widths, and must still build.

@@ -17,6 +17,7 @@ using BoardRunner = std::function<Outcome(const Profile&, const Job&)>;
 inline constexpr auto kUsualSubGroupWidths = std::to_array<int64_t>({32, 64, 16, 128, 8, 4});
 
 Profile WithSubGroupWidth(Profile board, int64_t width);
+Profile WithDenormals(const Profile& board);
 
 struct TraitBlame {
   // "flushes denormals to zero". Without all that it names the job is right, and none of them is spare.

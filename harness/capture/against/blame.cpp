@@ -90,10 +90,13 @@ class BlameSearch {
 
   bool MayMatchItsTwin(size_t side) {
     if (pair_.Matches(twins_[side], pair_.values(side))) return true;
-    const auto at_width = [&](int64_t width) {
-      const Profile board = WithSubGroupWidth(pair_.side(side).target.profile(), width);
+    const auto matches_as = [&](const Profile& board) {
       return pair_.Matches(launcher_.As(board, pair_.side(side).job, kFresh), pair_.values(side));
     };
+    // A device that promises no denormals may keep them all the same, as pocl does on arm64.
+    const Profile twin = ProfileOfTwin(pair_.side(side));
+    if (matches_as(WithDenormals(twin))) return true;
+    const auto at_width = [&](int64_t width) { return matches_as(WithSubGroupWidth(twin, width)); };
     if (std::ranges::none_of(twins_[side].kernels, &KernelFigures::takes_any_width)) return false;
     // A width that the emulator cannot take may explain anything.
     if (const std::optional<int64_t>& width = pair_.side(side).sub_group_width)

@@ -3,10 +3,11 @@
 
 A mutant is one changed token in a captured kernel or in a function that it calls, after preprocessing. Half
 are held against the capture's outputs, and half against two right variants. Those that do not build are
-dropped, and so are launches whose original does not pass checked.
+dropped, and so are launches whose original does not pass checked. It needs the `zstd` program.
 """
 
 import argparse
+import io
 import random
 import re
 import shlex
@@ -14,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import yaml
@@ -35,6 +37,12 @@ def preprocessed(test: Test, folder: Path) -> str:
     macros = [word for word in shlex.split(test.get("options", "").replace("-D ", "-D")) if word[:2] == "-D"]
     command = ["cpp", "-P", "-undef", "-x", "c", "-D__OPENCL_VERSION__=120", "-Dcl_khr_fp16", *macros]
     return subprocess.run([*command, folder / test["source"]], capture_output=True, text=True).stdout
+
+
+def stored_array(file: str) -> np.ndarray[Any, Any]:
+    """A capture packs some of its files. With -f, zstd passes the others through."""
+    unpacked = subprocess.run(["zstd", "-dcf", file], capture_output=True, check=True).stdout
+    return np.asarray(np.load(io.BytesIO(unpacked)))
 
 
 def bodies(source: str) -> dict[str, tuple[int, int]]:
@@ -109,7 +117,7 @@ def main() -> int:
                 if (mutation := mutate(launch["code"], launch["kernel"], chance)) is None:
                     continue
                 test = {**launch, "code": mutation[0]}
-                outputs = [np.load(file) for file in launch["reference"]["files"].values()]
+                outputs = [stored_array(file) for file in launch["reference"]["files"].values()]
                 twin = {**test, "tolerance": rounding_of(outputs)}
                 kind = chance.choice(["capture", "variants"])
                 test.update(name=f"{kind} {launch['name']} {number}", knobs={"FAULT": [2]})
