@@ -88,6 +88,13 @@ bool Names(std::string_view source, const std::vector<std::string_view>& words) 
          });
 }
 
+bool HasLinearSampler(const Job& job) {
+  const auto filters = [](const Launch& launch) {
+    return std::ranges::any_of(launch.args, [](const Argument& argument) { return argument.sampler.linear; });
+  };
+  return std::ranges::any_of(job.launches, filters) || Names(job.source, {"CLK_FILTER_LINEAR"});
+}
+
 reference::Arithmetic ArithmeticOn(const Profile& machine, const Variant& variant) {
   reference::Arithmetic arithmetic = reference::ArithmeticOf(machine, variant.job.options, variant.method);
   // In the full profile vload_half and vstore_half keep denormals, whatever the options. Images need not.

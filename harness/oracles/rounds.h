@@ -36,6 +36,8 @@ std::vector<Accepted> RangesAround(const Variant& variant, const Outputs& expect
 
 // Whether the source has one of the words, outside its comments.
 bool Names(std::string_view source, const std::vector<std::string_view>& words);
+// Whether a sampler, in an argument or in the source, filters linearly.
+bool HasLinearSampler(const Job& job);
 
 // What every oracle's identity starts with: the inputs, the outputs' types and the tolerance.
 Digest DigestOfInputs(const Variant& variant);

@@ -10,13 +10,8 @@ namespace {
 
 // Hardware filters and converts with fewer digits than the emulator does.
 bool UsesSamplersArithmetic(const Job& job) {
-  const auto filters = [](const Launch& launch) {
-    return std::ranges::any_of(launch.args, [](const Argument& argument) { return argument.sampler.linear; });
-  };
   return std::ranges::any_of(job.buffers, [&](const Buffer& buffer) {
-    return buffer.image && buffer.role != Role::kOut &&
-           (IsNormalized(buffer) || std::ranges::any_of(job.launches, filters) ||
-            Names(job.source, {"CLK_FILTER_LINEAR"}));
+    return buffer.image && buffer.role != Role::kOut && (IsNormalized(buffer) || HasLinearSampler(job));
   });
 }
 

@@ -13,9 +13,7 @@ constexpr size_t kRunsForJumps = 48, kMostElementsForThose = 1 << 20;
 
 bool Filters(const Job& job) {
   return std::ranges::any_of(job.buffers, [](const Buffer& buffer) { return buffer.image.has_value(); }) &&
-         (std::ranges::any_of(job.launches[0].args,
-                              [](const Argument& each) { return each.sampler.linear; }) ||
-          Names(job.source, {"CLK_FILTER_LINEAR"}));
+         HasLinearSampler(job);
 }
 
 // A trait of one side alone is no rounding: it may be the very cause.
